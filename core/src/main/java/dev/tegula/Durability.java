@@ -1,0 +1,18 @@
+package dev.tegula;
+
+/**
+ * What a write survives once its call has returned.
+ *
+ * <p>After any crash the store holds a prefix of the committed batches, each whole, which includes
+ * all that their level promised.
+ */
+public enum Durability {
+  /** Survives closing the store. A crash may lose the last moments. */
+  BUFFERED,
+
+  /** Survives the death of the process. This is the default. */
+  LOGGED,
+
+  /** Survives power loss, and so does every write before it. */
+  SYNC
+}

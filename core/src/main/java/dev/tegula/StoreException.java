@@ -1,0 +1,18 @@
+package dev.tegula;
+
+import org.jspecify.annotations.Nullable;
+
+/** The store could not do what was asked. */
+public class StoreException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** Creates an exception whose message names the cause and the remedy. */
+  public StoreException(String message) {
+    super(message);
+  }
+
+  /** Creates an exception that keeps the failure behind it. */
+  public StoreException(String message, @Nullable Throwable cause) {
+    super(message, cause);
+  }
+}

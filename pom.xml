@@ -20,6 +20,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <tests.excluded>long</tests.excluded>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 
@@ -90,6 +91,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <excludedGroups>${tests.excluded}</excludedGroups>
             <systemPropertyVariables>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
             </systemPropertyVariables>
@@ -135,13 +137,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-requires-automatic,-requires-transitive-automatic,-classfile</arg>
                 <arg>-XDcompilePolicy=simple</arg>
@@ -226,6 +230,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Adds the tests that take minutes each. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <tests.excluded>nothing</tests.excluded>
+      </properties>
     </profile>
     <profile>
       <id>quick</id>

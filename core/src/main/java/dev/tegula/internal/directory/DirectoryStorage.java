@@ -1,0 +1,136 @@
+package dev.tegula.internal.directory;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.StoreException;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One file for each name, in a directory that is created on locking. */
+public final class DirectoryStorage implements Storage {
+  private final Path directory;
+  private final Mapper mapper = new Mapper();
+  private final Descriptors descriptors = new Descriptors();
+  private @Nullable DirectoryLock lock;
+
+  public DirectoryStorage(Path directory) {
+    checkArgument(
+        directory.getFileSystem().equals(FileSystems.getDefault()),
+        "%s is not on the default file system, which a store needs in order to map its files.",
+        directory.toUri());
+    this.directory = directory.toAbsolutePath();
+  }
+
+  /** Returns the storage at a path given as text. */
+  public static Storage at(String directory) {
+    return new DirectoryStorage(Path.of(directory));
+  }
+
+  /** Returns a path in the form that means the same from any working directory. */
+  public static String absolute(String directory) {
+    return Path.of(directory).toAbsolutePath().toString();
+  }
+
+  @Override
+  public List<String> list() {
+    if (Files.notExists(directory)) {
+      return List.of();
+    }
+    if (Files.exists(directory) && !Files.isDirectory(directory)) {
+      throw new StoreException(directory + " is a file. Name a directory for the store.");
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files
+          .map(file -> file.getFileName().toString())
+          // The root of a volume is as good as empty.
+          .filter(name -> !DirectoryLock.owns(name) && !name.equals("lost+found"))
+          .toList();
+    } catch (IOException e) {
+      throw Failures.of("list", directory, e);
+    } catch (UncheckedIOException e) {
+      throw Failures.of("list", directory, requireNonNull(e.getCause()));
+    }
+  }
+
+  @Override
+  public void lock() {
+    createDurably(directory);
+    lock = DirectoryLock.acquire(directory);
+  }
+
+  private static void createDurably(Path directory) {
+    Path parent = directory.getParent();
+    if (parent == null || Files.isDirectory(directory)) {
+      return;
+    }
+    createDurably(parent);
+    try {
+      Files.createDirectories(directory);
+    } catch (IOException e) {
+      throw Failures.of("create", directory, e);
+    }
+    Descriptor.syncDirectory(parent);
+  }
+
+  @Override
+  public WritableFile create(String name, Placement placement) {
+    Descriptor file = Descriptor.create(directory.resolve(name));
+    return placement instanceof Placement.Log
+        ? new MappedAppender(file, mapper)
+        : new Appender(file);
+  }
+
+  @Override
+  public ReadableFile open(String name) {
+    return new DirectoryFile(directory.resolve(name), descriptors, mapper);
+  }
+
+  @Override
+  public void rename(String from, String to) {
+    try {
+      Files.move(directory.resolve(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw Failures.of("rename", directory.resolve(from), e);
+    }
+  }
+
+  @Override
+  public void delete(String name) {
+    try {
+      Files.deleteIfExists(directory.resolve(name));
+    } catch (IOException e) {
+      throw Failures.of("delete", directory.resolve(name), e);
+    }
+  }
+
+  @Override
+  public void syncNames() {
+    Descriptor.syncDirectory(directory);
+  }
+
+  @Override
+  public String location() {
+    return directory.toString();
+  }
+
+  @Override
+  public void close() {
+    mapper.close();
+    if (lock != null) {
+      lock.close();
+      lock = null;
+    }
+  }
+}

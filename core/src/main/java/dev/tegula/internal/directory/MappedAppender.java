@@ -1,0 +1,110 @@
+package dev.tegula.internal.directory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.spi.Mapping;
+import dev.tegula.spi.WritableFile;
+import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends small pieces through a mapped window, where they outlive the process at the cost of a
+ * copy and no system call.
+ *
+ * <p>One thread appends while another may sync. The monitor guards replacing the window against
+ * forcing it. Every byte stored through the window lies below {@code reserved}: touching a page
+ * that a full disk cannot back is a signal, whereas writing zeroes first fails with an exception.
+ */
+final class MappedAppender implements WritableFile {
+  /** From this size a plain write is cheaper than the page faults. */
+  private static final int LARGE = 4 << 10;
+
+  private static final int MIN_STEP = 16 << 10;
+  private static final int MIN_WINDOW = 64 << 10;
+  private static final int MAX_WINDOW = 16 << 20;
+  private static final byte[] ZEROES = new byte[128 << 10];
+
+  /** On Linux, syncing a file covers its mappings. */
+  private static final boolean FORCE_WINDOW = !System.getProperty("os.name", "").equals("Linux");
+
+  private final Descriptor file;
+  private final Mapper mapper;
+  private long size;
+  private long reserved;
+  private @Nullable Mapping window;
+  private long windowStart;
+  private long windowEnd;
+
+  MappedAppender(Descriptor file, Mapper mapper) {
+    this.file = file;
+    this.mapper = mapper;
+  }
+
+  @Override
+  public void append(byte[] bytes, int offset, int length) {
+    long end = size + length;
+    if (length < LARGE && end > windowEnd) {
+      moveWindow();
+    }
+    if (length >= LARGE || window == null) {
+      file.write(size, bytes, offset, length);
+      reserved = Math.max(reserved, end);
+    } else {
+      if (end > reserved) {
+        reserve();
+      }
+      window.bytes().put((int) (size - windowStart), bytes, offset, length);
+    }
+    size = end;
+  }
+
+  /** Steps are small, because zeroes that reach the disk are wasted writes. */
+  private void reserve() {
+    int step = (int) Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length);
+    int toPageEnd = step - (int) ((reserved + step) % LARGE);
+    file.write(reserved, ZEROES, 0, toPageEnd);
+    reserved += toPageEnd;
+  }
+
+  private synchronized void moveWindow() {
+    forceWindow();
+    dropWindow();
+    int length = (int) Math.min(Math.max(size, MIN_WINDOW), MAX_WINDOW);
+    window = mapper.forWriting(file.path(), size, length).orElse(null);
+    windowStart = size;
+    windowEnd = size + length;
+  }
+
+  private synchronized void forceWindow() {
+    if (FORCE_WINDOW && window != null) {
+      try {
+        ((MappedByteBuffer) window.bytes()).force();
+      } catch (UncheckedIOException e) {
+        throw Failures.of("sync", file.path(), requireNonNull(e.getCause()));
+      }
+    }
+  }
+
+  private synchronized void dropWindow() {
+    if (window != null) {
+      window.close();
+      window = null;
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void sync() {
+    forceWindow();
+    file.sync();
+  }
+
+  @Override
+  public void close() {
+    dropWindow();
+    file.close();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tegula.internal.directory;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.internal.threads.Workers;
+import dev.tegula.spi.Mapping;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Maps files, within a budget that all stores of the process share.
+ *
+ * <p>Mapping needs a {@code FileChannel}, and an interrupt at the wrong moment would leak the new
+ * mapping. So it happens on a thread of this class's own, which no one else can interrupt.
+ */
+final class Mapper implements AutoCloseable {
+  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
+
+  /** Half of Linux's default {@code vm.max_map_count}. The JVM dies if it cannot have its own. */
+  private static final Semaphore BUDGET = new Semaphore(32_000);
+
+  private final Workers workers = new Workers("tegula-map");
+
+  Optional<Mapping> forReading(Path path, long position, int length) {
+    return map(path, MapMode.READ_ONLY, position, length, StandardOpenOption.READ);
+  }
+
+  /** Maps for writing, which extends the file with a hole if it is shorter. */
+  Optional<Mapping> forWriting(Path path, long position, int length) {
+    return map(
+        path,
+        MapMode.READ_WRITE,
+        position,
+        length,
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE);
+  }
+
+  private Optional<Mapping> map(
+      Path path, MapMode mode, long position, int length, OpenOption... options) {
+    if (!BUDGET.tryAcquire()) {
+      return Optional.empty();
+    }
+    try {
+      Callable<Mapping> task =
+          () -> {
+            try (FileChannel channel = FileChannel.open(path, options)) {
+              return Region.map(channel, mode, position, length, BUDGET::release);
+            }
+          };
+      return Optional.ofNullable(Uninterruptibles.getUninterruptibly(workers.submit(task)));
+    } catch (ExecutionException e) {
+      BUDGET.release();
+      LOGGER.log(
+          WARNING,
+          "Could not map "
+              + path
+              + ", so it is accessed by position. Check vm.max_map_count and ulimit.",
+          e.getCause());
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.tegula.internal.threads;
+
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * Time and threads, as the engine sees them. A test can put all background work on its own thread,
+ * in an order drawn from a seed.
+ */
+public interface Scheduler extends AutoCloseable {
+  /** Runs the task soon, but never within this call. */
+  void execute(Runnable task);
+
+  /** Runs the task after a delay, unless the scheduler is closed first. */
+  void executeLater(Runnable task, Duration delay);
+
+  /** Releases the lock until background work may have signalled its condition. */
+  void await(Lock lock, Condition changed);
+
+  /** Returns a monotonic time in nanoseconds. */
+  long nanoTime();
+
+  /** Waits for running tasks, and drops delayed ones. */
+  @Override
+  void close();
+}

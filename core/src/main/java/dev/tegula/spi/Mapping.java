@@ -1,0 +1,13 @@
+package dev.tegula.spi;
+
+import java.nio.ByteBuffer;
+
+/** Part of a file, in memory. */
+public interface Mapping extends AutoCloseable {
+  /** Returns the mapped bytes, from index zero. */
+  ByteBuffer bytes();
+
+  /** Unmaps at once. The engine never touches the bytes afterwards. */
+  @Override
+  void close();
+}

@@ -1,0 +1,7 @@
+package dev.tegula.spi;
+
+/** The options in effect for one store. */
+public interface Settings {
+  /** Returns the value that was given, or else stored, or else the default. */
+  <T> T get(Setting<T> setting);
+}

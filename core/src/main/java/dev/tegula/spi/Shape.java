@@ -1,0 +1,19 @@
+package dev.tegula.spi;
+
+/** The options that give a tree its shape. A strategy scales by those that apply to it. */
+public final class Shape {
+  /** The size of the tables that compaction writes. */
+  public static final Setting<Long> TABLE_SIZE = Setting.size("table.size", 32L << 20, 1, 1L << 30);
+
+  /** The size limit of level 1. */
+  public static final Setting<Long> LEVEL_BASE =
+      Setting.size("level.base", 256L << 20, 1, 1L << 50);
+
+  /** How many times larger each level's limit is than the one above. */
+  public static final Setting<Integer> LEVEL_GROWTH = Setting.count("level.growth", 10, 2, 1000);
+
+  /** How many runs level 0 gathers before it is compacted. */
+  public static final Setting<Integer> LEVEL0_TRIGGER = Setting.count("level0.trigger", 4, 1, 1000);
+
+  private Shape() {}
+}

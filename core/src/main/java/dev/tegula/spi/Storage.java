@@ -1,0 +1,52 @@
+package dev.tegula.spi;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.StoreLockedException;
+import java.util.List;
+
+/**
+ * A flat set of named, append-only files: everything that the engine knows about persistence.
+ *
+ * <p>Implementations are thread-safe, and ignore interrupts without clearing them. Any method here
+ * or on a file reports failure with a {@link StoreException} that names the file, and lack of space
+ * with a {@link StoreFullException}.
+ */
+public interface Storage extends AutoCloseable {
+  /** Returns the names present, whoever made them. Changes nothing, and needs no lock. */
+  List<String> list();
+
+  /**
+   * Creates the storage if it is missing, and takes it for this instance until {@link #close}.
+   *
+   * @throws StoreLockedException if another instance has it, in any process
+   */
+  void lock();
+
+  /** Creates an empty file, replacing any of that name. */
+  WritableFile create(String name, Placement placement);
+
+  /**
+   * Opens a file for reading. The engine may hold any number of files open.
+   *
+   * @throws CorruptionException if there is no such file
+   */
+  ReadableFile open(String name);
+
+  /** Renames a file, which may be open for writing, atomically replacing any called {@code to}. */
+  void rename(String from, String to);
+
+  /** Deletes a closed file, if it exists. */
+  void delete(String name);
+
+  /** Makes every earlier creation, rename and deletion survive power loss. */
+  void syncNames();
+
+  /** Returns where this storage is, for messages and meters. */
+  String location();
+
+  /** Releases the lock and all else that is held. */
+  @Override
+  void close();
+}

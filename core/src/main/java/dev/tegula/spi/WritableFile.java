@@ -1,0 +1,20 @@
+package dev.tegula.spi;
+
+/** A file being appended to, by one thread at a time. Only {@link #sync} may overlap the rest. */
+public interface WritableFile extends AutoCloseable {
+  /** Appends a copy of the bytes. After a failure any part of them may have been written. */
+  void append(byte[] bytes, int offset, int length);
+
+  /** Makes everything appended survive the death of the process. */
+  void flush();
+
+  /**
+   * Makes everything flushed survive power loss, except for the file's name: see {@link
+   * Storage#syncNames}. After a failure the unsynced bytes may be gone, and a retry proves nothing.
+   */
+  void sync();
+
+  /** Closes the file without flushing it. */
+  @Override
+  void close();
+}

@@ -1,12 +1,10 @@
 package dev.tegula;
 
+import dev.tegula.internal.entry.Batch;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that refuse bad input before anything is written. */
 final class Arguments {
-  static final int MAX_KEY = 64 << 10;
-  static final int MAX_VALUE = 256 << 20;
-
   private Arguments() {}
 
   static <T> T present(@Nullable T argument, String name) {
@@ -17,7 +15,7 @@ final class Arguments {
   }
 
   static byte[] key(byte[] key) {
-    if (present(key, "key").length > MAX_KEY) {
+    if (present(key, "key").length > Batch.MAX_KEY) {
       throw new IllegalArgumentException(
           "A key of " + key.length + " bytes is over the limit of 64 KiB. Shorten or hash it.");
     }
@@ -25,7 +23,7 @@ final class Arguments {
   }
 
   static byte[] value(byte[] value) {
-    if (present(value, "value").length > MAX_VALUE) {
+    if (present(value, "value").length > Batch.MAX_VALUE) {
       throw new IllegalArgumentException(
           "A value of "
               + value.length

@@ -1,0 +1,61 @@
+package dev.tegula.internal.entry;
+
+import dev.tegula.internal.bytes.Bytes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * One version of a key. A cursor refills the same entry at each step, so that scans and merges
+ * allocate nothing. The value stays where it is, and can be read while its source is pinned.
+ */
+public final class Entry {
+  private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
+
+  public byte[] key = new byte[32];
+  public int keyLength;
+  public long sequence;
+  public Kind kind = Kind.PUT;
+  public ByteBuffer values = NO_VALUE;
+  public int valueOffset;
+  public int valueLength;
+
+  /** Sets the length of the key, keeping the bytes that it has. */
+  public void resizeKey(int length) {
+    if (length > key.length) {
+      key = Arrays.copyOf(key, Math.max(length, 2 * key.length));
+    }
+    keyLength = length;
+  }
+
+  public void setKey(Entry other) {
+    resizeKey(other.keyLength);
+    System.arraycopy(other.key, 0, key, 0, keyLength);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Skipping the store spares the write barrier.
+  public void setValue(ByteBuffer source, int offset, int length) {
+    if (values != source) {
+      values = source;
+    }
+    valueOffset = offset;
+    valueLength = length;
+  }
+
+  public int compareKey(Entry other) {
+    return Bytes.compare(key, keyLength, other.key, other.keyLength);
+  }
+
+  public int compareKey(byte[] other) {
+    return Bytes.compare(key, keyLength, other, other.length);
+  }
+
+  public byte[] copyKey() {
+    return Arrays.copyOf(key, keyLength);
+  }
+
+  public byte[] copyValue() {
+    byte[] value = new byte[valueLength];
+    values.get(valueOffset, value);
+    return value;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tegula.internal.entry;
+
+import dev.tegula.internal.bytes.KeyHash;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One get on its way through memtables and tables: the key, hashed once, and the best answer. */
+public final class Lookup {
+  public final byte[] key;
+  public final long hash;
+
+  /** The latest write that this lookup may see. */
+  public final long visible;
+
+  /** The sequence number of the newest version found, or zero. */
+  public long sequence;
+
+  /** That version's value, or null if there is none or it is a deletion. */
+  public byte @Nullable [] value;
+
+  public int filterNegatives;
+  public int filterPositives;
+  public int filterFalsePositives;
+
+  public Lookup(byte[] key, long visible) {
+    this.key = key;
+    this.hash = KeyHash.of(key, 0, key.length);
+    this.visible = visible;
+  }
+
+  public boolean isFound() {
+    return sequence != 0;
+  }
+
+  /** Takes a visible version, unless a newer one has been found already. */
+  public void offer(long version, Kind kind, ByteBuffer values, int offset, int length) {
+    if (version > sequence) {
+      sequence = version;
+      value = null;
+      if (kind == Kind.PUT) {
+        value = new byte[length];
+        values.get(offset, value);
+      }
+    }
+  }
+}

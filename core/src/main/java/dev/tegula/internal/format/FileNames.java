@@ -1,0 +1,52 @@
+package dev.tegula.internal.format;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The names of a store's files. */
+public final class FileNames {
+  public static final String MANIFEST = "tegula.manifest";
+  public static final String NEW_MANIFEST = "tegula.manifest.new";
+
+  private static final Pattern NUMBERED = Pattern.compile("tegula-(\\d{8,18})\\.(log|table)");
+
+  private FileNames() {}
+
+  public static String log(long number) {
+    return numbered(number, "log");
+  }
+
+  public static String table(long number) {
+    return numbered(number, "table");
+  }
+
+  /** Returns the name of the empty file that ties a log directory to its store. */
+  public static String owner(long storeId) {
+    return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
+  }
+
+  public static NavigableSet<Long> logsIn(List<String> names) {
+    return numbers(names, "log");
+  }
+
+  public static NavigableSet<Long> tablesIn(List<String> names) {
+    return numbers(names, "table");
+  }
+
+  private static String numbered(long number, String kind) {
+    return String.format(Locale.ROOT, "tegula-%08d.%s", number, kind);
+  }
+
+  private static NavigableSet<Long> numbers(List<String> names, String kind) {
+    return names.stream()
+        .map(NUMBERED::matcher)
+        .filter(name -> name.matches() && name.group(2).equals(kind))
+        .map(name -> Long.parseLong(name.group(1)))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}

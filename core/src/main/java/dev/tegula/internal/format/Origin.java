@@ -1,0 +1,37 @@
+package dev.tegula.internal.format;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.spi.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** The file that some bytes came from, for saying what is wrong with them. */
+public record Origin(String location, String name) {
+  public static Origin of(Storage storage, String name) {
+    return new Origin(storage.location(), name);
+  }
+
+  public CorruptionException damaged(long offset, @Nullable String what) {
+    return new CorruptionException(
+        this
+            + " is damaged at offset "
+            + offset
+            + ": "
+            + what
+            + ". Restore the store from a backup.");
+  }
+
+  /** Refuses something that is intact, but from a later release. */
+  public StoreException unknown(String feature) {
+    return new StoreException(
+        this
+            + " uses "
+            + feature
+            + ", which this release does not know. Upgrade Tegula to open it.");
+  }
+
+  @Override
+  public String toString() {
+    return name + " in " + location;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.tegula.internal.format;
+
+import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.spi.WritableFile;
+import java.util.function.LongConsumer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Appends {@link Records} to a file. One thread at a time. */
+public final class RecordWriter {
+  /** A body up to this size is copied beside its header, to be appended in one piece. */
+  private static final int MAX_COPIED = 32 << 10;
+
+  private final WritableFile file;
+  private final long salt;
+  private final LongConsumer written;
+  private final Encoder record = new Encoder();
+  private final CRC32C crc = new CRC32C();
+  private long size;
+
+  /** Starts an empty file with its stamp. {@code written} is told the size of each append. */
+  public RecordWriter(WritableFile file, Stamp stamp, long salt, LongConsumer written) {
+    this.file = file;
+    this.salt = salt;
+    this.written = written;
+    stamp.writeTo(record);
+    write(record);
+  }
+
+  public long size() {
+    return size;
+  }
+
+  /** Starts a record, and returns where to put the first fields of its payload. */
+  public Encoder begin() {
+    record.clear();
+    record.putLong(0);
+    return record;
+  }
+
+  /** Appends the record that was begun, with the rest of its payload. */
+  public void finish(Encoder body) {
+    int length = record.size() - Records.HEADER + body.size();
+    if (body.size() <= MAX_COPIED) {
+      record.put(body);
+      seal(length, null);
+    } else {
+      seal(length, body);
+    }
+  }
+
+  /** Notes that everything before the offset has been synced. */
+  public void mark(long synced) {
+    begin().putLong(synced);
+    seal(Records.MARK, null);
+  }
+
+  private void seal(int length, @Nullable Encoder rest) {
+    Bytes.setInt(record.array(), Records.LENGTH_AT, length);
+    crc.reset();
+    crc.update(record.array(), Records.LENGTH_AT, record.size() - Records.LENGTH_AT);
+    if (rest != null) {
+      crc.update(rest.array(), 0, rest.size());
+    }
+    Bytes.setInt(record.array(), 0, (int) crc.getValue() ^ Records.mask(salt, size));
+    write(record);
+    if (rest != null) {
+      write(rest);
+    }
+  }
+
+  private void write(Encoder bytes) {
+    file.append(bytes.array(), 0, bytes.size());
+    size += bytes.size();
+    written.accept(bytes.size());
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tegula.internal.memtable;
+
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.entry.Lookup;
+import java.nio.ByteBuffer;
+
+/**
+ * A memtable's values. Each key has a list of them, newest first, that only ever grows.
+ *
+ * <pre>
+ * older u32 | value length u32 | sequence u56, kind u8 | value
+ * </pre>
+ */
+final class Versions implements AutoCloseable {
+  private static final int OLDER = 0;
+  private static final int LENGTH = 4;
+  private static final int TAG = 8;
+  private static final int VALUE = 16;
+
+  final Arena arena = new Arena();
+
+  int create(long sequence, Kind kind, byte[] bytes, int valueAt, int valueLength) {
+    int version = arena.allocate(VALUE + valueLength);
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    chunk.putInt(at + OLDER, 0);
+    chunk.putInt(at + LENGTH, valueLength);
+    chunk.putLong(at + TAG, sequence << 8 | kind.code());
+    chunk.put(at + VALUE, bytes, valueAt, valueLength);
+    return version;
+  }
+
+  /** Puts a version in its place in a node's list. Writers may arrive out of sequence. */
+  void insert(Arena nodes, int node, int version) {
+    long sequence = sequence(version);
+    Arena holder = nodes;
+    int previous = node;
+    int field = Nodes.VERSIONS;
+    while (true) {
+      int next = holder.follow(previous, field);
+      if (next != 0 && sequence(next) > sequence) {
+        holder = arena;
+        previous = next;
+        field = OLDER;
+      } else {
+        arena.prepare(version, OLDER, next);
+        if (holder.swap(previous, field, next, version)) {
+          return;
+        }
+      }
+    }
+  }
+
+  /**
+   * Returns the first version from this one on that is no later than a sequence number, or zero.
+   */
+  int visible(int newest, long sequence) {
+    int version = newest;
+    while (version != 0 && sequence(version) > sequence) {
+      version = older(version);
+    }
+    return version;
+  }
+
+  int older(int version) {
+    return arena.follow(version, OLDER);
+  }
+
+  private long sequence(int version) {
+    return arena.chunk(version).getLong(Arena.offset(version) + TAG) >>> 8;
+  }
+
+  void offer(int version, Lookup lookup) {
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    long tag = chunk.getLong(at + TAG);
+    lookup.offer(
+        tag >>> 8, Kind.of((int) tag & 0xFF), chunk, at + VALUE, chunk.getInt(at + LENGTH));
+  }
+
+  void read(int version, Entry into) {
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    long tag = chunk.getLong(at + TAG);
+    into.sequence = tag >>> 8;
+    into.kind = Kind.of((int) tag & 0xFF);
+    into.setValue(chunk, at + VALUE, chunk.getInt(at + LENGTH));
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** The newest writes, in direct memory. */
+@NullMarked
+package dev.tegula.internal.memtable;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.tegula.internal.filter;
+
+import dev.tegula.internal.bytes.Encoder;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** The kinds of filter. Each table records its own, so a store may hold a mixture. */
+public enum FilterKind {
+  GUAVA(1) {
+    @Override
+    public void write(long[] hashes, int count, int bitsPerKey, Encoder out) {
+      GuavaFilter.write(hashes, count, bitsPerKey, out);
+    }
+
+    @Override
+    public Filter read(ByteBuffer bytes) {
+      return new GuavaFilter(bytes);
+    }
+  };
+
+  private final int code;
+
+  FilterKind(int code) {
+    this.code = code;
+  }
+
+  public static Optional<FilterKind> of(int code) {
+    return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst();
+  }
+
+  public int code() {
+    return code;
+  }
+
+  /** Writes the filter of the first {@code count} hashes. */
+  public abstract void write(long[] hashes, int count, int bitsPerKey, Encoder out);
+
+  /**
+   * Returns the filter that fills the buffer, without copying it.
+   *
+   * @throws IllegalArgumentException if it is malformed
+   */
+  public abstract Filter read(ByteBuffer bytes);
+}

@@ -1,0 +1,81 @@
+package dev.tegula.internal.table;
+
+import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.entry.Entry;
+
+/** Writes {@link Block}s. Values stream straight out, and keys wait until their prefix is known. */
+final class BlockWriter {
+  /** No entry starts past this size, which keeps every offset within sixteen bits. */
+  private static final int TARGET = 4 << 10;
+
+  private static final int MAX_ENTRIES = TARGET / Block.SLOT + 1;
+
+  private final TableOutput out;
+  private final Encoder keys = new Encoder();
+  private final int[] keyStarts = new int[MAX_ENTRIES + 1];
+  private final int[] valueStarts = new int[MAX_ENTRIES];
+  private final int[] flags = new int[MAX_ENTRIES];
+  private final long[] sequences = new long[MAX_ENTRIES];
+  private final long[] slots = new long[MAX_ENTRIES];
+  private int count;
+  private int valueBytes;
+
+  BlockWriter(TableOutput out) {
+    this.out = out;
+  }
+
+  boolean isEmpty() {
+    return count == 0;
+  }
+
+  /** A large value starts a block, so that reading its neighbours does not mean checking it. */
+  boolean hasRoomFor(Entry entry) {
+    return count == 0
+        || (valueBytes + keys.size() + count * Block.SLOT < TARGET && entry.valueLength < TARGET);
+  }
+
+  void add(Entry entry, boolean hasNewer) {
+    flags[count] = entry.kind.code() | (hasNewer ? Block.HAS_NEWER : 0);
+    sequences[count] = entry.sequence;
+    valueStarts[count] = valueBytes;
+    keys.put(entry.key, 0, entry.keyLength);
+    keyStarts[++count] = keys.size();
+    valueBytes += entry.valueLength;
+    out.put(entry.values, entry.valueOffset, entry.valueLength);
+  }
+
+  /** Notes that an older version of the last key comes next, in this block or the following one. */
+  void markOlderFollows() {
+    flags[count - 1] |= Block.HAS_OLDER;
+  }
+
+  void finish() {
+    byte[] staged = keys.array();
+    int prefix =
+        Bytes.sharedPrefix(staged, 0, keyStarts[1], staged, keyStarts[count - 1], keyStarts[count]);
+    Encoder block = out.buffer();
+    block.put(staged, 0, prefix);
+    int keysAt = block.size();
+    for (int i = 0; i < count; i++) {
+      int suffix = keyStarts[i] + prefix;
+      long head = Bytes.head(staged, suffix, keyStarts[i + 1]) >>> 32;
+      slots[i] = head | (long) (block.size() - keysAt) << 32 | (long) valueStarts[i] << 48;
+      block.putByte(flags[i]);
+      block.putVarint(sequences[i]);
+      block.put(staged, suffix, keyStarts[i + 1] - suffix);
+    }
+    for (int i = 0; i < count; i++) {
+      block.putLong(slots[i]);
+    }
+    block.putInt(valueBytes);
+    block.putInt(prefix);
+    block.putByte(count);
+    block.putByte(count >>> 8);
+    block.putByte(Block.UNCOMPRESSED);
+    out.endSection();
+    keys.clear();
+    count = 0;
+    valueBytes = 0;
+  }
+}

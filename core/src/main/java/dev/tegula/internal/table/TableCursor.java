@@ -1,0 +1,96 @@
+package dev.tegula.internal.table;
+
+import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.EntryCursor;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Walks a table. It reads nothing for a seek that leads away from the table's span. */
+final class TableCursor implements EntryCursor {
+  private final Table table;
+  private final boolean forward;
+  private final Block block = new Block();
+  private final Entry entry = new Entry();
+  private int number;
+  private int slot;
+
+  TableCursor(Table table, Direction direction) {
+    this.table = table;
+    this.forward = direction == Direction.FORWARD;
+  }
+
+  @Override
+  public @Nullable Entry seek(byte @Nullable [] key) {
+    boolean atStart = key == null ? forward : Arrays.compareUnsigned(key, table.firstKey) <= 0;
+    boolean atEnd = key == null ? !forward : table.endsBefore(key, key.length);
+    if (forward ? atEnd : atStart) {
+      return null;
+    }
+    Index index = table.reader().index();
+    if (key == null || atStart || atEnd) {
+      load(forward ? 0 : index.blocks() - 1);
+      slot = forward ? 0 : block.count();
+    } else {
+      load(index.blockOf(key));
+      slot = block.lowerBound(key);
+    }
+    if (!forward) {
+      return previousKey();
+    }
+    slot--;
+    return following();
+  }
+
+  @Override
+  public @Nullable Entry next() {
+    if (forward || block.has(slot, Block.HAS_OLDER)) {
+      return following();
+    }
+    rewindToNewest();
+    return previousKey();
+  }
+
+  private @Nullable Entry following() {
+    if (++slot == block.count()) {
+      if (number + 1 == table.reader().index().blocks()) {
+        return null;
+      }
+      load(number + 1);
+      slot = 0;
+    }
+    block.read(slot, entry);
+    return entry;
+  }
+
+  /** Moves to the newest version of the key before the current slot. */
+  private @Nullable Entry previousKey() {
+    if (number == 0 && slot == 0) {
+      return null;
+    }
+    stepBack();
+    rewindToNewest();
+    block.read(slot, entry);
+    return entry;
+  }
+
+  private void rewindToNewest() {
+    while (block.has(slot, Block.HAS_NEWER)) {
+      stepBack();
+    }
+  }
+
+  private void stepBack() {
+    if (slot == 0) {
+      load(number - 1);
+      slot = block.count();
+    }
+    slot--;
+  }
+
+  private void load(int target) {
+    table.reader().load(target, block);
+    number = target;
+    block.readPrefix(entry);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tegula.internal.table;
+
+import dev.tegula.internal.bytes.KeyHash;
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.WritableFile;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+
+/** Writes one run to a file of its own. Entries must come in key order, newest version first. */
+public final class TableWriter implements AutoCloseable {
+  /** Bounds the heap that the filter's hashes take while a table is being written. */
+  private static final int MAX_KEYS = 1 << 20;
+
+  private final long id;
+  private final WritableFile file;
+  private final FilterKind filter;
+  private final int filterBits;
+  private final TableOutput out;
+  private final BlockWriter block;
+  private final IndexWriter index = new IndexWriter();
+  private final Entry previous = new Entry();
+  private byte[] firstKey = {};
+  private long[] hashes = new long[256];
+  private int keys;
+  private long entries;
+  private long tombstones;
+  private long oldestSequence = Long.MAX_VALUE;
+  private long newestSequence;
+
+  TableWriter(long id, WritableFile file, FilterKind filter, int filterBits, LongConsumer written) {
+    this.id = id;
+    this.file = file;
+    this.filter = filter;
+    this.filterBits = filterBits;
+    this.out = new TableOutput(file, written);
+    this.block = new BlockWriter(out);
+  }
+
+  /** Adds an entry, which is either of a new key or an older version of the last one. */
+  public void add(Entry entry, boolean newKey) {
+    if (entries == 0) {
+      firstKey = entry.copyKey();
+      index.addFirst(entry);
+    }
+    if (!newKey) {
+      block.markOlderFollows();
+    }
+    if (!block.hasRoomFor(entry)) {
+      block.finish();
+      index.add(out.position(), previous, entry);
+    }
+    block.add(entry, !newKey);
+    if (newKey) {
+      addKey(entry);
+    }
+    entries++;
+    tombstones += entry.kind == Kind.DELETE ? 1 : 0;
+    oldestSequence = Math.min(oldestSequence, entry.sequence);
+    newestSequence = Math.max(newestSequence, entry.sequence);
+  }
+
+  private void addKey(Entry entry) {
+    if (keys == hashes.length) {
+      hashes = Arrays.copyOf(hashes, 2 * keys);
+    }
+    hashes[keys++] = KeyHash.of(entry.key, 0, entry.keyLength);
+    previous.setKey(entry);
+  }
+
+  /** Returns whether the run should end before another key. */
+  public boolean isFull(long targetBytes) {
+    return out.position() >= targetBytes || keys >= MAX_KEYS;
+  }
+
+  /** Completes and syncs the table, which must have an entry. */
+  public Run finish() {
+    block.finish();
+    byte[] lastKey = previous.copyKey();
+    long dataLength = out.position();
+    index.writeTo(out.buffer(), Table.sharedPrefix(firstKey, lastKey), dataLength);
+    int indexLength = (int) (out.position() - dataLength);
+    filter.write(hashes, keys, filterBits, out.buffer());
+    out.endSection();
+    new Footer(id, dataLength, indexLength, index.blocks(), filter).writeTo(out);
+    out.drain();
+    file.flush();
+    file.sync();
+    Span span = new Span(Key.of(firstKey), Key.of(lastKey));
+    return new Run(
+        id, out.position(), span, keys, entries, tombstones, oldestSequence, newestSequence);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

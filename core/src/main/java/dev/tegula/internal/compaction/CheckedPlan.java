@@ -1,0 +1,123 @@
+package dev.tegula.internal.compaction;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.manifest.Edit;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Node;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan that is safe to run on the tree it was made for, beside whatever else is running.
+ *
+ * @param inputs the plan's runs, with the levels that they are in
+ */
+public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
+  /**
+   * Checks a plan.
+   *
+   * @throws IllegalArgumentException saying which rule it breaks
+   */
+  public static CheckedPlan of(Plan plan, Tree tree) {
+    checkArgument(!plan.inputs().isEmpty(), "The plan has no inputs.");
+    CheckedPlan checked =
+        new CheckedPlan(plan, plan.inputs().stream().map(run -> locate(run, tree)).toList());
+    Set<Long> ids = checked.inputIds();
+    checkArgument(ids.size() == plan.inputs().size(), "The plan names a run twice.");
+    List<Plan.Output> outputs = outputs(plan);
+    for (Edit.Placed input : checked.inputs) {
+      checkArgument(!tree.isBusy(input.run()), "Run %s is busy.", input.run().id());
+      checkArgument(
+          !(plan instanceof Plan.Move move && move.level() == input.level()),
+          "Run %s would move to where it is.",
+          input.run().id());
+      for (int i = 0; i < outputs.size(); i++) {
+        Range range =
+            new Range(
+                outputs.get(i).from(), i + 1 < outputs.size() ? outputs.get(i + 1).from() : null);
+        if (range.meets(input.run().span())) {
+          checkDescent(input, range, outputs.get(i).level(), tree, ids);
+        }
+      }
+    }
+    return checked;
+  }
+
+  public Set<Long> inputIds() {
+    return inputs.stream().map(input -> input.run().id()).collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** Returns the highest level that the plan reads. */
+  public int topLevel() {
+    return inputs.stream().mapToInt(Edit.Placed::level).min().orElseThrow();
+  }
+
+  private static Edit.Placed locate(Run run, Tree tree) {
+    for (int level = 0; level < tree.depth(); level++) {
+      for (Node node : tree.level(level).overlapping(run.span())) {
+        if (node.runs().contains(run)) {
+          return new Edit.Placed(level, run);
+        }
+      }
+    }
+    throw new IllegalArgumentException("Run " + run.id() + " is not in the tree.");
+  }
+
+  private static List<Plan.Output> outputs(Plan plan) {
+    List<Plan.Output> outputs =
+        plan instanceof Plan.Move move
+            ? List.of(new Plan.Output(Key.FIRST, move.level(), Long.MAX_VALUE))
+            : ((Plan.Merge) plan).outputs();
+    checkArgument(
+        !outputs.isEmpty() && outputs.get(0).from().equals(Key.FIRST),
+        "The outputs do not start at the first key.");
+    for (int i = 0; i < outputs.size(); i++) {
+      Plan.Output output = outputs.get(i);
+      checkArgument(
+          i == 0 || outputs.get(i - 1).from().isBefore(output.from()),
+          "The outputs are out of order.");
+      checkArgument(
+          0 <= output.level() && output.level() < Tree.MAX_DEPTH,
+          "There is no level %s.",
+          output.level());
+      checkArgument(output.runBytes() > 0, "An output has no room for a run.");
+    }
+    return outputs;
+  }
+
+  /** Part of an input may pass only runs that go with it, and newer ones in its own level. */
+  private static void checkDescent(
+      Edit.Placed input, Range range, int target, Tree tree, Set<Long> ids) {
+    Run run = input.run();
+    checkArgument(target >= input.level(), "Run %s would rise to level %s.", run.id(), target);
+    for (int level = input.level(); level < target; level++) {
+      for (Node node : tree.level(level).overlapping(run.span())) {
+        for (Run other : node.runs()) {
+          boolean passed =
+              !ids.contains(other.id())
+                  && other.span().overlaps(run.span())
+                  && range.meets(other.span());
+          boolean newer = level == input.level() && other.oldestSequence() > run.newestSequence();
+          checkArgument(
+              !passed || newer,
+              "Run %s would sink below run %s, which may be older.",
+              run.id(),
+              other.id());
+        }
+      }
+    }
+  }
+
+  private record Range(Key from, @Nullable Key to) {
+    boolean meets(Span span) {
+      return !span.last().isBefore(from) && (to == null || span.first().isBefore(to));
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.tegula.internal.compaction;
+
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.TableWriter;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The new tables of one flush or merge. They belong to it, and closing it deletes them, until they
+ * are {@linkplain #release released} to be committed.
+ */
+public final class Rewrite implements AutoCloseable {
+  /** Keeps every table mappable in one piece. */
+  private static final long MAX_RUN_BYTES = 1L << 30;
+
+  /** A finished table and the level that it is meant for. */
+  public record Product(int level, Table table) {}
+
+  private final TableFiles files;
+  private final LongSupplier ids;
+  private final LongConsumer counter;
+  private final BooleanSupplier cancelled;
+  private final List<Long> created = new ArrayList<>();
+  private final List<Product> products = new ArrayList<>();
+
+  /** Creates a rewrite that numbers tables by {@code ids} and tells {@code counter} their bytes. */
+  public Rewrite(
+      TableFiles files, LongSupplier ids, LongConsumer counter, BooleanSupplier cancelled) {
+    this.files = files;
+    this.ids = ids;
+    this.counter = counter;
+    this.cancelled = cancelled;
+  }
+
+  /**
+   * Streams what survives the sieve into synced tables, never parting the versions of a key.
+   *
+   * @throws CancellationException if it is cancelled meanwhile
+   */
+  public void write(EntryCursor source, Sieve sieve, List<Plan.Output> outputs) {
+    List<byte[]> starts = outputs.stream().map(output -> output.from().toByteArray()).toList();
+    int range = 0;
+    Entry entry = source.seek(null);
+    while (entry != null && sieve.judge(entry) == Sieve.Verdict.DROP) {
+      entry = advance(source);
+    }
+    while (entry != null) {
+      while (range + 1 < starts.size() && entry.compareKey(starts.get(range + 1)) >= 0) {
+        range++;
+      }
+      byte[] end = range + 1 < starts.size() ? starts.get(range + 1) : null;
+      entry = writeTable(entry, source, sieve, outputs.get(range), end);
+    }
+  }
+
+  /** Writes one table from a surviving key on, and returns the entry that starts the next. */
+  private @Nullable Entry writeTable(
+      Entry first, EntryCursor source, Sieve sieve, Plan.Output output, byte @Nullable [] end) {
+    long id = ids.getAsLong();
+    long target = Math.min(output.runBytes(), MAX_RUN_BYTES);
+    created.add(id);
+    Entry entry;
+    Run run;
+    try (TableWriter writer = files.create(id, output.level(), counter)) {
+      writer.add(first, true);
+      for (entry = advance(source); entry != null; entry = advance(source)) {
+        Sieve.Verdict verdict = sieve.judge(entry);
+        boolean newKey = verdict == Sieve.Verdict.KEEP_AS_NEWEST;
+        if (newKey && (writer.isFull(target) || (end != null && entry.compareKey(end) >= 0))) {
+          break;
+        }
+        if (verdict != Sieve.Verdict.DROP) {
+          writer.add(entry, newKey);
+        }
+      }
+      run = writer.finish();
+    }
+    products.add(new Product(output.level(), files.open(run)));
+    return entry;
+  }
+
+  private @Nullable Entry advance(EntryCursor source) {
+    if (cancelled.getAsBoolean()) {
+      throw new CancellationException();
+    }
+    return source.next();
+  }
+
+  /** Hands the tables over to the caller. */
+  public List<Product> release() {
+    List<Product> released = List.copyOf(products);
+    products.clear();
+    created.clear();
+    return released;
+  }
+
+  @Override
+  public void close() {
+    products.forEach(product -> product.table().close());
+    created.forEach(files::delete);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.tegula.internal.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.StoreException;
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Setting;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.StrategyProvider;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The options in effect. Each is what the caller gave, or else what the store kept, or else what
+ * the strategy prefers, or else its default.
+ */
+public final class Config implements Settings {
+  private final SortedMap<String, String> values;
+  private final StrategyProvider strategy;
+
+  private Config(SortedMap<String, String> values, StrategyProvider strategy) {
+    this.values = Collections.unmodifiableSortedMap(values);
+    this.strategy = strategy;
+  }
+
+  /** Combines canonical options with those kept by the store at a location, if it exists. */
+  public static Config resolve(
+      Map<String, String> given, Map<String, String> stored, String location) {
+    Map<String, String> kept = stillApplying(given, stored, location);
+    String name =
+        given.getOrDefault(
+            Keys.STRATEGY.key(),
+            kept.getOrDefault(Keys.STRATEGY.key(), Keys.STRATEGY.defaultValue()));
+    StrategyProvider strategy = requireNonNull(Providers.STRATEGIES.get(name));
+    SortedMap<String, String> values = new TreeMap<>();
+    Stream.of(Keys.KEPT, Keys.PASSING, strategy.settings())
+        .flatMap(List::stream)
+        .forEach(setting -> values.put(setting.key(), setting.defaultValue().toString()));
+    strategy.defaults().forEach((key, value) -> values.put(key, Keys.canonical(key, value)));
+    values.putAll(kept);
+    values.putAll(given);
+    if (!given.containsKey(Keys.MEMTABLE_SIZE.key())) {
+      int count = Keys.MEMTABLE_COUNT.parse(requireNonNull(values.get(Keys.MEMTABLE_COUNT.key())));
+      values.computeIfPresent(
+          Keys.MEMTABLE_SIZE.key(),
+          (key, size) -> Long.toString(DirectLimit.fit(Long.parseLong(size), count)));
+    }
+    return new Config(values, strategy);
+  }
+
+  private static Map<String, String> stillApplying(
+      Map<String, String> given, Map<String, String> stored, String location) {
+    Map<String, String> kept = new TreeMap<>(stored);
+    String before = stored.get(Keys.STRATEGY.key());
+    String after = given.get(Keys.STRATEGY.key());
+    if (before != null && after != null && !before.equals(after)) {
+      checkArgument(
+          Boolean.parseBoolean(given.get(Keys.STRATEGY_CHANGE.key())),
+          "The store in %s uses the strategy %s, not %s. Leave strategy unset, or set strategy.change=true.",
+          location,
+          before,
+          after);
+      kept.keySet()
+          .removeIf(key -> key.equals(Keys.STRATEGY.key()) || key.startsWith(before + "."));
+    }
+    kept.forEach((key, value) -> requireKnown(key, value, location));
+    return kept;
+  }
+
+  /** Stored options double as the list of features that a store needs. */
+  private static void requireKnown(String key, String value, String location) {
+    try {
+      Keys.canonical(key, value);
+    } catch (IllegalArgumentException e) {
+      throw new StoreException(
+          "The store in "
+              + location
+              + " needs "
+              + key
+              + "="
+              + value
+              + ", which is not available here. Add the module that provides it, or upgrade Tegula.",
+          e);
+    }
+  }
+
+  @Override
+  public <T> T get(Setting<T> setting) {
+    String value = values.get(setting.key());
+    return value == null ? setting.defaultValue() : setting.parse(value);
+  }
+
+  /** Returns the constant of an enum that a choice names. */
+  public <E extends Enum<E>> E get(Setting<String> choice, Class<E> type) {
+    return Enum.valueOf(type, get(choice).toUpperCase(Locale.ROOT));
+  }
+
+  public SortedMap<String, String> asMap() {
+    return values;
+  }
+
+  /** Returns the options that the store should keep. */
+  public Map<String, String> kept() {
+    return Stream.concat(Keys.KEPT.stream(), strategy.settings().stream())
+        .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
+  }
+
+  public CompactionStrategy newStrategy() {
+    return strategy.create(this);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tegula.internal.config;
+
+import dev.tegula.internal.directory.DirectoryStorage;
+import dev.tegula.internal.text.Spelling;
+import dev.tegula.spi.Setting;
+import dev.tegula.spi.Shape;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Every option that the engine knows, and the strategies' own. */
+public final class Keys {
+  public static final Setting<String> STRATEGY =
+      Setting.choice("strategy", Providers.STRATEGIES.keySet().toArray(String[]::new));
+  public static final Setting<Boolean> STRATEGY_CHANGE = Setting.flag("strategy.change", false);
+  public static final Setting<String> DURABILITY =
+      Setting.choice("durability", "logged", "buffered", "sync");
+  public static final Setting<Long> MEMTABLE_SIZE =
+      Setting.size("memtable.size", 64L << 20, 1, 4L << 30);
+  public static final Setting<Integer> MEMTABLE_COUNT = Setting.count("memtable.count", 4, 2, 256);
+  public static final Setting<Integer> COMPACTION_THREADS =
+      Setting.count("compaction.threads", 2, 1, 256);
+  public static final Setting<String> VALUES_THRESHOLD = Setting.choice("values.threshold", "off");
+  public static final Setting<String> FILTER = Setting.choice("filter", "guava");
+  public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
+  public static final Setting<String> COMPRESSION = Setting.choice("compression", "none");
+  public static final Setting<String> STORAGE =
+      Setting.choice("storage", Providers.STORAGES.keySet().toArray(String[]::new));
+  public static final Setting<String> READ_MODE =
+      Setting.choice("read.mode", "mapped", "positional");
+  public static final Setting<Long> ZONE_SIZE =
+      Setting.size("zone.size", 256L << 20, 4 << 10, 1L << 40);
+  public static final Setting<Integer> ZONE_COUNT = Setting.count("zone.count", 1024, 1, 1 << 24);
+  public static final Setting<String> ZONE_PLACEMENT =
+      Setting.choice("zone.placement", "per-level", "mixed");
+  public static final Setting<String> ZONE_GC = Setting.choice("zone.gc", "greedy", "cost-benefit");
+
+  /** Empty when the log is with the tables. */
+  public static final Setting<String> LOG_DIRECTORY =
+      Setting.of(
+          "log.directory", "", text -> text.isEmpty() ? text : DirectoryStorage.absolute(text));
+
+  /** The engine's options that a store keeps, so that reopening it needs none. */
+  static final List<Setting<?>> KEPT =
+      List.of(
+          STRATEGY,
+          STORAGE,
+          Shape.TABLE_SIZE,
+          Shape.LEVEL_BASE,
+          Shape.LEVEL_GROWTH,
+          Shape.LEVEL0_TRIGGER,
+          VALUES_THRESHOLD,
+          COMPRESSION,
+          LOG_DIRECTORY);
+
+  /** The engine's options that last for one open. */
+  static final List<Setting<?>> PASSING =
+      List.of(
+          STRATEGY_CHANGE,
+          DURABILITY,
+          MEMTABLE_SIZE,
+          MEMTABLE_COUNT,
+          COMPACTION_THREADS,
+          FILTER,
+          FILTER_BITS,
+          READ_MODE,
+          ZONE_SIZE,
+          ZONE_COUNT,
+          ZONE_PLACEMENT,
+          ZONE_GC);
+
+  static final Map<String, Setting<?>> ALL = all();
+
+  private Keys() {}
+
+  private static Map<String, Setting<?>> all() {
+    List<Setting<?>> settings = new ArrayList<>(KEPT);
+    settings.addAll(PASSING);
+    Providers.STRATEGIES.values().forEach(provider -> settings.addAll(provider.settings()));
+    Map<String, Setting<?>> byKey = new TreeMap<>();
+    settings.forEach(setting -> byKey.putIfAbsent(setting.key(), setting));
+    return Collections.unmodifiableMap(byKey);
+  }
+
+  /**
+   * Returns a value in its one standard spelling.
+   *
+   * @throws IllegalArgumentException offering the nearest valid key or value
+   */
+  public static String canonical(String key, String value) {
+    Setting<?> setting = ALL.get(key);
+    if (setting == null) {
+      throw new IllegalArgumentException(
+          "There is no option '" + key + "'. " + Spelling.suggest(key, ALL.keySet()));
+    }
+    return setting.parse(value).toString();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.tegula.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.internal.directory.DirectoryProvider;
+import dev.tegula.internal.leveled.LeveledProvider;
+import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.StrategyProvider;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+
+/** The strategies and kinds of storage that are built in or on the class path, by name. */
+public final class Providers {
+  static final Map<String, StrategyProvider> STRATEGIES =
+      load(StrategyProvider.class, new LeveledProvider(), StrategyProvider::name);
+
+  static final Map<String, StorageProvider> STORAGES =
+      load(StorageProvider.class, new DirectoryProvider(), StorageProvider::name);
+
+  private Providers() {}
+
+  /** The built-in one comes first, and needs no service file, which shading might lose. */
+  private static <T> Map<String, T> load(Class<T> type, T builtIn, Function<T, String> name) {
+    Map<String, T> providers = new LinkedHashMap<>();
+    providers.put(name.apply(builtIn), builtIn);
+    for (T provider : ServiceLoader.load(type, type.getClassLoader())) {
+      providers.putIfAbsent(name.apply(provider), provider);
+    }
+    return Collections.unmodifiableMap(providers);
+  }
+
+  /** Returns the storage that the options name, or else the most specific that knows the path. */
+  public static StorageProvider storageFor(Path path, Map<String, String> given) {
+    String name = given.get(Keys.STORAGE.key());
+    if (name == null) {
+      name = Keys.STORAGE.defaultValue();
+      for (StorageProvider provider : STORAGES.values()) {
+        name = provider.recognizes(path) ? provider.name() : name;
+      }
+    }
+    return requireNonNull(STORAGES.get(name));
+  }
+}

@@ -1,0 +1,257 @@
+package dev.tegula.internal.log;
+
+import dev.tegula.Durability;
+import dev.tegula.StoreException;
+import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.format.FileNames;
+import dev.tegula.spi.Storage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing side of the log: a series of segments, one for each memtable that is not yet flushed.
+ *
+ * <p>One lock guards all state. It is released during a sync, which one thread leads on behalf of
+ * all who are waiting, while appends go on.
+ *
+ * <ol>
+ *   <li>A sync covers every earlier segment too, so what survives a crash is always a prefix.
+ *   <li>After a failed append or sync, and after recovery, the log is <em>fenced</em>: what its
+ *       files hold is in doubt, so it takes no frame until all of them have been discarded, their
+ *       writes being safe in tables. A failed sync is never tried again.
+ * </ol>
+ */
+public final class Log implements AutoCloseable {
+  private final Storage storage;
+  private final long storeId;
+  private final LongConsumer counter;
+  private final List<Long> stale;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition syncEnded = lock.newCondition();
+
+  /** The open segments, oldest first. */
+  private final Deque<Segment> segments = new ArrayDeque<>();
+
+  private @Nullable Segment current;
+
+  /** Files from {@code first} up to {@code next}, exclusive, may exist. */
+  private long first;
+
+  private long next;
+  private long appended;
+  private long synced;
+  private boolean syncing;
+  private volatile boolean fenced;
+  private @Nullable Throwable syncFailure;
+
+  /**
+   * Continues a log whose segments from {@code first} on, if there are any, are being recovered.
+   */
+  public Log(Storage storage, long storeId, long first, LongConsumer counter) {
+    NavigableSet<Long> present = FileNames.logsIn(storage.list());
+    this.stale = List.copyOf(present.headSet(first));
+    this.storage = storage;
+    this.storeId = storeId;
+    this.first = first;
+    this.next = present.isEmpty() ? first : Math.max(first, present.last() + 1);
+    this.counter = counter;
+    this.fenced = first < next;
+  }
+
+  /**
+   * Deletes flushed segments that a crash left behind, once the manifest is known to be durable.
+   */
+  public void deleteStale() {
+    stale.forEach(number -> storage.delete(FileNames.log(number)));
+  }
+
+  /** Takes no frame until a flush, even of nothing, has been committed. */
+  public void fence() {
+    lock.lock();
+    try {
+      fenced = true;
+      next++;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns whether every memtable must be flushed before the log can be used. */
+  public boolean isFenced() {
+    return fenced;
+  }
+
+  /** Appends a frame. If this throws, the frame may or may not be found after a crash. */
+  public void append(long sequence, Batch batch, Durability durability) {
+    lock.lock();
+    try {
+      if (fenced) {
+        throw inDoubt();
+      }
+      if (current == null) {
+        current = Segment.create(storage, storeId, next++, counter);
+        segments.add(current);
+      }
+      current.append(sequence, batch);
+      if (durability != Durability.BUFFERED) {
+        flush();
+      }
+      appended = sequence + batch.count() - 1;
+    } catch (RuntimeException | Error e) {
+      fenced = true;
+      throw e;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Hands over all buffered frames, the older segments' first. */
+  private void flush() {
+    if (segments.size() == 1) {
+      segments.getLast().file.flush();
+    } else {
+      segments.forEach(segment -> segment.file.flush());
+    }
+  }
+
+  /** Ends the current segment, and returns the number that the next will have. */
+  public long roll() {
+    lock.lock();
+    try {
+      current = null;
+      return next;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns once every frame up to an appended sequence number survives power loss. */
+  public void sync(long sequence) {
+    lock.lock();
+    try {
+      long target = Math.min(sequence, appended);
+      while (synced < target) {
+        if (syncFailure != null) {
+          throw inDoubt();
+        } else if (syncing) {
+          syncEnded.awaitUninterruptibly();
+        } else {
+          leadSync();
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Syncs every frame appended so far. */
+  public void syncAll() {
+    sync(Long.MAX_VALUE);
+  }
+
+  private void leadSync() {
+    record Due(Segment segment, long offset) {}
+    List<Due> due = new ArrayList<>();
+    boolean newNames = false;
+    for (Segment segment : segments) {
+      if (segment.synced < segment.written) {
+        due.add(new Due(segment, segment.written));
+        newNames |= segment.synced == 0;
+      }
+    }
+    long target = appended;
+    syncing = true;
+    try {
+      flush();
+      lock.unlock();
+      try {
+        due.forEach(each -> each.segment.file.sync());
+        if (newNames) {
+          storage.syncNames();
+        }
+      } finally {
+        lock.lock();
+      }
+    } catch (RuntimeException | Error e) {
+      syncFailure = e;
+      fenced = true;
+      throw e;
+    } finally {
+      syncing = false;
+      syncEnded.signalAll();
+    }
+    synced = target;
+    due.forEach(each -> mark(each.segment, each.offset));
+  }
+
+  private void mark(Segment segment, long offset) {
+    segment.synced = offset;
+    if (!fenced) {
+      try {
+        segment.records.mark(offset);
+        segment.file.flush();
+      } catch (StoreException e) {
+        fenced = true; // The frames are safe, so their writers have nothing to be told.
+      }
+    }
+  }
+
+  /** Deletes the segments before a number, whose writes up to a sequence number are in tables. */
+  public void discard(long firstNeeded, long flushedSequence) {
+    List<Segment> closing = new ArrayList<>();
+    long from;
+    lock.lock();
+    try {
+      while (syncing) {
+        syncEnded.awaitUninterruptibly();
+      }
+      while (!segments.isEmpty() && segments.getFirst().number < firstNeeded) {
+        closing.add(segments.removeFirst());
+      }
+      from = first;
+      first = firstNeeded;
+      synced = Math.max(synced, flushedSequence);
+      if (first == next) {
+        fenced = false;
+        syncFailure = null;
+      }
+    } finally {
+      lock.unlock();
+    }
+    closing.forEach(segment -> segment.file.close());
+    for (long number = from; number < firstNeeded; number++) {
+      storage.delete(FileNames.log(number));
+    }
+  }
+
+  private StoreException inDoubt() {
+    return new StoreException(
+        "The log in " + storage.location() + " failed. Try again: the store starts a new one.",
+        syncFailure);
+  }
+
+  /** Closes the files and leaves them for recovery. Syncs that come later fail. */
+  @Override
+  public void close() {
+    lock.lock();
+    try {
+      while (syncing) {
+        syncEnded.awaitUninterruptibly();
+      }
+      fenced = true;
+      syncFailure = new IllegalStateException("The store is closed.");
+      while (!segments.isEmpty()) {
+        segments.removeFirst().file.close();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+}

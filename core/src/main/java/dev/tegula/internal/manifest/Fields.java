@@ -1,0 +1,129 @@
+package dev.tegula.internal.manifest;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.bytes.Decoder;
+import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.format.Origin;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The payload of a manifest record: fields, each a tag and then varints and sized bytes. The first
+ * record holds the whole {@link Contents}, and each later one an {@link Edit}.
+ */
+final class Fields {
+  private static final int STORE_ID = 1;
+  private static final int OPTION = 2;
+  private static final int PROGRESS = 3;
+  private static final int NEXT_RUN = 4;
+  private static final int REMOVE = 5;
+  private static final int ADD = 6;
+
+  private final Origin origin;
+  private final Map<String, String> options = new TreeMap<>();
+  private final Map<Long, Edit.Placed> runs = new LinkedHashMap<>();
+  private @Nullable Long storeId;
+  private @Nullable Progress progress;
+  private long nextRun;
+
+  /** Starts gathering the records of a manifest. */
+  Fields(Origin origin) {
+    this.origin = origin;
+  }
+
+  static Encoder encode(Contents contents) {
+    Encoder out = encode(new Edit(Set.of(), contents.runs(), contents.progress()));
+    out.putByte(STORE_ID);
+    out.putLong(contents.storeId());
+    out.putByte(NEXT_RUN);
+    out.putVarint(contents.nextRun());
+    new TreeMap<>(contents.options())
+        .forEach(
+            (key, value) -> {
+              out.putByte(OPTION);
+              out.putText(key);
+              out.putText(value);
+            });
+    return out;
+  }
+
+  static Encoder encode(Edit edit) {
+    Encoder out = new Encoder();
+    if (edit.progress() != null) {
+      out.putByte(PROGRESS);
+      out.putVarint(edit.progress().sequence());
+      out.putVarint(edit.progress().firstLog());
+    }
+    for (long id : new TreeSet<>(edit.removed())) {
+      out.putByte(REMOVE);
+      out.putVarint(id);
+    }
+    for (Edit.Placed placed : edit.added()) {
+      Run run = placed.run();
+      out.putByte(ADD);
+      out.putVarint(placed.level());
+      out.putVarint(run.id());
+      out.putVarint(run.bytes());
+      out.putSized(run.span().first().toByteArray());
+      out.putSized(run.span().last().toByteArray());
+      out.putVarint(run.keys());
+      out.putVarint(run.entries());
+      out.putVarint(run.tombstones());
+      out.putVarint(run.oldestSequence());
+      out.putVarint(run.newestSequence());
+    }
+    return out;
+  }
+
+  void read(Decoder in) {
+    while (in.remaining() > 0) {
+      int tag = in.getByte();
+      switch (tag) {
+        case STORE_ID -> storeId = in.getLong();
+        case OPTION -> options.put(in.getText(), in.getText());
+        case PROGRESS -> progress = new Progress(in.getVarint(), in.getVarint());
+        case NEXT_RUN -> nextRun = Math.max(nextRun, in.getVarint());
+        case REMOVE ->
+            checkArgument(runs.remove(in.getVarint()) != null, "an unknown run is removed");
+        case ADD -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
+        default -> throw origin.unknown("manifest field " + tag);
+      }
+    }
+  }
+
+  private static Run readRun(Decoder in) {
+    return new Run(
+        in.getVarint(),
+        in.getVarint(),
+        new Span(Key.of(in.getSized()), Key.of(in.getSized())),
+        in.getVarint(),
+        in.getVarint(),
+        in.getVarint(),
+        in.getVarint(),
+        in.getVarint());
+  }
+
+  private void add(int level, Run run) {
+    checkArgument(runs.put(run.id(), new Edit.Placed(level, run)) == null, "a run is added twice");
+    nextRun = Math.max(nextRun, run.id() + 1);
+  }
+
+  /** Returns the outcome of all the records read. */
+  Contents contents() {
+    if (storeId == null || progress == null) {
+      throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
+    }
+    Contents bare = new Contents(storeId, options, progress, nextRun, Tree.of(List.of()));
+    return bare.apply(new Edit(Set.of(), List.copyOf(runs.values()), null));
+  }
+}

@@ -7,7 +7,7 @@ package dev.tegula;
  * all that their level promised.
  */
 public enum Durability {
-  /** Survives closing the store. A crash may lose the last moments. */
+  /** Survives {@link Store#close}. A crash may lose the last moments. */
   BUFFERED,
 
   /** Survives the death of the process. This is the default. */

@@ -1,4 +1,4 @@
-/** An embedded, ordered key-value store. Start at {@code Store}. */
+/** An embedded, ordered key-value store. Start at {@link dev.tegula.Store}. */
 @NullMarked
 package dev.tegula;
 

@@ -1,0 +1,186 @@
+package dev.tegula;
+
+import dev.tegula.internal.config.Keys;
+import dev.tegula.spi.Setting;
+import dev.tegula.spi.Shape;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Immutable options for {@link Store#open(java.nio.file.Path, Options)}.
+ *
+ * <p>Unset is not the same as default. A store keeps its strategy, storage, shape, compression,
+ * value threshold and log directory, and uses them again unless they are set.
+ */
+public final class Options {
+  final @Nullable MeterRegistry registry;
+
+  private final SortedMap<String, String> values;
+
+  Options(Map<String, String> values, @Nullable MeterRegistry registry) {
+    this.values = Collections.unmodifiableSortedMap(new TreeMap<>(values));
+    this.registry = registry;
+  }
+
+  /** Returns a builder with nothing set. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * Returns the options of these keys and values.
+   *
+   * @throws IllegalArgumentException for an unknown key or value, offering the nearest valid one
+   */
+  public static Options from(Map<String, String> values) {
+    Builder builder = builder();
+    Arguments.present(values, "values").forEach(builder::set);
+    return builder.build();
+  }
+
+  /** Returns a builder that starts from these options. */
+  public Builder toBuilder() {
+    Builder builder = builder();
+    builder.values.putAll(values);
+    builder.registry = registry;
+    return builder;
+  }
+
+  /** Returns the options that are set, in key order, with sizes in bytes. */
+  public Map<String, String> asMap() {
+    return values;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Options that
+        && values.equals(that.values)
+        && Objects.equals(registry, that.registry);
+  }
+
+  @Override
+  public int hashCode() {
+    return values.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return values.toString();
+  }
+
+  /** Builds options. Each method refuses a bad value with {@link IllegalArgumentException}. */
+  public static final class Builder {
+    private final Map<String, String> values = new TreeMap<>();
+    private @Nullable MeterRegistry registry;
+
+    private Builder() {}
+
+    /** Sets any option, a strategy's own included, from text. */
+    public Builder set(String key, String value) {
+      String name = Arguments.present(key, "key").strip();
+      values.put(name, Keys.canonical(name, Arguments.present(value, name)));
+      return this;
+    }
+
+    private Builder set(Setting<?> setting, Object value) {
+      return set(setting.key(), Arguments.present(value, setting.key()).toString());
+    }
+
+    /** Sets the compaction strategy, by name. The default is {@code leveled}. */
+    public Builder strategy(String name) {
+      return set(Keys.STRATEGY, name);
+    }
+
+    /** Sets whether an existing store may be given another strategy. By default it may not. */
+    public Builder strategyChange(boolean allowed) {
+      return set(Keys.STRATEGY_CHANGE, allowed);
+    }
+
+    /** Sets the durability of writes that name none. The default is {@link Durability#LOGGED}. */
+    public Builder durability(Durability durability) {
+      return set(Keys.DURABILITY, durability);
+    }
+
+    /** Sets the size at which a memtable is flushed. The default is 64 MiB, taken as it fills. */
+    public Builder memtableSize(long bytes) {
+      return set(Keys.MEMTABLE_SIZE, bytes);
+    }
+
+    /** Sets how many memtables there may be before writers wait. The default is 4. */
+    public Builder memtableCount(int count) {
+      return set(Keys.MEMTABLE_COUNT, count);
+    }
+
+    /** Sets the size of the tables that compaction writes. The default is 32 MiB. */
+    public Builder tableSize(long bytes) {
+      return set(Shape.TABLE_SIZE, bytes);
+    }
+
+    /** Sets the size limit of level 1. The default is 256 MiB. */
+    public Builder levelBase(long bytes) {
+      return set(Shape.LEVEL_BASE, bytes);
+    }
+
+    /** Sets how many times larger each level is than the one above. The default is 10. */
+    public Builder levelGrowth(int factor) {
+      return set(Shape.LEVEL_GROWTH, factor);
+    }
+
+    /** Sets how many runs level 0 gathers before it is compacted. The default is 4. */
+    public Builder level0Trigger(int runs) {
+      return set(Shape.LEVEL0_TRIGGER, runs);
+    }
+
+    /** Sets how many compactions may run at once. The default is 2. */
+    public Builder compactionThreads(int threads) {
+      return set(Keys.COMPACTION_THREADS, threads);
+    }
+
+    /** Sets the kind of filter in new tables. The default is {@code guava}. */
+    public Builder filter(String name) {
+      return set(Keys.FILTER, name);
+    }
+
+    /** Sets the bits per key of new filters. The default is 10, for 1% false positives. */
+    public Builder filterBits(int bits) {
+      return set(Keys.FILTER_BITS, bits);
+    }
+
+    /** Sets the compression of new tables. The default is {@code none}. */
+    public Builder compression(String name) {
+      return set(Keys.COMPRESSION, name);
+    }
+
+    /** Sets the kind of storage. By default it is chosen from the path. */
+    public Builder storage(String name) {
+      return set(Keys.STORAGE, name);
+    }
+
+    /** Sets how tables are read: {@code mapped}, the default, or {@code positional}. */
+    public Builder readMode(String mode) {
+      return set(Keys.READ_MODE, mode);
+    }
+
+    /** Keeps the log in a directory of its own, apart from the tables. */
+    public Builder logDirectory(Path directory) {
+      return set(Keys.LOG_DIRECTORY, directory);
+    }
+
+    /** Shows the store's meters on a registry while it is open. By default there are none. */
+    public Builder meterRegistry(MeterRegistry registry) {
+      this.registry = Arguments.present(registry, "registry");
+      return this;
+    }
+
+    /** Returns the options set so far. */
+    public Options build() {
+      return new Options(values, registry);
+    }
+  }
+}

@@ -1,0 +1,229 @@
+package dev.tegula;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.metrics.Gauges;
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Tree;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** An immutable picture of a store. Totals count from when it was opened. */
+public final class Stats {
+  /** A kind of call to a store or its snapshots. Later releases may add more. */
+  public enum Operation {
+    /** Reading one key. */
+    GET,
+    /** Setting one key. */
+    PUT,
+    /** Removing one key. */
+    DELETE,
+    /** Replacing a value by a function of it. */
+    UPDATE,
+    /** Applying a batch. */
+    WRITE,
+    /** Opening a cursor. */
+    SCAN
+  }
+
+  /** Why bytes were written to storage. Later releases may add more. */
+  public enum Cause {
+    /** Logging writes. */
+    LOG,
+    /** Turning memtables into tables. */
+    FLUSH,
+    /** Merging tables. */
+    COMPACTION,
+    /** Recording which tables there are. */
+    MANIFEST
+  }
+
+  /** Why writers had to wait. Later releases may add more. */
+  public enum Stall {
+    /** Every memtable was full, and waiting to be flushed. */
+    MEMTABLES,
+    /** The strategy held writers back until compaction caught up. */
+    COMPACTION,
+    /** After a crash or a failed write, the old log had to reach tables before a new one began. */
+    LOG
+  }
+
+  private final ToLongFunction<Operation> operations;
+  private final ToLongFunction<Operation> timedOperations;
+  private final ToLongFunction<Operation> timedNanos;
+  private final ToLongFunction<Cause> bytesWritten;
+  private final ToLongFunction<Stall> stalls;
+  private final ToLongFunction<Stall> stallNanos;
+  private final long userBytes;
+  private final long filterNegatives;
+  private final long filterPositives;
+  private final long filterFalsePositives;
+  private final long flushes;
+  private final long compactions;
+  private final long failures;
+  private final Tree tree;
+  private final int memtables;
+  private final long memtableBytes;
+  private final int snapshots;
+  private final int cursors;
+
+  Stats(Counters counters, Gauges gauges) {
+    operations = counters.operations.freeze();
+    timedOperations = counters.timedOperations.freeze();
+    timedNanos = counters.timedNanos.freeze();
+    bytesWritten = counters.bytesWritten.freeze();
+    stalls = counters.stalls.freeze();
+    stallNanos = counters.stallNanos.freeze();
+    userBytes = counters.userBytes.sum();
+    filterNegatives = counters.filterNegatives.sum();
+    filterPositives = counters.filterPositives.sum();
+    filterFalsePositives = counters.filterFalsePositives.sum();
+    flushes = counters.flushes.sum();
+    compactions = counters.compactions.sum();
+    failures = counters.failures.sum();
+    tree = gauges.tree();
+    memtables = gauges.memtables();
+    memtableBytes = gauges.memtableBytes();
+    snapshots = gauges.snapshots();
+    cursors = gauges.cursors();
+  }
+
+  /** Returns how many calls of a kind have succeeded. */
+  public long operations(Operation operation) {
+    return operations.applyAsLong(operation);
+  }
+
+  /**
+   * Returns the mean time of the calls that were timed, or zero if none was. With a meter registry
+   * all are timed, and otherwise about one in a hundred.
+   */
+  public Duration meanLatency(Operation operation) {
+    return Duration.ofNanos(
+        timedNanos.applyAsLong(operation) / Math.max(1, timedOperations.applyAsLong(operation)));
+  }
+
+  /** Returns the bytes of the keys and values that were given to write. */
+  public long userBytes() {
+    return userBytes;
+  }
+
+  /** Returns the bytes written to storage. */
+  public long bytesWritten() {
+    return Arrays.stream(Cause.values()).mapToLong(bytesWritten).sum();
+  }
+
+  /** Returns the bytes written to storage for one cause. */
+  public long bytesWritten(Cause cause) {
+    return bytesWritten.applyAsLong(cause);
+  }
+
+  /** Returns the bytes written for each byte given, or zero if none was given. */
+  public double writeAmplification() {
+    return userBytes == 0 ? 0 : (double) bytesWritten() / userBytes;
+  }
+
+  /** Returns how often writers were made to wait for a reason. */
+  public long stalls(Stall reason) {
+    return stalls.applyAsLong(reason);
+  }
+
+  /** Returns how long the finished waits for a reason took. */
+  public Duration stallTime(Stall reason) {
+    return Duration.ofNanos(stallNanos.applyAsLong(reason));
+  }
+
+  /** Returns how often a filter spared a get the search of a table. */
+  public long filterNegatives() {
+    return filterNegatives;
+  }
+
+  /** Returns how often a filter sent a get into a table that had the key. */
+  public long filterPositives() {
+    return filterPositives;
+  }
+
+  /** Returns how often a filter sent a get into a table that lacked the key. */
+  public long filterFalsePositives() {
+    return filterFalsePositives;
+  }
+
+  /** Returns how many memtables were flushed. */
+  public long flushes() {
+    return flushes;
+  }
+
+  /** Returns how many merges were completed. */
+  public long compactions() {
+    return compactions;
+  }
+
+  /** Returns how many background jobs failed. */
+  public long failures() {
+    return failures;
+  }
+
+  /** Returns the number of levels, down to the deepest that holds anything. */
+  public int levels() {
+    return tree.depth();
+  }
+
+  /** Returns the number of sorted runs in a level. */
+  public int levelRuns(int level) {
+    return level(level).runs().size();
+  }
+
+  /** Returns the size of a level on storage. */
+  public long levelBytes(int level) {
+    return level(level).bytes();
+  }
+
+  private Level level(int level) {
+    checkArgument(level >= 0, "There is no level %s. Levels count from 0.", level);
+    return tree.level(level);
+  }
+
+  /** Returns how many memtables hold writes that are not yet in tables. */
+  public int memtables() {
+    return memtables;
+  }
+
+  /** Returns the direct memory of the memtables, with those that only cursors still hold. */
+  public long memtableBytes() {
+    return memtableBytes;
+  }
+
+  /** Returns how many snapshots are open. */
+  public int snapshots() {
+    return snapshots;
+  }
+
+  /** Returns how many cursors are open. */
+  public int cursors() {
+    return cursors;
+  }
+
+  /** Returns a summary for people, in no fixed format. */
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT,
+        "Stats[given=%d, written=%d, amplification=%.2f, flushes=%d, compactions=%d, failures=%d, stalls=%s, memtableBytes=%d, levels=%s]",
+        userBytes,
+        bytesWritten(),
+        writeAmplification(),
+        flushes,
+        compactions,
+        failures,
+        Arrays.stream(Stall.values())
+            .map(reason -> reason + " " + stallTime(reason).toMillis() + " ms")
+            .toList(),
+        memtableBytes,
+        IntStream.range(0, levels())
+            .mapToObj(level -> levelRuns(level) + " runs of " + levelBytes(level) + " bytes")
+            .toList());
+  }
+}

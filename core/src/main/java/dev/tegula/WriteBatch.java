@@ -1,0 +1,55 @@
+package dev.tegula;
+
+import dev.tegula.internal.entry.Batch;
+
+/**
+ * Writes to apply together, in order, with {@link Store#write}.
+ *
+ * <p>A batch copies what it is given, up to 1 GiB of keys and values, and can be written again or
+ * cleared and reused. It is for one thread at a time.
+ */
+public final class WriteBatch {
+  private static final long MAX_BYTES = 1L << 30;
+  private static final int MAX_WRITES = 1 << 27;
+
+  final Batch writes = new Batch();
+
+  /** Creates an empty batch. */
+  public WriteBatch() {}
+
+  /** Adds a put, and returns this batch. */
+  public WriteBatch put(byte[] key, byte[] value) {
+    requireRoom(Arguments.key(key).length + Arguments.value(value).length);
+    writes.add(key, value);
+    return this;
+  }
+
+  /** Adds a deletion, and returns this batch. */
+  public WriteBatch delete(byte[] key) {
+    requireRoom(Arguments.key(key).length);
+    writes.add(key, null);
+    return this;
+  }
+
+  private void requireRoom(int bytes) {
+    if (writes.userBytes() + bytes > MAX_BYTES || writes.count() == MAX_WRITES) {
+      throw new IllegalArgumentException(
+          "The batch would be over the limit of 1 GiB or " + MAX_WRITES + " writes. Split it.");
+    }
+  }
+
+  /** Returns the number of puts and deletions. */
+  public int size() {
+    return writes.count();
+  }
+
+  /** Returns whether there are no writes. */
+  public boolean isEmpty() {
+    return writes.count() == 0;
+  }
+
+  /** Removes every write. */
+  public void clear() {
+    writes.clear();
+  }
+}

@@ -1,0 +1,191 @@
+package dev.tegula.internal.background;
+
+import static java.lang.System.Logger.Level.DEBUG;
+
+import dev.tegula.Stats;
+import dev.tegula.StoreException;
+import dev.tegula.internal.compaction.CheckedPlan;
+import dev.tegula.internal.compaction.Rewrite;
+import dev.tegula.internal.compaction.Sieve;
+import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.MergingCursor;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.tree.Layer;
+import dev.tegula.internal.tree.Layers;
+import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.view.Views;
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Tree;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the strategy for plans, checks them, and runs several at once.
+ *
+ * <p>{@link Background}'s lock guards all state here, and every call to the strategy. A plan's
+ * inputs are busy from its start to its end. Only it can drop them, so it reads them with no pin.
+ */
+public final class Compactor {
+  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
+
+  private final Background background;
+  private final Catalog catalog;
+  private final Views views;
+  private final Snapshots snapshots;
+  private final CompactionStrategy strategy;
+  private final int threads;
+  private final Counters counters;
+  private final Set<Long> busy = new HashSet<>();
+
+  /** The full compactions that callers are waiting for, served in order. */
+  private final Deque<Purge> purges = new ArrayDeque<>();
+
+  private static final class Purge {
+    final long sequence;
+
+    /** Fixed once the jobs that began before the request, under older snapshots, have ended. */
+    @Nullable Horizon horizon;
+
+    Purge(long sequence) {
+      this.sequence = sequence;
+    }
+  }
+
+  public Compactor(
+      Background background,
+      Catalog catalog,
+      Views views,
+      Snapshots snapshots,
+      CompactionStrategy strategy,
+      int threads,
+      Counters counters) {
+    this.background = background;
+    this.catalog = catalog;
+    this.views = views;
+    this.snapshots = snapshots;
+    this.strategy = strategy;
+    this.threads = threads;
+    this.counters = counters;
+    background.addDispatcher(this::dispatch);
+  }
+
+  /** Returns whether writers should wait. With no job running, there is nothing to wait for. */
+  public boolean stalls() {
+    return background.read(() -> background.compactions.running() > 0 && strategy.stalls(tree()));
+  }
+
+  /** Compacts until nothing that was obsolete at a flushed sequence number is left. */
+  public void purge(long sequence) {
+    Purge purge = new Purge(sequence);
+    background.change(() -> purges.add(purge));
+    try {
+      background.await(() -> !purges.contains(purge));
+    } finally {
+      background.change(() -> purges.remove(purge));
+    }
+  }
+
+  private Tree tree() {
+    return catalog.contents().tree().withBusy(busy);
+  }
+
+  private void dispatch() {
+    Background.Lane lane = background.compactions;
+    try {
+      while (lane.running() < threads && !lane.isPaused() && !background.isClosing()) {
+        Tree tree = tree();
+        Optional<Plan> plan = choose(tree);
+        if (plan.isEmpty()) {
+          return;
+        }
+        CheckedPlan checked = CheckedPlan.of(plan.get(), tree);
+        busy.addAll(checked.inputIds());
+        background.start(lane, () -> run(checked), () -> busy.removeAll(checked.inputIds()));
+      }
+    } catch (RuntimeException | Error e) {
+      background.fail(
+          lane,
+          new StoreException(
+              "The strategy " + strategy.getClass().getName() + " is at fault: " + e, e));
+    }
+  }
+
+  /** A full compaction comes first, except while writers are held up. */
+  private Optional<Plan> choose(Tree tree) {
+    boolean idle = background.compactions.running() == 0;
+    for (Purge purge = purges.peek(); purge != null; purge = purges.peek()) {
+      if (purge.horizon == null && idle) {
+        purge.horizon = new Horizon(purge.sequence, catalog.nextRun());
+      }
+      Horizon horizon = purge.horizon;
+      if (horizon == null) {
+        return Optional.empty();
+      }
+      Optional<Plan> urgent = strategy.stalls(tree) ? strategy.next(tree) : Optional.empty();
+      Optional<Plan> plan = urgent.or(() -> strategy.purge(tree, horizon));
+      if (plan.isPresent() || !idle) {
+        return plan;
+      }
+      purges.remove();
+    }
+    return strategy.next(tree);
+  }
+
+  private void run(CheckedPlan checked) {
+    if (checked.plan() instanceof Plan.Move move) {
+      catalog.commitMove(move.inputs(), move.level());
+    } else {
+      merge((Plan.Merge) checked.plan(), checked);
+      counters.compactions.increment();
+    }
+    LOGGER.log(
+        DEBUG, "Compacted {0} runs, from level {1}.", checked.inputs().size(), checked.topLevel());
+  }
+
+  private void merge(Plan.Merge plan, CheckedPlan checked) {
+    Map<Integer, List<Run>> byLevel = new TreeMap<>();
+    checked
+        .inputs()
+        .forEach(
+            input ->
+                byLevel
+                    .computeIfAbsent(input.level(), level -> new ArrayList<>())
+                    .add(input.run()));
+    List<EntryCursor> sources =
+        byLevel.values().stream()
+            .map(runs -> Layer.of(catalog.tables(runs)).cursor(Direction.FORWARD))
+            .toList();
+    try (Rewrite output =
+        catalog.rewrite(counters.writesOf(Stats.Cause.COMPACTION), background::isClosing)) {
+      output.write(MergingCursor.of(sources, Direction.FORWARD), sieve(checked), plan.outputs());
+      catalog.commitMerge(plan.inputs(), output);
+    }
+  }
+
+  /** Other jobs move older versions about but never add any, so today's tree covers them all. */
+  private Sieve sieve(CheckedPlan checked) {
+    Layers layers = views.layers();
+    Set<Long> inputs = checked.inputIds();
+    int top = checked.topLevel();
+    return new Sieve(
+        snapshots.sequences(),
+        tombstone ->
+            layers.anySpanning(
+                top,
+                tombstone.key,
+                tombstone.keyLength,
+                run -> run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id())));
+  }
+}

@@ -1,0 +1,40 @@
+package dev.tegula.internal.commit;
+
+import dev.tegula.internal.bytes.KeyHash;
+import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.Kind;
+import java.util.Arrays;
+
+/**
+ * An upper bound on when each key was last written, by hash, which spares most updates a second
+ * lookup. It belongs to whoever holds the {@link Committer}'s lock.
+ */
+final class RecentWrites implements Batch.Visitor {
+  private static final int BITS = 12;
+
+  private final long[] latest = new long[1 << BITS];
+  private long sequence;
+
+  /** Starts by supposing that any key may have been written at this sequence number. */
+  RecentWrites(long sequence) {
+    Arrays.fill(latest, sequence);
+  }
+
+  void add(Batch batch, long lastSequence) {
+    sequence = lastSequence;
+    batch.forEach(this);
+  }
+
+  @Override
+  public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    latest[slot(KeyHash.of(bytes, keyAt, keyAt + keyLength))] = sequence;
+  }
+
+  long latest(long hash) {
+    return latest[slot(hash)];
+  }
+
+  private static int slot(long hash) {
+    return (int) (hash >>> (Long.SIZE - BITS));
+  }
+}

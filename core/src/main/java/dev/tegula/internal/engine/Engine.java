@@ -1,0 +1,300 @@
+package dev.tegula.internal.engine;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.tegula.Stats;
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.internal.background.Background;
+import dev.tegula.internal.background.Catalog;
+import dev.tegula.internal.background.Collector;
+import dev.tegula.internal.background.Compactor;
+import dev.tegula.internal.background.Flusher;
+import dev.tegula.internal.background.Jobs;
+import dev.tegula.internal.commit.Committer;
+import dev.tegula.internal.commit.Intake;
+import dev.tegula.internal.commit.Sequencer;
+import dev.tegula.internal.commit.StallClock;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.directory.DirectoryStorage;
+import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.log.Log;
+import dev.tegula.internal.log.Replay;
+import dev.tegula.internal.manifest.Contents;
+import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.metrics.Gauges;
+import dev.tegula.internal.metrics.Meters;
+import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.internal.threads.ThreadScheduler;
+import dev.tegula.internal.view.Closed;
+import dev.tegula.internal.view.Reads;
+import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.view.Views;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.Tree;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One open store: its parts, wired together, and the order in which they start and stop.
+ *
+ * <p>Each part guards itself. Locks are taken in this order: closing, commit, background, catalog
+ * or log, views.
+ */
+public final class Engine implements Gauges, AutoCloseable {
+  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
+
+  private final Counters counters = new Counters();
+  private final Sequencer sequencer = new Sequencer();
+  private final Snapshots snapshots = new Snapshots(sequencer::visible);
+  private final ReentrantLock closing = new ReentrantLock();
+  private final Site site;
+  private final Background background;
+  private final Views views;
+  private final Reads reads;
+  private final Catalog catalog;
+  private final Log log;
+  private final Jobs jobs;
+  private final Intake intake;
+  private final Committer committer;
+  private @Nullable Meters meters;
+
+  /** Builds the parts, none of which holds anything to release until {@link #recover}. */
+  private Engine(Site site, Scheduler scheduler) {
+    Config config = site.config();
+    Storage storage = site.storage();
+    Progress flushed = site.contents().progress();
+    this.site = site;
+    background = new Background(scheduler, counters, storage.location());
+    views = new Views(background::wake);
+    reads = new Reads(views, sequencer::visible, counters);
+    TableFiles files =
+        new TableFiles(
+            storage,
+            config.get(Keys.READ_MODE).equals("mapped"),
+            config.get(Keys.FILTER, FilterKind.class),
+            config.get(Keys.FILTER_BITS));
+    Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
+    catalog = new Catalog(storage, files, manifest, views, site.contents());
+    log =
+        new Log(
+            site.logs(),
+            site.contents().storeId(),
+            flushed.firstLog(),
+            counters.writesOf(Stats.Cause.LOG));
+    jobs =
+        new Jobs(
+            background,
+            new Flusher(background, catalog, snapshots, log, counters),
+            new Compactor(
+                background,
+                catalog,
+                views,
+                snapshots,
+                config.newStrategy(),
+                config.get(Keys.COMPACTION_THREADS),
+                counters),
+            new Collector(background, views));
+    Intake.Limits limits =
+        new Intake.Limits(config.get(Keys.MEMTABLE_SIZE), config.get(Keys.MEMTABLE_COUNT));
+    intake =
+        new Intake(
+            views, log, sequencer, jobs, limits, new StallClock(scheduler, counters), flushed);
+    committer = new Committer(intake, log, sequencer, reads, counters);
+  }
+
+  /** Opens or creates the store at a path, given options in their canonical form. */
+  public static Engine open(
+      Path path, Map<String, String> options, @Nullable MeterRegistry registry) {
+    StorageProvider provider = Providers.storageFor(path, options);
+    Map<String, String> given = new TreeMap<>(options);
+    given.put(Keys.STORAGE.key(), provider.name());
+    Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
+    return open(storage, DirectoryStorage::at, new ThreadScheduler(), given, registry);
+  }
+
+  /** Opens a store on any storage and scheduler, both of which it then owns. */
+  public static Engine open(
+      Storage storage,
+      Function<String, Storage> directories,
+      Scheduler scheduler,
+      Map<String, String> options,
+      @Nullable MeterRegistry registry) {
+    Site site = Site.claim(storage, options, directories);
+    Engine engine = null;
+    try {
+      engine = new Engine(site, scheduler);
+      engine.recover();
+      if (registry != null) {
+        engine.meters = new Meters(registry, storage.location(), engine.counters);
+        engine.meters.register(engine);
+      }
+      engine.background.begin();
+      return engine;
+    } catch (RuntimeException | Error e) {
+      Cleanup.after(e, engine == null ? site::close : engine::abort);
+      throw e;
+    }
+  }
+
+  /** Replays the log into memtables, which are flushed in the background while reads begin. */
+  private void recover() {
+    Contents contents = site.contents();
+    Progress flushed = contents.progress();
+    Replay.run(
+        site.logs(), contents.storeId(), flushed.firstLog(), flushed.sequence(), intake::replay);
+    try {
+      catalog.settle();
+      log.deleteStale();
+    } catch (StoreFullException e) {
+      if (site.changed()) {
+        throw e;
+      }
+      LOGGER.log(
+          WARNING, "The store opens for reading, and will take writes once there is space.", e);
+      log.fence();
+    }
+    intake.seal();
+  }
+
+  public Config config() {
+    return site.config();
+  }
+
+  public Counters counters() {
+    return counters;
+  }
+
+  public Reads reads() {
+    return reads;
+  }
+
+  public Committer committer() {
+    return committer;
+  }
+
+  public Snapshots.Hold snapshot() {
+    requireOpen();
+    return snapshots.take();
+  }
+
+  /** Flushes every write so far, and returns the number of the last. */
+  public long flush() {
+    long sequence = committer.seal();
+    background.await(() -> jobs.flusher().hasFlushed(sequence));
+    return sequence;
+  }
+
+  public void awaitIdle() {
+    background.awaitIdle();
+  }
+
+  public void compact() {
+    jobs.compactor().purge(flush());
+    jobs.collector().await();
+  }
+
+  public void requireOpen() {
+    if (background.isClosing()) {
+      throw Closed.store();
+    }
+  }
+
+  @Override
+  public Tree tree() {
+    return catalog.contents().tree();
+  }
+
+  @Override
+  public int memtables() {
+    return views.memtables();
+  }
+
+  @Override
+  public long memtableBytes() {
+    return views.memtableBytes();
+  }
+
+  @Override
+  public int snapshots() {
+    return snapshots.count();
+  }
+
+  @Override
+  public int cursors() {
+    return reads.openScans();
+  }
+
+  @Override
+  public void close() {
+    committer.refuseReentry();
+    closing.lock();
+    try {
+      if (!background.isClosing()) {
+        background.beginClosing();
+        Cleanup.runAll(
+            List.of(this::saveMemtables, background::stop, this::condenseManifest, this::release));
+      }
+    } finally {
+      closing.unlock();
+    }
+  }
+
+  /** Flushing makes the next open quick. If it fails, the log will do, and only that may throw. */
+  private void saveMemtables() {
+    try {
+      committer.sealLast();
+    } catch (StoreException e) {
+      log.syncAll();
+      return;
+    }
+    if (!jobs.flusher().tryDrainTo(0)) {
+      log.syncAll();
+    }
+  }
+
+  private void condenseManifest() {
+    try {
+      catalog.condense();
+    } catch (StoreException e) {
+      LOGGER.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
+    }
+  }
+
+  private void abort() {
+    background.beginClosing();
+    Cleanup.runAll(List.of(background::stop, this::release));
+  }
+
+  private void release() {
+    Cleanup.runAll(
+        List.of(
+            this::removeMeters,
+            views::shut,
+            reads::closeScans,
+            views::drain,
+            jobs.collector()::collect,
+            catalog::close,
+            log::close,
+            site::close));
+  }
+
+  private void removeMeters() {
+    if (meters != null) {
+      meters.close();
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.tegula.internal.engine;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.manifest.Contents;
+import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Storage;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Where a store lives: its storage and its log's, both locked, and what they were found to hold.
+ *
+ * @param logs the storage itself, unless the log has a directory of its own
+ * @param changed whether the contents must reach the manifest before the store can be used
+ */
+record Site(Storage storage, Storage logs, Config config, Contents contents, boolean changed)
+    implements AutoCloseable {
+
+  /**
+   * Locks the storage, which must be empty or a store, and reads it.
+   *
+   * @param directories opens the storage that a {@code log.directory} names
+   */
+  static Site claim(
+      Storage storage, Map<String, String> given, Function<String, Storage> directories) {
+    Storage logs = storage;
+    try {
+      // Look before locking, since the lock is itself a file.
+      if (!holdsStore(storage)) {
+        requireEmptyLogDirectory(given, directories);
+      }
+      storage.lock();
+      boolean exists = holdsStore(storage);
+      Contents found =
+          exists ? Manifest.read(storage) : Contents.empty(new SecureRandom().nextLong());
+      Config config = Config.resolve(given, found.options(), storage.location());
+      String logDirectory = config.get(Keys.LOG_DIRECTORY);
+      boolean hadLogDirectory =
+          !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();
+      if (!logDirectory.isEmpty()) {
+        logs = directories.apply(logDirectory);
+        if (!exists) {
+          create(storage, found); // Its id must outlive a crash before the log directory bears it.
+        }
+        claimLogs(storage, logs, found.storeId(), !hadLogDirectory);
+      } else if (hadLogDirectory) {
+        throw new StoreException(
+            "The store in "
+                + storage.location()
+                + " has a log directory. Leave log.directory unset, or name where it is now.");
+      }
+      return new Site(
+          storage,
+          logs,
+          config,
+          found.withOptions(config.kept()),
+          !found.options().equals(config.kept()));
+    } catch (RuntimeException | Error e) {
+      Cleanup.after(e, logs::close);
+      Cleanup.after(e, storage::close);
+      throw e;
+    }
+  }
+
+  private static boolean holdsStore(Storage storage) {
+    List<String> names = new ArrayList<>(storage.list());
+    if (names.contains(FileNames.MANIFEST)) {
+      return true;
+    }
+    if (!FileNames.tablesIn(names).isEmpty() || !FileNames.logsIn(names).isEmpty()) {
+      throw new CorruptionException(
+          Origin.of(storage, FileNames.MANIFEST)
+              + " is missing, though other files of a store are there. Restore the store from a backup.");
+    }
+    names.remove(FileNames.NEW_MANIFEST);
+    requireEmpty(storage, names, "a Tegula store");
+    return false;
+  }
+
+  private static void requireEmptyLogDirectory(
+      Map<String, String> given, Function<String, Storage> directories) {
+    String directory = given.getOrDefault(Keys.LOG_DIRECTORY.key(), "");
+    if (!directory.isEmpty()) {
+      try (Storage logs = directories.apply(directory)) {
+        requireEmpty(logs, logs.list(), "this store's log");
+      }
+    }
+  }
+
+  private static void requireEmpty(Storage storage, List<String> names, String expected) {
+    if (!names.isEmpty()) {
+      throw new StoreException(
+          storage.location()
+              + " holds something other than "
+              + expected
+              + ", such as '"
+              + Collections.min(names)
+              + "'. Name an empty or new directory.");
+    }
+  }
+
+  private static void create(Storage storage, Contents contents) {
+    try (Manifest manifest = new Manifest(storage, bytes -> {})) {
+      manifest.rewrite(contents);
+    }
+  }
+
+  /** Locks the log directory, which must bear the store's id unless the store has had none. */
+  private static void claimLogs(Storage storage, Storage logs, long storeId, boolean isFirst) {
+    String owner = FileNames.owner(storeId);
+    if (isFirst && !FileNames.logsIn(storage.list()).isEmpty()) {
+      throw new StoreException(
+          "The store in "
+              + storage.location()
+              + " has a log to recover. Open and close it before setting log.directory.");
+    }
+    List<String> names = logs.list();
+    if (!names.contains(owner)) {
+      if (!isFirst) {
+        throw new StoreException(
+            "The log of the store in "
+                + storage.location()
+                + " is not in "
+                + logs.location()
+                + ". Mount or restore it, or set log.directory to where it is now.");
+      }
+      requireEmpty(logs, names, "this store's log");
+    }
+    logs.lock();
+    if (isFirst) {
+      requireEmpty(
+          logs,
+          logs.list().stream().filter(name -> !name.equals(owner)).toList(),
+          "this store's log");
+      logs.create(owner, new Placement.Manifest()).close();
+      logs.syncNames();
+    }
+  }
+
+  @Override
+  public void close() {
+    Cleanup.runAll(
+        logs == storage ? List.of(storage::close) : List.of(logs::close, storage::close));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tegula.internal.metrics;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.Stats.Cause;
+import dev.tegula.Stats.Operation;
+import dev.tegula.Stats.Stall;
+import dev.tegula.internal.entry.Lookup;
+import io.micrometer.core.instrument.Timer;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Totals since the store was opened. Any thread may add or read, and readings are not one snapshot.
+ *
+ * <p>Reading the clock twice would cost a tenth of a get, so without a registry only a random
+ * sample of operations is timed.
+ */
+public final class Counters {
+  private static final int SAMPLE_EVERY = 128;
+  private static final long UNTIMED = Long.MIN_VALUE;
+
+  public final Tally<Operation> operations = new Tally<>(Operation.class);
+  public final Tally<Operation> timedOperations = new Tally<>(Operation.class);
+  public final Tally<Operation> timedNanos = new Tally<>(Operation.class);
+  public final Tally<Cause> bytesWritten = new Tally<>(Cause.class);
+  public final Tally<Stall> stalls = new Tally<>(Stall.class);
+  public final Tally<Stall> stallNanos = new Tally<>(Stall.class);
+  public final LongAdder userBytes = new LongAdder();
+  public final LongAdder filterNegatives = new LongAdder();
+  public final LongAdder filterPositives = new LongAdder();
+  public final LongAdder filterFalsePositives = new LongAdder();
+  public final LongAdder flushes = new LongAdder();
+  public final LongAdder compactions = new LongAdder();
+  public final LongAdder failures = new LongAdder();
+
+  /** Set at most once, before the store is handed to its user. */
+  private @Nullable Map<Operation, Timer> timers;
+
+  void timeWith(Map<Operation, Timer> byOperation) {
+    timers = byOperation;
+  }
+
+  /** Returns what to pass to {@link #finish}. */
+  public long start() {
+    return timers != null || ThreadLocalRandom.current().nextInt(SAMPLE_EVERY) == 0
+        ? System.nanoTime()
+        : UNTIMED;
+  }
+
+  public void finish(Operation operation, long start) {
+    operations.add(operation, 1);
+    if (start != UNTIMED) {
+      long nanos = System.nanoTime() - start;
+      timedOperations.add(operation, 1);
+      timedNanos.add(operation, nanos);
+      if (timers != null) {
+        requireNonNull(timers.get(operation)).record(nanos, TimeUnit.NANOSECONDS);
+      }
+    }
+  }
+
+  public void addFilterResults(Lookup lookup) {
+    addIfAny(filterNegatives, lookup.filterNegatives);
+    addIfAny(filterPositives, lookup.filterPositives);
+    addIfAny(filterFalsePositives, lookup.filterFalsePositives);
+  }
+
+  private static void addIfAny(LongAdder total, int count) {
+    if (count != 0) {
+      total.add(count);
+    }
+  }
+
+  public LongConsumer writesOf(Cause cause) {
+    return bytes -> bytesWritten.add(cause, bytes);
+  }
+
+  public double writeAmplification() {
+    long given = userBytes.sum();
+    return given == 0 ? 0 : (double) bytesWritten.total() / given;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.tegula.internal.view;
+
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.threads.Rethrown;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's cursor, which owns a pin until it is closed.
+ *
+ * <p>The store, or a careless user, may close it from another thread at any moment. So each call
+ * holds a spin lock that closing must take too, and memory is never freed under a read.
+ */
+public final class Scan {
+  private static final int IDLE = 0;
+  private static final int BUSY = 1;
+  private static final int CLOSED = 2;
+
+  private final AtomicInteger state = new AtomicInteger(IDLE);
+  private final LiveKeys keys;
+  private final Consumer<Scan> onClose;
+  private @Nullable Entry current;
+
+  /** Going on after a failed step would silently skip keys. */
+  private @Nullable Throwable failure;
+
+  Scan(LiveKeys keys, Consumer<Scan> onClose) {
+    this.keys = keys;
+    this.onClose = onClose;
+  }
+
+  public boolean next() {
+    enter();
+    try {
+      if (failure != null) {
+        throw Rethrown.from(failure);
+      }
+      return step();
+    } finally {
+      state.setRelease(IDLE);
+    }
+  }
+
+  private boolean step() {
+    try {
+      current = keys.next();
+      return current != null;
+    } catch (RuntimeException | Error e) {
+      current = null;
+      failure = e;
+      throw e;
+    }
+  }
+
+  /** Needs no lock, since the key is on the heap. */
+  public byte[] key() {
+    if (state.get() == CLOSED) {
+      throw Closed.cursor();
+    }
+    return current().copyKey();
+  }
+
+  public byte[] value() {
+    enter();
+    try {
+      return current().copyValue();
+    } finally {
+      state.setRelease(IDLE);
+    }
+  }
+
+  private Entry current() {
+    Entry entry = current;
+    if (entry == null) {
+      throw new IllegalStateException(
+          "The cursor is not on an entry. Call next(), and check that it returns true.");
+    }
+    return entry;
+  }
+
+  public void seek(byte[] key) {
+    enter();
+    try {
+      keys.seek(key);
+      current = null;
+      failure = null;
+    } finally {
+      state.setRelease(IDLE);
+    }
+  }
+
+  public void close() {
+    if (leaveIdle(CLOSED)) {
+      onClose.accept(this);
+    }
+  }
+
+  private void enter() {
+    if (!leaveIdle(BUSY)) {
+      throw Closed.cursor();
+    }
+  }
+
+  /** Waits out any other call, and returns false if the cursor is closed. */
+  @SuppressWarnings("ThreadPriorityCheck") // Contended only by a close or by misuse.
+  private boolean leaveIdle(int next) {
+    while (true) {
+      int seen = state.compareAndExchange(IDLE, next);
+      if (seen != BUSY) {
+        return seen == IDLE;
+      }
+      Thread.yield();
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.tegula.internal.view;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.table.Table;
+import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.tree.Layers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes the current {@link View}, and decides when what has left it can be freed.
+ *
+ * <p>Readers take no lock. The monitor guards replacing the view and the two lists.
+ *
+ * <ol>
+ *   <li>A reader counts its pin and then checks that the view is still current. So once a view has
+ *       been replaced and is seen to have no pins, no one will read through it again.
+ *   <li>A memtable or table is freed only when every replaced view that has it is in that state. A
+ *       late read of freed memory would kill the JVM.
+ * </ol>
+ */
+public final class Views {
+  private static final Duration POLL = Duration.ofMillis(1);
+
+  private record Garbage(Predicate<View> isIn, Runnable free) {}
+
+  private final View closed = new View(List.of(), Layers.EMPTY);
+  private final Runnable onGarbage;
+  private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
+  private final List<View> replaced = new ArrayList<>();
+  private final List<Garbage> garbage = new ArrayList<>();
+  private volatile View current = new View(List.of(), Layers.EMPTY);
+
+  /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
+  public Views(Runnable onGarbage) {
+    this.onGarbage = onGarbage;
+  }
+
+  View pin(int stripe) {
+    while (true) {
+      View view = current;
+      if (view == closed) {
+        throw Closed.store();
+      }
+      view.addPins(stripe, 1);
+      if (view == current) {
+        return view;
+      }
+      unpin(view, stripe);
+    }
+  }
+
+  void unpin(View view, int stripe) {
+    view.addPins(stripe, -1);
+    if (view != current && !view.isPinned()) {
+      onGarbage.run();
+    }
+  }
+
+  /** Returns the current tables, for their metadata only. */
+  public Layers layers() {
+    return current.layers;
+  }
+
+  /** Takes ownership of a memtable, and puts it before the others. */
+  public synchronized void add(Memtable memtable) {
+    List<Memtable> memtables = new ArrayList<>(current.memtables);
+    memtables.add(0, memtable);
+    unfreed.add(memtable);
+    replace(new View(memtables, current.layers));
+  }
+
+  /**
+   * Shows new tables in place of a flushed memtable, if any, and of some dropped tables, each of
+   * which is passed to {@code free} once no reader has it.
+   */
+  public synchronized void install(
+      Layers layers, @Nullable Memtable flushed, List<Table> dropped, Consumer<Table> free) {
+    List<Memtable> memtables = new ArrayList<>(current.memtables);
+    if (flushed != null) {
+      memtables.remove(flushed);
+      retire(flushed);
+    }
+    for (Table table : dropped) {
+      garbage.add(new Garbage(view -> view.layers.contains(table.run()), () -> free.accept(table)));
+    }
+    replace(new View(memtables, layers));
+  }
+
+  private void retire(Memtable memtable) {
+    Runnable free =
+        () -> {
+          memtable.close();
+          unfreed.remove(memtable);
+        };
+    garbage.add(new Garbage(view -> view.memtables.contains(memtable), free));
+  }
+
+  private void replace(View next) {
+    replaced.add(current);
+    current = next;
+  }
+
+  /** Returns the actions that free what no reader has any longer, for the caller to run. */
+  public synchronized List<Runnable> takeGarbage() {
+    replaced.removeIf(view -> !view.isPinned());
+    List<Runnable> due = new ArrayList<>();
+    garbage.removeIf(each -> replaced.stream().noneMatch(each.isIn) && due.add(each.free));
+    return due;
+  }
+
+  public int memtables() {
+    return (int) current.memtables.stream().filter(memtable -> !memtable.isEmpty()).count();
+  }
+
+  public long memtableBytes() {
+    return unfreed.stream().mapToLong(Memtable::memory).sum();
+  }
+
+  boolean isShut() {
+    return current == closed;
+  }
+
+  /** Refuses new pins. No memtable or table may be added afterwards. */
+  public synchronized void shut() {
+    current.memtables.forEach(this::retire);
+    replace(closed);
+  }
+
+  /** After {@link #shut}, waits for the last readers and frees all but the current tables. */
+  public void drain() {
+    while (isAnyPinned()) {
+      Uninterruptibles.sleepUninterruptibly(POLL);
+    }
+    Cleanup.runAll(takeGarbage());
+  }
+
+  private synchronized boolean isAnyPinned() {
+    replaced.removeIf(view -> !view.isPinned());
+    return !replaced.isEmpty();
+  }
+}

@@ -1,0 +1,16 @@
+/** An embedded, ordered key-value store. */
+module dev.tegula {
+  requires com.google.common;
+  requires io.netty.buffer;
+  requires io.netty.common;
+  requires java.management;
+  requires jdk.unsupported;
+  requires transitive micrometer.core;
+  requires static transitive org.jspecify;
+
+  exports dev.tegula;
+  exports dev.tegula.spi;
+
+  uses dev.tegula.spi.StorageProvider;
+  uses dev.tegula.spi.StrategyProvider;
+}

@@ -1,0 +1,89 @@
+package dev.tegula.testing;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The random choices of one history: options, keys, values and batches, all from one seed. */
+final class Dice {
+  private static final char[] ALPHABET = {0x00, 0x01, 'a', 'b', 0x7F, 0x80, 0xFE, 0xFF};
+
+  private final Random random;
+  private final List<String> keys = new ArrayList<>();
+  private int serial;
+
+  Dice(long seed) {
+    random = new Random(new SplittableRandom(seed).nextLong());
+    List<String> prefixes = List.of("", letters(1), letters(9), letters(oneOf(3, 20, 300)));
+    for (int count = oneOf(8, 60, 250); keys.size() < count; ) {
+      keys.add(prefixes.get(below(prefixes.size())) + letters(below(oneOf(3, 12))));
+    }
+  }
+
+  int below(int bound) {
+    return random.nextInt(bound);
+  }
+
+  boolean oneIn(int odds) {
+    return below(odds) == 0;
+  }
+
+  int oneOf(int... choices) {
+    return choices[below(choices.length)];
+  }
+
+  <T> T oneOf(List<T> choices) {
+    return choices.get(below(choices.size()));
+  }
+
+  private String letters(int length) {
+    StringBuilder letters = new StringBuilder();
+    while (letters.length() < length) {
+      letters.append(ALPHABET[below(ALPHABET.length)]);
+    }
+    return letters.toString();
+  }
+
+  String key() {
+    return oneOf(keys);
+  }
+
+  /** Returns a key that may well be absent: one of the usual ones, shortened or lengthened. */
+  String nearKey() {
+    String key = key();
+    return key.substring(0, oneIn(3) ? below(key.length() + 1) : key.length())
+        + letters(oneOf(0, 0, 1));
+  }
+
+  /** Returns a value that, unless it is empty, no other write has. */
+  String value() {
+    int length = oneIn(60) ? below(9000) : below(oneOf(2, 40, 40, 700));
+    return length == 0 ? "" : serial++ + letters(1).repeat(length);
+  }
+
+  List<State.Write> writes(int count) {
+    return Stream.generate(() -> new State.Write(key(), oneIn(4) ? null : value()))
+        .limit(count)
+        .toList();
+  }
+
+  /** Returns options for one open, under which the tree compacts constantly. */
+  Map<String, String> options() {
+    Map<String, String> options = new TreeMap<>();
+    options.put("memtable.size", "" + oneOf(1, 500, 2000, 8000, 30_000));
+    options.put("memtable.count", "" + oneOf(2, 3, 5));
+    options.put("table.size", "" + oneOf(1, 1000, 5000, 20_000));
+    options.put("level.base", "" + oneOf(500, 3000, 20_000));
+    options.put("level.growth", "" + oneOf(2, 3, 10));
+    options.put("level0.trigger", "" + oneOf(1, 2, 4));
+    options.put("compaction.threads", "" + oneOf(1, 2, 4));
+    options.put("filter.bits", "" + oneOf(1, 10));
+    options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
+    options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));
+    return options;
+  }
+}

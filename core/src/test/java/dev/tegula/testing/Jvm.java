@@ -1,0 +1,80 @@
+package dev.tegula.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs a class of the tests in a JVM of its own. */
+public record Jvm(Path home, List<String> flags) {
+  /** How a JVM ended, and all that it printed. */
+  public record Outcome(int status, String out, String err) {}
+
+  public static Jvm current(String... flags) {
+    return new Jvm(Path.of(System.getProperty("java.home")), List.of(flags));
+  }
+
+  /** Returns this JDK and the others of version 17 or later that are installed beside it. */
+  public static List<Jvm> installed() throws IOException {
+    Set<Path> homes = new TreeSet<>();
+    for (Path home : Folders.files(current().home.getParent(), "")) {
+      Path release = home.resolve("release");
+      if (Files.exists(release) && Files.isExecutable(home.resolve("bin/java"))) {
+        Matcher version =
+            Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(release));
+        if (version.find() && Integer.parseInt(version.group(1)) >= 17) {
+          homes.add(home.toRealPath());
+        }
+      }
+    }
+    homes.add(current().home.toRealPath());
+    return homes.stream().map(home -> new Jvm(home, List.of())).toList();
+  }
+
+  /** Returns part of the tests' class path. Children leave out SLF4J, which talks when unbound. */
+  public static String classPath(Predicate<String> wanted) {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(wanted)
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  public Jvm with(String... more) {
+    return new Jvm(home, Stream.concat(flags.stream(), Stream.of(more)).toList());
+  }
+
+  public List<String> command(Class<?> main, Object... arguments) {
+    List<String> command = new ArrayList<>(List.of(home.resolve("bin/java").toString()));
+    command.addAll(flags);
+    command.addAll(List.of("-cp", classPath(entry -> !entry.contains("slf4j")), main.getName()));
+    Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
+    return command;
+  }
+
+  public Outcome run(Class<?> main, Object... arguments) throws IOException, InterruptedException {
+    return run(command(main, arguments));
+  }
+
+  public static Outcome run(List<String> command) throws IOException, InterruptedException {
+    Path err = Files.createTempFile("jvm", ".err");
+    Process process = new ProcessBuilder(command).redirectError(err.toFile()).start();
+    try {
+      String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return new Outcome(process.waitFor(), out, Files.readString(err));
+    } finally {
+      process.destroyForcibly();
+      Files.delete(err);
+    }
+  }
+}

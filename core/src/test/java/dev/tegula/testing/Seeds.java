@@ -1,0 +1,33 @@
+package dev.tegula.testing;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The seeds of a randomized test, which differ from run to run and are printed. {@code
+ * -Dtegula.seed=N} replays one.
+ */
+public final class Seeds {
+  /** One round of a test. It returns how much work it did, in the test's own unit. */
+  public interface Round {
+    long run(long seed) throws Exception;
+  }
+
+  private Seeds() {}
+
+  /** Runs rounds until they have done this much work between them. */
+  public static void spend(long budget, String unit, Round round) {
+    Long fixed = Long.getLong("tegula.seed");
+    long first = fixed != null ? fixed : ThreadLocalRandom.current().nextLong(1L << 40);
+    long seed = first;
+    long done = 0;
+    do {
+      try {
+        done += round.run(seed);
+      } catch (Exception | AssertionError e) {
+        throw new AssertionError("Replay with -Dtegula.seed=" + seed + ": " + e, e);
+      }
+      seed++;
+    } while (fixed == null && done < budget);
+    System.out.printf("%,d %s, with seeds %d to %d%n", done, unit, first, seed - 1);
+  }
+}

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * that throws {@code StoreException} took effect whole or not at all.
  */
 public final class Store implements AutoCloseable {
-  private final Engine engine;
+  final Engine engine;
   private final Counters counters;
   private final Committer committer;
   private final Durability durability;
@@ -191,9 +191,9 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Makes every write survive power loss, closes any cursors, and releases the store's files,
-   * memory and threads. Calls that race with it either complete or throw. Closing again does
-   * nothing.
+   * Makes every write since opening survive power loss, closes any cursors, and releases the
+   * store's files, memory and threads. Calls that race with it either complete or throw. Closing
+   * again does nothing.
    */
   @Override
   public void close() {

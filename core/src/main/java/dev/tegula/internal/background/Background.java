@@ -4,12 +4,13 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.ERROR;
 
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Diagnostics;
+import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Rethrown;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.internal.view.Closed;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -25,41 +26,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One lock guards this class and the state of every dispatcher. It is never held during I/O, and
  * writers take it only to switch memtables. After each change the dispatchers are asked to start
- * whatever is due.
+ * whatever is due. Those who wait ask again now and then, so that progress does not hang on a
+ * thread that could not be started.
  *
  * <p>A failed job changes nothing. Its lane pauses and then tries again, for as long as it takes.
  * Meanwhile writers get the failure, and one of them gets it even if it has already passed.
  */
 public final class Background {
-  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
-
-  /** A kind of job. */
-  static final class Lane {
-    private final String name;
-    private int running;
-    private boolean paused;
-    private Duration pause = FIRST_PAUSE;
-    private @Nullable Throwable failure;
-
-    private Lane(String name) {
-      this.name = name;
-    }
-
-    int running() {
-      return running;
-    }
-
-    boolean isPaused() {
-      return paused;
-    }
-
-    private void recover() {
-      failure = null;
-      pause = FIRST_PAUSE;
-    }
-  }
 
   final Lane flushes = new Lane("flush");
   final Lane compactions = new Lane("compaction");
@@ -69,7 +42,10 @@ public final class Background {
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final List<Runnable> dispatchers = new ArrayList<>();
+  private final List<Job> jobs = new ArrayList<>();
+  private final Runnable wake = this::wake;
   private final Scheduler scheduler;
+  private final Fuse fuse;
   private final Counters counters;
   private final String location;
   private @Nullable Throwable unreported;
@@ -77,8 +53,9 @@ public final class Background {
   private volatile boolean troubled;
   private volatile boolean closing;
 
-  public Background(Scheduler scheduler, Counters counters, String location) {
+  public Background(Scheduler scheduler, Fuse fuse, Counters counters, String location) {
     this.scheduler = scheduler;
+    this.fuse = fuse;
     this.counters = counters;
     this.location = location;
   }
@@ -92,104 +69,100 @@ public final class Background {
     change(() -> dispatching = true);
   }
 
-  /** Looks for work that a change elsewhere has made due. */
+  /** Looks for work that has become due. */
   public void wake() {
     change(() -> {});
   }
 
-  /** Makes a change under the lock, starts what is then due, and wakes those who wait. */
-  void change(Runnable change) {
-    lock.lock();
+  /** Returns something that is read under the lock. */
+  <T> T read(Supplier<T> state) {
+    int held = lock.getHoldCount();
     try {
-      change.run();
-      if (dispatching) {
-        dispatchers.forEach(Runnable::run);
-      }
-      boolean failing = unreported != null;
-      for (Lane lane : lanes) {
-        if (!lane.paused && lane.running == 0) {
-          lane.recover(); // There is nothing left to try again.
-        }
-        failing |= lane.failure != null;
-      }
-      troubled = failing;
+      lock.lock();
+      return state.get();
     } finally {
-      changed.signalAll();
-      lock.unlock();
+      if (lock.getHoldCount() > held) {
+        lock.unlock();
+      }
     }
   }
 
-  /** Returns something that is read under the lock. */
-  <T> T read(Supplier<T> state) {
-    lock.lock();
-    try {
-      return state.get();
-    } finally {
-      lock.unlock();
+  /** Makes a change under the lock, starts what is then due, and wakes those who wait. */
+  void change(Runnable change) {
+    read(
+        () -> {
+          changed.signalAll();
+          change.run();
+          dispatch();
+          return true;
+        });
+  }
+
+  private void dispatch() {
+    jobs.stream().filter(Job::hasEnded).toList().forEach(this::finish);
+    lanes.forEach(lane -> lane.resumeIfDue(scheduler.nanoTime()));
+    if (dispatching && !fuse.isBlown()) {
+      dispatchers.forEach(Runnable::run);
     }
+    // A lane that was free to try again and did not has nothing left to fail at.
+    lanes.stream().filter(lane -> lane.running == 0).forEach(Lane::succeed);
+    troubled = unreported != null || lastingFailure().isPresent();
   }
 
   /** Starts a job, from a dispatcher. However it ends, {@code after} then runs under the lock. */
-  void start(Lane lane, Runnable job, Runnable after) {
+  void start(Lane lane, Runnable work, Runnable after) {
+    Job job = new Job(lane, work, after, wake);
+    jobs.add(job);
     lane.running++;
     try {
-      scheduler.execute(() -> run(lane, job, after));
+      scheduler.execute(job);
     } catch (RuntimeException | Error e) {
-      finish(lane, after, e);
+      job.abort(e);
+      finish(job);
     }
   }
 
-  private void run(Lane lane, Runnable job, Runnable after) {
-    Throwable failure = null;
-    try {
-      job.run();
-    } catch (CancellationException e) {
-      LOGGER.log(DEBUG, "A {0} in {1} was dropped, as the store is closing.", lane.name, location);
-    } catch (RuntimeException | Error e) {
-      failure = e;
-    }
-    Throwable outcome = failure;
-    change(() -> finish(lane, after, outcome));
-  }
-
-  private void finish(Lane lane, Runnable after, @Nullable Throwable failure) {
-    lane.running--;
-    after.run();
-    if (failure != null) {
-      fail(lane, failure);
-    } else if (!lane.paused) {
-      lane.recover();
+  private void finish(Job job) {
+    job.after.run();
+    jobs.remove(job);
+    job.lane.running--;
+    Throwable failure = job.failure();
+    if (failure == null || (closing && failure instanceof CancellationException)) {
+      job.lane.succeed();
+    } else {
+      fail(job.lane, failure);
     }
   }
 
   /** Records a failure, under the lock, and pauses its lane. */
   void fail(Lane lane, Throwable failure) {
+    boolean first = lane.failure() == null;
+    long pause = lane.fail(failure, scheduler.nanoTime());
+    unreported = first ? failure : unreported;
+    troubled = true;
     counters.failures.increment();
-    boolean first = lane.failure == null;
-    lane.failure = failure;
-    if (first) {
-      unreported = failure;
+    try {
+      scheduler.executeLater(wake, Duration.ofNanos(pause));
+    } catch (RuntimeException | Error e) {
+      Diagnostics.log(DEBUG, "With no thread for a timer, the next caller starts the next try.", e);
     }
-    if (!lane.paused) {
-      lane.paused = true;
-      try {
-        scheduler.executeLater(() -> change(() -> lane.paused = false), lane.pause);
-      } catch (RuntimeException | Error e) {
-        lane.paused = false; // With no thread to be had, the next change is the next try.
-      }
-      lane.pause = Collections.min(List.of(lane.pause.multipliedBy(2), LONGEST_PAUSE));
-    }
-    LOGGER.log(
+    Diagnostics.log(
         first ? ERROR : DEBUG,
         "A " + lane.name + " in " + location + " failed, and will be tried again.",
         failure);
   }
 
-  /** Throws if the store is closing, or if background work has failed. */
-  public void check() {
+  /** Throws if the store is closing, or can no longer write. */
+  public void checkAlive() {
     if (closing) {
       throw Closed.store();
     }
+    fuse.check();
+  }
+
+  /** Throws as {@link #checkAlive} does, and also if background work has failed. */
+  public void check() {
+    checkAlive();
     if (troubled) {
       Optional<Throwable> failure = read(this::takeFailure);
       if (failure.isPresent()) {
@@ -199,12 +172,15 @@ public final class Background {
   }
 
   private Optional<Throwable> takeFailure() {
-    Optional<Throwable> lasting =
-        lanes.stream().flatMap(lane -> Stream.ofNullable(lane.failure)).findFirst();
+    dispatch();
     Optional<Throwable> passed = Optional.ofNullable(unreported);
     unreported = null;
-    troubled = lasting.isPresent();
-    return lasting.or(() -> passed);
+    troubled = lastingFailure().isPresent();
+    return lastingFailure().or(() -> passed);
+  }
+
+  private Optional<Throwable> lastingFailure() {
+    return lanes.stream().flatMap(lane -> Stream.ofNullable(lane.failure())).findFirst();
   }
 
   /** Waits for a condition that is tested under the lock, throwing as {@link #check} does. */
@@ -217,14 +193,14 @@ public final class Background {
   }
 
   void awaitQuietly(BooleanSupplier done) {
-    lock.lock();
-    try {
-      while (!done.getAsBoolean()) {
-        scheduler.await(lock, changed);
-      }
-    } finally {
-      lock.unlock();
-    }
+    read(
+        () -> {
+          while (!done.getAsBoolean()) {
+            scheduler.await(lock, changed);
+            dispatch();
+          }
+          return true;
+        });
   }
 
   /** Waits until no job is running, which means that none is due. */
@@ -242,11 +218,8 @@ public final class Background {
 
   /** Turns callers away, cancels compactions, and gives a failed flush its last try at once. */
   public void beginClosing() {
-    change(
-        () -> {
-          closing = true;
-          flushes.paused = false;
-        });
+    closing = true;
+    change(flushes::resume);
   }
 
   /** Starts no more jobs, and waits for those that are running. */

@@ -14,6 +14,7 @@ import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.view.Views;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
@@ -43,6 +44,7 @@ public final class Catalog implements AutoCloseable {
   private final TableFiles files;
   private final Manifest manifest;
   private final Views views;
+  private final Fuse fuse;
   private final Map<Long, Table> tables = new HashMap<>();
   private final AtomicLong nextRun;
 
@@ -58,7 +60,13 @@ public final class Catalog implements AutoCloseable {
    * @throws CorruptionException if a table is missing
    */
   public Catalog(
-      Storage storage, TableFiles files, Manifest manifest, Views views, Contents contents) {
+      Storage storage,
+      TableFiles files,
+      Manifest manifest,
+      Views views,
+      Fuse fuse,
+      Contents contents) {
+    this.fuse = fuse;
     this.storage = storage;
     this.files = files;
     this.manifest = manifest;
@@ -77,7 +85,7 @@ public final class Catalog implements AutoCloseable {
       tables.put(id, files.table(placed.run()));
     }
     present.forEach(orphan -> deferred.add(() -> files.delete(orphan)));
-    install(null, List.of());
+    show(List.of(), List.of(), null);
   }
 
   public Contents contents() {
@@ -145,7 +153,7 @@ public final class Catalog implements AutoCloseable {
       write(
           new Edit(
               ids(runs), runs.stream().map(run -> new Edit.Placed(level, run)).toList(), null));
-      install(null, List.of());
+      show(List.of(), List.of(), null);
     } finally {
       lock.unlock();
     }
@@ -167,16 +175,14 @@ public final class Catalog implements AutoCloseable {
         added.forEach(placed -> deferred.add(() -> files.delete(placed.run().id())));
         throw e;
       }
-      List<Table> dropped = tables(inputs);
-      tables.keySet().removeAll(ids(inputs));
-      products.forEach(product -> tables.put(product.table().run().id(), product.table()));
-      install(flushed, dropped);
+      show(inputs, products, flushed);
     } finally {
       lock.unlock();
     }
   }
 
   private void write(Edit edit) {
+    fuse.check();
     settle();
     Contents after = contents.apply(edit);
     try {
@@ -188,9 +194,18 @@ public final class Catalog implements AutoCloseable {
     contents = after;
   }
 
-  private void install(@Nullable Memtable flushed, List<Table> dropped) {
-    views.install(
-        views.layers().advance(contents.tree(), this::table), flushed, dropped, this::free);
+  /** Brings the tables and the view up to the contents. A job cannot be tried again from here. */
+  private void show(List<Run> gone, List<Rewrite.Product> products, @Nullable Memtable flushed) {
+    try {
+      List<Table> dropped = tables(gone);
+      tables.keySet().removeAll(ids(gone));
+      products.forEach(product -> tables.put(product.table().run().id(), product.table()));
+      views.install(
+          views.layers().advance(contents.tree(), this::table), flushed, dropped, this::free);
+    } catch (RuntimeException | Error e) {
+      fuse.blow(e);
+      throw e;
+    }
   }
 
   private void free(Table table) {

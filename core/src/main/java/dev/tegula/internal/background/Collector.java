@@ -22,8 +22,8 @@ public final class Collector {
   }
 
   private void dispatch() {
-    Background.Lane lane = background.cleanups;
-    if (lane.running() == 0 && !lane.isPaused()) {
+    Lane lane = background.cleanups;
+    if (lane.hasRoom(1)) {
       due.addAll(views.takeGarbage());
       if (!due.isEmpty()) {
         background.start(lane, this::collect, () -> finished++);
@@ -35,7 +35,7 @@ public final class Collector {
   public void await() {
     // A job that is running may have taken its share before the last change.
     long target = background.read(() -> finished + 2);
-    background.await(() -> finished >= target || background.cleanups.running() == 0);
+    background.await(() -> finished >= target || background.cleanups.running == 0);
   }
 
   /** Frees what was taken. Each action is tried once: the next open deletes any file left over. */

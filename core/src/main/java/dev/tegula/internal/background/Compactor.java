@@ -1,7 +1,5 @@
 package dev.tegula.internal.background;
 
-import static java.lang.System.Logger.Level.DEBUG;
-
 import dev.tegula.Stats;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
@@ -11,6 +9,7 @@ import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.MergingCursor;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.tree.Layer;
 import dev.tegula.internal.tree.Layers;
 import dev.tegula.internal.view.Snapshots;
@@ -38,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * inputs are busy from its start to its end. Only it can drop them, so it reads them with no pin.
  */
 public final class Compactor {
-  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
 
   private final Background background;
   private final Catalog catalog;
@@ -83,7 +81,7 @@ public final class Compactor {
 
   /** Returns whether writers should wait. With no job running, there is nothing to wait for. */
   public boolean stalls() {
-    return background.read(() -> background.compactions.running() > 0 && strategy.stalls(tree()));
+    return background.read(() -> background.compactions.running > 0 && strategy.stalls(tree()));
   }
 
   /** Compacts until nothing that was obsolete at a flushed sequence number is left. */
@@ -102,29 +100,33 @@ public final class Compactor {
   }
 
   private void dispatch() {
-    Background.Lane lane = background.compactions;
+    Lane lane = background.compactions;
+    if (lane.running == 0) {
+      busy.clear(); // A full heap may have come between claiming runs and starting their job.
+    }
     try {
-      while (lane.running() < threads && !lane.isPaused() && !background.isClosing()) {
+      while (lane.hasRoom(threads) && !background.isClosing()) {
         Tree tree = tree();
         Optional<Plan> plan = choose(tree);
         if (plan.isEmpty()) {
           return;
         }
         CheckedPlan checked = CheckedPlan.of(plan.get(), tree);
-        busy.addAll(checked.inputIds());
-        background.start(lane, () -> run(checked), () -> busy.removeAll(checked.inputIds()));
+        Set<Long> inputs = checked.inputIds();
+        busy.addAll(inputs);
+        background.start(lane, () -> run(checked), () -> busy.removeAll(inputs));
       }
     } catch (RuntimeException | Error e) {
       background.fail(
           lane,
           new StoreException(
-              "The strategy " + strategy.getClass().getName() + " is at fault: " + e, e));
+              "Planning with " + strategy.getClass().getName() + " failed: " + e, e));
     }
   }
 
   /** A full compaction comes first, except while writers are held up. */
   private Optional<Plan> choose(Tree tree) {
-    boolean idle = background.compactions.running() == 0;
+    boolean idle = background.compactions.running == 0;
     for (Purge purge = purges.peek(); purge != null; purge = purges.peek()) {
       if (purge.horizon == null && idle) {
         purge.horizon = new Horizon(purge.sequence, catalog.nextRun());
@@ -150,8 +152,8 @@ public final class Compactor {
       merge((Plan.Merge) checked.plan(), checked);
       counters.compactions.increment();
     }
-    LOGGER.log(
-        DEBUG, "Compacted {0} runs, from level {1}.", checked.inputs().size(), checked.topLevel());
+    Diagnostics.debug(
+        "Compacted " + checked.inputs().size() + " runs, from level " + checked.topLevel() + ".");
   }
 
   private void merge(Plan.Merge plan, CheckedPlan checked) {

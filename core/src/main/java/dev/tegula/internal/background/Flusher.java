@@ -1,7 +1,5 @@
 package dev.tegula.internal.background;
 
-import static java.lang.System.Logger.Level.DEBUG;
-
 import dev.tegula.Stats;
 import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.compaction.Sieve;
@@ -9,6 +7,7 @@ import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.view.Snapshots;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
@@ -22,7 +21,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * their log. The queue is guarded by {@link Background}'s lock.
  */
 public final class Flusher {
-  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
   private static final List<Plan.Output> LEVEL_0 =
       List.of(new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE));
 
@@ -65,13 +63,13 @@ public final class Flusher {
    */
   public boolean tryDrainTo(int length) {
     background.begin();
-    background.awaitQuietly(() -> queue.size() <= length || background.flushes.running() == 0);
+    background.awaitQuietly(() -> queue.size() <= length || background.flushes.running == 0);
     return queued() <= length;
   }
 
   private void dispatch() {
-    Background.Lane lane = background.flushes;
-    if (!queue.isEmpty() && lane.running() == 0 && !lane.isPaused()) {
+    Lane lane = background.flushes;
+    if (!queue.isEmpty() && lane.hasRoom(1)) {
       Sealed sealed = queue.getFirst();
       background.start(
           lane, () -> flush(sealed), () -> queue.removeIf(each -> each.committed.get()));
@@ -90,6 +88,6 @@ public final class Flusher {
     }
     counters.flushes.increment();
     log.discard(sealed.progress.firstLog(), sealed.progress.sequence());
-    LOGGER.log(DEBUG, "Flushed the writes up to number {0}.", sealed.progress.sequence());
+    Diagnostics.debug("Flushed the writes up to number " + sealed.progress.sequence() + ".");
   }
 }

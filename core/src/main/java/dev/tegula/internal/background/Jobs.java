@@ -1,5 +1,7 @@
 package dev.tegula.internal.background;
 
-/** A store's background work, all under one lock. */
+import dev.tegula.internal.threads.Fuse;
+
+/** A store's background work, all under one lock, and the fuse that stops it. */
 public record Jobs(
-    Background background, Flusher flusher, Compactor compactor, Collector collector) {}
+    Fuse fuse, Background background, Flusher flusher, Compactor compactor, Collector collector) {}

@@ -6,7 +6,11 @@ import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Fuse;
+import dev.tegula.internal.threads.Locks;
 import dev.tegula.internal.view.Reads;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,139 +23,160 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>The log's order is the order of sequence numbers, and the order of becoming visible.
- *   <li>A batch that gets numbers is always published, so none waits for ever on another.
+ *   <li>A batch that is logged is published, or else the fuse blows, so none waits for ever.
  *   <li>A batch is not visible until it is as durable as was asked, or its sync has failed.
  * </ol>
  */
 public final class Committer {
-  /** A single write up to this size goes through a reused batch. */
-  private static final int MAX_REUSED = 64 << 10;
-
   /** How often an update may lose a race before it makes the other writers wait. */
   private static final int OPTIMISTIC_TRIES = 8;
 
   private static final int SPINS = 64;
 
-  /** A batch that is logged but not yet visible. */
-  private record Pending(
-      Memtable memtable, int staged, long first, long last, Durability durability) {}
+  /** What an update read, and a sequence number up to which it is sure to have missed nothing. */
+  private record Basis(Lookup lookup, long covered) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Intake intake;
   private final Log log;
   private final Sequencer sequencer;
   private final Reads reads;
+  private final Fuse fuse;
   private final Counters counters;
-  private final Batch single = new Batch();
+  private final SpareBatches spares = new SpareBatches();
+
+  /** Writers that may be touching a memtable outside the lock. */
+  private final AtomicInteger linking = new AtomicInteger();
 
   /** Kept from the first update on. */
   private @Nullable RecentWrites recent;
 
-  public Committer(Intake intake, Log log, Sequencer sequencer, Reads reads, Counters counters) {
+  public Committer(
+      Intake intake, Log log, Sequencer sequencer, Reads reads, Fuse fuse, Counters counters) {
     this.intake = intake;
     this.log = log;
     this.sequencer = sequencer;
     this.reads = reads;
+    this.fuse = fuse;
     this.counters = counters;
   }
 
   /** Puts a value, or deletes the key if it is null. */
   public void write(byte[] key, byte @Nullable [] value, Durability durability) {
-    Pending pending;
-    lock();
-    try {
-      pending = append(key, value, durability);
-    } finally {
-      lock.unlock();
-    }
-    complete(pending);
+    commit(key, value, durability, null);
   }
 
   /** Commits a batch that is not empty. */
   public void write(Batch batch, Durability durability) {
-    Pending pending;
-    lock();
-    try {
-      pending = append(batch, durability);
-    } finally {
-      lock.unlock();
-    }
-    complete(pending);
+    refuseReentry();
+    commit(batch, durability, null);
   }
 
   /** Replaces a value by a function of it, with no other write to the key in between. */
   public byte @Nullable [] update(
       byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
-    for (int tries = 0; ; tries++) {
-      boolean optimistic = tries < OPTIMISTIC_TRIES;
-      Lookup basis = optimistic ? reads.get(key, null) : null;
-      byte[] value = basis == null ? null : function.apply(basis.value);
-      Pending pending;
-      lock();
-      try {
-        if (basis == null) {
-          sequencer.await(intake.sequence());
-          value = function.apply(reads.get(key, null).value);
-        } else if (isOutdated(basis)) {
-          continue;
-        }
-        pending = append(key, value, durability);
-      } finally {
-        lock.unlock();
+    for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
+      // Taken first: a get may miss a write that goes to a memtable newer than its view.
+      long covered = sequencer.visible();
+      Lookup lookup = reads.get(key, null);
+      byte[] value = function.apply(lookup.value);
+      if (commit(key, value, durability, new Basis(lookup, covered))) {
+        return value;
       }
-      complete(pending);
+    }
+    try {
+      acquire();
+      sequencer.await(intake.sequence());
+      byte[] value = function.apply(reads.get(key, null).value);
+      Batch batch = new Batch();
+      batch.add(key, value);
+      commit(batch, durability, null);
       return value;
+    } finally {
+      Locks.release(lock);
     }
   }
 
-  private boolean isOutdated(Lookup basis) {
+  private boolean commit(
+      byte[] key, byte @Nullable [] value, Durability durability, @Nullable Basis basis) {
+    refuseReentry();
+    Batch batch = spares.take();
+    batch.add(key, value);
+    boolean committed = commit(batch, durability, basis);
+    spares.giveBack(batch);
+    return committed;
+  }
+
+  /** Commits a batch, unless it rests on a read that is out of date. */
+  private boolean commit(Batch batch, Durability durability, @Nullable Basis basis) {
+    Memtable memtable;
+    int staged;
+    long first = 0;
+    boolean counted = false;
+    try {
+      try {
+        acquire();
+        if (basis != null && isOutdated(basis)) {
+          return false;
+        }
+        staged = intake.stage(batch);
+        memtable = intake.active();
+        linking.incrementAndGet();
+        counted = true;
+        first = intake.sequence() + 1;
+        append(first, batch, durability);
+      } finally {
+        Locks.release(lock);
+      }
+      memtable.link(staged);
+      publish(first, first + batch.count() - 1, durability);
+      return true;
+    } catch (Error e) {
+      if (first != 0) {
+        fuse.blow(e);
+      }
+      throw e;
+    } finally {
+      if (counted) {
+        linking.decrementAndGet();
+      }
+    }
+  }
+
+  private boolean isOutdated(Basis basis) {
     if (recent == null) {
       recent = new RecentWrites(intake.sequence());
     }
-    long suspect = recent.latest(basis.hash);
-    if (suspect <= basis.visible) {
+    long suspect = recent.latest(basis.lookup.hash);
+    if (suspect <= basis.covered) {
       return false;
     }
     sequencer.await(suspect);
-    Lookup now = reads.get(basis.key, null);
-    return now.sequence != basis.sequence;
+    return reads.get(basis.lookup.key, null).sequence != basis.lookup.sequence;
   }
 
-  private Pending append(byte[] key, byte @Nullable [] value, Durability durability) {
-    Batch batch = value == null || value.length <= MAX_REUSED ? single : new Batch();
-    batch.clear();
-    batch.add(key, value);
-    return append(batch, durability);
-  }
-
-  private Pending append(Batch batch, Durability durability) {
-    Memtable memtable = intake.admit();
-    long first = intake.sequence() + 1;
-    int count = batch.count();
-    Pending pending =
-        new Pending(memtable, memtable.stage(batch, first), first, first + count - 1, durability);
-    log.append(first, batch, durability);
-    if (recent != null) {
-      recent.add(batch, pending.last);
-    }
-    counters.userBytes.add(batch.userBytes());
-    intake.advance(count);
-    return pending;
-  }
-
-  private void complete(Pending pending) {
+  private void append(long first, Batch batch, Durability durability) {
+    // Until the log has answered, an error leaves it unknown whether these numbers are used.
     try {
-      pending.memtable.link(pending.staged);
-    } catch (RuntimeException | Error e) {
-      sequencer.abandon(e);
+      log.append(first, batch, durability);
+      intake.advance(batch.count());
+      if (recent != null) {
+        recent.add(batch, intake.sequence());
+      }
+      counters.userBytes.add(batch.userBytes());
+    } catch (Error e) {
+      fuse.blow(e);
       throw e;
     }
+  }
+
+  private void publish(long first, long last, Durability durability) {
     try {
-      if (pending.durability == Durability.SYNC) {
-        log.sync(pending.last);
+      if (durability == Durability.SYNC) {
+        log.sync(last);
       }
     } finally {
-      sequencer.publish(pending.first, pending.last);
+      sequencer.publish(first, last);
     }
   }
 
@@ -162,25 +187,32 @@ public final class Committer {
 
   /** Queues every write so far for flushing, and returns the number of the last. */
   public long seal() {
-    return exclusively(
+    return exclusively(intake::rotate);
+  }
+
+  /**
+   * Does the same without waiting for room, once the store is turning writers away. However it
+   * ends, no writer touches a memtable afterwards.
+   */
+  public void sealLast() {
+    exclusively(
         () -> {
-          intake.restoreLog();
-          intake.rotate();
+          while (linking.get() > 0) {
+            LockSupport.parkNanos(100_000);
+          }
+          fuse.check();
+          intake.seal();
         });
   }
 
-  /** Does the same without waiting for room, once the store is turning writers away. */
-  public void sealLast() {
-    exclusively(intake::seal);
-  }
-
   private long exclusively(Runnable action) {
-    lock();
+    refuseReentry();
     try {
+      acquire();
       action.run();
       return intake.sequence();
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 
@@ -192,8 +224,7 @@ public final class Committer {
   }
 
   /** The lock is held for less time than it takes to sleep, so spin first. */
-  private void lock() {
-    refuseReentry();
+  private void acquire() {
     for (int spins = 0; spins < SPINS; spins++) {
       if (!lock.isLocked() && lock.tryLock()) {
         return;

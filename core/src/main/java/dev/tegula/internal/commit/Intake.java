@@ -1,7 +1,9 @@
 package dev.tegula.internal.commit;
 
 import dev.tegula.Stats.Stall;
+import dev.tegula.StoreException;
 import dev.tegula.internal.background.Background;
+import dev.tegula.internal.background.Collector;
 import dev.tegula.internal.background.Compactor;
 import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
@@ -9,6 +11,7 @@ import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.view.Views;
 import java.util.function.BooleanSupplier;
 
@@ -22,9 +25,11 @@ public final class Intake {
   private final Views views;
   private final Log log;
   private final Sequencer sequencer;
+  private final Fuse fuse;
   private final Background background;
   private final Flusher flusher;
   private final Compactor compactor;
+  private final Collector collector;
   private final Limits limits;
   private final StallClock stalls;
   private Memtable active;
@@ -49,9 +54,11 @@ public final class Intake {
     this.views = views;
     this.log = log;
     this.sequencer = sequencer;
+    this.fuse = jobs.fuse();
     this.background = jobs.background();
     this.flusher = jobs.flusher();
     this.compactor = jobs.compactor();
+    this.collector = jobs.collector();
     this.limits = limits;
     this.stalls = stalls;
     this.sequence = flushed.sequence();
@@ -70,27 +77,43 @@ public final class Intake {
     sequence += count;
   }
 
-  /** Returns a memtable for the next batch, with a log to go with it, waiting if need be. */
-  Memtable admit() {
+  Memtable active() {
+    return active;
+  }
+
+  /** Stages the next batch in the active memtable, waiting if need be for room and for a log. */
+  int stage(Batch batch) {
+    background.check();
     restoreLog();
     if (active.isFull()) {
       rotate();
     }
-    return active;
+    try {
+      return active.stage(batch, sequence + 1);
+    } catch (StoreException outOfMemory) {
+      drain(Stall.MEMTABLES);
+      collector.await();
+      return active.stage(batch, sequence + 1);
+    }
   }
 
-  /** Throws any failure, and waits for the flushes that a fenced log needs. */
+  /** Waits for the flushes that a fenced log needs. */
   void restoreLog() {
-    background.check();
-    sequencer.check();
+    background.checkAlive();
     if (log.isFenced()) {
-      seal();
-      stalls.during(Stall.LOG, () -> background.await(() -> flusher.queued() == 0));
+      drain(Stall.LOG);
     }
+  }
+
+  private void drain(Stall reason) {
+    seal();
+    stalls.during(reason, () -> background.await(() -> flusher.queued() == 0));
   }
 
   /** Seals the active memtable, once there is room for it. */
   void rotate() {
+    background.check();
+    restoreLog();
     if (!active.isEmpty()) {
       stallWhile(Stall.COMPACTION, compactor::stalls);
       stallWhile(Stall.MEMTABLES, () -> flusher.queued() >= limits.count() - 1);
@@ -115,10 +138,15 @@ public final class Intake {
     if (!active.isEmpty() || !progress.equals(sealed)) {
       Memtable full = active;
       Memtable fresh = new Memtable(limits.size());
-      views.add(fresh);
-      active = fresh;
-      sealed = progress;
-      flusher.add(full, progress);
+      try {
+        views.add(fresh);
+        active = fresh;
+        sealed = progress;
+        flusher.add(full, progress);
+      } catch (RuntimeException | Error e) {
+        fuse.blow(e); // A later flush would discard the log of a memtable that was never queued.
+        throw e;
+      }
     }
   }
 

@@ -1,12 +1,12 @@
 package dev.tegula.internal.commit;
 
-import dev.tegula.StoreException;
+import dev.tegula.internal.threads.Fuse;
+import dev.tegula.internal.threads.Locks;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes batches visible in the order of their sequence numbers, whatever order they finish in.
@@ -25,7 +25,11 @@ public final class Sequencer {
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition advanced = lock.newCondition();
   private final AtomicInteger sleepers = new AtomicInteger();
-  private volatile @Nullable Throwable abandoned;
+  private final Fuse fuse;
+
+  public Sequencer(Fuse fuse) {
+    this.fuse = fuse;
+  }
 
   /** Returns the number of the last write that readers may see. */
   public long visible() {
@@ -60,30 +64,13 @@ public final class Sequencer {
     return (int) (sequence & (RING - 1));
   }
 
-  /**
-   * Notes that a logged batch will never be whole in its memtable, as after a stack overflow in its
-   * thread. Nothing later can be shown until the store is opened again.
-   */
-  void abandon(Throwable cause) {
-    abandoned = cause;
-    wakeSleepers();
-  }
-
-  void check() {
-    Throwable cause = abandoned;
-    if (cause != null) {
-      throw new StoreException(
-          "A write was cut short by " + cause + ". Reopen the store to write again.", cause);
-    }
-  }
-
   private void wakeSleepers() {
     if (sleepers.get() > 0) {
-      lock.lock();
       try {
+        lock.lock();
         advanced.signalAll();
       } finally {
-        lock.unlock();
+        Locks.release(lock);
       }
     }
   }
@@ -103,16 +90,16 @@ public final class Sequencer {
   }
 
   private void sleepUntil(long sequence) {
-    lock.lock();
     sleepers.incrementAndGet();
     try {
+      lock.lock();
       while (visible.get() < sequence) {
-        check();
-        advanced.awaitUninterruptibly();
+        fuse.check();
+        Locks.nap(advanced);
       }
     } finally {
+      Locks.release(lock);
       sleepers.decrementAndGet();
-      lock.unlock();
     }
   }
 }

@@ -67,6 +67,10 @@ public final class DirectoryStorage implements Storage {
   @Override
   public void lock() {
     createDurably(directory);
+    Path parent = directory.getParent();
+    if (parent != null && Files.isReadable(parent) && list().isEmpty()) {
+      Descriptor.syncDirectory(parent); // Whoever made the directory may not have synced its name.
+    }
     lock = DirectoryLock.acquire(directory);
   }
 

@@ -3,6 +3,7 @@ package dev.tegula.internal.directory;
 import static java.lang.System.Logger.Level.WARNING;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Workers;
 import dev.tegula.spi.Mapping;
 import java.nio.channels.FileChannel;
@@ -22,7 +23,6 @@ import java.util.concurrent.Semaphore;
  * mapping. So it happens on a thread of this class's own, which no one else can interrupt.
  */
 final class Mapper implements AutoCloseable {
-  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
 
   /** Half of Linux's default {@code vm.max_map_count}. The JVM dies if it cannot have its own. */
   private static final Semaphore BUDGET = new Semaphore(32_000);
@@ -59,7 +59,7 @@ final class Mapper implements AutoCloseable {
       return Optional.ofNullable(Uninterruptibles.getUninterruptibly(workers.submit(task)));
     } catch (ExecutionException e) {
       BUDGET.release();
-      LOGGER.log(
+      Diagnostics.log(
           WARNING,
           "Could not map "
               + path

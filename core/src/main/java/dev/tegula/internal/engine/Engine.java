@@ -30,6 +30,8 @@ import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.threads.Diagnostics;
+import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.internal.threads.ThreadScheduler;
 import dev.tegula.internal.view.Closed;
@@ -51,14 +53,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One open store: its parts, wired together, and the order in which they start and stop.
  *
- * <p>Each part guards itself. Locks are taken in this order: closing, commit, background, catalog
- * or log, views.
+ * <p>Each part guards itself. Locks are taken in this order: closing, commit, catalog or log or
+ * background, views.
  */
 public final class Engine implements Gauges, AutoCloseable {
-  private static final System.Logger LOGGER = System.getLogger("dev.tegula");
 
   private final Counters counters = new Counters();
-  private final Sequencer sequencer = new Sequencer();
+  private final Fuse fuse = new Fuse();
+  private final Sequencer sequencer = new Sequencer(fuse);
   private final Snapshots snapshots = new Snapshots(sequencer::visible);
   private final ReentrantLock closing = new ReentrantLock();
   private final Site site;
@@ -78,7 +80,7 @@ public final class Engine implements Gauges, AutoCloseable {
     Storage storage = site.storage();
     Progress flushed = site.contents().progress();
     this.site = site;
-    background = new Background(scheduler, counters, storage.location());
+    background = new Background(scheduler, fuse, counters, storage.location());
     views = new Views(background::wake);
     reads = new Reads(views, sequencer::visible, counters);
     TableFiles files =
@@ -88,7 +90,7 @@ public final class Engine implements Gauges, AutoCloseable {
             config.get(Keys.FILTER, FilterKind.class),
             config.get(Keys.FILTER_BITS));
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
-    catalog = new Catalog(storage, files, manifest, views, site.contents());
+    catalog = new Catalog(storage, files, manifest, views, fuse, site.contents());
     log =
         new Log(
             site.logs(),
@@ -97,6 +99,7 @@ public final class Engine implements Gauges, AutoCloseable {
             counters.writesOf(Stats.Cause.LOG));
     jobs =
         new Jobs(
+            fuse,
             background,
             new Flusher(background, catalog, snapshots, log, counters),
             new Compactor(
@@ -113,7 +116,7 @@ public final class Engine implements Gauges, AutoCloseable {
     intake =
         new Intake(
             views, log, sequencer, jobs, limits, new StallClock(scheduler, counters), flushed);
-    committer = new Committer(intake, log, sequencer, reads, counters);
+    committer = new Committer(intake, log, sequencer, reads, fuse, counters);
   }
 
   /** Opens or creates the store at a path, given options in their canonical form. */
@@ -163,7 +166,7 @@ public final class Engine implements Gauges, AutoCloseable {
       if (site.changed()) {
         throw e;
       }
-      LOGGER.log(
+      Diagnostics.log(
           WARNING, "The store opens for reading, and will take writes once there is space.", e);
       log.fence();
     }
@@ -270,7 +273,7 @@ public final class Engine implements Gauges, AutoCloseable {
     try {
       catalog.condense();
     } catch (StoreException e) {
-      LOGGER.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
+      Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
     }
   }
 

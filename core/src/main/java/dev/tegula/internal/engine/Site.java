@@ -9,7 +9,6 @@ import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.threads.Cleanup;
-import dev.tegula.spi.Placement;
 import dev.tegula.spi.Storage;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -53,7 +52,12 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
         if (!exists) {
           create(storage, found); // Its id must outlive a crash before the log directory bears it.
         }
-        claimLogs(storage, logs, found.storeId(), !hadLogDirectory);
+        LogDirectory claim = new LogDirectory(storage, logs, found.storeId(), directories);
+        if (hadLogDirectory) {
+          claim.reclaim();
+        } else {
+          claim.adopt();
+        }
       } else if (hadLogDirectory) {
         throw new StoreException(
             "The store in "
@@ -98,7 +102,7 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     }
   }
 
-  private static void requireEmpty(Storage storage, List<String> names, String expected) {
+  static void requireEmpty(Storage storage, List<String> names, String expected) {
     if (!names.isEmpty()) {
       throw new StoreException(
           storage.location()
@@ -113,38 +117,6 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
   private static void create(Storage storage, Contents contents) {
     try (Manifest manifest = new Manifest(storage, bytes -> {})) {
       manifest.rewrite(contents);
-    }
-  }
-
-  /** Locks the log directory, which must bear the store's id unless the store has had none. */
-  private static void claimLogs(Storage storage, Storage logs, long storeId, boolean isFirst) {
-    String owner = FileNames.owner(storeId);
-    if (isFirst && !FileNames.logsIn(storage.list()).isEmpty()) {
-      throw new StoreException(
-          "The store in "
-              + storage.location()
-              + " has a log to recover. Open and close it before setting log.directory.");
-    }
-    List<String> names = logs.list();
-    if (!names.contains(owner)) {
-      if (!isFirst) {
-        throw new StoreException(
-            "The log of the store in "
-                + storage.location()
-                + " is not in "
-                + logs.location()
-                + ". Mount or restore it, or set log.directory to where it is now.");
-      }
-      requireEmpty(logs, names, "this store's log");
-    }
-    logs.lock();
-    if (isFirst) {
-      requireEmpty(
-          logs,
-          logs.list().stream().filter(name -> !name.equals(owner)).toList(),
-          "this store's log");
-      logs.create(owner, new Placement.Manifest()).close();
-      logs.syncNames();
     }
   }
 

@@ -11,6 +11,13 @@ import java.util.Arrays;
 public final class Entry {
   private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
 
+  /** The memory behind a value, which can fail if it is a mapping of a file that was cut short. */
+  public interface Backing {
+    /** Throws if what has been read so far cannot be trusted. */
+    void requireIntact();
+  }
+
+  public Backing backing = () -> {};
   public byte[] key = new byte[32];
   public int keyLength;
   public long sequence;
@@ -55,7 +62,13 @@ public final class Entry {
 
   public byte[] copyValue() {
     byte[] value = new byte[valueLength];
-    values.get(valueOffset, value);
-    return value;
+    try {
+      values.get(valueOffset, value);
+      backing.requireIntact();
+      return value;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
   }
 }

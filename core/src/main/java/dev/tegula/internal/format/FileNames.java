@@ -25,7 +25,7 @@ public final class FileNames {
     return numbered(number, "table");
   }
 
-  /** Returns the name of the empty file that ties a log directory to its store. */
+  /** Returns the name of the file that ties a log directory to its store. */
   public static String owner(long storeId) {
     return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
   }

@@ -4,6 +4,8 @@ import dev.tegula.Durability;
 import dev.tegula.StoreException;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.threads.Locks;
+import dev.tegula.internal.threads.Rethrown;
 import dev.tegula.spi.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -74,12 +76,12 @@ public final class Log implements AutoCloseable {
 
   /** Takes no frame until a flush, even of nothing, has been committed. */
   public void fence() {
-    lock.lock();
     try {
+      lock.lock();
       fenced = true;
       next++;
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 
@@ -90,8 +92,8 @@ public final class Log implements AutoCloseable {
 
   /** Appends a frame. If this throws, the frame may or may not be found after a crash. */
   public void append(long sequence, Batch batch, Durability durability) {
-    lock.lock();
     try {
+      lock.lock();
       if (fenced) {
         throw inDoubt();
       }
@@ -108,7 +110,7 @@ public final class Log implements AutoCloseable {
       fenced = true;
       throw e;
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 
@@ -123,31 +125,31 @@ public final class Log implements AutoCloseable {
 
   /** Ends the current segment, and returns the number that the next will have. */
   public long roll() {
-    lock.lock();
     try {
+      lock.lock();
       current = null;
       return next;
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 
   /** Returns once every frame up to an appended sequence number survives power loss. */
   public void sync(long sequence) {
-    lock.lock();
     try {
+      lock.lock();
       long target = Math.min(sequence, appended);
       while (synced < target) {
         if (syncFailure != null) {
           throw inDoubt();
         } else if (syncing) {
-          syncEnded.awaitUninterruptibly();
+          Locks.nap(syncEnded);
         } else {
           leadSync();
         }
       }
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 
@@ -167,11 +169,11 @@ public final class Log implements AutoCloseable {
       }
     }
     long target = appended;
-    syncing = true;
     try {
+      syncing = true;
       flush();
-      lock.unlock();
       try {
+        lock.unlock();
         due.forEach(each -> each.segment.file.sync());
         if (newNames) {
           storage.syncNames();
@@ -207,10 +209,10 @@ public final class Log implements AutoCloseable {
   public void discard(long firstNeeded, long flushedSequence) {
     List<Segment> closing = new ArrayList<>();
     long from;
-    lock.lock();
     try {
+      lock.lock();
       while (syncing) {
-        syncEnded.awaitUninterruptibly();
+        Locks.nap(syncEnded);
       }
       while (!segments.isEmpty() && segments.getFirst().number < firstNeeded) {
         closing.add(segments.removeFirst());
@@ -223,7 +225,7 @@ public final class Log implements AutoCloseable {
         syncFailure = null;
       }
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
     closing.forEach(segment -> segment.file.close());
     for (long number = from; number < firstNeeded; number++) {
@@ -232,18 +234,19 @@ public final class Log implements AutoCloseable {
   }
 
   private StoreException inDoubt() {
-    return new StoreException(
-        "The log in " + storage.location() + " failed. Try again: the store starts a new one.",
-        syncFailure);
+    return syncFailure != null
+        ? Rethrown.from(syncFailure)
+        : new StoreException(
+            "The log in " + storage.location() + " failed. Try again: the store starts a new one.");
   }
 
   /** Closes the files and leaves them for recovery. Syncs that come later fail. */
   @Override
   public void close() {
-    lock.lock();
     try {
+      lock.lock();
       while (syncing) {
-        syncEnded.awaitUninterruptibly();
+        Locks.nap(syncEnded);
       }
       fenced = true;
       syncFailure = new IllegalStateException("The store is closed.");
@@ -251,7 +254,7 @@ public final class Log implements AutoCloseable {
         segments.removeFirst().file.close();
       }
     } finally {
-      lock.unlock();
+      Locks.release(lock);
     }
   }
 }

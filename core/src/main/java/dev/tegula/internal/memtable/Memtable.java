@@ -33,6 +33,9 @@ public final class Memtable implements AutoCloseable {
 
   private volatile @Nullable HashIndex index;
 
+  /** Whether an error, such as a stack overflow, has left a batch half linked. */
+  private volatile boolean torn;
+
   /** Creates a memtable that counts as full at the given size, and holds no memory yet. */
   public Memtable(long capacity) {
     this.capacity = capacity;
@@ -50,6 +53,15 @@ public final class Memtable implements AutoCloseable {
 
   /** Makes a staged batch reachable. */
   public void link(int staged) {
+    try {
+      linkAll(staged);
+    } catch (Error e) {
+      torn = true;
+      throw e;
+    }
+  }
+
+  private void linkAll(int staged) {
     SkipList sorted = requireNonNull(list);
     HashIndex hashed = requireNonNull(index);
     int node = staged;
@@ -73,8 +85,11 @@ public final class Memtable implements AutoCloseable {
 
   /** A rival's node won the key. This write may be published first, so gets must reach the node. */
   @SuppressWarnings("ThreadPriorityCheck") // The rival is a few instructions from done.
-  private static void awaitIndexed(HashIndex hashed, int node) {
+  private void awaitIndexed(HashIndex hashed, int node) {
     while (!hashed.reaches(node)) {
+      if (torn) {
+        throw new AssertionError("Another writer failed while it was linking the same key.");
+      }
       Thread.yield();
     }
   }
@@ -129,7 +144,9 @@ public final class Memtable implements AutoCloseable {
 
   /** Gives each write a node and a version, and chains the nodes in the order of the batch. */
   private final class Stager implements Batch.Visitor {
-    private final SplittableRandom random = new SplittableRandom();
+    /** Heights decide when a memtable is full, so a fixed seed keeps histories repeatable. */
+    private final SplittableRandom random = new SplittableRandom(1);
+
     private long sequence;
     private int first;
     private int last;

@@ -45,6 +45,9 @@ final class PositionalSource implements Source {
   }
 
   @Override
+  public void requireIntact() {}
+
+  @Override
   public void close() {
     if (metadata != null) {
       metadata.close();

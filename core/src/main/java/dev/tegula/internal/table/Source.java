@@ -1,11 +1,13 @@
 package dev.tegula.internal.table;
 
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Origin;
 import java.nio.ByteBuffer;
 
 /** Where a table's bytes are read from. Nothing leaves a source unchecked. */
-sealed interface Source extends AutoCloseable permits MappedSource, PositionalSource {
+sealed interface Source extends Entry.Backing, AutoCloseable
+    permits MappedSource, PositionalSource {
   /** Returns the index and filter, which stay valid until close. */
   ByteBuffer metadata(long offset, int length);
 

@@ -15,6 +15,11 @@ final class TableCursor implements EntryCursor {
   private int number;
   private int slot;
 
+  /** In reverse, where the current key starts. */
+  private int newestNumber;
+
+  private int newestSlot;
+
   TableCursor(Table table, Direction direction) {
     this.table = table;
     this.forward = direction == Direction.FORWARD;
@@ -22,11 +27,35 @@ final class TableCursor implements EntryCursor {
 
   @Override
   public @Nullable Entry seek(byte @Nullable [] key) {
+    try {
+      Entry found = find(key);
+      entry.backing.requireIntact();
+      return found;
+    } catch (RuntimeException | InternalError e) {
+      entry.backing.requireIntact();
+      throw e;
+    }
+  }
+
+  @Override
+  public @Nullable Entry next() {
+    try {
+      Entry found = step();
+      entry.backing.requireIntact();
+      return found;
+    } catch (RuntimeException | InternalError e) {
+      entry.backing.requireIntact();
+      throw e;
+    }
+  }
+
+  private @Nullable Entry find(byte @Nullable [] key) {
     boolean atStart = key == null ? forward : Arrays.compareUnsigned(key, table.firstKey) <= 0;
     boolean atEnd = key == null ? !forward : table.endsBefore(key, key.length);
     if (forward ? atEnd : atStart) {
       return null;
     }
+    entry.backing = table.reader().backing();
     Index index = table.reader().index();
     if (key == null || atStart || atEnd) {
       load(forward ? 0 : index.blocks() - 1);
@@ -42,12 +71,14 @@ final class TableCursor implements EntryCursor {
     return following();
   }
 
-  @Override
-  public @Nullable Entry next() {
+  private @Nullable Entry step() {
     if (forward || block.has(slot, Block.HAS_OLDER)) {
       return following();
     }
-    rewindToNewest();
+    if (number != newestNumber) {
+      load(newestNumber);
+    }
+    slot = newestSlot;
     return previousKey();
   }
 
@@ -68,16 +99,13 @@ final class TableCursor implements EntryCursor {
     if (number == 0 && slot == 0) {
       return null;
     }
-    stepBack();
-    rewindToNewest();
+    do {
+      stepBack();
+    } while (block.has(slot, Block.HAS_NEWER));
+    newestNumber = number;
+    newestSlot = slot;
     block.read(slot, entry);
     return entry;
-  }
-
-  private void rewindToNewest() {
-    while (block.has(slot, Block.HAS_NEWER)) {
-      stepBack();
-    }
   }
 
   private void stepBack() {

@@ -2,6 +2,7 @@ package dev.tegula.internal.table;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.Filter;
 import dev.tegula.internal.format.FileNames;
@@ -69,6 +70,16 @@ final class TableReader implements AutoCloseable {
 
   /** Offers the lookup the newest version that it may see. Its key must be in the table's span. */
   void get(Lookup lookup) {
+    try {
+      search(lookup);
+      source.requireIntact();
+    } catch (RuntimeException | InternalError e) {
+      source.requireIntact();
+      throw e;
+    }
+  }
+
+  private void search(Lookup lookup) {
     if (!filter.mayContain(lookup.hash)) {
       lookup.filterNegatives++;
       return;
@@ -92,6 +103,10 @@ final class TableReader implements AutoCloseable {
       }
     }
     block.offer(i, lookup);
+  }
+
+  Entry.Backing backing() {
+    return source;
   }
 
   Index index() {

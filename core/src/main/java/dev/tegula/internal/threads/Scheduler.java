@@ -15,7 +15,7 @@ public interface Scheduler extends AutoCloseable {
   /** Runs the task after a delay, unless the scheduler is closed first. */
   void executeLater(Runnable task, Duration delay);
 
-  /** Releases the lock until background work may have signalled its condition. */
+  /** Releases the lock for a while, or until background work signals its condition. */
   void await(Lock lock, Condition changed);
 
   /** Returns a monotonic time in nanoseconds. */

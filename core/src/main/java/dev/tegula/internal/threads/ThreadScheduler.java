@@ -27,9 +27,8 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   @Override
-  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
   public void await(Lock lock, Condition changed) {
-    changed.awaitUninterruptibly();
+    Locks.nap(changed);
   }
 
   @Override

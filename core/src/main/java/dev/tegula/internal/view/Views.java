@@ -84,14 +84,14 @@ public final class Views {
   public synchronized void install(
       Layers layers, @Nullable Memtable flushed, List<Table> dropped, Consumer<Table> free) {
     List<Memtable> memtables = new ArrayList<>(current.memtables);
+    memtables.remove(flushed);
+    replace(new View(memtables, layers)); // First, since garbage must never be in the current view.
     if (flushed != null) {
-      memtables.remove(flushed);
       retire(flushed);
     }
     for (Table table : dropped) {
       garbage.add(new Garbage(view -> view.layers.contains(table.run()), () -> free.accept(table)));
     }
-    replace(new View(memtables, layers));
   }
 
   private void retire(Memtable memtable) {
@@ -130,8 +130,9 @@ public final class Views {
 
   /** Refuses new pins. No memtable or table may be added afterwards. */
   public synchronized void shut() {
-    current.memtables.forEach(this::retire);
+    List<Memtable> last = current.memtables;
     replace(closed);
+    last.forEach(this::retire);
   }
 
   /** After {@link #shut}, waits for the last readers and frees all but the current tables. */

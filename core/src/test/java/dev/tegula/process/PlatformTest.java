@@ -7,11 +7,9 @@ import dev.tegula.KeyRange;
 import dev.tegula.Store;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.Jvm;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -26,8 +24,8 @@ class PlatformTest {
   @TempDir Path root;
 
   /** Loads so many values of 1 KiB in random order, reopens the store, and reads them all back. */
-  public static final class Load {
-    private Load() {}
+  public static final class BulkLoad {
+    private BulkLoad() {}
 
     public static void main(String[] arguments) {
       Path folder = Path.of(arguments[0]);
@@ -53,23 +51,19 @@ class PlatformTest {
     }
   }
 
-  static List<Jvm> jdks() throws IOException {
-    return Jvm.installed();
-  }
-
   @ParameterizedTest
-  @MethodSource("jdks")
+  @MethodSource("dev.tegula.testing.Jvm#installed")
   void holdsMoreThanASmallHeapSilently(Jvm jdk) throws Exception {
     Jvm small = jdk.with("-Xmx32m", "-Djava.io.tmpdir=" + root.resolve("temp"));
     Files.createDirectory(root.resolve("temp"));
 
-    assertThat(small.run(Load.class, root.resolve("store"), 100_000))
+    assertThat(small.run(BulkLoad.class, root.resolve("store"), 100_000))
         .isEqualTo(new Jvm.Outcome(0, "100000", ""));
     assertThat(root.resolve("temp")).isEmptyDirectory();
   }
 
   @ParameterizedTest
-  @MethodSource("jdks")
+  @MethodSource("dev.tegula.testing.Jvm#installed")
   void runsSilentlyOnTheModulePath(Jvm jdk) throws Exception {
     String modules =
         Jvm.classPath(
@@ -77,8 +71,11 @@ class PlatformTest {
                 entry.matches(
                     ".*(target.classes|(netty|guava|failureaccess|micrometer|jspecify)[^/]*\\.jar)"));
     Jvm modular = jdk.with("--module-path", modules, "--add-modules", "dev.tegula");
+    if (jdk.feature() >= 23) {
+      modular = modular.with("--sun-misc-unsafe-memory-access=deny");
+    }
 
-    assertThat(modular.run(Load.class, root, 1000)).isEqualTo(new Jvm.Outcome(0, "1000", ""));
+    assertThat(modular.run(BulkLoad.class, root, 1000)).isEqualTo(new Jvm.Outcome(0, "1000", ""));
   }
 
   @Test
@@ -87,6 +84,7 @@ class PlatformTest {
   void holdsFourGibibytesUnderASmallHeap() throws Exception {
     Jvm small = Jvm.current("-Xmx128m", "-XX:MaxDirectMemorySize=512m");
 
-    assertThat(small.run(Load.class, root, 1 << 22)).isEqualTo(new Jvm.Outcome(0, "4194304", ""));
+    assertThat(small.run(BulkLoad.class, root, 1 << 22))
+        .isEqualTo(new Jvm.Outcome(0, "4194304", ""));
   }
 }

@@ -27,6 +27,7 @@ final class History implements AutoCloseable {
   private final List<Walk> walks = new ArrayList<>();
   private Store store;
   private Durability durability;
+  private boolean opening;
 
   /** Prepares a history of a store that holds what the promises say. */
   History(Dice dice, Promises promises, Function<Map<String, String>, Store> opener) {
@@ -58,17 +59,36 @@ final class History implements AutoCloseable {
   }
 
   private void open() {
+    opening = true;
     store = opener.apply(dice.options());
     durability =
         Durability.valueOf(store.options().asMap().get("durability").toUpperCase(Locale.ROOT));
-    checkEverything();
+    promises.opened(contents());
+    opening = false;
   }
 
-  void checkEverything() {
-    State found = State.of(store.scan(KeyRange.all()));
-    assertThat(found.equals(promises.current()))
-        .as(() -> promises.current().against(found))
-        .isTrue();
+  private State contents() {
+    return State.of(store.scan(KeyRange.all()));
+  }
+
+  /** Learns what became of the call that failed. Storage must work meanwhile. */
+  void afterFailure() {
+    walks.forEach(Walk::close);
+    walks.clear();
+    if (store != null && opening) {
+      promises.opened(contents());
+    } else if (store != null) {
+      promises.failed(contents());
+    }
+    opening = false;
+  }
+
+  /** Makes one write, opening the store first if need be. */
+  void stepWriting() {
+    if (store == null) {
+      open();
+    }
+    write();
   }
 
   private void write() {
@@ -98,7 +118,7 @@ final class History implements AutoCloseable {
     promises.acknowledge(level);
   }
 
-  private static WriteBatch batchOf(List<Write> writes) {
+  static WriteBatch batchOf(List<Write> writes) {
     WriteBatch batch = new WriteBatch();
     for (Write write : writes) {
       if (write.value() == null) {
@@ -160,7 +180,7 @@ final class History implements AutoCloseable {
         promises.synced();
       }
       case 6 -> store.awaitIdle();
-      default -> checkEverything();
+      default -> Promises.requireAmong(List.of(promises.current()), contents());
     }
   }
 
@@ -173,7 +193,7 @@ final class History implements AutoCloseable {
     walks.clear();
     if (closing != null) {
       closing.close();
-      promises.synced();
+      promises.closed();
     }
   }
 }

@@ -1,7 +1,5 @@
 package dev.tegula.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,8 +7,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,29 +16,32 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs a class of the tests in a JVM of its own. */
-public record Jvm(Path home, List<String> flags) {
+public record Jvm(Path home, int feature, List<String> flags) {
   /** How a JVM ended, and all that it printed. */
   public record Outcome(int status, String out, String err) {}
 
   public static Jvm current(String... flags) {
-    return new Jvm(Path.of(System.getProperty("java.home")), List.of(flags));
+    return new Jvm(
+        Path.of(System.getProperty("java.home")), Runtime.version().feature(), List.of(flags));
   }
 
   /** Returns this JDK and the others of version 17 or later that are installed beside it. */
   public static List<Jvm> installed() throws IOException {
-    Set<Path> homes = new TreeSet<>();
+    Map<Path, Integer> homes = new TreeMap<>();
     for (Path home : Folders.files(current().home.getParent(), "")) {
       Path release = home.resolve("release");
       if (Files.exists(release) && Files.isExecutable(home.resolve("bin/java"))) {
         Matcher version =
             Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(release));
         if (version.find() && Integer.parseInt(version.group(1)) >= 17) {
-          homes.add(home.toRealPath());
+          homes.put(home.toRealPath(), Integer.parseInt(version.group(1)));
         }
       }
     }
-    homes.add(current().home.toRealPath());
-    return homes.stream().map(home -> new Jvm(home, List.of())).toList();
+    homes.put(current().home.toRealPath(), current().feature);
+    return homes.entrySet().stream()
+        .map(each -> new Jvm(each.getKey(), each.getValue(), List.of()))
+        .toList();
   }
 
   /** Returns part of the tests' class path. Children leave out SLF4J, which talks when unbound. */
@@ -51,7 +52,7 @@ public record Jvm(Path home, List<String> flags) {
   }
 
   public Jvm with(String... more) {
-    return new Jvm(home, Stream.concat(flags.stream(), Stream.of(more)).toList());
+    return new Jvm(home, feature, Stream.concat(flags.stream(), Stream.of(more)).toList());
   }
 
   public List<String> command(Class<?> main, Object... arguments) {
@@ -68,12 +69,17 @@ public record Jvm(Path home, List<String> flags) {
 
   public static Outcome run(List<String> command) throws IOException, InterruptedException {
     Path err = Files.createTempFile("jvm", ".err");
-    Process process = new ProcessBuilder(command).redirectError(err.toFile()).start();
+    Path out = Files.createTempFile("jvm", ".out");
+    Process process =
+        new ProcessBuilder(command)
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile())
+            .start();
     try {
-      String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-      return new Outcome(process.waitFor(), out, Files.readString(err));
+      return new Outcome(process.waitFor(), Files.readString(out), Files.readString(err));
     } finally {
       process.destroyForcibly();
+      Files.delete(out);
       Files.delete(err);
     }
   }

@@ -16,6 +16,9 @@ final class Promises {
   /** The index of the last state that was promised to survive the death of the process. */
   private int logged;
 
+  /** Whether the store still rests on a log that it found on opening, and cannot sync. */
+  private boolean inherited;
+
   Promises(State start) {
     states.add(start);
   }
@@ -37,6 +40,7 @@ final class Promises {
   void acknowledge(Durability durability) {
     states.add(attempted());
     unacknowledged.clear();
+    inherited = false;
     if (durability != Durability.BUFFERED) {
       logged = states.size() - 1;
     }
@@ -48,6 +52,46 @@ final class Promises {
   void synced() {
     states.subList(0, states.size() - 1).clear();
     logged = 0;
+    inherited = false;
+  }
+
+  void closed() {
+    if (!inherited) {
+      synced();
+    }
+  }
+
+  /** Notes what the store was found to hold when it was opened, with no power cut since. */
+  void opened(State found) {
+    requireAmong(afterKill(), found);
+    int index = states.lastIndexOf(found);
+    if (index < logged) {
+      states.add(found);
+    } else {
+      states.subList(index + 1, states.size()).clear();
+    }
+    unacknowledged.clear();
+    logged = states.size() - 1;
+    inherited = logged > 0;
+  }
+
+  /** Notes what the store holds after a call failed: the batch attempted, if any, or not. */
+  void failed(State found) {
+    if (!unacknowledged.isEmpty() && found.equals(attempted()) && !found.equals(current())) {
+      acknowledge(Durability.BUFFERED);
+    }
+    requireAmong(List.of(current()), found);
+  }
+
+  static void requireAmong(List<State> allowed, State found) {
+    if (!allowed.contains(found)) {
+      throw new AssertionError(
+          "The store holds none of the "
+              + allowed.size()
+              + " states that it may. Against the oldest it has "
+              + allowed.get(0).against(found)
+              + ".");
+    }
   }
 
   List<State> afterPowerCut() {

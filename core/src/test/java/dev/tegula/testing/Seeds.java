@@ -4,13 +4,16 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The seeds of a randomized test, which differ from run to run and are printed. {@code
- * -Dtegula.seed=N} replays one.
+ * -Dtegula.seed=N} replays one, and {@code -Dtegula.effort=X} scales how many are tried.
  */
 public final class Seeds {
   /** One round of a test. It returns how much work it did, in the test's own unit. */
   public interface Round {
     long run(long seed) throws Exception;
   }
+
+  /** The factor by which budgets are scaled. */
+  public static final double EFFORT = Double.parseDouble(System.getProperty("tegula.effort", "1"));
 
   private Seeds() {}
 
@@ -27,7 +30,7 @@ public final class Seeds {
         throw new AssertionError("Replay with -Dtegula.seed=" + seed + ": " + e, e);
       }
       seed++;
-    } while (fixed == null && done < budget);
+    } while (fixed == null && done < budget * EFFORT);
     System.out.printf("%,d %s, with seeds %d to %d%n", done, unit, first, seed - 1);
   }
 }

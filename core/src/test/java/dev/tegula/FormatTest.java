@@ -1,0 +1,100 @@
+package dev.tegula;
+
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.directory.DirectoryStorage;
+import dev.tegula.internal.format.Checksum;
+import dev.tegula.internal.format.Stamp;
+import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.spi.Storage;
+import dev.tegula.testing.Data;
+import dev.tegula.testing.Folders;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Holds the formats to a store that was written earlier, and is kept among the test resources. A
+ * released format's store is never regenerated: a new version adds one beside it.
+ */
+class FormatTest {
+  private static final int KEYS = 300;
+
+  @TempDir Path folder;
+
+  /** Writes the store to the first folder, and copies it, as if killed, to the second. */
+  public static void main(String[] arguments) throws IOException {
+    try (Store store = Store.open(Path.of(arguments[0]), Data.tiny())) {
+      IntStream.range(0, KEYS).forEach(i -> store.put(key(i), value(i, 20)));
+      store.snapshot();
+      IntStream.range(0, KEYS).filter(i -> i % 3 == 0).forEach(i -> store.delete(key(i)));
+      store.compact();
+      store.write(new WriteBatch().put(key(0), value(0, 5000)).delete(key(1)), Durability.SYNC);
+      Folders.copy(Path.of(arguments[0]), Path.of(arguments[1]));
+    }
+  }
+
+  @BeforeEach
+  void copyTheStore() throws IOException, URISyntaxException {
+    Folders.copy(Path.of(getClass().getResource("/formats/1").toURI()), folder);
+  }
+
+  @Test
+  void aStoreOfTheFirstFormatOpensWhole() {
+    try (Store store = Store.open(folder)) {
+      assertThat(store.get(key(0))).isEqualTo(value(0, 5000));
+      for (int i = 1; i < KEYS; i++) {
+        assertThat(store.get(key(i))).isEqualTo(i == 1 || i % 3 == 0 ? null : value(i, 20));
+      }
+      assertThat(Data.entries(store.scanReverse(KeyRange.all()))).hasSize(200);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"manifest", "log", "table"})
+  void aLaterVersionIsRefusedByName(String kind) throws IOException {
+    Path file = Folders.files(folder, "." + kind).get(0);
+    byte[] bytes = Files.readAllBytes(file);
+    int stamp = kind.equals("table") ? bytes.length - Stamp.SIZE : 0;
+    Bytes.setInt(bytes, stamp + 8, 7);
+    Bytes.setInt(bytes, stamp + 12, Checksum.of(bytes, stamp, 12));
+    Files.write(file, bytes);
+
+    assertRefused(kind + " format version 7");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"strategy, imagined", "keyspaces, 3"})
+  void aStoredOptionThatIsUnknownIsRefusedByName(String key, String value) {
+    try (Storage storage = new DirectoryStorage(folder);
+        Manifest manifest = new Manifest(storage, written -> {})) {
+      manifest.rewrite(Manifest.read(storage).withOptions(Map.of(key, value)));
+    }
+
+    assertRefused(key + "=" + value);
+  }
+
+  private void assertRefused(String feature) {
+    assertThatThrownBy(
+            () -> {
+              try (Store store = Store.open(folder)) {
+                Data.entries(store.scan(KeyRange.all()));
+              }
+            })
+        .isExactlyInstanceOf(StoreException.class)
+        .hasMessageContaining(feature);
+  }
+}

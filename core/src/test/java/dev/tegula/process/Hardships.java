@@ -1,0 +1,208 @@
+package dev.tegula.process;
+
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.tiny;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.google.common.reflect.ClassPath;
+import dev.tegula.CorruptionException;
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Stats;
+import dev.tegula.Store;
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.testing.Data;
+import dev.tegula.testing.Folders;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** What {@link HardshipTest} runs, each in a JVM of its own under some limit. */
+public final class Hardships {
+  private Hardships() {}
+
+  public static void main(String[] arguments) throws Exception {
+    // Classes in a jar need no descriptor to load, but in a build these are in a folder.
+    ClassPath.from(Hardships.class.getClassLoader()).getAllClasses().stream()
+        .filter(
+            type ->
+                type.getName().startsWith("dev.tegula.")
+                    && !type.url().toString().contains("test-classes"))
+        .forEach(type -> assertThat(type.load()).isNotNull());
+    Path folder = Path.of(arguments[1]);
+    switch (arguments[0]) {
+      case "disk" -> fillTheDisk(folder);
+      case "descriptors" -> takeEveryDescriptor(folder, arguments[2]);
+      case "heap" -> fillTheHeap(folder);
+      case "direct" -> shareDirectMemory(folder);
+      case "truncate" -> truncateTables(folder);
+      default -> throw new IllegalArgumentException(arguments[0]);
+    }
+    System.out.print("survived");
+  }
+
+  private static void put(Store store, int i) {
+    store.put(key(i * 7919L % 1_000_003), value(i, 100));
+  }
+
+  private static void verify(Store store, int count) {
+    IntStream.range(0, count)
+        .forEach(i -> assertThat(store.get(key(i * 7919L % 1_000_003))).isEqualTo(value(i, 100)));
+  }
+
+  /** Writes until refused, and returns the number of the write that was. */
+  private static int putUntilRefused(
+      Store store, int from, Class<? extends StoreException> refusal) {
+    for (int i = from; ; i++) {
+      int next = i;
+      Throwable thrown = catchThrowable(() -> put(store, next));
+      if (thrown != null) {
+        assertThat(thrown).isInstanceOf(refusal);
+        return i;
+      }
+    }
+  }
+
+  private static void putPatiently(Store store, int from, int to) throws InterruptedException {
+    int refusals = 0;
+    for (int i = from; i < to; ) {
+      try {
+        put(store, i);
+        i++;
+      } catch (StoreException e) {
+        assertThat(++refusals).as("refusals, the last being %s", e).isLessThan(300);
+        Thread.sleep(100);
+      }
+    }
+  }
+
+  private static void fillTheDisk(Path folder) throws Exception {
+    Path ballast = folder.resolve("ballast");
+    Options options = tiny("memtable.size", "128K", "table.size", "64K", "level.base", "256K");
+    int written = 0;
+    for (int round = 0; round < 6; round++) {
+      Store store = Store.open(folder.resolve("store"), options);
+      putPatiently(store, written, written += 100);
+      store.awaitIdle();
+      Files.write(ballast, new byte[(int) (folder.toFile().getUsableSpace() - round * 70_000L)]);
+      written = putUntilRefused(store, written, StoreFullException.class);
+      verify(store, written);
+      if (round % 2 == 0) {
+        store.close();
+        store = Store.open(folder.resolve("store"), options);
+        verify(store, written);
+      }
+      Files.delete(ballast);
+      putPatiently(store, written, written += 1000);
+      verify(store, written);
+      store.close();
+    }
+  }
+
+  private static void takeEveryDescriptor(Path folder, String readMode) throws Exception {
+    try (Store store =
+        Store.open(folder, tiny("table.size", "1", "level0.trigger", "1", "read.mode", readMode))) {
+      putPatiently(store, 0, 1000);
+      store.compact();
+      verify(store, 1000);
+      assertThat(Folders.files(folder, ".table")).hasSize(1000);
+
+      List<InputStream> taken = new ArrayList<>();
+      assertThatThrownBy(
+              () -> {
+                while (taken.size() < 1000) {
+                  taken.add(new FileInputStream("/dev/null"));
+                }
+              })
+          .isInstanceOf(IOException.class);
+      int written = putUntilRefused(store, 1000, StoreException.class);
+      for (InputStream stream : taken) {
+        stream.close();
+      }
+
+      putPatiently(store, written, written + 100);
+      verify(store, written + 100);
+    }
+  }
+
+  private static void fillTheHeap(Path folder) throws Exception {
+
+    try (Store store = Store.open(folder, tiny("memtable.size", "256K"))) {
+      putPatiently(store, 0, 30_000);
+
+      hogTheHeap();
+    }
+    try (Store store = Store.open(folder)) {
+      verify(store, 30_000);
+      store.compact();
+    }
+  }
+
+  private static void hogTheHeap() {
+    Object[] hoard = null;
+    LockSupport.parkNanos(1); // Linking the call takes heap.
+    for (int refusals = 0; refusals < 30; ) {
+      try {
+        hoard = new Object[] {hoard, new byte[refusals == 0 ? 4096 : 0]};
+      } catch (OutOfMemoryError e) {
+        refusals++;
+        LockSupport.parkNanos(10_000_000);
+      }
+    }
+  }
+
+  /** The store finds less direct memory than it was told to use. */
+  private static void shareDirectMemory(Path folder) {
+    ByteBuffer taken = ByteBuffer.allocateDirect(8 << 20);
+    try (Store store = Store.open(folder, Options.builder().memtableSize(16 << 20).build())) {
+      IntStream.range(0, 100_000).forEach(i -> put(store, i));
+      verify(store, 100_000);
+      assertThat(store.stats().stalls(Stats.Stall.MEMTABLES)).isPositive();
+    }
+    assertThat(taken.get(0)).isZero();
+  }
+
+  /** Reads first until the paths are compiled, since compiled code meets a fault differently. */
+  private static void truncateTables(Path folder) throws IOException {
+    for (int round = 0; round < 12; round++) {
+      try (Store store = Store.open(folder.resolve("store" + round))) {
+        IntStream.range(0, 20_000).forEach(i -> put(store, i));
+        store.flush();
+        IntStream.range(0, round).forEach(pass -> Data.entries(store.scan(KeyRange.all())));
+        verify(store, round * 1500);
+        Cursor cursor = store.scan(KeyRange.all());
+        cursor.next();
+        try (RandomAccessFile table =
+            new RandomAccessFile(
+                Folders.files(folder.resolve("store" + round), ".table").get(0).toFile(), "rw")) {
+          table.setLength(round % 3 * 500_000L);
+        }
+        for (int i = 0; i < 300; i++) {
+          long n = i;
+          assertThatThrownBy(() -> store.get(key(n * 7919 % 1_000_003)))
+              .isInstanceOf(CorruptionException.class)
+              .hasMessageContaining(".table");
+        }
+        assertThatThrownBy(cursor::value).isInstanceOf(CorruptionException.class);
+        assertThatThrownBy(cursor::next).isInstanceOf(CorruptionException.class);
+        assertThatThrownBy(() -> store.scanReverse(KeyRange.all()).next())
+            .isInstanceOf(CorruptionException.class);
+        put(store, 0);
+        assertThatThrownBy(store::compact).isInstanceOf(CorruptionException.class);
+      }
+    }
+  }
+}

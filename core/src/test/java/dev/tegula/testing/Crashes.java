@@ -1,0 +1,131 @@
+package dev.tegula.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tegula.Durability;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.Stores;
+import dev.tegula.WriteBatch;
+import dev.tegula.internal.format.FileNames;
+import dev.tegula.spi.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Crashes a copy of a simulation's disk, and checks what a store makes of it. Recovery is cut short
+ * in turn, and the recovered store must keep a new synced write.
+ */
+final class Crashes {
+  private static final State.Write PROBE = new State.Write("probe", "written after recovery");
+
+  /** The odds against a second power cut at each operation of a recovery. */
+  private static final int RECOVERY_ODDS = 12;
+
+  private final Simulation simulation;
+  private final Map<String, String> fixed;
+  private final Dice dice;
+  private final Random random;
+  private long count;
+  private Throwable failure;
+
+  Crashes(long seed, Simulation simulation, Map<String, String> fixed) {
+    this.simulation = simulation;
+    this.fixed = fixed;
+    this.dice = new Dice(~seed);
+    this.random = new Random(dice.below(Integer.MAX_VALUE));
+  }
+
+  /** Returns at how many points the history was crashed, not counting those within recoveries. */
+  long count() {
+    return count;
+  }
+
+  /** Cuts the power now, and sometimes kills the process instead as well. */
+  void strike() {
+    count++;
+    List<State> allowed = simulation.promises.afterPowerCut();
+    recover(simulation.disk.afterPowerCut(random), allowed, allowed);
+    if (dice.oneIn(4)) {
+      recover(simulation.disk.afterKill(random), simulation.promises.afterKill(), allowed);
+    }
+  }
+
+  /** Strikes from within a storage operation, where the engine would swallow a failure. */
+  void strikeAside() {
+    try {
+      if (failure == null) {
+        strike();
+      }
+    } catch (RuntimeException | AssertionError e) {
+      failure = e;
+    }
+  }
+
+  void rethrow() {
+    if (failure != null) {
+      throw new AssertionError("At crash point " + count + ": " + failure, failure);
+    }
+  }
+
+  private void recover(SimulatedDisk disk, List<State> allowed, List<State> allowedAfterPowerCut) {
+    List<SimulatedDisk> recut = new ArrayList<>();
+    disk.observe(
+        (operation, name) -> {
+          if (operation.writes() && dice.oneIn(RECOVERY_ODDS)) {
+            recut.add(disk.afterPowerCut(random));
+          }
+        });
+    State probed;
+    SimulatedDisk afterProbe;
+    try (Store store = open(disk, dice.options())) {
+      State found = State.of(store.scan(KeyRange.all()));
+      Promises.requireAmong(allowed, found);
+      probed = found.after(List.of(PROBE));
+      store.write(
+          new WriteBatch().put(State.raw(PROBE.key()), State.raw(PROBE.value())), Durability.SYNC);
+      disk.observe((operation, name) -> {});
+      afterProbe = disk.afterPowerCut(random);
+      store.flush();
+      assertNoOrphans(store, disk);
+    }
+    disk.assertReleased();
+    List<State> either = Stream.concat(allowedAfterPowerCut.stream(), Stream.of(probed)).toList();
+    recut.forEach(each -> assertHolds(each, either));
+    if (dice.oneIn(3)) {
+      assertHolds(afterProbe, List.of(probed));
+    }
+  }
+
+  private void assertHolds(SimulatedDisk disk, List<State> allowed) {
+    try (Store store = open(disk, dice.options())) {
+      Promises.requireAmong(allowed, State.of(store.scan(KeyRange.all())));
+    }
+  }
+
+  /** Takes passing options only, since a new shape would mean compacting the whole tree. */
+  private Store open(SimulatedDisk disk, Map<String, String> options) {
+    options.keySet().removeIf(key -> key.startsWith("level") || key.startsWith("table"));
+    options.putAll(fixed);
+    return Stores.open(
+        disk.storage(), new SeededScheduler(random.nextLong(), () -> {}), Options.from(options));
+  }
+
+  static void assertNoOrphans(Store store, SimulatedDisk disk) {
+    store.awaitIdle();
+    Tree tree = Stores.tree(store);
+    Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
+    for (int level = 0; level < tree.depth(); level++) {
+      tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.id())));
+    }
+    assertThat(disk.names())
+        .as("the files of a flushed and idle store")
+        .isEqualTo(List.copyOf(expected));
+  }
+}

@@ -1,0 +1,114 @@
+package dev.tegula.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.Stores;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Damages the files of a store, and accepts only the right answer or a precise complaint. */
+final class Damage {
+  private static final int TRIALS = 150;
+
+  private final Dice dice;
+  private final Options options;
+  private final State expected;
+  private final Map<String, byte[]> killed;
+  private final Map<String, byte[]> closed;
+
+  /** Makes a store, and keeps its files as they were after a last sync and after closing. */
+  Damage(long seed, Map<String, String> fixed) {
+    dice = new Dice(seed);
+    Map<String, String> chosen = dice.options();
+    chosen.putAll(fixed);
+    chosen.put("memtable.size", "8K");
+    options = Options.from(chosen);
+    SimulatedDisk disk = new SimulatedDisk();
+    List<State.Write> writes = dice.writes(200);
+    try (Store store = open(disk)) {
+      writes.forEach(write -> store.write(History.batchOf(List.of(write))));
+      store.sync();
+      killed = disk.files();
+    }
+    closed = disk.files();
+    expected = State.empty().after(writes);
+  }
+
+  private Store open(SimulatedDisk disk) {
+    return Stores.open(disk.storage(), new SeededScheduler(0, () -> {}), options);
+  }
+
+  /** Returns how many of the trials were reported as corruption. */
+  long run() {
+    long reported = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+      boolean clean = dice.oneIn(2);
+      Map<String, byte[]> files = new TreeMap<>(clean ? closed : killed);
+      String suffix =
+          dice.oneOf(clean ? List.of("manifest", "table") : List.of("manifest", "table", "log"));
+      List<String> names =
+          files.keySet().stream()
+              .filter(name -> name.endsWith(suffix) && files.get(name).length > 0)
+              .toList();
+      if (!names.isEmpty()) {
+        String name = dice.oneOf(names);
+        // Cutting off the end of a file that a crash left open cannot be told from the crash.
+        files.compute(
+            name, (key, bytes) -> clean || suffix.equals("table") ? harm(bytes) : flip(bytes));
+        reported += isReported(files, name) ? 1 : 0;
+      }
+    }
+    return reported;
+  }
+
+  private int offsetIn(byte[] bytes) {
+    int distance = dice.below(Math.min(bytes.length, dice.oneOf(60, Integer.MAX_VALUE)));
+    return dice.oneIn(2) ? distance : bytes.length - 1 - distance;
+  }
+
+  private byte[] flip(byte[] bytes) {
+    byte[] flipped = bytes.clone();
+    flipped[offsetIn(bytes)] ^= (byte) (1 << dice.below(8));
+    return flipped;
+  }
+
+  private byte[] harm(byte[] bytes) {
+    return switch (dice.below(8)) {
+      case 0 -> null;
+      case 1 -> Arrays.copyOf(bytes, offsetIn(bytes));
+      case 2 -> Arrays.copyOf(Arrays.copyOf(bytes, offsetIn(bytes)), bytes.length);
+      default -> flip(bytes);
+    };
+  }
+
+  private boolean isReported(Map<String, byte[]> files, String name) {
+    SimulatedDisk disk = SimulatedDisk.holding(files);
+    try (Store store = open(disk)) {
+      if (dice.oneIn(3)) {
+        store.compact();
+      }
+      if (dice.oneIn(2)) {
+        expected
+            .entries()
+            .forEach(
+                (key, value) ->
+                    assertThat(State.string(store.get(State.raw(key)))).isEqualTo(value));
+      }
+      Promises.requireAmong(List.of(expected), State.of(store.scan(KeyRange.all())));
+      return false;
+    } catch (CorruptionException e) {
+      assertThat(e)
+          .hasMessageContaining(name)
+          .hasMessageContaining(files.containsKey(name) ? "offset" : "missing");
+      return true;
+    } finally {
+      disk.assertReleased();
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.tegula.testing;
+
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.testing.SimulatedDisk.Operation;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Takes a simulation through outages: one kind of operation or all fail, once or from then on, or
+ * space runs out. Power cuts fall among them, and after each outage writes must resume unaided.
+ */
+final class Faults implements SimulatedDisk.Observer {
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  private final Simulation simulation;
+  private final Dice dice;
+  private final Crashes crashes;
+  private Predicate<Operation> failing = operation -> false;
+  private int spared;
+  private int toFail;
+  private boolean suspended;
+  private long injected;
+
+  Faults(Simulation simulation, Crashes crashes) {
+    this.simulation = simulation;
+    this.dice = simulation.dice;
+    this.crashes = crashes;
+    simulation.disk.observe(this);
+  }
+
+  @Override
+  public void before(Operation operation, String name) {
+    if (!suspended && toFail > 0 && failing.test(operation) && spared-- <= 0) {
+      toFail--;
+      throw new StoreException("A simulated failure to " + operation + " " + name + ".");
+    }
+  }
+
+  /** Runs that many outages, and returns how many calls failed. */
+  long run(int outages) {
+    for (int i = 0; i < outages; i++) {
+      boolean full = dice.oneIn(4);
+      if (full) {
+        simulation.disk.limitSpace(dice.below(dice.oneOf(10, 1000, 20_000)));
+      } else {
+        Operation kind = dice.oneOf(List.of(Operation.values()));
+        failing = dice.oneIn(3) ? operation -> true : kind::equals;
+        spared = dice.below(dice.oneOf(2, 20));
+        toFail = dice.oneOf(1, 1, Integer.MAX_VALUE);
+      }
+      endure(full ? StoreFullException.class : StoreException.class);
+      simulation.disk.unlimitSpace();
+      toFail = 0;
+      resume();
+    }
+    simulation.run(20);
+    return injected;
+  }
+
+  private void endure(Class<? extends StoreException> expected) {
+    for (int steps = dice.oneOf(10, 60); steps > 0; steps--) {
+      try {
+        if (dice.oneIn(40)) {
+          simulation.history.close();
+        } else {
+          simulation.step();
+        }
+      } catch (StoreException e) {
+        if (e.getClass() != expected) {
+          throw e;
+        }
+        injected++;
+        suspended = true;
+        simulation.history.afterFailure();
+        suspended = false;
+      }
+      if (dice.oneIn(25)) {
+        crashes.strike();
+      }
+    }
+  }
+
+  /** One write may still be told of a failure that has passed. The next must succeed. */
+  private void resume() {
+    simulation.scheduler.runFor(PATIENCE);
+    try {
+      simulation.history.stepWriting();
+    } catch (StoreException e) {
+      simulation.history.afterFailure();
+      simulation.history.stepWriting();
+    }
+    crashes.strike();
+  }
+}

@@ -1,0 +1,195 @@
+package dev.tegula.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tegula.Options;
+import dev.tegula.Store;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * What every strategy and storage must pass. To run it, name the options that select yours:
+ *
+ * <pre>{@code
+ * class MineTest extends StoreSuite {
+ *   MineTest() { super(Map.of("strategy", "mine")); }
+ * }
+ * }</pre>
+ *
+ * <p>Each randomized test prints its {@link Seeds}.
+ */
+public abstract class StoreSuite {
+  private final Map<String, String> options;
+
+  @TempDir private Path folder;
+
+  protected StoreSuite(Map<String, String> options) {
+    this.options = Map.copyOf(options);
+  }
+
+  private Options tiny() {
+    Options.Builder builder = Data.tiny("memtable.size", "64K").toBuilder();
+    options.forEach(builder::set);
+    return builder.build();
+  }
+
+  @Test
+  void agreesWithAModel() {
+    Seeds.spend(
+        200_000,
+        "model-checked operations",
+        seed -> {
+          new Simulation(seed, options).run(2000);
+          return 2000;
+        });
+  }
+
+  @Test
+  void agreesWithAModelOnRealFilesAndThreads() {
+    Seeds.spend(
+        8000,
+        "operations on real files",
+        seed -> {
+          Function<Map<String, String>, Store> opener =
+              random -> {
+                random.putAll(options);
+                return Store.open(folder.resolve("store" + seed), Options.from(random));
+              };
+          try (History history = new History(new Dice(seed), new Promises(State.empty()), opener)) {
+            IntStream.range(0, 1000).forEach(i -> history.step());
+          }
+          return 1000;
+        });
+  }
+
+  @Test
+  void oneSeedReplaysEveryStorageOperation() {
+    Seeds.spend(
+        5,
+        "replays",
+        seed -> {
+          assertThat(trace(seed)).isNotEmpty().isEqualTo(trace(seed));
+          return 1;
+        });
+  }
+
+  private List<String> trace(long seed) {
+    List<String> trace = new ArrayList<>();
+    Simulation simulation = new Simulation(seed, options);
+    simulation.disk.observe((operation, name) -> trace.add(operation + " " + name));
+    simulation.run(500);
+    return trace;
+  }
+
+  @Test
+  void survivesAPowerCutAtEveryStorageOperation() {
+    Seeds.spend(
+        10_000,
+        "crash points",
+        seed -> {
+          Simulation simulation = new Simulation(seed, options);
+          Crashes crashes = new Crashes(seed, simulation, options);
+          simulation.disk.observe(
+              (operation, name) -> {
+                if (operation.writes()) {
+                  crashes.strikeAside();
+                }
+              });
+          for (int step = 0; step < 300 && crashes.count() < 800; step++) {
+            simulation.step();
+            crashes.rethrow();
+          }
+          simulation.run(0);
+          crashes.rethrow();
+          return crashes.count();
+        });
+  }
+
+  @Test
+  void outlastsFailingAndFullStorage() {
+    Seeds.spend(
+        5000,
+        "calls that met a fault",
+        seed -> {
+          Simulation simulation = new Simulation(seed, options);
+          return new Faults(simulation, new Crashes(seed, simulation, options)).run(12);
+        });
+  }
+
+  @Test
+  void neverAnswersWronglyFromDamagedFiles() {
+    Seeds.spend(2000, "reports of damage", seed -> new Damage(seed, options).run());
+  }
+
+  @Test
+  void keepsEveryLoggedWriteWhenKilled() {
+    Seeds.spend(
+        5,
+        "rounds of SIGKILL",
+        seed -> {
+          Kills.round(seed, folder, tiny());
+          return 1;
+        });
+  }
+
+  @Test
+  void concurrentUpdatesAddUp() {
+    race(store -> Races.count(store, 300));
+  }
+
+  @Test
+  void updatesAreAtomicAgainstPuts() {
+    race(store -> Races.overtake(store, 10_000));
+  }
+
+  @Test
+  void noReaderSeesHalfABatch() {
+    race(store -> Races.snapshot(store, 8000));
+  }
+
+  @Test
+  void noReadGoesBackInTime() {
+    race(store -> Races.climb(store, 60_000));
+  }
+
+  private void race(Consumer<Store> history) {
+    Seeds.spend(
+        1,
+        "concurrent histories",
+        seed -> {
+          try (Store store = Store.open(folder.resolve("store" + seed), tiny())) {
+            history.accept(store);
+            assertThat(store.stats().flushes()).isPositive();
+          }
+          return 1;
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void converges(Load load) {
+    Seeds.spend(
+        1,
+        "simulated loads",
+        seed -> {
+          TreeSimulator simulator = new TreeSimulator(options, seed);
+          TreeSimulator.Outcome outcome = simulator.run(load, 1000, 50_000);
+          System.out.println(load + ": " + outcome);
+          assertThat(outcome.depth()).isLessThanOrEqualTo(7);
+          assertThat(outcome.stack()).isLessThanOrEqualTo(32);
+          assertThat(outcome.writeAmplification()).isLessThan(30);
+          assertThat(outcome.spaceAmplification()).isLessThan(4);
+          simulator.purge();
+          return 1;
+        });
+  }
+}

@@ -1,0 +1,94 @@
+package dev.tegula.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFiles;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.Tree;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Checks a tree against the entries that its tables really hold. */
+final class TreeAudit {
+  private record Sequences(long oldest, long newest) {
+    Sequences and(Sequences other) {
+      return new Sequences(Math.min(oldest, other.oldest), Math.max(newest, other.newest));
+    }
+  }
+
+  private final TableFiles files;
+  private final Map<Run, Map<Key, Sequences>> audited = new HashMap<>();
+  private Tree last;
+
+  TreeAudit(Storage storage) {
+    files = new TableFiles(storage, true, FilterKind.GUAVA, 1);
+  }
+
+  /** Fails unless each run is as described, and no version is deeper than an older one. */
+  void check(Tree tree) {
+    if (tree == last) {
+      return;
+    }
+    last = tree;
+    Map<Key, Sequences> above = new HashMap<>();
+    for (int level = 0; level < tree.depth(); level++) {
+      Map<Key, Sequences> here = new HashMap<>();
+      for (Run run : tree.level(level).runs()) {
+        audited
+            .computeIfAbsent(run, this::read)
+            .forEach((key, range) -> here.merge(key, range, Sequences::and));
+      }
+      here.forEach(
+          (key, range) -> {
+            Sequences higher = above.put(key, range);
+            if (higher != null && higher.oldest <= range.newest) {
+              throw new AssertionError("A version of " + key + " is deeper than an older one.");
+            }
+          });
+    }
+  }
+
+  private Map<Key, Sequences> read(Run run) {
+    NavigableMap<Key, Sequences> keys = new TreeMap<>();
+    long entries = 0;
+    long tombstones = 0;
+    try (Table table = files.table(run)) {
+      EntryCursor cursor = table.cursor(Direction.FORWARD);
+      for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next(), entries++) {
+        Key key = Key.of(entry.copyKey());
+        Map.Entry<Key, Sequences> before = keys.ceilingEntry(key);
+        if (before != null
+            && (!before.getKey().equals(key) || before.getValue().oldest <= entry.sequence)) {
+          throw new AssertionError("Run " + run.id() + " is out of order at " + key + ".");
+        }
+        keys.merge(key, new Sequences(entry.sequence, entry.sequence), Sequences::and);
+        tombstones += entry.kind == Kind.DELETE ? 1 : 0;
+      }
+    }
+    Sequences all = keys.values().stream().reduce(Sequences::and).orElseThrow();
+    Span span = new Span(keys.firstKey(), keys.lastKey());
+    assertThat(run)
+        .isEqualTo(
+            new Run(
+                run.id(),
+                run.bytes(),
+                span,
+                keys.size(),
+                entries,
+                tombstones,
+                all.oldest,
+                all.newest));
+    return keys;
+  }
+}

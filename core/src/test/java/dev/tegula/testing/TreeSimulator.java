@@ -1,0 +1,219 @@
+package dev.tegula.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tegula.Options;
+import dev.tegula.internal.compaction.CheckedPlan;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.manifest.Contents;
+import dev.tegula.internal.manifest.Edit;
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Runs a strategy on metadata alone, with no bytes and no storage. Plans pass the engine's own
+ * check and finish in random order, and writers ignore the backlog until the strategy stalls them.
+ */
+public final class TreeSimulator {
+  private static final int ENTRY_BYTES = 100;
+  private static final int MEMTABLE_ENTRIES = 200;
+  private static final int THREADS = 2;
+
+  /** More steps than this with no write in between is a strategy going round in circles. */
+  private static final int MAX_STEPS = 20_000;
+
+  /** The worst that was seen during a load, and what it all cost. */
+  public record Outcome(
+      int depth, int stack, double writeAmplification, double spaceAmplification) {}
+
+  private final CompactionStrategy strategy;
+  private final Random random;
+
+  /** For each run, each key's sequence number, negative for a deletion. */
+  private final Map<Long, NavigableMap<Long, Long>> runs = new HashMap<>();
+
+  private final Set<Long> live = new HashSet<>();
+  private final List<CheckedPlan> running = new ArrayList<>();
+  private Contents contents = Contents.empty(0);
+  private long sequence;
+  private long nextRun;
+  private long written;
+  private int depth;
+  private int stack;
+
+  /** Prepares a tree whose memtables and tables hold 200 entries, and whose level 1 holds 1,000. */
+  public TreeSimulator(Map<String, String> options, long seed) {
+    int size = MEMTABLE_ENTRIES * ENTRY_BYTES;
+    Options.Builder shaped =
+        Options.builder().memtableSize(size).tableSize(size).levelBase(5L * size);
+    options.forEach(shaped::set);
+    strategy = Config.resolve(shaped.build().asMap(), Map.of(), "the simulator").newStrategy();
+    random = new Random(seed);
+  }
+
+  /** Writes that many memtables over a space of keys, and then lets the tree settle. */
+  public Outcome run(Load load, int memtables, int keys) {
+    for (int i = 0; i < memtables; i++) {
+      drive(strategy::next, () -> strategy.stalls(tree()) || random.nextInt(3) > 0);
+      assertThat(strategy.stalls(tree())).as("a stall with no plan to end it").isFalse();
+      flush(load, keys);
+    }
+    drive(strategy::next, () -> true);
+    return new Outcome(depth, stack, (double) written / sequence, (double) entries() / live.size());
+  }
+
+  /** Compacts fully, and fails unless just the live keys are left. */
+  public void purge() {
+    Horizon horizon = new Horizon(sequence, nextRun);
+    drive(tree -> strategy.purge(tree, horizon), () -> true);
+    assertThat(entries()).as("entries after a full compaction").isEqualTo(live.size());
+  }
+
+  private long entries() {
+    return runs.values().stream().mapToLong(Map::size).sum();
+  }
+
+  private Tree tree() {
+    return contents
+        .tree()
+        .withBusy(
+            running.stream().flatMap(plan -> plan.inputIds().stream()).collect(Collectors.toSet()));
+  }
+
+  private void drive(Function<Tree, Optional<Plan>> planner, BooleanSupplier goOn) {
+    for (int steps = 0; goOn.getAsBoolean(); steps++) {
+      assertThat(steps).as("steps without settling").isLessThan(MAX_STEPS);
+      Optional<Plan> plan = running.size() < THREADS ? planner.apply(tree()) : Optional.empty();
+      if (plan.isPresent()) {
+        running.add(CheckedPlan.of(plan.get(), tree()));
+      } else if (running.isEmpty()) {
+        return;
+      } else {
+        finish(running.remove(random.nextInt(running.size())));
+      }
+    }
+  }
+
+  private void flush(Load load, int keys) {
+    NavigableMap<Long, Long> memtable = new TreeMap<>();
+    for (int i = 0; i < MEMTABLE_ENTRIES; i++) {
+      long key = load.key(random, sequence++, keys);
+      if (load.deletes(random)) {
+        memtable.put(key, -sequence);
+        live.remove(key);
+      } else {
+        memtable.put(key, sequence);
+        live.add(key);
+      }
+    }
+    commit(Set.of(), List.of(write(memtable, 0)));
+  }
+
+  private void finish(CheckedPlan checked) {
+    if (checked.plan() instanceof Plan.Move move) {
+      commit(
+          checked.inputIds(),
+          move.inputs().stream().map(run -> new Edit.Placed(move.level(), run)).toList());
+      return;
+    }
+    NavigableMap<Long, Long> merged = new TreeMap<>();
+    for (long id : checked.inputIds()) {
+      runs.remove(id)
+          .forEach(
+              (key, version) ->
+                  merged.merge(key, version, (a, b) -> Math.abs(a) > Math.abs(b) ? a : b));
+    }
+    merged
+        .entrySet()
+        .removeIf(
+            entry ->
+                entry.getValue() < 0 && !hidesOutsider(checked, entry.getKey(), -entry.getValue()));
+    commit(checked.inputIds(), divide(merged, ((Plan.Merge) checked.plan()).outputs()));
+  }
+
+  private boolean hidesOutsider(CheckedPlan checked, long key, long tombstone) {
+    Span point = new Span(key(key), key(key));
+    Tree tree = contents.tree();
+    return IntStream.range(checked.topLevel(), tree.depth())
+        .mapToObj(level -> tree.level(level).overlapping(point))
+        .flatMap(nodes -> nodes.stream().flatMap(node -> node.runs().stream()))
+        .anyMatch(
+            run ->
+                runs.containsKey(run.id())
+                    && run.span().overlaps(point)
+                    && run.oldestSequence() < tombstone);
+  }
+
+  private List<Edit.Placed> divide(NavigableMap<Long, Long> merged, List<Plan.Output> outputs) {
+    List<Edit.Placed> added = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      Key end = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
+      BooleanSupplier inRange =
+          () -> !merged.isEmpty() && (end == null || key(merged.firstKey()).isBefore(end));
+      while (inRange.getAsBoolean()) {
+        NavigableMap<Long, Long> part = new TreeMap<>();
+        while (inRange.getAsBoolean()
+            && (long) part.size() * ENTRY_BYTES < outputs.get(i).runBytes()) {
+          Map.Entry<Long, Long> first = merged.pollFirstEntry();
+          part.put(first.getKey(), first.getValue());
+        }
+        added.add(write(part, outputs.get(i).level()));
+      }
+    }
+    return added;
+  }
+
+  private Edit.Placed write(NavigableMap<Long, Long> entries, int level) {
+    LongSummaryStatistics sequences =
+        entries.values().stream().mapToLong(Math::abs).summaryStatistics();
+    long tombstones = entries.values().stream().filter(version -> version < 0).count();
+    Span span = new Span(key(entries.firstKey()), key(entries.lastKey()));
+    long count = entries.size();
+    written += count;
+    runs.put(nextRun, entries);
+    return new Edit.Placed(
+        level,
+        new Run(
+            nextRun++,
+            count * ENTRY_BYTES,
+            span,
+            count,
+            count,
+            tombstones,
+            sequences.getMin(),
+            sequences.getMax()));
+  }
+
+  private void commit(Set<Long> removed, List<Edit.Placed> added) {
+    contents = contents.apply(new Edit(removed, added, null));
+    Tree tree = contents.tree();
+    depth = Math.max(depth, tree.depth());
+    for (int level = 0; level < tree.depth(); level++) {
+      tree.level(level).nodes().forEach(node -> stack = Math.max(stack, node.runs().size()));
+    }
+  }
+
+  private static Key key(long number) {
+    return Key.of(Data.encode(number));
+  }
+}

@@ -14,6 +14,7 @@
 
   <modules>
     <module>core</module>
+    <module>ycsb-binding</module>
   </modules>
 
   <properties>
@@ -30,6 +31,28 @@
         <groupId>dev.tegula</groupId>
         <artifactId>tegula-core</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tegula</groupId>
+        <artifactId>tegula-ycsb-binding</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>site.ycsb</groupId>
+        <artifactId>core</artifactId>
+        <version>0.17.0</version>
+        <exclusions>
+          <!-- Only YCSB's JSON exporters use it. -->
+          <exclusion>
+            <groupId>org.codehaus.jackson</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.hdrhistogram</groupId>
+        <artifactId>HdrHistogram</artifactId>
+        <version>2.2.2</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

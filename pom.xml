@@ -15,6 +15,7 @@
   <modules>
     <module>core</module>
     <module>ycsb-binding</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,73 @@
+package dev.tegula.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.ycsb.YcsbCommand;
+import java.io.IOException;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point: picks the subcommand, and turns its failures into messages and exit codes. */
+@Command(
+    name = "tegula",
+    description = "Tools for Tegula, an embedded key-value store.",
+    subcommands = YcsbCommand.class,
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Tegula.Version.class,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {"0:Success.", "1:The work failed.", "2:A bad argument.", "130:Interrupted."})
+public final class Tegula {
+  private Tegula() {}
+
+  /** Runs the command and exits. */
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Tegula())
+        .setParameterExceptionHandler(Tegula::reportMisuse)
+        .setExecutionExceptionHandler(Tegula::reportFailure);
+  }
+
+  private static int reportMisuse(ParameterException misuse, String[] args) {
+    CommandLine command = misuse.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println("tegula: " + misuse.getMessage());
+    UnmatchedArgumentException.printSuggestions(misuse, err);
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return ExitCode.USAGE;
+  }
+
+  private static int reportFailure(Exception thrown, CommandLine command, ParseResult arguments)
+      throws Exception {
+    if (thrown instanceof Failure failure) {
+      command.getErr().println("tegula: " + failure.getMessage());
+      return failure.exitCode();
+    }
+    if (thrown instanceof IOException) {
+      command.getErr().println("tegula: " + thrown);
+      return ExitCode.SOFTWARE;
+    }
+    throw thrown; // A bug, which deserves its stack trace.
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Tegula.class.getPackage().getImplementationVersion();
+      return new String[] {"tegula " + requireNonNullElse(version, "(unpackaged)")};
+    }
+  }
+}

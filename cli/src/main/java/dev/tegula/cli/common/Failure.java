@@ -1,0 +1,62 @@
+package dev.tegula.cli.common;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine.ExitCode;
+
+/** Ends a command with a message and an exit code, and no stack trace. */
+public final class Failure extends RuntimeException {
+  /** The exit code of a process that Ctrl-C ended. */
+  public static final int INTERRUPTED = 130;
+
+  private static final long serialVersionUID = 1;
+
+  private final int exitCode;
+
+  private Failure(int exitCode, String message) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+
+  /** Returns the failure of work that was properly asked for. */
+  public static Failure of(String message) {
+    return new Failure(ExitCode.SOFTWARE, message);
+  }
+
+  /** Returns the refusal of an argument. */
+  public static Failure usage(String message) {
+    return new Failure(ExitCode.USAGE, message);
+  }
+
+  /** Returns the refusal of a path that {@code action} could not be done to. */
+  public static Failure usage(String action, IOException cause) {
+    return usage("Cannot " + action + ": " + reason(cause) + ".");
+  }
+
+  /** Returns the end of a command that was told to stop. */
+  public static Failure interrupted() {
+    return new Failure(INTERRUPTED, "Interrupted.");
+  }
+
+  /** Returns the code to exit with. */
+  public int exitCode() {
+    return exitCode;
+  }
+
+  /** The commonest exceptions give only the path as their message. */
+  private static String reason(IOException cause) {
+    if (cause instanceof NoSuchFileException) {
+      return "no such file or directory";
+    } else if (cause instanceof AccessDeniedException) {
+      return "permission denied";
+    } else if (cause instanceof FileAlreadyExistsException) {
+      return "a file is in the way";
+    } else if (cause instanceof FileSystemException e && e.getReason() != null) {
+      return e.getReason();
+    }
+    return String.valueOf(cause.getMessage());
+  }
+}

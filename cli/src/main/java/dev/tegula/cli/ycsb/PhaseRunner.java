@@ -1,0 +1,103 @@
+package dev.tegula.cli.ycsb;
+
+import com.google.gson.Gson;
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Workspace;
+import dev.tegula.cli.ycsb.probe.Measurement;
+import dev.tegula.cli.ycsb.probe.Probe;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.ExitCode;
+
+/**
+ * Runs each phase in a new JVM, since the YCSB client keeps static state and ends by exiting, and
+ * judges it by its counts, since the client exits with 0 whatever has happened.
+ */
+final class PhaseRunner {
+  private final Workspace workspace;
+  private final List<String> classPath;
+  private final List<String> jvmOptions;
+  private final Progress progress;
+
+  PhaseRunner(
+      Workspace workspace, List<String> classPath, List<String> jvmOptions, Progress progress) {
+    this.workspace = workspace;
+    this.classPath = classPath;
+    this.jvmOptions = jvmOptions;
+    this.progress = progress;
+  }
+
+  /** Returns the measurement of a phase in which every operation ran and succeeded. */
+  Measurement run(Phase phase, PhaseFiles files) throws IOException, InterruptedException {
+    progress.starting(phase);
+    ClientLog log = new ClientLog();
+    int exitCode;
+    try {
+      files.prepare(phase);
+      exitCode = follow(workspace.start(command(phase, files)), phase, log);
+    } finally {
+      workspace.checkOpen(); // After Ctrl-C, whatever went wrong here is only its echo.
+    }
+
+    String failed = "Phase " + phase.name() + " failed: ";
+    if (exitCode == Failure.INTERRUPTED) {
+      throw Failure.interrupted();
+    } else if (exitCode == ExitCode.USAGE) {
+      throw Failure.usage(log.excerpt().strip());
+    } else if (exitCode != ExitCode.OK || !Files.exists(files.measurement())) {
+      String how = exitCode == ExitCode.OK ? "early" : "with exit code " + exitCode;
+      throw Failure.of(failed + "the client stopped " + how + "." + log.excerpt());
+    }
+    Measurement measurement =
+        new Gson().fromJson(Files.readString(files.measurement()), Measurement.class);
+    List<String> faults = faults(phase, measurement);
+    if (!faults.isEmpty()) {
+      throw Failure.of(failed + String.join("; ", faults) + "." + log.excerpt());
+    }
+    progress.finished(measurement);
+    return measurement;
+  }
+
+  private ProcessBuilder command(Phase phase, PhaseFiles files) {
+    List<String> entries = new ArrayList<>(classPath);
+    entries.add(0, System.getProperty("java.class.path"));
+
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Djava.io.tmpdir=" + files.scratch()); // Bindings unpack native libraries there.
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-cp", String.join(File.pathSeparator, entries)));
+    command.addAll(
+        Probe.arguments(
+            phase.settings().binding(), phase.load(), files.properties(), files.measurement()));
+    return new ProcessBuilder(command).redirectErrorStream(true);
+  }
+
+  private int follow(Process client, Phase phase, ClientLog log)
+      throws IOException, InterruptedException {
+    try (BufferedReader output = client.inputReader()) {
+      for (String line = output.readLine(); line != null; line = output.readLine()) {
+        progress.clientPrinted(line);
+        log.accept(line).ifPresent(done -> progress.reached(phase, done));
+      }
+    }
+    return client.waitFor();
+  }
+
+  private static List<String> faults(Phase phase, Measurement measurement) {
+    List<String> faults = new ArrayList<>();
+    measurement
+        .failures()
+        .forEach(
+            (what, count) -> faults.add(what + (count == 1 ? " once" : " " + count + " times")));
+    if (measurement.operations() < (phase.isTimed() ? 1 : phase.operations())) {
+      faults.add(measurement.operations() + " of " + phase.operations() + " operations succeeded");
+    }
+    return faults;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.tegula.cli.ycsb;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Puts loads between the workloads, so that each meets the records it expects. */
+final class Plan {
+  private Plan() {}
+
+  /**
+   * Returns the phases that run the {@code standard} workloads and then the {@code custom} ones.
+   * Standard workloads share a store until one adds records: YCSB numbers new keys from the loaded
+   * count, so the next would overwrite them. A custom one may shape its records as it likes, and
+   * always gets a store of its own.
+   */
+  static List<Phase> of(
+      List<Workload> standard, List<Workload> custom, Map<String, String> overrides) {
+    List<Phase> phases = new ArrayList<>();
+    boolean loaded = false;
+    for (Workload workload : standard) {
+      Settings settings = new Settings(workload, overrides);
+      if (!loaded) {
+        addLoad(phases, settings);
+      }
+      phases.add(new Phase(workload.name(), false, settings));
+      loaded = !settings.addsRecords();
+    }
+    for (Workload workload : custom) {
+      Settings settings = new Settings(workload, overrides);
+      addLoad(phases, settings);
+      phases.add(new Phase(workload.name(), false, settings));
+    }
+    return phases;
+  }
+
+  private static void addLoad(List<Phase> phases, Settings settings) {
+    phases.add(new Phase(phases.isEmpty() ? "load" : "reload", true, settings));
+  }
+}

@@ -1,0 +1,187 @@
+package dev.tegula.cli.ycsb;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.PropertiesFile;
+import dev.tegula.cli.common.Workspace;
+import dev.tegula.ycsb.TegulaClient;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import site.ycsb.Client;
+
+/** {@code tegula ycsb}. */
+@Command(
+    name = "ycsb",
+    description = "Runs YCSB's workloads on a temporary store and prints one table.")
+public final class YcsbCommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(names = "--strategy", paramLabel = "NAME", description = "The compaction strategy.")
+  private @Nullable String strategy;
+
+  @Option(
+      names = "--workloads",
+      split = ",",
+      paramLabel = "LETTER",
+      description = "Which of A to F to run. Default: all, unless -P names a workload.")
+  private @Nullable List<String> letters;
+
+  @Option(
+      names = "--records",
+      paramLabel = "N",
+      description = "Records to load. Default: " + Settings.DEFAULT_RECORDS + ".")
+  private @Nullable String records;
+
+  @Option(
+      names = "--operations",
+      paramLabel = "N",
+      description = "Operations in each workload. Default: " + Settings.DEFAULT_OPERATIONS + ".")
+  private @Nullable String operations;
+
+  @Option(names = "--threads", paramLabel = "N", description = "Client threads. Default: 1.")
+  private @Nullable String threads;
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where to put the temporary store. What is already there is left alone.")
+  private Path directory = Path.of(System.getProperty("java.io.tmpdir"));
+
+  @Option(
+      names = "-o",
+      paramLabel = "KEY=VALUE",
+      description = "A store option, such as memtable.size=16M.")
+  private Map<String, String> options = new LinkedHashMap<>();
+
+  @Option(
+      names = "-p",
+      paramLabel = "KEY=VALUE",
+      description =
+          "A YCSB property, such as dataintegrity=true. In a value, {dir} stands for the"
+              + " temporary store's folder.")
+  private Map<String, String> properties = new LinkedHashMap<>();
+
+  @Option(
+      names = "-P",
+      paramLabel = "FILE",
+      description = "A file of YCSB properties. One that sets proportions runs as a workload.")
+  private List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--binding",
+      paramLabel = "CLASS",
+      description = "Another YCSB binding, to run in place of Tegula's.")
+  private @Nullable String binding;
+
+  @Option(names = "--classpath", paramLabel = "PATH", description = "Where that binding is.")
+  private String classPath = "";
+
+  @Option(
+      names = "-J",
+      paramLabel = "OPTION",
+      description = "An option for the client's JVM, as in -J-Xmx1g.")
+  private List<String> jvmOptions = new ArrayList<>();
+
+  @Option(names = "--json", description = "Print JSON in place of the table.")
+  private boolean json;
+
+  @Option(names = "--verbose", description = "Show all that the client prints.")
+  private boolean verbose;
+
+  /** Creates the command, for picocli to fill in. */
+  public YcsbCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Report report = run(plan());
+    requireNonNull(spec).commandLine().getOut().println(json ? report.toJson() : report.toTable());
+    return ExitCode.OK;
+  }
+
+  private List<Phase> plan() throws IOException {
+    List<Workload> custom = new ArrayList<>();
+    Map<String, String> overrides = new HashMap<>();
+    for (Path file : files) {
+      Map<String, String> contents = PropertiesFile.read(file);
+      if (Workload.isDefinedBy(contents)) {
+        custom.add(new Workload(String.valueOf(file.getFileName()), contents));
+      } else {
+        overrides.putAll(contents);
+      }
+    }
+    overrides.putAll(flagsAsProperties());
+
+    List<String> unasked = custom.isEmpty() ? Workload.STANDARD : List.of();
+    List<Phase> phases =
+        Plan.of(Workload.standard(letters == null ? unasked : letters), custom, overrides);
+    if (phases.isEmpty()) {
+      throw Failure.usage("--workloads names no workload. Name some of A to F, as in a,c.");
+    }
+    if ((strategy != null || !options.isEmpty()) && !phases.get(0).settings().measuresTegula()) {
+      throw Failure.usage("--strategy and -o are for Tegula. Configure another binding with -p.");
+    }
+    return phases;
+  }
+
+  private Map<String, String> flagsAsProperties() {
+    Map<String, String> all = new HashMap<>();
+    properties.forEach((key, value) -> set(all, key.strip(), value));
+    options.forEach((key, value) -> set(all, TegulaClient.PREFIX + key.strip(), value));
+    set(all, TegulaClient.PREFIX + "strategy", strategy);
+    set(all, Client.RECORD_COUNT_PROPERTY, records);
+    set(all, Client.OPERATION_COUNT_PROPERTY, operations);
+    set(all, Client.THREAD_COUNT_PROPERTY, threads);
+    set(all, Client.DB_PROPERTY, binding);
+    return all;
+  }
+
+  private static void set(Map<String, String> properties, String key, @Nullable String value) {
+    if (value != null) {
+      properties.put(key, value.strip());
+    }
+  }
+
+  private List<String> classPathEntries() {
+    List<String> entries =
+        Splitter.on(File.pathSeparator).omitEmptyStrings().splitToList(classPath);
+    for (String entry : entries) {
+      if (!entry.endsWith("*") && !new File(entry).exists()) {
+        throw Failure.usage("--classpath names " + entry + ", which does not exist.");
+      }
+    }
+    return entries;
+  }
+
+  private Report run(List<Phase> phases) throws IOException, InterruptedException {
+    Progress progress =
+        new Progress(requireNonNull(spec).commandLine().getErr(), phases.size(), verbose);
+    List<Report.Row> rows = new ArrayList<>();
+    try (Workspace workspace = Workspace.open()) {
+      PhaseRunner runner = new PhaseRunner(workspace, classPathEntries(), jvmOptions, progress);
+      PhaseFiles current = null;
+      for (Phase phase : phases) {
+        if (current == null || phase.load()) {
+          workspace.clear();
+          current = PhaseFiles.create(workspace, directory, phase.settings());
+        }
+        rows.add(Report.Row.of(phase, runner.run(phase, current)));
+      }
+    }
+    return new Report(Runtime.version().toString(), rows);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.tegula.cli.common;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PropertiesFileTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource({
+    "UTF-8, false",
+    "UTF-8, true",
+    "UTF-16LE, true",
+    "UTF-16BE, true",
+    "ISO-8859-1, false"
+  })
+  void encodingsLineEndsAndSpacesChangeNothing(Charset charset, boolean marked) throws IOException {
+    String text = "count=5 \t\r\n\r\n  # a=b\r\u00A0table\u00A0= café\u00A0\n";
+    Path file = Files.writeString(directory.resolve("f"), (marked ? "\uFEFF" : "") + text, charset);
+
+    assertThat(PropertiesFile.read(file)).isEqualTo(Map.of("count", "5", "table", "café"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UTF-16LE, a=b, is not text", "UTF-8, a=C:\\users, backslash"})
+  void whatCannotBeReadIsRefused(Charset charset, String text, String message) throws IOException {
+    Path file = Files.writeString(directory.resolve("f"), text, charset);
+
+    assertThatThrownBy(() -> PropertiesFile.read(file))
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining(message);
+  }
+}

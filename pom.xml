@@ -16,6 +16,7 @@
     <module>core</module>
     <module>ycsb-binding</module>
     <module>cli</module>
+    <module>jmh</module>
   </modules>
 
   <properties>

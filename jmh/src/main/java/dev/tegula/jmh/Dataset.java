@@ -1,0 +1,73 @@
+package dev.tegula.jmh;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbered records, computed rather than stored so that they take no heap and no cache from the
+ * store. Keys are 16 bytes, distinct, and in random order; values are incompressible, and begin as
+ * their keys do so that a read can be checked cheaply.
+ */
+record Dataset(int records, int valueSize) {
+  static final int KEY_SIZE = 16;
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  Dataset {
+    checkArgument(records > 0, "records must be at least 1, not %s", records);
+    checkArgument(valueSize >= Long.BYTES, "valueSize must be at least 8, not %s", valueSize);
+  }
+
+  long size() {
+    return (long) records * (KEY_SIZE + valueSize);
+  }
+
+  byte[] key(long number) {
+    byte[] key = new byte[KEY_SIZE];
+    LONGS.set(key, 0, mix(number));
+    LONGS.set(key, Long.BYTES, mix(~number));
+    return key;
+  }
+
+  byte[] presentKey() {
+    return key(ThreadLocalRandom.current().nextInt(records));
+  }
+
+  /** Returns a key that falls among the records, so that no range check can rule it out. */
+  byte[] absentKey() {
+    return key((long) records + ThreadLocalRandom.current().nextInt(records));
+  }
+
+  byte[] value(byte[] key) {
+    byte[] value = new byte[valueSize];
+    long seed = (long) LONGS.get(key, 0);
+    for (int offset = Long.BYTES; offset < valueSize; offset += Long.BYTES) {
+      LONGS.set(value, Math.min(offset, valueSize - Long.BYTES), mix(seed + offset));
+    }
+    LONGS.set(value, 0, seed);
+    return value;
+  }
+
+  /** Returns {@code value} if it is the value of {@code key}, and throws if not. */
+  byte[] checked(byte[] key, byte @Nullable [] value) {
+    if (value == null
+        || value.length != valueSize
+        || (long) LONGS.get(value, 0) != (long) LONGS.get(key, 0)) {
+      throw new IllegalStateException("The store lost a record, or returned the wrong value.");
+    }
+    return value;
+  }
+
+  /** SplitMix64's finaliser. It is one-to-one, so distinct numbers give distinct keys. */
+  private static long mix(long x) {
+    x = (x ^ (x >>> 30)) * 0xBF58476D1CE4E5B9L;
+    x = (x ^ (x >>> 27)) * 0x94D049BB133111EBL;
+    return x ^ (x >>> 31);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.tegula.jmh;
+
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Store;
+import dev.tegula.WriteBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Tegula, through its public API. */
+record TegulaSubject(Store store) implements Subject {
+  @Override
+  public void put(byte[] key, byte[] value) {
+    store.put(key, value);
+  }
+
+  @Override
+  public void putAll(byte[][] keys, byte[][] values) {
+    WriteBatch batch = new WriteBatch();
+    for (int i = 0; i < keys.length; i++) {
+      batch.put(keys[i], values[i]);
+    }
+    store.write(batch);
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    return store.get(key);
+  }
+
+  @Override
+  public Rows from(byte[] key) {
+    return new CursorRows(store.scan(KeyRange.atLeast(key)));
+  }
+
+  @Override
+  public void settle() {
+    store.flush();
+    store.awaitIdle();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private record CursorRows(Cursor cursor) implements Rows {
+    @Override
+    public boolean next() {
+      return cursor.next();
+    }
+
+    @Override
+    public byte[] key() {
+      return cursor.key();
+    }
+
+    @Override
+    public byte[] value() {
+      return cursor.value();
+    }
+
+    @Override
+    public void close() {
+      cursor.close();
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.tegula.jmh.rocksdb;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.HyperClockCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/**
+ * RocksDB as Tegula is measured against: its log on but not synced, no compression, four write
+ * buffers, 10-bit Bloom filters, a memtable filter, and a cache that holds the data.
+ *
+ * <p>Thread-safe, as RocksDB is, except that nothing may run during or after {@link #close}.
+ */
+public final class TunedRocksDb implements AutoCloseable {
+  /** Tegula's default memtable size. */
+  public static final long DEFAULT_MEMTABLE_SIZE = 64L << 20;
+
+  /** The size from which values go to blob files, where those are on. */
+  public static final int MIN_BLOB_SIZE = 1024;
+
+  private static final long GIB = 1L << 30;
+
+  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final Path directory;
+  private final RocksDB db;
+
+  /**
+   * Opens or creates a database.
+   *
+   * @param dataSize about how many bytes of keys and values it will hold
+   */
+  public TunedRocksDb(Path directory, long memtableSize, long dataSize, boolean blobs) {
+    RocksDB.loadLibrary();
+    this.directory = directory;
+    // A cache takes memory only as it fills, so there is room to spare for stale versions.
+    long cacheSize = GIB + 3 * dataSize;
+    ColumnFamilyOptions family = own(blobs ? withBlobs(cacheSize) : new ColumnFamilyOptions());
+    Options options =
+        own(new Options(own(new DBOptions()), family))
+            .setCreateIfMissing(true)
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setWriteBufferSize(memtableSize)
+            .setMaxWriteBufferNumber(4)
+            .setMemtablePrefixBloomSizeRatio(0.02)
+            .setMemtableWholeKeyFiltering(true)
+            .setTableFormatConfig(
+                new BlockBasedTableConfig()
+                    .setFilterPolicy(own(new BloomFilter(10)))
+                    .setBlockCache(own(new HyperClockCache(cacheSize, 0, -1, false))));
+    try {
+      db = own(RocksDB.open(options, directory.toString()));
+    } catch (RocksDBException e) {
+      close();
+      throw failure(e);
+    }
+  }
+
+  /** Returns RocksDB's checked exception as an unchecked one. */
+  public static IllegalStateException failure(RocksDBException cause) {
+    return new IllegalStateException("RocksDB failed.", cause);
+  }
+
+  /** Returns the database, which stays this object's to close. */
+  public RocksDB db() {
+    return db;
+  }
+
+  /** Returns the value of {@code key}, or null when it is absent. */
+  public byte @Nullable [] get(byte[] key) {
+    try {
+      return db.get(key);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Sets the value of {@code key}. */
+  public void put(byte[] key, byte[] value) {
+    try {
+      db.put(key, value);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Flushes, and waits until no background work is due. The Java API can only poll for that. */
+  public void settle() {
+    try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+      db.flush(flush);
+      while (isBusy()) {
+        if (db.getLongProperty("rocksdb.background-errors") > 0) {
+          throw new IllegalStateException("RocksDB failed. See " + directory.resolve("LOG") + ".");
+        }
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+      }
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Returns the bytes written to the log, tables, blob files and manifest since opening. They come
+   * from counters that RocksDB always keeps: a {@code Statistics} object would slow it down.
+   */
+  public long bytesWritten() {
+    try {
+      Map<String, String> family = db.getMapProperty("rocksdb.cfstats");
+      double files =
+          number(family, "compaction.Sum.WriteGB") + number(family, "compaction.Sum.WblobGB");
+      double log = number(db.getMapProperty("rocksdb.dbstats"), "db.wal_bytes_written");
+      return Math.round(files * GIB + log) + db.getLiveFiles(false).manifestFileSize;
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    while (!owned.isEmpty()) {
+      owned.pop().close();
+    }
+  }
+
+  /** Asks about pending work twice: a job may start, or end and leave more, between questions. */
+  private boolean isBusy() throws RocksDBException {
+    return db.getLongProperty("rocksdb.compaction-pending") > 0
+        || db.getLongProperty("rocksdb.num-running-flushes") > 0
+        || db.getLongProperty("rocksdb.num-running-compactions") > 0
+        || db.getLongProperty("rocksdb.compaction-pending") > 0;
+  }
+
+  /** The Java API has no setter for the blob cache, without which each read is a system call. */
+  private static ColumnFamilyOptions withBlobs(long cacheSize) {
+    Properties cache = new Properties();
+    cache.setProperty("blob_cache", Long.toString(cacheSize));
+    return ColumnFamilyOptions.getColumnFamilyOptionsFromProps(cache)
+        .setEnableBlobFiles(true)
+        .setMinBlobSize(MIN_BLOB_SIZE);
+  }
+
+  private static double number(Map<String, String> statistics, String name) {
+    return Double.parseDouble(Objects.requireNonNull(statistics.get(name), name));
+  }
+
+  private <T extends AbstractNativeReference> T own(T resource) {
+    owned.push(resource);
+    return resource;
+  }
+}

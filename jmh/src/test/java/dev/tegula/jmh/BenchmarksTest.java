@@ -1,0 +1,64 @@
+package dev.tegula.jmh;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import java.io.IOException;
+import java.util.Collection;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+class BenchmarksTest {
+  @ParameterizedTest
+  @CsvSource({"tegula, 100", "rocksdb, 100", "rocksdb-blobs, 1024"})
+  void everyStoreBenchmarkRunsAndPassesItsOwnChecks(String engine, String valueSize)
+      throws RunnerException {
+    OptionsBuilder options = new OptionsBuilder();
+    options
+        .include("\\.(Load|Write|Read)Benchmark\\.")
+        .param("engine", engine)
+        .param("valueSize", valueSize)
+        .param("records", "500")
+        .forks(0)
+        .warmupIterations(0)
+        .measurementIterations(2)
+        .measurementTime(TimeValue.milliseconds(20))
+        .shouldFailOnError(true)
+        .verbosity(VerboseMode.SILENT);
+
+    Collection<RunResult> results = new Runner(options.build()).run();
+
+    assertThat(results)
+        .extracting(result -> result.getPrimaryResult().getLabel())
+        .containsExactlyInAnyOrder(
+            "settledLoad", "put", "batch", "getHit", "getMiss", "seek", "seekPlus50", "scan");
+  }
+
+  @Test
+  void aStoreThatAnswersWronglyFailsTheBenchmark() throws IOException {
+    ReadBenchmark benchmark = new ReadBenchmark();
+    benchmark.engine = "rocksdb";
+    benchmark.records = 1;
+    benchmark.valueSize = 100;
+    benchmark.setUp();
+    try {
+      byte[] absent = benchmark.data.absentKey();
+      benchmark.store.put(absent, benchmark.data.value(absent));
+      assertThatIllegalStateException().isThrownBy(benchmark::getMiss);
+      assertThatIllegalStateException().isThrownBy(benchmark::verify);
+
+      benchmark.store.put(benchmark.data.presentKey(), benchmark.data.value(absent));
+      assertThatIllegalStateException().isThrownBy(benchmark::getHit);
+      assertThatIllegalStateException().isThrownBy(benchmark::seek);
+    } finally {
+      benchmark.tearDown();
+    }
+  }
+}

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.io.IOException;
-import java.util.Collection;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -25,20 +24,36 @@ class BenchmarksTest {
         .include("\\.(Load|Write|Read)Benchmark\\.")
         .param("engine", engine)
         .param("valueSize", valueSize)
-        .param("records", "500")
+        .param("records", "500");
+
+    assertThat(runBriefly(options))
+        .containsExactlyInAnyOrder(
+            "settledLoad", "put", "batch", "getHit", "getMiss", "seek", "seekPlus50", "scan");
+  }
+
+  @Test
+  void everyMicrobenchmarkRunsAndPassesItsOwnChecks() throws RunnerException {
+    OptionsBuilder options = new OptionsBuilder();
+    options
+        .include("\\.(Memtable|Filter|Merge)Benchmark\\.")
+        .param("size", "100000")
+        .param("runs", "3");
+
+    assertThat(runBriefly(options))
+        .containsExactlyInAnyOrder(
+            "insert", "getHit", "getMiss", "build", "probeHit", "probeMiss", "merge");
+  }
+
+  private static List<String> runBriefly(OptionsBuilder options) throws RunnerException {
+    options
         .forks(0)
         .warmupIterations(0)
         .measurementIterations(2)
         .measurementTime(TimeValue.milliseconds(20))
         .shouldFailOnError(true)
         .verbosity(VerboseMode.SILENT);
-
-    Collection<RunResult> results = new Runner(options.build()).run();
-
-    assertThat(results)
-        .extracting(result -> result.getPrimaryResult().getLabel())
-        .containsExactlyInAnyOrder(
-            "settledLoad", "put", "batch", "getHit", "getMiss", "seek", "seekPlus50", "scan");
+    return new Runner(options.build())
+        .run().stream().map(result -> result.getPrimaryResult().getLabel()).toList();
   }
 
   @Test

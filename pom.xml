@@ -24,6 +24,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <tests.excluded>long</tests.excluded>
+    <tests.timeout>5 m</tests.timeout>
+    <tegula.effort>1</tegula.effort>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 
@@ -118,6 +120,8 @@
             <useModulePath>false</useModulePath>
             <excludedGroups>${tests.excluded}</excludedGroups>
             <systemPropertyVariables>
+              <tegula.effort>${tegula.effort}</tegula.effort>
+              <junit.jupiter.execution.timeout.default>${tests.timeout}</junit.jupiter.execution.timeout.default>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
             </systemPropertyVariables>
           </configuration>
@@ -136,6 +140,31 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE</resource>
+              </transformer>
+            </transformers>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/io.netty.versions.properties</exclude>
+                </excludes>
+              </filter>
+            </filters>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -256,11 +285,13 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the tests that take minutes each. -->
+    <!-- Runs the randomized tests for longer, and adds those that take minutes each. -->
     <profile>
       <id>soak</id>
       <properties>
         <tests.excluded>nothing</tests.excluded>
+        <tests.timeout>60 m</tests.timeout>
+        <tegula.effort>10</tegula.effort>
       </properties>
     </profile>
     <profile>

@@ -14,6 +14,7 @@
 
   <modules>
     <module>core</module>
+    <module>compaction</module>
     <module>ycsb-binding</module>
     <module>cli</module>
     <module>jmh</module>
@@ -26,6 +27,8 @@
     <tests.excluded>long</tests.excluded>
     <tests.timeout>5 m</tests.timeout>
     <tegula.effort>1</tegula.effort>
+    <!-- How many strategies and storages divide the suite's work between them. -->
+    <tegula.share>3</tegula.share>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 
@@ -57,6 +60,11 @@
         <groupId>org.hdrhistogram</groupId>
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tegula</groupId>
+        <artifactId>tegula-compaction</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>
@@ -122,6 +130,10 @@
             <systemPropertyVariables>
               <tegula.effort>${tegula.effort}</tegula.effort>
               <junit.jupiter.execution.timeout.default>${tests.timeout}</junit.jupiter.execution.timeout.default>
+              <tegula.share>${tegula.share}</tegula.share>
+              <java.util.logging.config.file>${maven.multiModuleProjectDirectory}/core/src/test/resources/logging.properties</java.util.logging.config.file>
+              <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
+              <jqwik.database>target/jqwik-database</jqwik.database>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
             </systemPropertyVariables>
           </configuration>
@@ -292,6 +304,7 @@
         <tests.excluded>nothing</tests.excluded>
         <tests.timeout>60 m</tests.timeout>
         <tegula.effort>10</tegula.effort>
+        <tegula.share>1</tegula.share>
       </properties>
     </profile>
     <profile>

@@ -20,6 +20,10 @@
       <artifactId>tegula-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tegula</groupId>
+      <artifactId>tegula-compaction</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>

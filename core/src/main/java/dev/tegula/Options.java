@@ -139,7 +139,37 @@ public final class Options {
 
     /** Sets how many compactions may run at once. The default is 2. */
     public Builder compactionThreads(int threads) {
-      return set(Keys.COMPACTION_THREADS, threads);
+      return set(Shape.COMPACTION_THREADS, threads);
+    }
+
+    /** Sets how many memtables may be flushed at once. The default is 1. */
+    public Builder flushThreads(int threads) {
+      return set(Keys.FLUSH_THREADS, threads);
+    }
+
+    /** Keeps values of this size and more out of the tree, so that they are written once. */
+    public Builder valuesThreshold(int bytes) {
+      return set(Keys.VALUES_THRESHOLD, bytes);
+    }
+
+    /** Keeps all new values in the tree, which is the default of most strategies. */
+    public Builder valuesInTree() {
+      return set(Keys.VALUES_THRESHOLD, Keys.OFF);
+    }
+
+    /** Sets the percentage of the value files that may be dead. The default is 20. */
+    public Builder valuesGarbage(int percent) {
+      return set(Keys.VALUES_GARBAGE, percent);
+    }
+
+    /** Sets how many threads may read values ahead of scans. The default is 16, and 0 is none. */
+    public Builder valuesPrefetch(int threads) {
+      return set(Keys.VALUES_PREFETCH, threads);
+    }
+
+    /** Sets how much log a memtable of addresses may stand for. The default is 128 MiB. */
+    public Builder valuesSegment(long bytes) {
+      return set(Keys.VALUES_SEGMENT, bytes);
     }
 
     /** Sets the kind of filter in new tables. The default is {@code guava}. */

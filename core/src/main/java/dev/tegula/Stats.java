@@ -34,10 +34,12 @@ public final class Stats {
   public enum Cause {
     /** Logging writes. */
     LOG,
-    /** Turning memtables into tables. */
+    /** Turning memtables into tables, and copying their large values if the log is not kept. */
     FLUSH,
     /** Merging tables. */
     COMPACTION,
+    /** Copying live values out of files that are partly dead. */
+    RELOCATION,
     /** Recording which tables there are. */
     MANIFEST
   }
@@ -68,6 +70,8 @@ public final class Stats {
   private final Tree tree;
   private final int memtables;
   private final long memtableBytes;
+  private final long liveValueBytes;
+  private final long deadValueBytes;
   private final int snapshots;
   private final int cursors;
 
@@ -88,6 +92,8 @@ public final class Stats {
     tree = gauges.tree();
     memtables = gauges.memtables();
     memtableBytes = gauges.memtableBytes();
+    liveValueBytes = gauges.liveValueBytes();
+    deadValueBytes = gauges.deadValueBytes();
     snapshots = gauges.snapshots();
     cursors = gauges.cursors();
   }
@@ -194,6 +200,16 @@ public final class Stats {
   /** Returns the direct memory of the memtables, with those that only cursors still hold. */
   public long memtableBytes() {
     return memtableBytes;
+  }
+
+  /** Returns the bytes of the value files that are needed, or not yet known not to be. */
+  public long liveValueBytes() {
+    return liveValueBytes;
+  }
+
+  /** Returns the bytes of the value files that were dead when last measured. */
+  public long deadValueBytes() {
+    return deadValueBytes;
   }
 
   /** Returns how many snapshots are open. */

@@ -5,6 +5,7 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.Checksum;
@@ -37,11 +38,17 @@ class FormatTest {
 
   /** Writes the store to the first folder, and copies it, as if killed, to the second. */
   public static void main(String[] arguments) throws IOException {
-    try (Store store = Store.open(Path.of(arguments[0]), Data.tiny())) {
+    try (Store store = Store.open(Path.of(arguments[0]), Data.tiny("values.threshold", "20"))) {
       IntStream.range(0, KEYS).forEach(i -> store.put(key(i), value(i, 20)));
       store.snapshot();
+      store.put(key(KEYS), value(KEYS, 5000));
       IntStream.range(0, KEYS).filter(i -> i % 3 == 0).forEach(i -> store.delete(key(i)));
       store.compact();
+      store.put(key(KEYS + 1), value(KEYS + 1, 5000));
+      store.flush();
+      store.put(key(KEYS + 2), value(KEYS + 2, 5));
+      store.flush();
+      store.awaitIdle();
       store.write(new WriteBatch().put(key(0), value(0, 5000)).delete(key(1)), Durability.SYNC);
       Folders.copy(Path.of(arguments[0]), Path.of(arguments[1]));
     }
@@ -59,16 +66,17 @@ class FormatTest {
       for (int i = 1; i < KEYS; i++) {
         assertThat(store.get(key(i))).isEqualTo(i == 1 || i % 3 == 0 ? null : value(i, 20));
       }
-      assertThat(Data.entries(store.scanReverse(KeyRange.all()))).hasSize(200);
+      assertThat(Data.entries(store.scanReverse(KeyRange.all()))).hasSize(203);
+      assertThat(store.get(key(KEYS + 1))).isEqualTo(value(KEYS + 1, 5000));
     }
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"manifest", "log", "table"})
+  @ValueSource(strings = {"manifest", "log", "table", "values"})
   void aLaterVersionIsRefusedByName(String kind) throws IOException {
-    Path file = Folders.files(folder, "." + kind).get(0);
+    Path file = Iterables.getLast(Folders.files(folder, "." + kind));
     byte[] bytes = Files.readAllBytes(file);
-    int stamp = kind.equals("table") ? bytes.length - Stamp.SIZE : 0;
+    int stamp = kind.equals("table") || kind.equals("values") ? bytes.length - Stamp.SIZE : 0;
     Bytes.setInt(bytes, stamp + 8, 7);
     Bytes.setInt(bytes, stamp + 12, Checksum.of(bytes, stamp, 12));
     Files.write(file, bytes);

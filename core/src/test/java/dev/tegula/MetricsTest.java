@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -42,7 +43,7 @@ class MetricsTest {
           .isEqualTo(1000);
       assertThat(stats.meanLatency(Stats.Operation.GET)).isPositive();
       assertThat(stats.userBytes()).isEqualTo(300_000).isEqualTo((long) count("tegula.given"));
-      for (Stats.Cause cause : Stats.Cause.values()) {
+      for (Stats.Cause cause : EnumSet.complementOf(EnumSet.of(Stats.Cause.RELOCATION))) {
         assertThat(stats.bytesWritten(cause))
             .isPositive()
             .isEqualTo(

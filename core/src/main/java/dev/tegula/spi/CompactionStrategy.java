@@ -21,4 +21,12 @@ public interface CompactionStrategy {
 
   /** Returns whether writers should wait for compaction before they fill another memtable. */
   boolean stalls(Tree tree);
+
+  /**
+   * Returns the level for a newly flushed run. The engine stops it above the first level in which
+   * it overlaps anything, or at level 0.
+   */
+  default int levelFor(Tree tree, Span span) {
+    return 0;
+  }
 }

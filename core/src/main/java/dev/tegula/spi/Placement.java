@@ -2,11 +2,17 @@ package dev.tegula.spi;
 
 /** What a new file will hold, so that storage can keep files of like lifetime together. */
 public sealed interface Placement {
-  /** A log segment: many small appends, each flushed, and a short life. */
+  /**
+   * A log segment: many small appends, each flushed, and a short life unless it is kept for its
+   * values.
+   */
   record Log() implements Placement {}
 
   /** The manifest: a few small appends, each synced. */
   record Manifest() implements Placement {}
+
+  /** Values that are kept out of the tree: large appends, synced once. */
+  record Values() implements Placement {}
 
   /** A table of the given level: large appends, synced once. */
   record Table(int level) implements Placement {}

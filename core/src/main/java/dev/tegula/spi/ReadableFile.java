@@ -5,11 +5,15 @@ import java.util.Optional;
 
 /** A file being read, by any number of threads. */
 public interface ReadableFile extends AutoCloseable {
-  /** Returns the size in bytes. A file of the {@link Placement.Log log} may end in extra zeroes. */
+  /**
+   * Returns the size in bytes at opening. A file of the {@link Placement.Log log} may end in extra
+   * zeroes.
+   */
   long size();
 
   /**
-   * Reads exactly {@code length} bytes.
+   * Reads exactly {@code length} bytes, which may be any that have been flushed, even since
+   * opening.
    *
    * @throws CorruptionException if the file ends first
    */

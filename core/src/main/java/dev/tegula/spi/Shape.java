@@ -1,6 +1,6 @@
 package dev.tegula.spi;
 
-/** The options that give a tree its shape. A strategy scales by those that apply to it. */
+/** The options that give a tree its shape and pace. A strategy scales by those that apply to it. */
 public final class Shape {
   /** The size of the tables that compaction writes. */
   public static final Setting<Long> TABLE_SIZE = Setting.size("table.size", 32L << 20, 1, 1L << 30);
@@ -14,6 +14,10 @@ public final class Shape {
 
   /** How many runs level 0 gathers before it is compacted. */
   public static final Setting<Integer> LEVEL0_TRIGGER = Setting.count("level0.trigger", 4, 1, 1000);
+
+  /** How many plans the engine runs at once. */
+  public static final Setting<Integer> COMPACTION_THREADS =
+      Setting.count("compaction.threads", 2, 1, 256);
 
   private Shape() {}
 }

@@ -1,6 +1,9 @@
 package dev.tegula.spi;
 
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /**
@@ -13,10 +16,12 @@ public final class Tree {
 
   private final List<Level> levels;
   private final Set<Long> busy;
+  private final Set<Integer> draining;
 
-  private Tree(List<Level> levels, Set<Long> busy) {
+  private Tree(List<Level> levels, Set<Long> busy, Set<Integer> draining) {
     this.levels = levels;
     this.busy = busy;
+    this.draining = draining;
   }
 
   /** Returns the tree of these levels, from level 0 down, with nothing busy. */
@@ -25,12 +30,35 @@ public final class Tree {
     while (depth > 0 && levels.get(depth - 1).runs().isEmpty()) {
       depth--;
     }
-    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of());
+    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of());
   }
 
-  /** Returns this tree with exactly the runs of these ids busy. */
-  public Tree withBusy(Set<Long> runIds) {
-    return new Tree(levels, Set.copyOf(runIds));
+  /** Returns this tree with exactly these plans running. */
+  public Tree whileRunning(Collection<Plan> plans) {
+    Set<Long> inputs = new HashSet<>();
+    Set<Integer> tops = new HashSet<>();
+    for (Plan plan : plans) {
+      plan.inputs().forEach(run -> inputs.add(run.id()));
+      plan.inputs().stream().flatMapToInt(run -> levelOf(run).stream()).min().ifPresent(tops::add);
+    }
+    return new Tree(levels, inputs, tops);
+  }
+
+  /** Returns the level of a run, or nothing if it is not in this tree. */
+  public OptionalInt levelOf(Run run) {
+    for (int level = 0; level < depth(); level++) {
+      for (Node node : level(level).overlapping(run.span())) {
+        if (node.runs().contains(run)) {
+          return OptionalInt.of(level);
+        }
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  /** Returns whether some running plan has its highest input in the level. */
+  public boolean isDraining(int level) {
+    return draining.contains(level);
   }
 
   /** Returns the number of levels down to the deepest that holds a run. */

@@ -18,7 +18,8 @@ class FuzzTest {
   private static final int RUNS = 20_000;
 
   @ParameterizedTest
-  @ValueSource(classes = {LogTarget.class, ManifestTarget.class, TableTarget.class})
+  @ValueSource(
+      classes = {LogTarget.class, ManifestTarget.class, TableTarget.class, ValuesTarget.class})
   void aReaderThrowsNothingButCorruption(Class<?> target, @TempDir Path scratch) {
     long runs = (long) Math.ceil(RUNS * Seeds.EFFORT);
     Seeds.spend(

@@ -1,8 +1,12 @@
 package dev.tegula.fuzz;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
+import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.RecordWriter;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.spi.Placement;
@@ -10,7 +14,9 @@ import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
 import dev.tegula.testing.SimulatedDisk;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A fuzzer's bytes, as harm to a valid file. Half the time the checksums are then made right again,
@@ -38,6 +44,30 @@ final class Input {
     return bytes.remaining() == 2 && !resealed
         ? Arrays.copyOf(harmed, bytes.getChar() % harmed.length)
         : harmed;
+  }
+
+  /** Finds the ends of sections, each of which is the checksum of all since the one before. */
+  static List<Integer> checksumsOf(byte[] file, int from) {
+    List<Integer> found = new ArrayList<>();
+    for (int start = from, at = from + 1; at + Integer.BYTES <= file.length; at++) {
+      if (Bytes.getInt(file, at) == Checksum.of(file, start, at - start)) {
+        found.add(at);
+        start = at + Integer.BYTES;
+        at = start;
+      }
+    }
+    assertThat(found).as("at least an index, a footer and a stamp").hasSizeGreaterThan(2);
+    return found;
+  }
+
+  byte[] harmSections(byte[] valid, int from, List<Integer> checksums) {
+    byte[] file = harm(valid);
+    int start = from;
+    for (int at : resealed ? checksums : List.<Integer>of()) {
+      Bytes.setInt(file, at, Checksum.of(file, start, at - start));
+      start = at + Integer.BYTES;
+    }
+    return file;
   }
 
   /** Harms a file of records: either as it is, or in its one payload before that is framed. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.log.Replay;
+import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.spi.Storage;
 
@@ -19,8 +20,15 @@ public final class LogTarget {
     Storage storage = Sample.holding(NAME, input.harmRecords(Stamp.LOG, 2L << 40, FRAME));
     try (Memtable memtable = new Memtable(1)) {
       Replay.Receiver receiver =
-          (sequence, batch, segment) -> memtable.link(memtable.stage(batch, sequence));
-      input.read(() -> Replay.run(storage, 0, 2, Sample.CONTENTS.progress().sequence(), receiver));
+          (sequence, batch, segment, offset) ->
+              memtable.link(memtable.stage(batch, sequence, 100), offset);
+      input.read(
+          () ->
+              Replay.run(
+                  new SegmentFiles(storage, 0),
+                  2,
+                  Sample.CONTENTS.progress().sequence(),
+                  receiver));
       assertThat(data.length >= 3 || !memtable.isEmpty())
           .as("an unharmed log is replayed")
           .isTrue();

@@ -2,51 +2,29 @@ package dev.tegula.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.FilterKind;
-import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.spi.Run;
 import dev.tegula.testing.Data;
-import java.util.ArrayList;
 import java.util.List;
 
 public final class TableTarget {
   private static final Run RUN = Sample.CONTENTS.runs().get(0).run();
   private static final String NAME = FileNames.table(RUN.id());
   private static final byte[] TABLE = Sample.FILES.get(NAME);
-  private static final List<Integer> CHECKSUMS = findChecksums();
+  private static final List<Integer> CHECKSUMS = Input.checksumsOf(TABLE, 0);
 
   private TableTarget() {}
 
-  /** Each section of a table ends with the checksum of all since the one before. */
-  private static List<Integer> findChecksums() {
-    List<Integer> found = new ArrayList<>();
-    for (int start = 0, at = 1; at + Integer.BYTES <= TABLE.length; at++) {
-      if (Bytes.getInt(TABLE, at) == Checksum.of(TABLE, start, at - start)) {
-        found.add(at);
-        start = at + Integer.BYTES;
-        at = start;
-      }
-    }
-    assertThat(found).as("blocks, metadata, footer and stamp").hasSizeGreaterThan(4);
-    return found;
-  }
-
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
-    byte[] file = input.harm(TABLE);
-    int start = 0;
-    for (int at : input.isResealed() ? CHECKSUMS : List.<Integer>of()) {
-      Bytes.setInt(file, at, Checksum.of(file, start, at - start));
-      start = at + Integer.BYTES;
-    }
+    byte[] file = input.harmSections(TABLE, 0, CHECKSUMS);
     for (boolean mapped : new boolean[] {true, false}) {
       try (Table table =
           new TableFiles(Sample.holding(NAME, file), mapped, FilterKind.GUAVA, 10).table(RUN)) {

@@ -74,6 +74,11 @@ class HardshipTest {
   }
 
   @Test
+  void collectingValuesTakesLittleHeap() throws Exception {
+    assertSurvives(List.of(), Jvm.current("-Xmx64m"), "collect", folder);
+  }
+
+  @Test
   void scarceDirectMemoryMeansEarlierFlushes() throws Exception {
     assertSurvives(List.of(), Jvm.current("-XX:MaxDirectMemorySize=20m"), "direct", folder);
   }

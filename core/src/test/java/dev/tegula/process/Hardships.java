@@ -26,6 +26,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -49,6 +50,7 @@ public final class Hardships {
       case "heap" -> fillTheHeap(folder);
       case "direct" -> shareDirectMemory(folder);
       case "truncate" -> truncateTables(folder);
+      case "collect" -> collectLargeValues(folder);
       default -> throw new IllegalArgumentException(arguments[0]);
     }
     System.out.print("survived");
@@ -161,6 +163,26 @@ public final class Hardships {
         refusals++;
         LockSupport.parkNanos(10_000_000);
       }
+    }
+  }
+
+  /** One segment is four times the heap. */
+  private static void collectLargeValues(Path folder) {
+    int size = 512 << 10;
+    try (Store store =
+        Store.open(
+            folder, Options.builder().valuesThreshold(512).valuesSegment(256 << 20).build())) {
+      IntStream.range(0, 500).forEach(i -> store.put(key(i), value(i, size)));
+      store.flush();
+      IntStream.range(0, 500).filter(i -> i % 5 < 3).forEach(i -> store.delete(key(i)));
+      store.flush();
+      store.awaitIdle();
+      assertThat(store.stats().bytesWritten(Stats.Cause.RELOCATION)).isGreaterThan(200L * size);
+      IntStream.range(0, 500)
+          .forEach(
+              i ->
+                  assertThat(Arrays.equals(store.get(key(i)), i % 5 < 3 ? null : value(i, size)))
+                      .isTrue());
     }
   }
 

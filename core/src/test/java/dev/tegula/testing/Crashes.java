@@ -121,6 +121,7 @@ final class Crashes {
     store.awaitIdle();
     Tree tree = Stores.tree(store);
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
+    expected.addAll(Stores.valueFiles(store));
     for (int level = 0; level < tree.depth(); level++) {
       tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.id())));
     }

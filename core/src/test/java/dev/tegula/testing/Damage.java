@@ -31,13 +31,17 @@ final class Damage {
     options = Options.from(chosen);
     SimulatedDisk disk = new SimulatedDisk();
     List<State.Write> writes = dice.writes(200);
+    List<State.Write> late = dice.writes(60);
     try (Store store = open(disk)) {
       writes.forEach(write -> store.write(History.batchOf(List.of(write))));
+      store.flush();
+      store.awaitIdle();
+      late.forEach(write -> store.write(History.batchOf(List.of(write))));
       store.sync();
       killed = disk.files();
     }
     closed = disk.files();
-    expected = State.empty().after(writes);
+    expected = State.empty().after(writes).after(late);
   }
 
   private Store open(SimulatedDisk disk) {
@@ -50,8 +54,7 @@ final class Damage {
     for (int trial = 0; trial < TRIALS; trial++) {
       boolean clean = dice.oneIn(2);
       Map<String, byte[]> files = new TreeMap<>(clean ? closed : killed);
-      String suffix =
-          dice.oneOf(clean ? List.of("manifest", "table") : List.of("manifest", "table", "log"));
+      String suffix = dice.oneOf(List.of("manifest", "table", "log", "values"));
       List<String> names =
           files.keySet().stream()
               .filter(name -> name.endsWith(suffix) && files.get(name).length > 0)
@@ -60,7 +63,11 @@ final class Damage {
         String name = dice.oneOf(names);
         // Cutting off the end of a file that a crash left open cannot be told from the crash.
         files.compute(
-            name, (key, bytes) -> clean || suffix.equals("table") ? harm(bytes) : flip(bytes));
+            name,
+            (key, bytes) ->
+                clean || suffix.equals("table") || suffix.equals("values")
+                    ? harm(bytes)
+                    : flip(bytes));
         reported += isReported(files, name) ? 1 : 0;
       }
     }

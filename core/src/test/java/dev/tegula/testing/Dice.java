@@ -81,6 +81,10 @@ final class Dice {
     options.put("level.growth", "" + oneOf(2, 3, 10));
     options.put("level0.trigger", "" + oneOf(1, 2, 4));
     options.put("compaction.threads", "" + oneOf(1, 2, 4));
+    options.put("flush.threads", "" + oneOf(1, 2, 3));
+    options.put("values.threshold", oneOf(List.of("off", "off", "off", "0", "30", "500")));
+    options.put("values.segment", "" + oneOf(300, 5000, 100_000));
+    options.put("values.garbage", "" + oneOf(0, 0, 20, 60));
     options.put("filter.bits", "" + oneOf(1, 10));
     options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
     options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));

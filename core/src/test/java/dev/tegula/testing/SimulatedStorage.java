@@ -83,7 +83,7 @@ final class SimulatedStorage implements Storage {
           if (disk.file(name) == null) {
             throw new CorruptionException(name + " is missing.");
           }
-          return new Reader(name, disk.file(name).readable());
+          return new Reader(name, disk.file(name));
         });
   }
 
@@ -205,16 +205,18 @@ final class SimulatedStorage implements Storage {
   }
 
   private final class Reader extends Handle implements ReadableFile {
-    private final ByteBuffer bytes;
+    private final SimulatedFile file;
+    private final long size;
 
-    Reader(String name, ByteBuffer bytes) {
+    Reader(String name, SimulatedFile file) {
       super(name);
-      this.bytes = bytes;
+      this.file = file;
+      this.size = file.readable().limit();
     }
 
     @Override
     public long size() {
-      return bytes.limit();
+      return size;
     }
 
     @Override
@@ -224,7 +226,8 @@ final class SimulatedStorage implements Storage {
           name,
           () -> {
             requireOpen();
-            if (position + length > size()) {
+            ByteBuffer bytes = file.readable();
+            if (position + length > bytes.limit()) {
               throw new CorruptionException(name + " is cut short, at offset " + size() + ".");
             }
             bytes.get((int) position, into, offset, length);
@@ -238,7 +241,7 @@ final class SimulatedStorage implements Storage {
           name,
           () -> {
             byte[] copy = new byte[length];
-            bytes.get((int) position, copy);
+            file.readable().get((int) position, copy);
             return Optional.of(new Copy(name, copy));
           });
     }

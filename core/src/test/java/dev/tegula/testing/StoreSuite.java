@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  *
  * <p>Each randomized test prints its {@link Seeds}.
  */
+@ExtendWith(NoLeaks.class)
 public abstract class StoreSuite {
   private final Map<String, String> options;
 
@@ -36,8 +38,15 @@ public abstract class StoreSuite {
     this.options = Map.copyOf(options);
   }
 
+  /** Returns this suite's part of a total that {@code -Dtegula.share} suites divide. */
+  private static long share(long total) {
+    return (long) Math.ceil((double) total / Integer.getInteger("tegula.share", 1));
+  }
+
   private Options tiny() {
-    Options.Builder builder = Data.tiny("memtable.size", "64K").toBuilder();
+    Options.Builder builder =
+        Data.tiny("memtable.size", "64K", "values.segment", "32K", "values.garbage", "0")
+            .toBuilder();
     options.forEach(builder::set);
     return builder.build();
   }
@@ -45,7 +54,7 @@ public abstract class StoreSuite {
   @Test
   void agreesWithAModel() {
     Seeds.spend(
-        200_000,
+        share(200_000),
         "model-checked operations",
         seed -> {
           new Simulation(seed, options).run(2000);
@@ -56,7 +65,7 @@ public abstract class StoreSuite {
   @Test
   void agreesWithAModelOnRealFilesAndThreads() {
     Seeds.spend(
-        8000,
+        share(8000),
         "operations on real files",
         seed -> {
           Function<Map<String, String>, Store> opener =
@@ -74,7 +83,7 @@ public abstract class StoreSuite {
   @Test
   void oneSeedReplaysEveryStorageOperation() {
     Seeds.spend(
-        5,
+        share(5),
         "replays",
         seed -> {
           assertThat(trace(seed)).isNotEmpty().isEqualTo(trace(seed));
@@ -93,7 +102,7 @@ public abstract class StoreSuite {
   @Test
   void survivesAPowerCutAtEveryStorageOperation() {
     Seeds.spend(
-        10_000,
+        share(10_000),
         "crash points",
         seed -> {
           Simulation simulation = new Simulation(seed, options);
@@ -117,7 +126,7 @@ public abstract class StoreSuite {
   @Test
   void outlastsFailingAndFullStorage() {
     Seeds.spend(
-        5000,
+        share(5000),
         "calls that met a fault",
         seed -> {
           Simulation simulation = new Simulation(seed, options);
@@ -127,13 +136,13 @@ public abstract class StoreSuite {
 
   @Test
   void neverAnswersWronglyFromDamagedFiles() {
-    Seeds.spend(2000, "reports of damage", seed -> new Damage(seed, options).run());
+    Seeds.spend(share(2000), "reports of damage", seed -> new Damage(seed, options).run());
   }
 
   @Test
   void keepsEveryLoggedWriteWhenKilled() {
     Seeds.spend(
-        5,
+        share(5),
         "rounds of SIGKILL",
         seed -> {
           Kills.round(seed, folder, tiny());

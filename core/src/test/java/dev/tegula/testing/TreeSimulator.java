@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -94,10 +93,7 @@ public final class TreeSimulator {
   }
 
   private Tree tree() {
-    return contents
-        .tree()
-        .withBusy(
-            running.stream().flatMap(plan -> plan.inputIds().stream()).collect(Collectors.toSet()));
+    return contents.tree().whileRunning(running.stream().map(CheckedPlan::plan).toList());
   }
 
   private void drive(Function<Tree, Optional<Plan>> planner, BooleanSupplier goOn) {
@@ -126,7 +122,11 @@ public final class TreeSimulator {
         live.add(key);
       }
     }
-    commit(Set.of(), List.of(write(memtable, 0)));
+    Span span = new Span(key(memtable.firstKey()), key(memtable.lastKey()));
+    commit(
+        Set.of(),
+        List.of(
+            write(memtable, CheckedPlan.landing(tree(), span, strategy.levelFor(tree(), span)))));
   }
 
   private void finish(CheckedPlan checked) {
@@ -205,7 +205,7 @@ public final class TreeSimulator {
   }
 
   private void commit(Set<Long> removed, List<Edit.Placed> added) {
-    contents = contents.apply(new Edit(removed, added, null));
+    contents = contents.apply(Edit.of(removed, added));
     Tree tree = contents.tree();
     depth = Math.max(depth, tree.depth());
     for (int level = 0; level < tree.depth(); level++) {

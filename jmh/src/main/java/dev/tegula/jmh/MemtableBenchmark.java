@@ -46,7 +46,7 @@ public class MemtableBenchmark {
     byte[] key = data.key(number);
     batch.clear();
     batch.add(key, data.value(key));
-    memtable.link(memtable.stage(batch, number + 1L));
+    memtable.link(memtable.stage(batch, number + 1L, Memtable.NO_THRESHOLD), 0);
   }
 
   /** Adds a new key, starting another memtable when one is full. */

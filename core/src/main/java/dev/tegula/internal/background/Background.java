@@ -36,9 +36,10 @@ public final class Background {
 
   final Lane flushes = new Lane("flush");
   final Lane compactions = new Lane("compaction");
+  final Lane reclaims = new Lane("collection of values");
   final Lane cleanups = new Lane("clean-up");
 
-  private final List<Lane> lanes = List.of(flushes, compactions, cleanups);
+  private final List<Lane> lanes = List.of(flushes, compactions, reclaims, cleanups);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final List<Runnable> dispatchers = new ArrayList<>();

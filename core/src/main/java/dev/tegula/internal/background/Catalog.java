@@ -3,18 +3,21 @@ package dev.tegula.internal.background;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.internal.manifest.Manifest;
-import dev.tegula.internal.manifest.Progress;
-import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.threads.Fuse;
+import dev.tegula.internal.tree.Layers;
+import dev.tegula.internal.values.ValueFile;
+import dev.tegula.internal.values.ValueFiles;
+import dev.tegula.internal.values.ValueSet;
+import dev.tegula.internal.view.Stored;
+import dev.tegula.internal.view.Unflushed;
 import dev.tegula.internal.view.Views;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
@@ -24,29 +27,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the store's tables and its manifest, and commits changes to both.
+ * Owns the store's tables, value files and manifest, and commits changes to them.
  *
- * <p>The lock orders commits, and is held during their I/O. A commit goes: tables synced by their
+ * <p>The lock orders commits, and is held during their I/O. A commit goes: files synced by their
  * writer, names synced, edit synced, view replaced. A file is deleted only when no manifest that a
  * crash could bring back names it, and no reader has it.
  */
 public final class Catalog implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Storage storage;
-  private final TableFiles files;
+  private final TableFiles tableFiles;
+  private final ValueFiles valueFiles;
   private final Manifest manifest;
   private final Views views;
   private final Fuse fuse;
   private final Map<Long, Table> tables = new HashMap<>();
   private final AtomicLong nextRun;
+  private ValueSet values;
 
   /** Deletions that must wait until the manifest on storage is known to match the contents. */
   private final List<Runnable> deferred = new ArrayList<>();
@@ -57,35 +61,48 @@ public final class Catalog implements AutoCloseable {
   /**
    * Takes over a store's contents, and writes nothing.
    *
-   * @throws CorruptionException if a table is missing
+   * @throws CorruptionException if a file is missing
    */
   public Catalog(
       Storage storage,
-      TableFiles files,
+      TableFiles tableFiles,
+      ValueFiles valueFiles,
       Manifest manifest,
       Views views,
       Fuse fuse,
       Contents contents) {
-    this.fuse = fuse;
     this.storage = storage;
-    this.files = files;
+    this.tableFiles = tableFiles;
+    this.valueFiles = valueFiles;
     this.manifest = manifest;
     this.views = views;
+    this.fuse = fuse;
     this.contents = contents;
-    NavigableSet<Long> present = FileNames.tablesIn(storage.list());
-    this.nextRun =
-        new AtomicLong(Math.max(contents.nextRun(), present.isEmpty() ? 0 : present.last() + 1));
-    for (Edit.Placed placed : contents.runs()) {
-      long id = placed.run().id();
-      if (!present.remove(id)) {
-        throw new CorruptionException(
-            Origin.of(storage, FileNames.table(id))
-                + " is missing. Restore the store from a backup.");
-      }
-      tables.put(id, files.table(placed.run()));
+    Set<String> unclaimed = new TreeSet<>(storage.list());
+    contents.runs().forEach(placed -> claim(FileNames.table(placed.run().id()), unclaimed));
+    contents.values().forEach(run -> claim(run.fileName(), unclaimed));
+    NavigableSet<Long> orphanTables = FileNames.tablesIn(unclaimed);
+    NavigableSet<Long> orphanValues = FileNames.valuesIn(unclaimed);
+    orphanTables.forEach(id -> deferred.add(() -> tableFiles.delete(id)));
+    orphanValues.forEach(id -> deferred.add(() -> valueFiles.deletePacked(id)));
+    nextRun =
+        new AtomicLong(
+            Stream.concat(orphanTables.stream(), orphanValues.stream())
+                .map(id -> id + 1)
+                .reduce(contents.nextRun(), Math::max));
+    contents
+        .runs()
+        .forEach(placed -> tables.put(placed.run().id(), tableFiles.table(placed.run())));
+    values =
+        ValueSet.EMPTY.with(List.of(), contents.values().stream().map(valueFiles::file).toList());
+    install(null, List.of());
+  }
+
+  private void claim(String name, Set<String> unclaimed) {
+    if (!unclaimed.remove(name)) {
+      throw new CorruptionException(
+          Origin.of(storage, name) + " is missing. Restore the store from a backup.");
     }
-    present.forEach(orphan -> deferred.add(() -> files.delete(orphan)));
-    show(List.of(), List.of(), null);
   }
 
   public Contents contents() {
@@ -97,10 +114,10 @@ public final class Catalog implements AutoCloseable {
     return nextRun.get();
   }
 
-  /** Starts the output of a job. */
-  Rewrite rewrite(LongConsumer counter, BooleanSupplier cancelled) {
+  /** Starts the work of a job. */
+  Change begin() {
     settle();
-    return new Rewrite(files, nextRun::getAndIncrement, counter, cancelled);
+    return new Change(tableFiles, valueFiles, nextRun);
   }
 
   /** Makes the manifest on storage certain, if it is not, and deletes the files it leaves out. */
@@ -110,19 +127,15 @@ public final class Catalog implements AutoCloseable {
       try {
         if (inDoubt) {
           manifest.rewrite(contents);
-          endDoubt();
+          inDoubt = false;
+          List<Runnable> deletions = List.copyOf(deferred);
+          deferred.clear();
+          Cleanup.runAll(deletions);
         }
       } finally {
         lock.unlock();
       }
     }
-  }
-
-  private void endDoubt() {
-    inDoubt = false;
-    List<Runnable> deletions = List.copyOf(deferred);
-    deferred.clear();
-    Cleanup.runAll(deletions);
   }
 
   /** Returns the tables of runs that the caller has claimed. */
@@ -139,82 +152,70 @@ public final class Catalog implements AutoCloseable {
     return requireNonNull(tables.get(run.id()));
   }
 
-  void commitFlush(Rewrite output, Memtable flushed, Progress progress) {
-    commit(List.of(), output, flushed, progress);
-  }
-
-  void commitMerge(List<Run> inputs, Rewrite output) {
-    commit(inputs, output, null, null);
-  }
-
-  void commitMove(List<Run> runs, int level) {
-    lock.lock();
-    try {
-      write(
-          new Edit(
-              ids(runs), runs.stream().map(run -> new Edit.Placed(level, run)).toList(), null));
-      show(List.of(), List.of(), null);
-    } finally {
-      lock.unlock();
+  void commit(Change change) {
+    if (change.addsFiles()) {
+      storage.syncNames();
     }
-  }
-
-  private void commit(
-      List<Run> inputs, Rewrite output, @Nullable Memtable flushed, @Nullable Progress progress) {
-    storage.syncNames();
     lock.lock();
     try {
+      fuse.check();
       settle();
-      List<Rewrite.Product> products = output.release();
-      List<Edit.Placed> added =
-          products.stream().map(each -> new Edit.Placed(each.level(), each.table().run())).toList();
-      try {
-        write(new Edit(ids(inputs), added, progress));
-      } catch (RuntimeException | Error e) {
-        products.forEach(product -> product.table().close());
-        added.forEach(placed -> deferred.add(() -> files.delete(placed.run().id())));
-        throw e;
-      }
-      show(inputs, products, flushed);
+      write(change);
+      show(change);
     } finally {
       lock.unlock();
     }
   }
 
-  private void write(Edit edit) {
-    fuse.check();
-    settle();
+  private void write(Change change) {
+    Edit edit = change.edit();
     Contents after = contents.apply(edit);
+    change.disown();
     try {
       manifest.commit(edit, after);
     } catch (RuntimeException | Error e) {
       inDoubt = true;
+      deferred.addAll(change.abandon());
       throw e;
     }
     contents = after;
   }
 
-  /** Brings the tables and the view up to the contents. A job cannot be tried again from here. */
-  private void show(List<Run> gone, List<Rewrite.Product> products, @Nullable Memtable flushed) {
+  /** Brings the files and the view up to the contents. A job cannot be tried again from here. */
+  private void show(Change change) {
     try {
-      List<Table> dropped = tables(gone);
-      tables.keySet().removeAll(ids(gone));
-      products.forEach(product -> tables.put(product.table().run().id(), product.table()));
-      views.install(
-          views.layers().advance(contents.tree(), this::table), flushed, dropped, this::free);
+      List<Views.Garbage> garbage = new ArrayList<>();
+      for (Run run : change.goneRuns) {
+        Table table = requireNonNull(tables.remove(run.id()));
+        garbage.add(
+            new Views.Garbage(view -> view.stored().layers().contains(run), () -> free(table)));
+      }
+      for (ValueFile file : change.goneValues) {
+        garbage.add(
+            new Views.Garbage(view -> view.stored().values().contains(file), () -> free(file)));
+      }
+      change.tables.forEach(product -> tables.put(product.table().run().id(), product.table()));
+      values = values.with(change.goneValues, change.values);
+      install(change.flushed, garbage);
     } catch (RuntimeException | Error e) {
       fuse.blow(e);
       throw e;
     }
   }
 
-  private void free(Table table) {
-    table.close();
-    files.delete(table.run().id());
+  private void install(@Nullable Unflushed flushed, List<Views.Garbage> garbage) {
+    Layers layers = views.stored().layers().advance(contents.tree(), this::table);
+    views.install(new Stored(layers, values, contents.progress().sequence()), flushed, garbage);
   }
 
-  private static Set<Long> ids(List<Run> runs) {
-    return runs.stream().map(Run::id).collect(Collectors.toSet());
+  private void free(Table table) {
+    table.close();
+    tableFiles.delete(table.run().id());
+  }
+
+  private void free(ValueFile file) {
+    file.close();
+    valueFiles.delete(file.run());
   }
 
   /** Leaves the manifest as a single record. No job may be running. */
@@ -225,11 +226,12 @@ public final class Catalog implements AutoCloseable {
     settle();
   }
 
-  /** Closes the tables, which no reader or job may have. */
+  /** Closes the files, which no reader or job may have. */
   @Override
   public void close() {
     List<Runnable> steps = new ArrayList<>();
     tables.values().forEach(table -> steps.add(table::close));
+    values.files().forEach(file -> steps.add(file::close));
     steps.add(manifest::close);
     Cleanup.runAll(steps);
   }

@@ -3,7 +3,6 @@ package dev.tegula.internal.background;
 import dev.tegula.Stats;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
-import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
@@ -12,17 +11,19 @@ import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.tree.Layer;
 import dev.tegula.internal.tree.Layers;
+import dev.tegula.internal.view.ReadSampler;
 import dev.tegula.internal.view.Snapshots;
 import dev.tegula.internal.view.Views;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,7 +46,8 @@ public final class Compactor {
   private final CompactionStrategy strategy;
   private final int threads;
   private final Counters counters;
-  private final Set<Long> busy = new HashSet<>();
+  private final ReadSampler sampler;
+  private final List<Plan> running = new ArrayList<>();
 
   /** The full compactions that callers are waiting for, served in order. */
   private final Deque<Purge> purges = new ArrayDeque<>();
@@ -61,27 +63,30 @@ public final class Compactor {
     }
   }
 
-  public Compactor(
-      Background background,
-      Catalog catalog,
-      Views views,
-      Snapshots snapshots,
-      CompactionStrategy strategy,
-      int threads,
-      Counters counters) {
-    this.background = background;
-    this.catalog = catalog;
-    this.views = views;
-    this.snapshots = snapshots;
+  public Compactor(Workshop shop, CompactionStrategy strategy, ReadSampler sampler, int threads) {
+    this.background = shop.background();
+    this.catalog = shop.catalog();
+    this.views = shop.views();
+    this.snapshots = shop.snapshots();
+    this.counters = shop.counters();
     this.strategy = strategy;
+    this.sampler = sampler;
     this.threads = threads;
-    this.counters = counters;
     background.addDispatcher(this::dispatch);
   }
 
   /** Returns whether writers should wait. With no job running, there is nothing to wait for. */
   public boolean stalls() {
     return background.read(() -> background.compactions.running > 0 && strategy.stalls(tree()));
+  }
+
+  /** Returns the level for a flushed run: what the strategy wants, if nothing is in the way. */
+  int levelFor(Span span) {
+    return background.read(
+        () -> {
+          Tree tree = tree();
+          return CheckedPlan.landing(tree, span, strategy.levelFor(tree, span));
+        });
   }
 
   /** Compacts until nothing that was obsolete at a flushed sequence number is left. */
@@ -96,15 +101,18 @@ public final class Compactor {
   }
 
   private Tree tree() {
-    return catalog.contents().tree().withBusy(busy);
+    return catalog.contents().tree().whileRunning(running);
   }
 
   private void dispatch() {
     Lane lane = background.compactions;
     if (lane.running == 0) {
-      busy.clear(); // A full heap may have come between claiming runs and starting their job.
+      running.clear(); // A full heap may have come between claiming runs and starting their job.
     }
     try {
+      if (strategy instanceof ReadWatcher watcher) {
+        sampler.drain(run -> watcher.passedThrough(run, ReadSampler.WEIGHT));
+      }
       while (lane.hasRoom(threads) && !background.isClosing()) {
         Tree tree = tree();
         Optional<Plan> plan = choose(tree);
@@ -112,9 +120,8 @@ public final class Compactor {
           return;
         }
         CheckedPlan checked = CheckedPlan.of(plan.get(), tree);
-        Set<Long> inputs = checked.inputIds();
-        busy.addAll(inputs);
-        background.start(lane, () -> run(checked), () -> busy.removeAll(inputs));
+        running.add(checked.plan());
+        background.start(lane, () -> run(checked), () -> running.remove(checked.plan()));
       }
     } catch (RuntimeException | Error e) {
       background.fail(
@@ -146,17 +153,20 @@ public final class Compactor {
   }
 
   private void run(CheckedPlan checked) {
-    if (checked.plan() instanceof Plan.Move move) {
-      catalog.commitMove(move.inputs(), move.level());
-    } else {
-      merge((Plan.Merge) checked.plan(), checked);
-      counters.compactions.increment();
+    try (Change change = catalog.begin()) {
+      if (checked.plan() instanceof Plan.Move move) {
+        change.move(move.inputs(), move.level());
+      } else {
+        merge((Plan.Merge) checked.plan(), checked, change);
+      }
+      catalog.commit(change);
+      counters.compactions.add(change.goneRuns.isEmpty() ? 0 : 1);
     }
     Diagnostics.debug(
         "Compacted " + checked.inputs().size() + " runs, from level " + checked.topLevel() + ".");
   }
 
-  private void merge(Plan.Merge plan, CheckedPlan checked) {
+  private void merge(Plan.Merge plan, CheckedPlan checked, Change change) {
     Map<Integer, List<Run>> byLevel = new TreeMap<>();
     checked
         .inputs()
@@ -169,16 +179,18 @@ public final class Compactor {
         byLevel.values().stream()
             .map(runs -> Layer.of(catalog.tables(runs)).cursor(Direction.FORWARD))
             .toList();
-    try (Rewrite output =
-        catalog.rewrite(counters.writesOf(Stats.Cause.COMPACTION), background::isClosing)) {
-      output.write(MergingCursor.of(sources, Direction.FORWARD), sieve(checked), plan.outputs());
-      catalog.commitMerge(plan.inputs(), output);
-    }
+    change.goneRuns.addAll(plan.inputs());
+    change.write(
+        MergingCursor.of(sources, Direction.FORWARD),
+        sieve(checked),
+        plan.outputs(),
+        counters.writesOf(Stats.Cause.COMPACTION),
+        background::isClosing);
   }
 
   /** Other jobs move older versions about but never add any, so today's tree covers them all. */
   private Sieve sieve(CheckedPlan checked) {
-    Layers layers = views.layers();
+    Layers layers = views.stored().layers();
     Set<Long> inputs = checked.inputIds();
     int top = checked.topLevel();
     return new Sieve(

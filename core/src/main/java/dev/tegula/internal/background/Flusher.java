@@ -1,51 +1,53 @@
 package dev.tegula.internal.background;
 
-import dev.tegula.Stats;
 import dev.tegula.internal.compaction.Rewrite;
-import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
-import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.threads.Diagnostics;
-import dev.tegula.internal.view.Snapshots;
-import dev.tegula.spi.Key;
-import dev.tegula.spi.Plan;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns sealed memtables into runs of level 0, one at a time and oldest first, and then discards
- * their log. The queue is guarded by {@link Background}'s lock.
+ * Turns sealed memtables into runs, and then discards their log. Several may be written at once,
+ * but they are committed one at a time and oldest first, so old data never lands above new.
+ *
+ * <p>{@link Background}'s lock guards the queue. An item belongs to its job while it is busy.
  */
-public final class Flusher {
-  private static final List<Plan.Output> LEVEL_0 =
-      List.of(new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE));
+public final class Flusher implements AutoCloseable {
+  private static final class Item {
+    final Sealed sealed;
+    boolean busy;
+    @Nullable Change built;
+    boolean committed;
 
-  private record Sealed(Memtable memtable, Progress progress, AtomicBoolean committed) {}
+    Item(Sealed sealed) {
+      this.sealed = sealed;
+    }
+  }
 
+  private final Workshop shop;
   private final Background background;
-  private final Catalog catalog;
-  private final Snapshots snapshots;
   private final Log log;
-  private final Counters counters;
-  private final Deque<Sealed> queue = new ArrayDeque<>();
+  private final Compactor compactor;
+  private final int threads;
+  private final Deque<Item> queue = new ArrayDeque<>();
 
-  public Flusher(
-      Background background, Catalog catalog, Snapshots snapshots, Log log, Counters counters) {
-    this.background = background;
-    this.catalog = catalog;
-    this.snapshots = snapshots;
+  public Flusher(Workshop shop, Log log, Compactor compactor, int threads) {
+    this.shop = shop;
+    this.background = shop.background();
     this.log = log;
-    this.counters = counters;
+    this.compactor = compactor;
+    this.threads = threads;
     background.addDispatcher(this::dispatch);
   }
 
-  /** Queues a memtable that no one writes any more, with the progress that its flush will make. */
-  public void add(Memtable memtable, Progress progress) {
-    background.change(() -> queue.add(new Sealed(memtable, progress, new AtomicBoolean())));
+  public void add(Sealed sealed) {
+    background.change(() -> queue.add(new Item(sealed)));
   }
 
   public int queued() {
@@ -55,7 +57,7 @@ public final class Flusher {
   /** Returns whether every memtable with writes up to a sequence number has left the queue. */
   public boolean hasFlushed(long sequence) {
     return background.read(
-        () -> queue.isEmpty() || queue.getFirst().progress.sequence() > sequence);
+        () -> queue.isEmpty() || queue.getFirst().sealed.progress().sequence() > sequence);
   }
 
   /**
@@ -69,25 +71,55 @@ public final class Flusher {
 
   private void dispatch() {
     Lane lane = background.flushes;
-    if (!queue.isEmpty() && lane.hasRoom(1)) {
-      Sealed sealed = queue.getFirst();
-      background.start(
-          lane, () -> flush(sealed), () -> queue.removeIf(each -> each.committed.get()));
+    for (Item item : List.copyOf(queue)) {
+      boolean oldest = item == queue.peekFirst();
+      boolean due = oldest || (item.built == null && lane.failure() == null);
+      if (due && !item.busy && lane.hasRoom(threads)) {
+        Runnable work = () -> flush(item, oldest);
+        Runnable after = () -> finish(item);
+        item.busy = true;
+        background.start(lane, work, after);
+      }
     }
   }
 
-  private void flush(Sealed sealed) {
-    try (Rewrite output = catalog.rewrite(counters.writesOf(Stats.Cause.FLUSH), () -> false)) {
-      // Any tombstone may hide something in the tree, so all are kept.
-      output.write(
-          sealed.memtable.allVersions(),
-          new Sieve(snapshots.sequences(), tombstone -> true),
-          LEVEL_0);
-      catalog.commitFlush(output, sealed.memtable, sealed.progress);
-      sealed.committed.set(true);
+  private void finish(Item item) {
+    item.busy = false;
+    if (item.committed) {
+      queue.remove(item);
     }
-    counters.flushes.increment();
-    log.discard(sealed.progress.firstLog(), sealed.progress.sequence());
-    Diagnostics.debug("Flushed the writes up to number " + sealed.progress.sequence() + ".");
+  }
+
+  private void flush(Item item, boolean oldest) {
+    Change built = item.built == null ? new Flush(shop, log, item.sealed).build() : item.built;
+    item.built = oldest ? null : built;
+    if (oldest) {
+      try (built) {
+        place(built);
+        shop.catalog().commit(built);
+        item.committed = true;
+      }
+      Progress progress = item.sealed.progress();
+      shop.counters().flushes.increment();
+      log.discard(progress.firstLog(), progress.sequence());
+      Diagnostics.debug("Flushed the writes up to number " + progress.sequence() + ".");
+    }
+  }
+
+  /** Older memtables are in the tree by now, and compactions only take older versions deeper. */
+  private void place(Change built) {
+    built.tables.replaceAll(
+        product ->
+            new Rewrite.Product(compactor.levelFor(product.table().run().span()), product.table()));
+  }
+
+  /** Deletes what was written but never committed. No job may be running. */
+  @Override
+  public void close() {
+    List<Runnable> steps = new ArrayList<>();
+    queue.stream()
+        .flatMap(item -> Stream.ofNullable(item.built))
+        .forEach(built -> steps.add(built::close));
+    Cleanup.runAll(steps);
   }
 }

@@ -4,4 +4,9 @@ import dev.tegula.internal.threads.Fuse;
 
 /** A store's background work, all under one lock, and the fuse that stops it. */
 public record Jobs(
-    Fuse fuse, Background background, Flusher flusher, Compactor compactor, Collector collector) {}
+    Fuse fuse,
+    Background background,
+    Flusher flusher,
+    Compactor compactor,
+    Reclaimer reclaimer,
+    Collector collector) {}

@@ -111,6 +111,7 @@ public final class Committer {
   private boolean commit(Batch batch, Durability durability, @Nullable Basis basis) {
     Memtable memtable;
     int staged;
+    long offset;
     long first = 0;
     boolean counted = false;
     try {
@@ -124,11 +125,11 @@ public final class Committer {
         linking.incrementAndGet();
         counted = true;
         first = intake.sequence() + 1;
-        append(first, batch, durability);
+        offset = append(batch, durability);
       } finally {
         Locks.release(lock);
       }
-      memtable.link(staged);
+      memtable.link(staged, offset);
       publish(first, first + batch.count() - 1, durability);
       return true;
     } catch (Error e) {
@@ -155,15 +156,15 @@ public final class Committer {
     return reads.get(basis.lookup.key, null).sequence != basis.lookup.sequence;
   }
 
-  private void append(long first, Batch batch, Durability durability) {
+  private long append(Batch batch, Durability durability) {
     // Until the log has answered, an error leaves it unknown whether these numbers are used.
     try {
-      log.append(first, batch, durability);
-      intake.advance(batch.count());
+      long offset = intake.log(batch, durability);
       if (recent != null) {
         recent.add(batch, intake.sequence());
       }
       counters.userBytes.add(batch.userBytes());
+      return offset;
     } catch (Error e) {
       fuse.blow(e);
       throw e;
@@ -203,6 +204,17 @@ public final class Committer {
           fuse.check();
           intake.seal();
         });
+  }
+
+  /** Queues the active memtable for flushing, unless that would mean waiting for anyone. */
+  public void sealIfQuiet() {
+    if (!lock.isLocked() && lock.tryLock()) {
+      try {
+        intake.rotateIfQuiet();
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 
   private long exclusively(Runnable action) {

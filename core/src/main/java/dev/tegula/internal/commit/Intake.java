@@ -1,47 +1,62 @@
 package dev.tegula.internal.commit;
 
+import dev.tegula.Durability;
 import dev.tegula.Stats.Stall;
 import dev.tegula.StoreException;
 import dev.tegula.internal.background.Background;
-import dev.tegula.internal.background.Collector;
-import dev.tegula.internal.background.Compactor;
 import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
+import dev.tegula.internal.background.Sealed;
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.threads.Fuse;
+import dev.tegula.internal.values.LoggedValues;
+import dev.tegula.internal.view.Unflushed;
 import dev.tegula.internal.view.Views;
 import java.util.function.BooleanSupplier;
 
 /**
  * The active memtable, and the rules for replacing it, which are the store's back-pressure.
  *
- * <p>It belongs to whoever holds the {@link Committer}'s lock, and before that to recovery. A
- * memtable is sealed only when all its writes are visible, and its log segment ends with it.
+ * <p>It belongs to whoever holds the {@link Committer}'s lock, and before that to recovery. All the
+ * writes of a memtable are in one segment of the log, and it is sealed only when they are visible.
  */
 public final class Intake {
+  /**
+   * The bounds on unflushed writes.
+   *
+   * @param size at which a memtable is full
+   * @param count how many memtables there may be, the active one included
+   * @param threshold the size from which a value stays in the log, or {@link Memtable#NO_THRESHOLD}
+   * @param segmentSize at which a memtable that has such values is full, however little it holds
+   * @param keepsSegments whether the log is on the storage where value files belong
+   */
+  public record Limits(
+      long size, int count, int threshold, long segmentSize, boolean keepsSegments) {}
+
   private final Views views;
   private final Log log;
   private final Sequencer sequencer;
-  private final Fuse fuse;
+  private final Jobs jobs;
   private final Background background;
   private final Flusher flusher;
-  private final Compactor compactor;
-  private final Collector collector;
   private final Limits limits;
   private final StallClock stalls;
-  private Memtable active;
+  private Unflushed active;
 
   /** The number of the last write. */
   private long sequence;
 
+  /** Where the active memtable's last batch ends in its segment, unless it was recovered. */
+  private long logged;
+
+  /** The size of its logged writes whose values stayed in the log. */
+  private long separated;
+
   /** How far the store will have got when all sealed memtables are flushed. */
   private Progress sealed;
-
-  /** The size at which a memtable is full, and how many there may be, the active one included. */
-  public record Limits(long size, int count) {}
 
   public Intake(
       Views views,
@@ -54,47 +69,65 @@ public final class Intake {
     this.views = views;
     this.log = log;
     this.sequencer = sequencer;
-    this.fuse = jobs.fuse();
+    this.jobs = jobs;
     this.background = jobs.background();
     this.flusher = jobs.flusher();
-    this.compactor = jobs.compactor();
-    this.collector = jobs.collector();
     this.limits = limits;
     this.stalls = stalls;
     this.sequence = flushed.sequence();
     this.sealed = flushed;
-    this.active = new Memtable(limits.size());
+    this.active = fresh(flushed.firstLog());
     views.add(active);
     sequencer.reset(sequence);
+  }
+
+  private Unflushed fresh(long segment) {
+    return new Unflushed(
+        new Memtable(limits.size()), new LoggedValues(log.files(), segment), sequence + 1);
   }
 
   long sequence() {
     return sequence;
   }
 
-  /** Counts writes that have been logged. */
-  void advance(int count) {
-    sequence += count;
-  }
-
   Memtable active() {
-    return active;
+    return active.memtable();
   }
 
   /** Stages the next batch in the active memtable, waiting if need be for room and for a log. */
   int stage(Batch batch) {
     background.check();
     restoreLog();
-    if (active.isFull()) {
+    if (active().isFull()
+        || (logged >= limits.segmentSize() && separated > 0)
+        || isOutOfReach(batch, logged)) {
       rotate();
     }
     try {
-      return active.stage(batch, sequence + 1);
+      return active().stage(batch, sequence + 1, limits.threshold());
     } catch (StoreException outOfMemory) {
       drain(Stall.MEMTABLES);
-      collector.await();
-      return active.stage(batch, sequence + 1);
+      jobs.collector().await();
+      return active().stage(batch, sequence + 1, limits.threshold());
     }
+  }
+
+  private boolean isOutOfReach(Batch batch, long offset) {
+    return offset > Address.MAX_BATCH_OFFSET && batch.largestValue() >= limits.threshold();
+  }
+
+  /** Logs the batch that was staged last, and returns its offset in the segment. */
+  long log(Batch batch, Durability durability) {
+    // A value that stays in the log must be readable there at once.
+    long offset =
+        log.append(
+            sequence + 1,
+            batch,
+            durability != Durability.BUFFERED || batch.largestValue() >= limits.threshold());
+    sequence += batch.count();
+    logged = offset + batch.encoded().size();
+    separated = active().separatedBytes();
+    return offset;
   }
 
   /** Waits for the flushes that a fenced log needs. */
@@ -114,11 +147,21 @@ public final class Intake {
   void rotate() {
     background.check();
     restoreLog();
-    if (!active.isEmpty()) {
-      stallWhile(Stall.COMPACTION, compactor::stalls);
+    if (!active().isEmpty()) {
+      stallWhile(Stall.COMPACTION, jobs.compactor()::stalls);
       stallWhile(Stall.MEMTABLES, () -> flusher.queued() >= limits.count() - 1);
     }
     seal();
+  }
+
+  /** Seals the active memtable if that holds no one up. */
+  void rotateIfQuiet() {
+    if (!background.isClosing()
+        && !jobs.fuse().isBlown()
+        && flusher.queued() == 0
+        && !jobs.compactor().stalls()) {
+      seal();
+    }
   }
 
   private void stallWhile(Stall reason, BooleanSupplier blocked) {
@@ -130,23 +173,25 @@ public final class Intake {
   /** Queues the active memtable for flushing, unless neither it nor the log has anything. */
   public void seal() {
     sequencer.await(sequence);
-    seal(log.roll());
+    try {
+      seal(log.roll());
+    } catch (RuntimeException | Error e) {
+      // Otherwise a later flush could discard the log of a memtable that was never queued.
+      jobs.fuse().blow(e);
+      throw e;
+    }
   }
 
-  private void seal(long firstLog) {
-    Progress progress = new Progress(sequence, firstLog);
-    if (!active.isEmpty() || !progress.equals(sealed)) {
-      Memtable full = active;
-      Memtable fresh = new Memtable(limits.size());
-      try {
-        views.add(fresh);
-        active = fresh;
-        sealed = progress;
-        flusher.add(full, progress);
-      } catch (RuntimeException | Error e) {
-        fuse.blow(e); // A later flush would discard the log of a memtable that was never queued.
-        throw e;
-      }
+  private void seal(long nextSegment) {
+    Progress progress = new Progress(sequence, nextSegment);
+    if (!active().isEmpty() || !progress.equals(sealed)) {
+      Sealed full = new Sealed(active, progress, separated, limits.keepsSegments() ? logged : 0);
+      active = fresh(nextSegment);
+      views.add(active);
+      sealed = progress;
+      logged = 0;
+      separated = 0;
+      flusher.add(full);
     }
   }
 
@@ -155,15 +200,17 @@ public final class Intake {
    * smaller, some are flushed first. If that fails recovery goes on, since the store must open for
    * reading.
    */
-  public void replay(long first, Batch batch, long segment) {
-    if (active.isFull()) {
+  public void replay(long first, Batch batch, long segment, long offset) {
+    if (active().isFull() || segment != active.values().segment()) {
       seal(segment);
       if (flusher.queued() > limits.count()) {
         flusher.tryDrainTo(limits.count() - 1);
       }
     }
-    active.link(active.stage(batch, first));
+    int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : limits.threshold();
+    active().link(active().stage(batch, first, threshold), offset);
     sequence = first + batch.count() - 1;
+    separated = active().separatedBytes();
     sequencer.reset(sequence);
   }
 }

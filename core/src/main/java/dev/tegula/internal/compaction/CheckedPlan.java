@@ -50,6 +50,16 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
     return checked;
   }
 
+  /** Returns the deepest level, down to the one wanted, that new writes can reach unobstructed. */
+  public static int landing(Tree tree, Span span, int wanted) {
+    int limit = Math.min(wanted, Tree.MAX_DEPTH - 1);
+    int level = 0;
+    while (level <= limit && tree.level(level).overlapping(span).isEmpty()) {
+      level++;
+    }
+    return Math.max(0, level - 1);
+  }
+
   public Set<Long> inputIds() {
     return inputs.stream().map(input -> input.run().id()).collect(Collectors.toUnmodifiableSet());
   }
@@ -60,14 +70,11 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
   }
 
   private static Edit.Placed locate(Run run, Tree tree) {
-    for (int level = 0; level < tree.depth(); level++) {
-      for (Node node : tree.level(level).overlapping(run.span())) {
-        if (node.runs().contains(run)) {
-          return new Edit.Placed(level, run);
-        }
-      }
-    }
-    throw new IllegalArgumentException("Run " + run.id() + " is not in the tree.");
+    return new Edit.Placed(
+        tree.levelOf(run)
+            .orElseThrow(
+                () -> new IllegalArgumentException("Run " + run.id() + " is not in the tree.")),
+        run);
   }
 
   private static List<Plan.Output> outputs(Plan plan) {

@@ -37,6 +37,15 @@ public final class Sieve {
     this.hidesOutsider = hidesOutsider;
   }
 
+  /** Returns a sieve for which any tombstone may be hiding something. */
+  public static Sieve keepingTombstones(long[] snapshots) {
+    return new Sieve(snapshots, tombstone -> true);
+  }
+
+  public boolean keeps(Entry entry) {
+    return judge(entry) != Verdict.DROP;
+  }
+
   Verdict judge(Entry entry) {
     boolean newKey = previousStripe < 0 || entry.compareKey(previous) != 0;
     int found = Arrays.binarySearch(snapshots, entry.sequence);

@@ -86,7 +86,8 @@ public final class Config implements Settings {
               + key
               + "="
               + value
-              + ", which is not available here. Add the module that provides it, or upgrade Tegula.",
+              + ", which takes another module or a later release. "
+              + e.getMessage(),
           e);
     }
   }

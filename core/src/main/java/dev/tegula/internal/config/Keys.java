@@ -1,7 +1,9 @@
 package dev.tegula.internal.config;
 
 import dev.tegula.internal.directory.DirectoryStorage;
+import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.text.Spelling;
+import dev.tegula.internal.text.Values;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
 import java.util.ArrayList;
@@ -12,22 +14,29 @@ import java.util.TreeMap;
 
 /** Every option that the engine knows, and the strategies' own. */
 public final class Keys {
+  public static final String OFF = "off";
+
   public static final Setting<String> STRATEGY =
-      Setting.choice("strategy", Providers.STRATEGIES.keySet().toArray(String[]::new));
+      Modules.choice("strategy", Providers.STRATEGIES.keySet());
   public static final Setting<Boolean> STRATEGY_CHANGE = Setting.flag("strategy.change", false);
   public static final Setting<String> DURABILITY =
       Setting.choice("durability", "logged", "buffered", "sync");
   public static final Setting<Long> MEMTABLE_SIZE =
       Setting.size("memtable.size", 64L << 20, 1, 4L << 30);
   public static final Setting<Integer> MEMTABLE_COUNT = Setting.count("memtable.count", 4, 2, 256);
-  public static final Setting<Integer> COMPACTION_THREADS =
-      Setting.count("compaction.threads", 2, 1, 256);
-  public static final Setting<String> VALUES_THRESHOLD = Setting.choice("values.threshold", "off");
+  public static final Setting<Integer> FLUSH_THREADS = Setting.count("flush.threads", 1, 1, 256);
+  public static final Setting<String> VALUES_THRESHOLD =
+      Setting.of("values.threshold", OFF, Keys::threshold);
+  public static final Setting<Integer> VALUES_GARBAGE = Setting.count("values.garbage", 20, 0, 80);
+  public static final Setting<Integer> VALUES_PREFETCH =
+      Setting.count("values.prefetch", 16, 0, 256);
+  public static final Setting<Long> VALUES_SEGMENT =
+      Setting.size("values.segment", 128L << 20, 1, 1L << 30);
   public static final Setting<String> FILTER = Setting.choice("filter", "guava");
   public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
   public static final Setting<String> COMPRESSION = Setting.choice("compression", "none");
   public static final Setting<String> STORAGE =
-      Setting.choice("storage", Providers.STORAGES.keySet().toArray(String[]::new));
+      Modules.choice("storage", Providers.STORAGES.keySet());
   public static final Setting<String> READ_MODE =
       Setting.choice("read.mode", "mapped", "positional");
   public static final Setting<Long> ZONE_SIZE =
@@ -62,7 +71,11 @@ public final class Keys {
           DURABILITY,
           MEMTABLE_SIZE,
           MEMTABLE_COUNT,
-          COMPACTION_THREADS,
+          FLUSH_THREADS,
+          Shape.COMPACTION_THREADS,
+          VALUES_GARBAGE,
+          VALUES_PREFETCH,
+          VALUES_SEGMENT,
           FILTER,
           FILTER_BITS,
           READ_MODE,
@@ -74,6 +87,16 @@ public final class Keys {
   static final Map<String, Setting<?>> ALL = all();
 
   private Keys() {}
+
+  private static String threshold(String text) {
+    try {
+      return text.equalsIgnoreCase(OFF)
+          ? OFF
+          : Long.toString(Values.size(text, 0, Batch.MAX_VALUE));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + " Or give 'off'.", e);
+    }
+  }
 
   private static Map<String, Setting<?>> all() {
     List<Setting<?>> settings = new ArrayList<>(KEPT);

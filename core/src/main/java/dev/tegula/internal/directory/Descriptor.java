@@ -1,5 +1,6 @@
 package dev.tegula.internal.directory;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -8,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.threads.Diagnostics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -124,6 +126,14 @@ final class Descriptor implements AutoCloseable {
     } catch (ExecutionException e) {
       throw Failures.of(
           action, path, e.getCause() instanceof IOException io ? io : new IOException(e));
+    }
+  }
+
+  void truncate(long size) {
+    try {
+      channel.truncate(size);
+    } catch (IOException e) {
+      Diagnostics.log(DEBUG, "Could not trim " + path + ", which is no harm.", e);
     }
   }
 

@@ -104,7 +104,9 @@ final class MappedAppender implements WritableFile {
 
   @Override
   public void close() {
-    dropWindow();
-    file.close();
+    try (file) {
+      dropWindow();
+      file.truncate(size); // The file may live on, and has no more use for the room ahead.
+    }
   }
 }

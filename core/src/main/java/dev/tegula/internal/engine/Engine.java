@@ -11,6 +11,8 @@ import dev.tegula.internal.background.Collector;
 import dev.tegula.internal.background.Compactor;
 import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
+import dev.tegula.internal.background.Reclaimer;
+import dev.tegula.internal.background.Workshop;
 import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.commit.Intake;
 import dev.tegula.internal.commit.Sequencer;
@@ -22,9 +24,11 @@ import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.log.Replay;
-import dev.tegula.internal.manifest.Contents;
+import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
@@ -34,10 +38,16 @@ import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.internal.threads.ThreadScheduler;
+import dev.tegula.internal.values.ValueFiles;
 import dev.tegula.internal.view.Closed;
+import dev.tegula.internal.view.Prefetch;
+import dev.tegula.internal.view.ReadSampler;
 import dev.tegula.internal.view.Reads;
 import dev.tegula.internal.view.Snapshots;
 import dev.tegula.internal.view.Views;
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.ReadWatcher;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Tree;
@@ -82,41 +92,71 @@ public final class Engine implements Gauges, AutoCloseable {
     this.site = site;
     background = new Background(scheduler, fuse, counters, storage.location());
     views = new Views(background::wake);
-    reads = new Reads(views, sequencer::visible, counters);
-    TableFiles files =
+    boolean mapped = config.get(Keys.READ_MODE).equals("mapped");
+    SegmentFiles segments = new SegmentFiles(site.logs(), site.contents().storeId());
+    TableFiles tables =
         new TableFiles(
             storage,
-            config.get(Keys.READ_MODE).equals("mapped"),
+            mapped,
             config.get(Keys.FILTER, FilterKind.class),
             config.get(Keys.FILTER_BITS));
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
-    catalog = new Catalog(storage, files, manifest, views, fuse, site.contents());
+    catalog =
+        new Catalog(
+            storage,
+            tables,
+            new ValueFiles(storage, segments, mapped),
+            manifest,
+            views,
+            fuse,
+            site.contents());
     log =
         new Log(
-            site.logs(),
-            site.contents().storeId(),
+            segments,
             flushed.firstLog(),
+            number -> catalog.contents().keepsSegment(number),
             counters.writesOf(Stats.Cause.LOG));
+    CompactionStrategy strategy = config.newStrategy();
+    ReadSampler sampler = new ReadSampler(background::wake);
+    Prefetch prefetch = Prefetch.of(scheduler, config.get(Keys.VALUES_PREFETCH));
+    reads =
+        new Reads(
+            views,
+            sequencer::visible,
+            prefetch,
+            strategy instanceof ReadWatcher ? sampler : null,
+            counters);
+    Workshop shop = new Workshop(background, catalog, views, snapshots, counters);
+    Compactor compactor =
+        new Compactor(shop, strategy, sampler, config.get(Shape.COMPACTION_THREADS));
+    Flusher flusher = new Flusher(shop, log, compactor, config.get(Keys.FLUSH_THREADS));
+    Reclaimer.Target target =
+        new Reclaimer.Target(
+            config.get(Keys.VALUES_GARBAGE) / 100.0, config.get(Keys.VALUES_SEGMENT));
+    Reclaimer reclaimer = new Reclaimer(shop, scheduler, sequencer::visible, target);
     jobs =
-        new Jobs(
-            fuse,
-            background,
-            new Flusher(background, catalog, snapshots, log, counters),
-            new Compactor(
-                background,
-                catalog,
-                views,
-                snapshots,
-                config.newStrategy(),
-                config.get(Keys.COMPACTION_THREADS),
-                counters),
-            new Collector(background, views));
-    Intake.Limits limits =
-        new Intake.Limits(config.get(Keys.MEMTABLE_SIZE), config.get(Keys.MEMTABLE_COUNT));
+        new Jobs(fuse, background, flusher, compactor, reclaimer, new Collector(background, views));
     intake =
         new Intake(
-            views, log, sequencer, jobs, limits, new StallClock(scheduler, counters), flushed);
+            views,
+            log,
+            sequencer,
+            jobs,
+            limits(site),
+            new StallClock(scheduler, counters),
+            flushed);
     committer = new Committer(intake, log, sequencer, reads, fuse, counters);
+  }
+
+  private static Intake.Limits limits(Site site) {
+    Config config = site.config();
+    String threshold = config.get(Keys.VALUES_THRESHOLD);
+    return new Intake.Limits(
+        config.get(Keys.MEMTABLE_SIZE),
+        config.get(Keys.MEMTABLE_COUNT),
+        threshold.equals(Keys.OFF) ? Memtable.NO_THRESHOLD : Integer.parseInt(threshold),
+        config.get(Keys.VALUES_SEGMENT),
+        site.logs() == site.storage());
   }
 
   /** Opens or creates the store at a path, given options in their canonical form. */
@@ -155,10 +195,8 @@ public final class Engine implements Gauges, AutoCloseable {
 
   /** Replays the log into memtables, which are flushed in the background while reads begin. */
   private void recover() {
-    Contents contents = site.contents();
-    Progress flushed = contents.progress();
-    Replay.run(
-        site.logs(), contents.storeId(), flushed.firstLog(), flushed.sequence(), intake::replay);
+    Progress flushed = site.contents().progress();
+    Replay.run(log.files(), flushed.firstLog(), flushed.sequence(), intake::replay);
     try {
       catalog.settle();
       log.deleteStale();
@@ -171,6 +209,7 @@ public final class Engine implements Gauges, AutoCloseable {
       log.fence();
     }
     intake.seal();
+    jobs.reclaimer().onFlushWanted(committer::sealIfQuiet);
   }
 
   public Config config() {
@@ -207,6 +246,7 @@ public final class Engine implements Gauges, AutoCloseable {
 
   public void compact() {
     jobs.compactor().purge(flush());
+    jobs.reclaimer().sweep();
     jobs.collector().await();
   }
 
@@ -229,6 +269,16 @@ public final class Engine implements Gauges, AutoCloseable {
   @Override
   public long memtableBytes() {
     return views.memtableBytes();
+  }
+
+  @Override
+  public List<ValueRun> values() {
+    return catalog.contents().values();
+  }
+
+  @Override
+  public long deadValueBytes() {
+    return jobs.reclaimer().deadBytes();
   }
 
   @Override
@@ -290,6 +340,7 @@ public final class Engine implements Gauges, AutoCloseable {
             reads::closeScans,
             views::drain,
             jobs.collector()::collect,
+            jobs.flusher()::close,
             catalog::close,
             log::close,
             site::close));

@@ -40,7 +40,7 @@ final class LogDirectory {
       throw new StoreException(
           "The store in "
               + store.location()
-              + " has a log to recover. Open and close it before setting log.directory.");
+              + " has a log to recover, or values in its log, so log.directory cannot be set now.");
     }
     requireVacant();
     logs.lock();

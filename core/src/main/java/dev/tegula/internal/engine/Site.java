@@ -82,7 +82,9 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     if (names.contains(FileNames.MANIFEST)) {
       return true;
     }
-    if (!FileNames.tablesIn(names).isEmpty() || !FileNames.logsIn(names).isEmpty()) {
+    if (!FileNames.tablesIn(names).isEmpty()
+        || !FileNames.logsIn(names).isEmpty()
+        || !FileNames.valuesIn(names).isEmpty()) {
       throw new CorruptionException(
           Origin.of(storage, FileNames.MANIFEST)
               + " is missing, though other files of a store are there. Restore the store from a backup.");

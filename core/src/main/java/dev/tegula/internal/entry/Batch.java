@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.format.Origin;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,18 +28,18 @@ public final class Batch {
   }
 
   private final Encoder writes = new Encoder();
-  private int puts;
-  private int deletes;
+  private int count;
+  private int largestValue = -1;
   private long userBytes;
 
   /** Reads the rest of a log record, from the file named by {@code origin}. */
-  public static Batch decode(Decoder in, Origin origin) {
+  public static Batch decode(Decoder in, Supplier<Origin> origin) {
     Batch batch = new Batch();
     batch.writes.reserve(in.remaining() + MAX_HEADER);
     while (in.remaining() > 0) {
       int code = in.getByte();
-      if (!Kind.isKnown(code)) {
-        throw origin.unknown("entry kind " + code);
+      if (code != Kind.PUT.code() && code != Kind.DELETE.code()) {
+        throw origin.get().unknown("entry kind " + code);
       }
       int keyLength = in.getVarint(MAX_KEY);
       int valueLength = in.getVarint(MAX_VALUE);
@@ -65,15 +66,18 @@ public final class Batch {
     writes.putVarint(keyLength);
     writes.putVarint(valueLength);
     userBytes += keyLength + valueLength;
+    count++;
     if (kind == Kind.PUT) {
-      puts++;
-    } else {
-      deletes++;
+      largestValue = Math.max(largestValue, valueLength);
     }
   }
 
   public void forEach(Visitor visitor) {
-    Decoder in = new Decoder(writes.array(), 0, writes.size());
+    forEach(new Decoder(writes.array(), 0, writes.size()), visitor);
+  }
+
+  /** Visits encoded writes where they are. */
+  public static void forEach(Decoder in, Visitor visitor) {
     while (in.remaining() > 0) {
       Kind kind = Kind.of(in.getByte());
       int keyLength = in.getVarint(MAX_KEY);
@@ -84,8 +88,8 @@ public final class Batch {
 
   public void clear() {
     writes.clear();
-    puts = 0;
-    deletes = 0;
+    count = 0;
+    largestValue = -1;
     userBytes = 0;
   }
 
@@ -94,15 +98,12 @@ public final class Batch {
   }
 
   public int count() {
-    return puts + deletes;
+    return count;
   }
 
-  public int puts() {
-    return puts;
-  }
-
-  public int deletes() {
-    return deletes;
+  /** Returns the size of the largest value, or -1 if there is no put. */
+  public int largestValue() {
+    return largestValue;
   }
 
   /** Returns the size of the keys and values alone. */

@@ -1,6 +1,7 @@
 package dev.tegula.internal.entry;
 
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.format.Backing;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -10,12 +11,6 @@ import java.util.Arrays;
  */
 public final class Entry {
   private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
-
-  /** The memory behind a value, which can fail if it is a mapping of a file that was cut short. */
-  public interface Backing {
-    /** Throws if what has been read so far cannot be trusted. */
-    void requireIntact();
-  }
 
   public Backing backing = () -> {};
   public byte[] key = new byte[32];
@@ -54,6 +49,18 @@ public final class Entry {
 
   public int compareKey(byte[] other) {
     return Bytes.compare(key, keyLength, other, other.length);
+  }
+
+  /** Returns the value of an entry whose kind is {@link Kind#ADDRESS}. */
+  public Address address() {
+    try {
+      Address address = Address.read(values, valueOffset);
+      backing.requireIntact();
+      return address;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
   }
 
   public byte[] copyKey() {

@@ -3,7 +3,10 @@ package dev.tegula.internal.entry;
 /** What an entry does to its key. */
 public enum Kind {
   PUT(1),
-  DELETE(2);
+  DELETE(2),
+
+  /** A put whose value is elsewhere, at an {@link Address}. The log has none of these. */
+  ADDRESS(3);
 
   private final int code;
 
@@ -17,11 +20,11 @@ public enum Kind {
   }
 
   public static boolean isKnown(int code) {
-    return code == PUT.code || code == DELETE.code;
+    return PUT.code <= code && code <= ADDRESS.code;
   }
 
   /** Returns the kind of a code that {@link #isKnown}. */
   public static Kind of(int code) {
-    return code == PUT.code ? PUT : DELETE;
+    return code == PUT.code ? PUT : code == DELETE.code ? DELETE : ADDRESS;
   }
 }

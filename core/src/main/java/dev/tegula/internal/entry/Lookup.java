@@ -1,6 +1,7 @@
 package dev.tegula.internal.entry;
 
 import dev.tegula.internal.bytes.KeyHash;
+import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,14 @@ public final class Lookup {
 
   /** That version's value, or null if there is none or it is a deletion. */
   public byte @Nullable [] value;
+
+  /** Where that value is instead, if it is kept out of the tree. */
+  public @Nullable Address address;
+
+  /** The first run that was searched, and how many were. */
+  public @Nullable Run firstSearched;
+
+  public int searched;
 
   public int filterNegatives;
   public int filterPositives;
@@ -37,6 +46,7 @@ public final class Lookup {
     if (version > sequence) {
       sequence = version;
       value = null;
+      address = kind == Kind.ADDRESS ? Address.read(values, offset) : null;
       if (kind == Kind.PUT) {
         value = new byte[length];
         values.get(offset, value);

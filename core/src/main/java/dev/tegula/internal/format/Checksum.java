@@ -37,6 +37,15 @@ public final class Checksum {
     return (int) crc.getValue();
   }
 
+  /**
+   * Checks bytes against the checksum that follows them. They are at {@code position} in a file.
+   */
+  public static void verify(ByteBuffer bytes, int start, int length, Origin origin, long position) {
+    if (of(bytes, start, length) != bytes.getInt(start + length)) {
+      throw origin.damaged(position, "the " + length + " bytes there fail their checksum");
+    }
+  }
+
   /** Sums part of a file, in bounded memory. */
   public static int of(ReadableFile file, long position, long length) {
     CRC32C crc = new CRC32C();

@@ -1,7 +1,7 @@
 package dev.tegula.internal.format;
 
+import java.util.Collection;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Locale;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -13,7 +13,8 @@ public final class FileNames {
   public static final String MANIFEST = "tegula.manifest";
   public static final String NEW_MANIFEST = "tegula.manifest.new";
 
-  private static final Pattern NUMBERED = Pattern.compile("tegula-(\\d{8,18})\\.(log|table)");
+  private static final Pattern NUMBERED =
+      Pattern.compile("tegula-(\\d{8,18})\\.(log|table|values)");
 
   private FileNames() {}
 
@@ -25,24 +26,32 @@ public final class FileNames {
     return numbered(number, "table");
   }
 
+  public static String values(long number) {
+    return numbered(number, "values");
+  }
+
   /** Returns the name of the file that ties a log directory to its store. */
   public static String owner(long storeId) {
     return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
   }
 
-  public static NavigableSet<Long> logsIn(List<String> names) {
+  public static NavigableSet<Long> logsIn(Collection<String> names) {
     return numbers(names, "log");
   }
 
-  public static NavigableSet<Long> tablesIn(List<String> names) {
+  public static NavigableSet<Long> tablesIn(Collection<String> names) {
     return numbers(names, "table");
+  }
+
+  public static NavigableSet<Long> valuesIn(Collection<String> names) {
+    return numbers(names, "values");
   }
 
   private static String numbered(long number, String kind) {
     return String.format(Locale.ROOT, "tegula-%08d.%s", number, kind);
   }
 
-  private static NavigableSet<Long> numbers(List<String> names, String kind) {
+  private static NavigableSet<Long> numbers(Collection<String> names, String kind) {
     return names.stream()
         .map(NUMBERED::matcher)
         .filter(name -> name.matches() && name.group(2).equals(kind))

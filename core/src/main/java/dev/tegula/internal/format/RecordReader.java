@@ -22,11 +22,12 @@ public final class RecordReader {
   private long position;
   private boolean synced;
 
-  public RecordReader(ReadableFile file, Origin origin, Stamp stamp, long salt) {
+  /** Reads the first {@code size} bytes of a file. */
+  public RecordReader(ReadableFile file, long size, Origin origin, Stamp stamp, long salt) {
     this.file = file;
     this.origin = origin;
     this.salt = salt;
-    this.size = file.size();
+    this.size = size;
     this.window = new byte[(int) Math.min(size, WINDOW)];
     this.stamped = size >= Stamp.SIZE && stamp.isAt(window, load(0, Stamp.SIZE), origin);
     this.position = stamped ? Stamp.SIZE : 0;
@@ -56,6 +57,11 @@ public final class RecordReader {
   /** Returns the offset of the last record returned, or else of the end of the records. */
   public long offset() {
     return recordStart;
+  }
+
+  /** Returns the offset at which the last record returned ends. */
+  public long end() {
+    return position;
   }
 
   /** Returns whether any mark has been met so far. */

@@ -14,7 +14,8 @@ import java.util.Locale;
 public enum Stamp {
   LOG("TegulaLg", 1),
   MANIFEST("TegulaMf", 1),
-  TABLE("TegulaTb", 1);
+  TABLE("TegulaTb", 1),
+  VALUES("TegulaVl", 1);
 
   public static final int SIZE = 16;
 

@@ -1,9 +1,7 @@
 package dev.tegula.internal.log;
 
-import dev.tegula.Durability;
 import dev.tegula.StoreException;
 import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.threads.Locks;
 import dev.tegula.internal.threads.Rethrown;
 import dev.tegula.spi.Storage;
@@ -15,6 +13,7 @@ import java.util.NavigableSet;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class Log implements AutoCloseable {
+  private final SegmentFiles files;
   private final Storage storage;
-  private final long storeId;
+  private final LongPredicate holdsValues;
   private final LongConsumer counter;
   private final List<Long> stale;
   private final ReentrantLock lock = new ReentrantLock();
@@ -55,12 +55,16 @@ public final class Log implements AutoCloseable {
 
   /**
    * Continues a log whose segments from {@code first} on, if there are any, are being recovered.
+   *
+   * @param holdsValues whether a segment has been kept as a value file, and so is not the log's
    */
-  public Log(Storage storage, long storeId, long first, LongConsumer counter) {
-    NavigableSet<Long> present = FileNames.logsIn(storage.list());
-    this.stale = List.copyOf(present.headSet(first));
-    this.storage = storage;
-    this.storeId = storeId;
+  public Log(SegmentFiles files, long first, LongPredicate holdsValues, LongConsumer counter) {
+    NavigableSet<Long> present = files.present();
+    this.stale =
+        present.headSet(first).stream().filter(number -> !holdsValues.test(number)).toList();
+    this.files = files;
+    this.storage = files.storage;
+    this.holdsValues = holdsValues;
     this.first = first;
     this.next = present.isEmpty() ? first : Math.max(first, present.last() + 1);
     this.counter = counter;
@@ -71,7 +75,11 @@ public final class Log implements AutoCloseable {
    * Deletes flushed segments that a crash left behind, once the manifest is known to be durable.
    */
   public void deleteStale() {
-    stale.forEach(number -> storage.delete(FileNames.log(number)));
+    stale.forEach(files::delete);
+  }
+
+  public SegmentFiles files() {
+    return files;
   }
 
   /** Takes no frame until a flush, even of nothing, has been committed. */
@@ -90,22 +98,26 @@ public final class Log implements AutoCloseable {
     return fenced;
   }
 
-  /** Appends a frame. If this throws, the frame may or may not be found after a crash. */
-  public void append(long sequence, Batch batch, Durability durability) {
+  /**
+   * Appends a frame, and returns the offset of the batch in its segment. If this throws, the frame
+   * may or may not be found after a crash.
+   */
+  public long append(long sequence, Batch batch, boolean flush) {
     try {
       lock.lock();
       if (fenced) {
         throw inDoubt();
       }
       if (current == null) {
-        current = Segment.create(storage, storeId, next++, counter);
+        current = Segment.create(storage, files.storeId, next++, counter);
         segments.add(current);
       }
       current.append(sequence, batch);
-      if (durability != Durability.BUFFERED) {
+      if (flush) {
         flush();
       }
       appended = sequence + batch.count() - 1;
+      return current.written - batch.encoded().size();
     } catch (RuntimeException | Error e) {
       fenced = true;
       throw e;
@@ -229,7 +241,9 @@ public final class Log implements AutoCloseable {
     }
     closing.forEach(segment -> segment.file.close());
     for (long number = from; number < firstNeeded; number++) {
-      storage.delete(FileNames.log(number));
+      if (!holdsValues.test(number)) {
+        files.delete(number);
+      }
     }
   }
 

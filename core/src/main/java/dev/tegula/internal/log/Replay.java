@@ -5,11 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.format.FileNames;
-import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.format.RecordReader;
-import dev.tegula.internal.format.Stamp;
 import dev.tegula.spi.ReadableFile;
-import dev.tegula.spi.Storage;
 
 /**
  * Streams the batches that a crash left in the log, up to the first gap in their sequence numbers.
@@ -18,75 +15,62 @@ import dev.tegula.spi.Storage;
  * covers all earlier segments, so a gap before anything that was synced is damage.
  */
 public final class Replay {
-  /** Receives each batch in order. */
+  /** Receives each batch in order, with its segment and its offset there. */
   public interface Receiver {
-    void receive(long sequence, Batch batch, long segment);
+    void receive(long sequence, Batch batch, long segment, long offset);
   }
 
-  private final Storage storage;
-  private final long storeId;
+  private final SegmentFiles files;
   private final long flushed;
   private final Receiver receiver;
   private long expected;
   private boolean gap;
 
   /** Where the frames that are missing would have been. */
-  private Origin lastFile;
+  private long lastSegment;
 
   private long lastOffset;
 
-  private Replay(Storage storage, long storeId, long firstLog, long flushed, Receiver receiver) {
-    this.storage = storage;
-    this.storeId = storeId;
+  private Replay(SegmentFiles files, long firstLog, long flushed, Receiver receiver) {
+    this.files = files;
     this.flushed = flushed;
     this.receiver = receiver;
     this.expected = flushed + 1;
-    this.lastFile = Origin.of(storage, FileNames.log(firstLog));
+    this.lastSegment = firstLog;
   }
 
   /** Replays what follows the flushed sequence number, from the segments that are present. */
-  public static void run(
-      Storage storage, long storeId, long firstLog, long flushed, Receiver receiver) {
-    Replay replay = new Replay(storage, storeId, firstLog, flushed, receiver);
-    FileNames.logsIn(storage.list()).tailSet(firstLog).forEach(replay::read);
+  public static void run(SegmentFiles files, long firstLog, long flushed, Receiver receiver) {
+    files.present().tailSet(firstLog).forEach(new Replay(files, firstLog, flushed, receiver)::read);
   }
 
   private void read(long number) {
-    Origin origin = Origin.of(storage, FileNames.log(number));
-    try (ReadableFile file = storage.open(origin.name())) {
-      RecordReader reader =
-          new RecordReader(file, origin, Stamp.LOG, Segment.salt(storeId, number));
-      for (Decoder frame = reader.next(); frame != null; frame = reader.next()) {
-        if (!gap) {
-          try {
-            accept(frame, origin, number);
-          } catch (IllegalArgumentException e) {
-            throw origin.damaged(reader.offset(), e.getMessage());
-          }
-        }
-      }
-      if (!gap) {
-        lastFile = origin;
-        lastOffset = reader.offset();
-      } else if (reader.wasSynced()) {
-        throw lastFile.damaged(
-            lastOffset, "synced writes from number " + expected + " on are missing");
-      }
+    RecordReader reader;
+    try (ReadableFile file = files.storage.open(FileNames.log(number))) {
+      reader =
+          files.forEachFrame(
+              number,
+              file,
+              file.size(),
+              (sequence, end, writes) -> accept(sequence, writes, number, end));
+    }
+    if (!gap) {
+      lastSegment = number;
+      lastOffset = reader.offset();
+    } else if (reader.wasSynced()) {
+      throw files
+          .origin(lastSegment)
+          .damaged(lastOffset, "synced writes from number " + expected + " on are missing");
     }
   }
 
-  private void accept(Decoder frame, Origin origin, long segment) {
-    int kind = frame.getByte();
-    if (kind != Segment.BATCH_FRAME) {
-      throw origin.unknown("log record kind " + kind);
-    }
-    long sequence = frame.getLong();
-    if (sequence > expected) {
-      gap = true;
-    } else if (sequence > flushed) {
+  private void accept(long sequence, Decoder writes, long segment, long end) {
+    gap |= sequence > expected;
+    if (!gap && sequence > flushed) {
       checkArgument(sequence == expected, "a sequence number repeats");
-      Batch batch = Batch.decode(frame, origin);
-      receiver.receive(sequence, batch, segment);
+      long offset = end - writes.remaining();
+      Batch batch = Batch.decode(writes, () -> files.origin(segment));
+      receiver.receive(sequence, batch, segment, offset);
       expected += batch.count();
     }
   }

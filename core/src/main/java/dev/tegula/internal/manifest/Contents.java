@@ -4,9 +4,12 @@ import dev.tegula.spi.Level;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * All that the manifest says.
@@ -14,15 +17,21 @@ import java.util.stream.IntStream;
  * @param storeId a random number that sets this store's logs apart from any other's
  * @param options the options that a store keeps from one open to the next
  * @param nextRun above the id of every run that was ever committed
+ * @param values in order of sequence number
  */
 public record Contents(
-    long storeId, Map<String, String> options, Progress progress, long nextRun, Tree tree) {
+    long storeId,
+    Map<String, String> options,
+    Progress progress,
+    long nextRun,
+    Tree tree,
+    List<ValueRun> values) {
   public static Contents empty(long storeId) {
-    return new Contents(storeId, Map.of(), new Progress(0, 1), 1, Tree.of(List.of()));
+    return new Contents(storeId, Map.of(), new Progress(0, 1), 1, Tree.of(List.of()), List.of());
   }
 
   public Contents withOptions(Map<String, String> stored) {
-    return new Contents(storeId, stored, progress, nextRun, tree);
+    return new Contents(storeId, stored, progress, nextRun, tree, values);
   }
 
   /** Returns the contents after an edit. Levels that it does not touch are shared. */
@@ -33,13 +42,30 @@ public record Contents(
       depth = Math.max(depth, placed.level() + 1);
       next = Math.max(next, placed.run().id() + 1);
     }
+    for (ValueRun run : edit.addedValues()) {
+      next = run.logged() ? next : Math.max(next, run.number() + 1);
+    }
     List<Level> levels = IntStream.range(0, depth).mapToObj(level -> apply(edit, level)).toList();
     return new Contents(
         storeId,
         options,
         edit.progress() == null ? progress : edit.progress(),
         next,
-        Tree.of(levels));
+        Tree.of(levels),
+        valuesAfter(edit));
+  }
+
+  private List<ValueRun> valuesAfter(Edit edit) {
+    Set<ValueRun> removed = Set.copyOf(edit.removedValues());
+    return Stream.concat(
+            values.stream().filter(run -> !removed.contains(run)), edit.addedValues().stream())
+        .sorted(Comparator.comparingLong(ValueRun::firstSequence))
+        .toList();
+  }
+
+  /** Returns whether a segment of the log has been kept as a value file. */
+  public boolean keepsSegment(long number) {
+    return values.stream().anyMatch(run -> run.logged() && run.number() == number);
   }
 
   private Level apply(Edit edit, int number) {

@@ -9,6 +9,7 @@ import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +29,13 @@ final class Fields {
   private static final int NEXT_RUN = 4;
   private static final int REMOVE = 5;
   private static final int ADD = 6;
+  private static final int REMOVE_VALUES = 7;
+  private static final int ADD_VALUES = 8;
 
   private final Origin origin;
   private final Map<String, String> options = new TreeMap<>();
   private final Map<Long, Edit.Placed> runs = new LinkedHashMap<>();
+  private final Map<Long, ValueRun> values = new HashMap<>();
   private @Nullable Long storeId;
   private @Nullable Progress progress;
   private long nextRun;
@@ -42,7 +46,9 @@ final class Fields {
   }
 
   static Encoder encode(Contents contents) {
-    Encoder out = encode(new Edit(Set.of(), contents.runs(), contents.progress()));
+    Encoder out =
+        encode(
+            new Edit(Set.of(), contents.runs(), List.of(), contents.values(), contents.progress()));
     out.putByte(STORE_ID);
     out.putLong(contents.storeId());
     out.putByte(NEXT_RUN);
@@ -82,6 +88,18 @@ final class Fields {
       out.putVarint(run.oldestSequence());
       out.putVarint(run.newestSequence());
     }
+    for (ValueRun run : edit.removedValues()) {
+      out.putByte(REMOVE_VALUES);
+      out.putVarint(run.firstSequence());
+    }
+    for (ValueRun run : edit.addedValues()) {
+      out.putByte(ADD_VALUES);
+      out.putVarint(run.logged() ? 1 : 0);
+      out.putVarint(run.number());
+      out.putVarint(run.bytes());
+      out.putVarint(run.firstSequence());
+      out.putVarint(run.lastSequence());
+    }
     return out;
   }
 
@@ -96,6 +114,16 @@ final class Fields {
         case REMOVE ->
             checkArgument(runs.remove(in.getVarint()) != null, "an unknown run is removed");
         case ADD -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
+        case REMOVE_VALUES ->
+            checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
+        case ADD_VALUES ->
+            add(
+                new ValueRun(
+                    in.getVarint(1) == 1,
+                    in.getVarint(),
+                    in.getVarint(),
+                    in.getVarint(),
+                    in.getVarint()));
         default -> throw origin.unknown("manifest field " + tag);
       }
     }
@@ -118,12 +146,20 @@ final class Fields {
     nextRun = Math.max(nextRun, run.id() + 1);
   }
 
+  private void add(ValueRun run) {
+    checkArgument(values.put(run.firstSequence(), run) == null, "values are added twice");
+    nextRun = run.logged() ? nextRun : Math.max(nextRun, run.number() + 1);
+  }
+
   /** Returns the outcome of all the records read. */
   Contents contents() {
     if (storeId == null || progress == null) {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }
-    Contents bare = new Contents(storeId, options, progress, nextRun, Tree.of(List.of()));
-    return bare.apply(new Edit(Set.of(), List.copyOf(runs.values()), null));
+    Contents bare =
+        new Contents(storeId, options, progress, nextRun, Tree.of(List.of()), List.of());
+    return bare.apply(
+        new Edit(
+            Set.of(), List.copyOf(runs.values()), List.of(), List.copyOf(values.values()), null));
   }
 }

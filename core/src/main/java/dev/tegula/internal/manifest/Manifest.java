@@ -40,7 +40,7 @@ public final class Manifest implements AutoCloseable {
   public static Contents read(Storage storage) {
     Origin origin = Origin.of(storage, FileNames.MANIFEST);
     try (ReadableFile file = storage.open(origin.name())) {
-      RecordReader reader = new RecordReader(file, origin, Stamp.MANIFEST, SALT);
+      RecordReader reader = new RecordReader(file, file.size(), origin, Stamp.MANIFEST, SALT);
       Fields fields = new Fields(origin);
       try {
         for (Decoder record = reader.next(); record != null; record = reader.next()) {

@@ -3,11 +3,13 @@ package dev.tegula.internal.memtable;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.bytes.KeyHash;
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.format.Checksum;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The owner must not close a memtable while anyone can still read it.
  */
 public final class Memtable implements AutoCloseable {
+  /** The threshold that no value reaches. */
+  public static final int NO_THRESHOLD = Integer.MAX_VALUE;
+
   private final long capacity;
   private final Nodes nodes = new Nodes();
   private final Versions versions = new Versions();
@@ -41,32 +46,37 @@ public final class Memtable implements AutoCloseable {
     this.capacity = capacity;
   }
 
-  /** Copies a batch in, numbering its writes from {@code sequence}, and returns what to link. */
-  public int stage(Batch batch, long sequence) {
+  /**
+   * Copies a batch in, numbering its writes from {@code sequence}, and returns what to link. Of a
+   * value that reaches the threshold it keeps only the address.
+   */
+  public int stage(Batch batch, long sequence, int threshold) {
     if (index == null) {
       SkipList sorted = new SkipList(nodes);
       list = sorted;
       index = new HashIndex(nodes, sorted, capacity);
     }
-    return stager.stage(batch, sequence);
+    return stager.stage(batch, sequence, threshold);
   }
 
-  /** Makes a staged batch reachable. */
-  public void link(int staged) {
+  /** Makes a staged batch reachable, now that its offset in the log is known. */
+  public void link(int staged, long offset) {
     try {
-      linkAll(staged);
+      linkAll(staged, offset);
     } catch (Error e) {
       torn = true;
       throw e;
     }
   }
 
-  private void linkAll(int staged) {
+  private void linkAll(int staged, long offset) {
     SkipList sorted = requireNonNull(list);
     HashIndex hashed = requireNonNull(index);
     int node = staged;
     while (node != 0) {
       int following = nodes.arena.follow(node, Nodes.CHAIN);
+      int version = nodes.arena.follow(node, Nodes.VERSIONS);
+      versions.rebase(version, offset);
       int holder = hashed.twinOf(node);
       if (holder == 0) {
         holder = sorted.insert(node);
@@ -77,7 +87,7 @@ public final class Memtable implements AutoCloseable {
         }
       }
       if (holder != node) {
-        versions.insert(nodes.arena, holder, nodes.arena.follow(node, Nodes.VERSIONS));
+        versions.insert(nodes.arena, holder, version);
       }
       node = following;
     }
@@ -126,6 +136,11 @@ public final class Memtable implements AutoCloseable {
     return nodes.arena.used() + versions.arena.used() >= capacity;
   }
 
+  /** Returns the size of the staged writes whose values stay in the log. For the staging thread. */
+  public long separatedBytes() {
+    return stager.separatedBytes;
+  }
+
   /** Returns the direct memory held. */
   public long memory() {
     HashIndex hashed = index;
@@ -148,10 +163,13 @@ public final class Memtable implements AutoCloseable {
     private final SplittableRandom random = new SplittableRandom(1);
 
     private long sequence;
+    private int threshold;
+    private long separatedBytes;
     private int first;
     private int last;
 
-    int stage(Batch batch, long firstSequence) {
+    int stage(Batch batch, long firstSequence, int valueThreshold) {
+      threshold = valueThreshold;
       sequence = firstSequence;
       first = 0;
       batch.forEach(this);
@@ -160,7 +178,17 @@ public final class Memtable implements AutoCloseable {
 
     @Override
     public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
-      int version = versions.create(sequence++, kind, bytes, keyAt + keyLength, valueLength);
+      int valueAt = keyAt + keyLength;
+      int version;
+      if (kind == Kind.PUT && valueLength >= threshold) {
+        version =
+            versions.create(
+                sequence++,
+                new Address(keyAt, valueLength, Checksum.of(bytes, valueAt, valueLength)));
+        separatedBytes += Address.SIZE + keyLength + valueLength;
+      } else {
+        version = versions.create(sequence++, kind, bytes, valueAt, valueLength);
+      }
       int hash = (int) KeyHash.of(bytes, keyAt, keyAt + keyLength);
       int node =
           nodes.create(bytes, keyAt, keyLength, hash, SkipList.height(random.nextInt()), version);

@@ -1,5 +1,6 @@
 package dev.tegula.internal.memtable;
 
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
@@ -21,14 +22,35 @@ final class Versions implements AutoCloseable {
   final Arena arena = new Arena();
 
   int create(long sequence, Kind kind, byte[] bytes, int valueAt, int valueLength) {
+    int version = create(sequence, kind, valueLength);
+    arena.chunk(version).put(Arena.offset(version) + VALUE, bytes, valueAt, valueLength);
+    return version;
+  }
+
+  int create(long sequence, Address address) {
+    int version = create(sequence, Kind.ADDRESS, Address.SIZE);
+    address.write(arena.chunk(version), Arena.offset(version) + VALUE);
+    return version;
+  }
+
+  private int create(long sequence, Kind kind, int valueLength) {
     int version = arena.allocate(VALUE + valueLength);
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
     chunk.putInt(at + OLDER, 0);
     chunk.putInt(at + LENGTH, valueLength);
     chunk.putLong(at + TAG, sequence << 8 | kind.code());
-    chunk.put(at + VALUE, bytes, valueAt, valueLength);
+
     return version;
+  }
+
+  /** Moves a version's address, if it has one, before the version is shared. */
+  void rebase(int version, long distance) {
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    if (chunk.get(at + TAG) == Kind.ADDRESS.code()) {
+      Address.read(chunk, at + VALUE).plus(distance).write(chunk, at + VALUE);
+    }
   }
 
   /** Puts a version in its place in a node's list. Writers may arrive out of sequence. */

@@ -47,6 +47,8 @@ public final class Meters implements AutoCloseable {
     registerLevels(gauges);
     gauge("memtables", store, null, gauges::memtables);
     gauge("memtables.memory", store, "bytes", gauges::memtableBytes);
+    gauge("values.size", store.and("state", "live"), "bytes", gauges::liveValueBytes);
+    gauge("values.size", store.and("state", "dead"), "bytes", gauges::deadValueBytes);
     gauge("snapshots", store, null, gauges::snapshots);
     gauge("cursors", store, null, gauges::cursors);
   }

@@ -3,6 +3,7 @@ package dev.tegula.internal.table;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
@@ -74,6 +75,10 @@ final class Block {
       if (!Kind.isKnown(bytes.get(at) & KIND_MASK)) {
         throw origin.unknown("entry kind " + (bytes.get(at) & KIND_MASK));
       }
+      checkArgument(
+          (bytes.get(at) & KIND_MASK) != Kind.ADDRESS.code()
+              || valueEnd(i) - valueAt(i) == Address.SIZE,
+          "an address has the wrong size");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.tegula.internal.table;
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.format.FileOutput;
 
 /** Writes {@link Block}s. Values stream straight out, and keys wait until their prefix is known. */
 final class BlockWriter {
@@ -11,7 +12,7 @@ final class BlockWriter {
 
   private static final int MAX_ENTRIES = TARGET / Block.SLOT + 1;
 
-  private final TableOutput out;
+  private final FileOutput out;
   private final Encoder keys = new Encoder();
   private final int[] keyStarts = new int[MAX_ENTRIES + 1];
   private final int[] valueStarts = new int[MAX_ENTRIES];
@@ -21,7 +22,7 @@ final class BlockWriter {
   private int count;
   private int valueBytes;
 
-  BlockWriter(TableOutput out) {
+  BlockWriter(FileOutput out) {
     this.out = out;
   }
 

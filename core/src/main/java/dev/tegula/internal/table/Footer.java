@@ -4,9 +4,10 @@ import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.Checksum;
+import dev.tegula.internal.format.Content;
+import dev.tegula.internal.format.FileOutput;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.format.Stamp;
-import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Run;
 
 /**
@@ -23,7 +24,7 @@ record Footer(long runId, long dataLength, int indexLength, int blocks, FilterKi
   /** With its checksum and the stamp. */
   static final int SIZE = FIELDS + Integer.BYTES + Stamp.SIZE;
 
-  void writeTo(TableOutput out) {
+  void writeTo(FileOutput out) {
     Encoder fields = out.buffer();
     fields.putLong(runId);
     fields.putLong(dataLength);
@@ -34,13 +35,10 @@ record Footer(long runId, long dataLength, int indexLength, int blocks, FilterKi
     Stamp.TABLE.writeTo(fields);
   }
 
-  static Footer read(ReadableFile file, Run run, Origin origin) {
-    if (file.size() < Math.max(run.bytes(), SIZE) || run.bytes() < SIZE) {
-      throw origin.damaged(file.size(), "it ends there, but should have " + run.bytes() + " bytes");
-    }
-    long at = run.bytes() - SIZE;
+  static Footer read(Content content, Run run, Origin origin) {
+    long at = Math.max(run.bytes() - SIZE, 0);
     byte[] bytes = new byte[SIZE];
-    file.read(at, bytes, 0, SIZE);
+    content.read(at, bytes);
     if (!Stamp.TABLE.isAt(bytes, SIZE - Stamp.SIZE, origin)
         || Bytes.getInt(bytes, FIELDS) != Checksum.of(bytes, 0, FIELDS)) {
       throw origin.damaged(at, "the footer fails its checksum");

@@ -49,6 +49,9 @@ public final class Table implements AutoCloseable {
   /** Offers the lookup the newest version that it may see. */
   public void get(Lookup lookup) {
     if (spans(lookup.key, lookup.key.length)) {
+      if (lookup.searched++ == 0) {
+        lookup.firstSearched = run;
+      }
       reader().get(lookup);
     }
   }

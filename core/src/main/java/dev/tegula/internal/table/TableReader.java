@@ -2,33 +2,40 @@ package dev.tegula.internal.table;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.Filter;
+import dev.tegula.internal.format.Backing;
+import dev.tegula.internal.format.Checksum;
+import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
-import dev.tegula.spi.Mapping;
-import dev.tegula.spi.ReadableFile;
-import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** An open table. It is immutable, and so safe for any number of threads until it is closed. */
+/**
+ * An open table, safe for any number of threads until it is closed.
+ *
+ * <p>A mapped block is checked when it is first read. Readers share the record of that without a
+ * lock, since a lost update only means that a block is checked again.
+ */
 final class TableReader implements AutoCloseable {
-  private final ReadableFile file;
-  private final Source source;
+  private final Content content;
+  private final @Nullable ByteBuffer mapping;
   private final Origin origin;
   private final Index index;
   private final Filter filter;
+  private final int[] checked;
 
-  private TableReader(ReadableFile file, Source source, Origin origin, Footer footer, Table table) {
-    this.file = file;
-    this.source = source;
+  private TableReader(Content content, Origin origin, Table table) {
+    this.content = content;
+    this.mapping = content.mapping();
     this.origin = origin;
+    Footer footer = Footer.read(content, table.run(), origin);
     int length = (int) footer.metadataLength(table.run());
     int split = footer.indexLength();
-    ByteBuffer metadata = source.metadata(footer.dataLength(), length);
+    ByteBuffer metadata = content.resident(footer.dataLength(), length);
     try {
       int prefix = Table.sharedPrefix(table.firstKey, table.lastKey);
       index =
@@ -41,29 +48,17 @@ final class TableReader implements AutoCloseable {
     } catch (IllegalArgumentException e) {
       throw origin.damaged(footer.dataLength(), e.getMessage());
     }
+    checked = new int[index.blocks() / Integer.SIZE + 1];
   }
 
   static TableReader open(Storage storage, Table table, boolean mapped) {
-    Run run = table.run();
-    Origin origin = Origin.of(storage, FileNames.table(run.id()));
-    ReadableFile file = storage.open(origin.name());
-    Source source = null;
+    Origin origin = Origin.of(storage, FileNames.table(table.run().id()));
+    long length = Math.max(table.run().bytes(), Footer.SIZE);
+    Content content = Content.of(storage.open(origin.name()), length, mapped, origin);
     try {
-      Footer footer = Footer.read(file, run, origin);
-      Optional<Mapping> mapping =
-          mapped && run.bytes() <= Integer.MAX_VALUE
-              ? file.map(0, (int) run.bytes())
-              : Optional.empty();
-      source =
-          mapping.isPresent()
-              ? new MappedSource(mapping.get(), footer.blocks(), origin)
-              : new PositionalSource(file, origin);
-      return new TableReader(file, source, origin, footer, table);
+      return new TableReader(content, origin, table);
     } catch (RuntimeException | Error e) {
-      if (source != null) {
-        source.close();
-      }
-      file.close();
+      content.close();
       throw e;
     }
   }
@@ -72,9 +67,9 @@ final class TableReader implements AutoCloseable {
   void get(Lookup lookup) {
     try {
       search(lookup);
-      source.requireIntact();
+      content.requireIntact();
     } catch (RuntimeException | InternalError e) {
-      source.requireIntact();
+      content.requireIntact();
       throw e;
     }
   }
@@ -105,24 +100,46 @@ final class TableReader implements AutoCloseable {
     block.offer(i, lookup);
   }
 
-  Entry.Backing backing() {
-    return source;
+  Backing backing() {
+    return content;
   }
 
   Index index() {
     return index;
   }
 
+  /** Points the view at a block, which stays valid until close. */
   void load(int number, Block into) {
     if (number < 0 || number >= index.blocks()) {
       throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
     }
-    source.load(number, index.offset(number), index.offset(number + 1), into);
+    long start = index.offset(number);
+    long end = index.offset(number + 1);
+    content.requireIntact();
+    if (mapping == null) {
+      byte[] block = new byte[(int) (end - start)];
+      content.read(start, block);
+      check(Bytes.wrap(block), 0, block.length, into, start);
+    } else if ((checked[number >>> 5] & (1 << number)) == 0) {
+      check(mapping, (int) start, (int) end, into, start);
+      checked[number >>> 5] |= 1 << number;
+    } else {
+      into.reset(mapping, (int) start, (int) end);
+    }
+  }
+
+  private void check(ByteBuffer bytes, int start, int end, Block into, long position) {
+    Checksum.verify(bytes, start, end - start - Integer.BYTES, origin, position);
+    into.reset(bytes, start, end);
+    try {
+      into.check(origin);
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(position, e.getMessage());
+    }
   }
 
   @Override
   public void close() {
-    source.close();
-    file.close();
+    content.close();
   }
 }

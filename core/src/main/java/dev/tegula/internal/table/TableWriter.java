@@ -4,6 +4,7 @@ import dev.tegula.internal.bytes.KeyHash;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.format.FileOutput;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -20,7 +21,7 @@ public final class TableWriter implements AutoCloseable {
   private final WritableFile file;
   private final FilterKind filter;
   private final int filterBits;
-  private final TableOutput out;
+  private final FileOutput out;
   private final BlockWriter block;
   private final IndexWriter index = new IndexWriter();
   private final Entry previous = new Entry();
@@ -37,7 +38,7 @@ public final class TableWriter implements AutoCloseable {
     this.file = file;
     this.filter = filter;
     this.filterBits = filterBits;
-    this.out = new TableOutput(file, written);
+    this.out = new FileOutput(file, written);
     this.block = new BlockWriter(out);
   }
 

@@ -16,6 +16,8 @@ final class LiveKeys {
     ENDED
   }
 
+  private final View view;
+  private final Direction direction;
   private final EntryCursor source;
   private final long visible;
   private final byte[] from;
@@ -28,14 +30,22 @@ final class LiveKeys {
   private State state = State.UNSOUGHT;
   private byte @Nullable [] start;
 
-  LiveKeys(
-      EntryCursor source, long visible, byte[] from, byte @Nullable [] to, Direction direction) {
-    this.source = source;
+  LiveKeys(View view, long visible, byte[] from, byte @Nullable [] to, Direction direction) {
+    this.view = view;
+    this.direction = direction;
+    this.source = view.cursor(visible, direction);
     this.visible = visible;
     this.from = from;
     this.to = to;
     this.forward = direction == Direction.FORWARD;
     this.start = forward ? from : to;
+  }
+
+  /** Returns another walk over the keys of this one that come after an entry. */
+  LiveKeys after(Entry entry) {
+    byte[] key = entry.copyKey();
+    return new LiveKeys(
+        view, visible, forward ? Bytes.successor(key) : from, forward ? to : key, direction);
   }
 
   /** Makes the next key the first at or after this one, or at or before it in reverse. */
@@ -59,7 +69,7 @@ final class LiveKeys {
       if (entry.sequence <= visible && !(anyDecided && entry.compareKey(decided) == 0)) {
         decided.setKey(entry);
         anyDecided = true;
-        if (entry.kind == Kind.PUT) {
+        if (entry.kind != Kind.DELETE) {
           return entry;
         }
       }

@@ -1,5 +1,7 @@
 package dev.tegula.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.metrics.Counters;
@@ -18,9 +20,18 @@ public final class Reads {
   private final Views views;
   private final LongSupplier visible;
   private final Counters counters;
+  private final Prefetch prefetch;
+  private final @Nullable ReadSampler sampler;
   private final Set<Scan> scans = ConcurrentHashMap.newKeySet();
 
-  public Reads(Views views, LongSupplier visible, Counters counters) {
+  public Reads(
+      Views views,
+      LongSupplier visible,
+      Prefetch prefetch,
+      @Nullable ReadSampler sampler,
+      Counters counters) {
+    this.prefetch = prefetch;
+    this.sampler = sampler;
     this.views = views;
     this.visible = visible;
     this.counters = counters;
@@ -34,6 +45,9 @@ public final class Reads {
       Lookup lookup = new Lookup(key, sequenceOf(snapshot));
       view.get(lookup);
       counters.addFilterResults(lookup);
+      if (sampler != null && lookup.searched > 1) {
+        sampler.add(requireNonNull(lookup.firstSearched));
+      }
       return lookup;
     } finally {
       views.unpin(view, stripe);
@@ -48,10 +62,11 @@ public final class Reads {
     Scan scan;
     try {
       long sequence = sequenceOf(snapshot);
-      LiveKeys keys = new LiveKeys(view.cursor(sequence, direction), sequence, from, to, direction);
+      LiveKeys keys = new LiveKeys(view, sequence, from, to, direction);
       scan =
           new Scan(
               keys,
+              new ScanValues(view, keys, prefetch),
               done -> {
                 scans.remove(done);
                 views.unpin(view, stripe);

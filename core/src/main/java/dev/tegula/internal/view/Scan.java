@@ -1,6 +1,7 @@
 package dev.tegula.internal.view;
 
 import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.threads.Rethrown;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -19,13 +20,15 @@ public final class Scan {
 
   private final AtomicInteger state = new AtomicInteger(IDLE);
   private final LiveKeys keys;
+  private final ScanValues values;
   private final Consumer<Scan> onClose;
   private @Nullable Entry current;
 
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
-  Scan(LiveKeys keys, Consumer<Scan> onClose) {
+  Scan(LiveKeys keys, ScanValues values, Consumer<Scan> onClose) {
+    this.values = values;
     this.keys = keys;
     this.onClose = onClose;
   }
@@ -45,6 +48,7 @@ public final class Scan {
   private boolean step() {
     try {
       current = keys.next();
+      values.stepped();
       return current != null;
     } catch (RuntimeException | Error e) {
       current = null;
@@ -64,7 +68,8 @@ public final class Scan {
   public byte[] value() {
     enter();
     try {
-      return current().copyValue();
+      Entry entry = current();
+      return entry.kind == Kind.ADDRESS ? values.read(entry) : entry.copyValue();
     } finally {
       state.setRelease(IDLE);
     }
@@ -83,6 +88,7 @@ public final class Scan {
     enter();
     try {
       keys.seek(key);
+      values.reset();
       current = null;
       failure = null;
     } finally {
@@ -92,6 +98,7 @@ public final class Scan {
 
   public void close() {
     if (leaveIdle(CLOSED)) {
+      values.close();
       onClose.accept(this);
     }
   }

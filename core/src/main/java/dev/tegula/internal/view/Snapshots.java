@@ -21,7 +21,7 @@ public final class Snapshots {
     public void release() {
       synchronized (Snapshots.this) {
         released = true;
-        holds.remove(this);
+        releases += holds.remove(this) ? 1 : 0;
       }
     }
   }
@@ -30,6 +30,7 @@ public final class Snapshots {
   private final Set<Hold> holds = new LinkedHashSet<>();
 
   private final LongSupplier visible;
+  private long releases;
 
   public Snapshots(LongSupplier visible) {
     this.visible = visible;
@@ -44,6 +45,11 @@ public final class Snapshots {
   /** Returns the distinct sequence numbers held, ascending. */
   public synchronized long[] sequences() {
     return holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
+  }
+
+  /** Returns how many snapshots have ever been released. */
+  public synchronized long released() {
+    return releases;
   }
 
   public synchronized int count() {

@@ -1,17 +1,18 @@
 package dev.tegula.internal.view;
 
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.entry.MergingCursor;
+import dev.tegula.internal.entry.ValueSource;
 import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.tree.Layers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
- * Everything that a read needs: the memtables, newest first, and the tables.
+ * Everything that a read needs: the memtables, newest first, and what is on storage.
  *
  * <p>Its memory may be touched only between {@link Views#pin} and {@link Views#unpin}. Pins are
  * counted in stripes a cache line apart, so readers on different cores do not write the same line.
@@ -21,14 +22,16 @@ public final class View {
       Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
   private static final int STRIDE = 32;
 
-  final List<Memtable> memtables;
-  final Layers layers;
+  final List<Unflushed> unflushed;
 
+  private final Memtable[] memtables;
+  private final Stored stored;
   private final AtomicIntegerArray pins = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
 
-  View(List<Memtable> memtables, Layers layers) {
-    this.memtables = List.copyOf(memtables);
-    this.layers = layers;
+  View(List<Unflushed> unflushed, Stored stored) {
+    this.unflushed = List.copyOf(unflushed);
+    this.memtables = unflushed.stream().map(Unflushed::memtable).toArray(Memtable[]::new);
+    this.stored = stored;
   }
 
   /** Returns the calling thread's stripe. A pin must be dropped in the stripe that took it. */
@@ -49,22 +52,43 @@ public final class View {
     return false;
   }
 
-  void get(Lookup lookup) {
-    for (int i = 0; i < memtables.size() && !lookup.isFound(); i++) {
-      memtables.get(i).get(lookup);
-    }
-    layers.get(lookup);
+  public Stored stored() {
+    return stored;
   }
 
-  /** Returns a cursor that includes the newest version of each key as of a sequence number. */
-  EntryCursor cursor(long sequence, Direction direction) {
+  void get(Lookup lookup) {
+    for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
+      memtables[i].get(lookup);
+    }
+    stored.layers().get(lookup);
+    Address address = lookup.address;
+    if (address != null) {
+      lookup.value =
+          sourceOf(lookup.sequence).read(lookup.sequence, lookup.key, lookup.key.length, address);
+    }
+  }
+
+  /** Returns the file that has the separated value of a write. */
+  ValueSource sourceOf(long sequence) {
+    if (sequence > stored.flushed()) {
+      for (Unflushed each : unflushed) {
+        if (each.firstSequence() <= sequence) {
+          return each.values();
+        }
+      }
+    }
+    return stored.values().files().get(stored.values().indexOf(sequence));
+  }
+
+  /** Returns a cursor over all that is on storage, and each memtable's keys as of a write. */
+  public EntryCursor cursor(long sequence, Direction direction) {
     List<EntryCursor> sources = new ArrayList<>();
     for (Memtable memtable : memtables) {
       if (!memtable.isEmpty()) {
         sources.add(memtable.versionsAt(sequence, direction));
       }
     }
-    layers.addCursors(direction, sources);
+    stored.layers().addCursors(direction, sources);
     return MergingCursor.of(sources, direction);
   }
 }

@@ -2,9 +2,7 @@ package dev.tegula.internal.view;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.table.Table;
 import dev.tegula.internal.threads.Cleanup;
-import dev.tegula.internal.tree.Layers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,21 +20,22 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>A reader counts its pin and then checks that the view is still current. So once a view has
  *       been replaced and is seen to have no pins, no one will read through it again.
- *   <li>A memtable or table is freed only when every replaced view that has it is in that state. A
+ *   <li>A memtable or file is freed only when every replaced view that has it is in that state. A
  *       late read of freed memory would kill the JVM.
  * </ol>
  */
 public final class Views {
   private static final Duration POLL = Duration.ofMillis(1);
 
-  private record Garbage(Predicate<View> isIn, Runnable free) {}
+  /** Something that has left the current view: how to tell who has it, and how to free it. */
+  public record Garbage(Predicate<View> isIn, Runnable free) {}
 
-  private final View closed = new View(List.of(), Layers.EMPTY);
+  private final View closed = new View(List.of(), Stored.EMPTY);
   private final Runnable onGarbage;
   private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
   private final List<View> replaced = new ArrayList<>();
   private final List<Garbage> garbage = new ArrayList<>();
-  private volatile View current = new View(List.of(), Layers.EMPTY);
+  private volatile View current = new View(List.of(), Stored.EMPTY);
 
   /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
   public Views(Runnable onGarbage) {
@@ -64,43 +63,49 @@ public final class Views {
     }
   }
 
-  /** Returns the current tables, for their metadata only. */
-  public Layers layers() {
-    return current.layers;
+  /** Runs work with the current view pinned. */
+  public void pinning(Consumer<View> work) {
+    int stripe = View.stripe();
+    View view = pin(stripe);
+    try {
+      work.accept(view);
+    } finally {
+      unpin(view, stripe);
+    }
+  }
+
+  /** Returns what is on storage now, for its metadata only. */
+  public Stored stored() {
+    return current.stored();
   }
 
   /** Takes ownership of a memtable, and puts it before the others. */
-  public synchronized void add(Memtable memtable) {
-    List<Memtable> memtables = new ArrayList<>(current.memtables);
-    memtables.add(0, memtable);
-    unfreed.add(memtable);
-    replace(new View(memtables, current.layers));
+  public synchronized void add(Unflushed fresh) {
+    List<Unflushed> unflushed = new ArrayList<>(current.unflushed);
+    unflushed.add(0, fresh);
+    unfreed.add(fresh.memtable());
+    replace(new View(unflushed, current.stored()));
   }
 
-  /**
-   * Shows new tables in place of a flushed memtable, if any, and of some dropped tables, each of
-   * which is passed to {@code free} once no reader has it.
-   */
+  /** Shows a commit, in place of a flushed memtable, if any, and of some files. */
   public synchronized void install(
-      Layers layers, @Nullable Memtable flushed, List<Table> dropped, Consumer<Table> free) {
-    List<Memtable> memtables = new ArrayList<>(current.memtables);
-    memtables.remove(flushed);
-    replace(new View(memtables, layers)); // First, since garbage must never be in the current view.
+      Stored stored, @Nullable Unflushed flushed, List<Garbage> dropped) {
+    List<Unflushed> unflushed = new ArrayList<>(current.unflushed);
+    unflushed.remove(flushed);
+    replace(new View(unflushed, stored)); // First, since garbage must never be in the current view.
     if (flushed != null) {
       retire(flushed);
     }
-    for (Table table : dropped) {
-      garbage.add(new Garbage(view -> view.layers.contains(table.run()), () -> free.accept(table)));
-    }
+    garbage.addAll(dropped);
   }
 
-  private void retire(Memtable memtable) {
+  private void retire(Unflushed gone) {
     Runnable free =
         () -> {
-          memtable.close();
-          unfreed.remove(memtable);
+          unfreed.remove(gone.memtable());
+          gone.close();
         };
-    garbage.add(new Garbage(view -> view.memtables.contains(memtable), free));
+    garbage.add(new Garbage(view -> view.unflushed.contains(gone), free));
   }
 
   private void replace(View next) {
@@ -117,7 +122,7 @@ public final class Views {
   }
 
   public int memtables() {
-    return (int) current.memtables.stream().filter(memtable -> !memtable.isEmpty()).count();
+    return (int) current.unflushed.stream().filter(each -> !each.memtable().isEmpty()).count();
   }
 
   public long memtableBytes() {
@@ -128,14 +133,14 @@ public final class Views {
     return current == closed;
   }
 
-  /** Refuses new pins. No memtable or table may be added afterwards. */
+  /** Refuses new pins. Nothing may be added or installed afterwards. */
   public synchronized void shut() {
-    List<Memtable> last = current.memtables;
+    List<Unflushed> last = current.unflushed;
     replace(closed);
     last.forEach(this::retire);
   }
 
-  /** After {@link #shut}, waits for the last readers and frees all but the current tables. */
+  /** After {@link #shut}, waits for the last readers and frees all but the current files. */
   public void drain() {
     while (isAnyPinned()) {
       Uninterruptibles.sleepUninterruptibly(POLL);

@@ -11,7 +11,6 @@ import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import dev.tegula.testing.Data;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CheckedPlanTest {
@@ -56,10 +55,24 @@ class CheckedPlanTest {
   }
 
   @Test
+  void aFlushStopsAboveTheFirstLevelThatItOverlaps() {
+    Tree tree =
+        Tree.of(List.of(Level.of(List.of(NEW)), Level.of(List.of()), Level.of(List.of(MIDDLE))));
+
+    assertThat(CheckedPlan.landing(tree, NEW.span(), 5)).isZero();
+    assertThat(CheckedPlan.landing(tree, MIDDLE.span(), 5)).isOne();
+    assertThat(CheckedPlan.landing(tree, new Span(key("x"), key("y")), 5)).isEqualTo(5);
+    assertThat(CheckedPlan.landing(tree, MIDDLE.span(), -3)).isZero();
+  }
+
+  @Test
   void refusesMalformedPlans() {
     assertRefused(new Plan.Move(List.of(BOTTOM), 1), TREE, "would rise");
     assertRefused(new Plan.Move(List.of(BOTTOM), 2), TREE, "where it is");
-    assertRefused(new Plan.Move(List.of(BOTTOM), 3), TREE.withBusy(Set.of(4L)), "busy");
+    assertRefused(
+        new Plan.Move(List.of(BOTTOM), 3),
+        TREE.whileRunning(List.of(new Plan.Move(List.of(BOTTOM), 4))),
+        "busy");
     assertRefused(new Plan.Move(List.of(BOTTOM, BOTTOM), 3), TREE, "twice");
     assertRefused(new Plan.Move(List.of(run(9, "a", "b", 1, 1)), 3), TREE, "not in the tree");
     assertRefused(new Plan.Move(List.of(), 3), TREE, "no inputs");

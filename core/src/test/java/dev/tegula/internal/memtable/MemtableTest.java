@@ -25,14 +25,14 @@ class MemtableTest {
       for (int i = 0; i < staged.length; i++) {
         Batch batch = new Batch();
         batch.add(key(i / threads * 7919L % keys), encode(i + 1));
-        staged[i] = memtable.stage(batch, i + 1);
+        staged[i] = memtable.stage(batch, i + 1, Memtable.NO_THRESHOLD);
       }
 
       Threads.race(
           threads,
           thread -> {
             for (int i = thread; i < staged.length; i += threads) {
-              memtable.link(staged[i]);
+              memtable.link(staged[i], 0);
               Lookup lookup = new Lookup(key(i / threads * 7919L % keys), i + 1);
               memtable.get(lookup);
               assertThat(decode(lookup.value)).isEqualTo(i + 1);

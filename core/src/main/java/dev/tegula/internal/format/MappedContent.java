@@ -1,55 +1,62 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.format;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.internal.format.Origin;
 import dev.tegula.spi.Mapping;
+import dev.tegula.spi.ReadableFile;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * A table in one mapping, each block of which is checked when it is first read.
- *
- * <p>Readers share the record of checked blocks without a lock. A lost update only means that a
- * block is checked again.
+ * A file in one mapping.
  *
  * <p>If something cuts the file short, a read of the lost pages yields garbage, and the JVM throws
  * an {@code InternalError} some time later. The end of the file is always among those pages, so
  * readers look at it before they trust what they have read.
  */
-final class MappedSource implements Source {
+final class MappedContent implements Content {
+  private final ReadableFile file;
   private final Mapping mapping;
   private final ByteBuffer bytes;
   private final Origin origin;
-  private final int[] checked;
   private final int canaryAt;
   private final long canary;
 
-  MappedSource(Mapping mapping, int blocks, Origin origin) {
+  MappedContent(ReadableFile file, Mapping mapping, Origin origin) {
+    this.file = file;
     this.mapping = mapping;
     this.bytes = mapping.bytes().duplicate().order(LITTLE_ENDIAN);
     this.origin = origin;
-    this.checked = new int[Math.min(Math.max(blocks, 0), bytes.limit()) / Integer.SIZE + 1];
     this.canaryAt = bytes.limit() - Long.BYTES;
     this.canary = bytes.getLong(canaryAt);
   }
 
   @Override
-  public ByteBuffer metadata(long offset, int length) {
-    Source.verify(bytes, (int) offset, length, origin, offset);
-    return bytes.slice((int) offset, length);
+  public ReadableFile file() {
+    return file;
   }
 
   @Override
-  public void load(int number, long start, long end, Block into) {
-    requireIntact();
-    if ((checked[number >>> 5] & (1 << number)) == 0) {
-      Source.verifyBlock(bytes, (int) start, (int) end, into, origin, start);
-      checked[number >>> 5] |= 1 << number;
+  public ByteBuffer mapping() {
+    return bytes;
+  }
+
+  @Override
+  public void read(long position, byte[] into) {
+    try {
+      bytes.get((int) position, into);
+      requireIntact();
+    } catch (InternalError fault) {
+      throw cutShort();
     }
-    into.reset(bytes, (int) start, (int) end);
+  }
+
+  @Override
+  public ByteBuffer resident(long position, int length) {
+    Checksum.verify(bytes, (int) position, length, origin, position);
+    return bytes.slice((int) position, length).order(LITTLE_ENDIAN);
   }
 
   @Override
@@ -78,5 +85,6 @@ final class MappedSource implements Source {
   @Override
   public void close() {
     mapping.close();
+    file.close();
   }
 }

@@ -1,4 +1,4 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.format;
 
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.spi.WritableFile;
@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 
-/** Buffers a table on its way to a file, and ends each section of it with a checksum. */
-final class TableOutput {
+/** Buffers a file on its way to storage, and ends each section of it with a checksum. */
+public final class FileOutput {
   private static final int BUFFER = 128 << 10;
 
   private final WritableFile file;
@@ -19,21 +19,21 @@ final class TableOutput {
   /** Where the bytes of the buffer that are not yet in a checksum begin. */
   private int unsummed;
 
-  TableOutput(WritableFile file, LongConsumer written) {
+  public FileOutput(WritableFile file, LongConsumer written) {
     this.file = file;
     this.written = written;
   }
 
-  long position() {
+  public long position() {
     return drained + buffer.size();
   }
 
-  Encoder buffer() {
+  public Encoder buffer() {
     return buffer;
   }
 
   /** Copies bytes of any length, in bounded memory. */
-  void put(ByteBuffer source, int offset, int length) {
+  public void put(ByteBuffer source, int offset, int length) {
     int done = 0;
     for (; length - done > BUFFER; done += BUFFER) {
       buffer.put(source, offset + done, BUFFER);
@@ -43,17 +43,28 @@ final class TableOutput {
   }
 
   /** Appends the checksum of all that was written since the last one. */
-  void endSection() {
+  public void endSection() {
     crc.update(buffer.array(), unsummed, buffer.size() - unsummed);
     buffer.putInt((int) crc.getValue());
     crc.reset();
     unsummed = buffer.size();
+    drainIfFull();
+  }
+
+  /** Leaves all that was written since the last checksum out of the next. */
+  public void skipSection() {
+    crc.reset();
+    unsummed = buffer.size();
+    drainIfFull();
+  }
+
+  public void drainIfFull() {
     if (buffer.size() >= BUFFER) {
       drain();
     }
   }
 
-  void drain() {
+  public void drain() {
     crc.update(buffer.array(), unsummed, buffer.size() - unsummed);
     file.append(buffer.array(), 0, buffer.size());
     written.accept(buffer.size());

@@ -1,0 +1,36 @@
+package dev.tegula.compaction;
+
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Setting;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.StrategyProvider;
+import java.util.List;
+import java.util.Map;
+
+/** Offers WOKV: the least-rewrite tree, with more threads to flush and compact it. */
+public final class WokvProvider implements StrategyProvider {
+  private static final Setting<Long> READ_COST = ReadPressure.cost("wokv");
+
+  /** For {@code ServiceLoader}. */
+  public WokvProvider() {}
+
+  @Override
+  public String name() {
+    return "wokv";
+  }
+
+  @Override
+  public List<Setting<?>> settings() {
+    return List.of(READ_COST);
+  }
+
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("flush.threads", "2", "compaction.threads", "3");
+  }
+
+  @Override
+  public CompactionStrategy create(Settings settings) {
+    return new LeastRewrite(settings, settings.get(READ_COST));
+  }
+}

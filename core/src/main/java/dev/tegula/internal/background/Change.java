@@ -1,0 +1,129 @@
+package dev.tegula.internal.background;
+
+import dev.tegula.internal.compaction.Rewrite;
+import dev.tegula.internal.compaction.Sieve;
+import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.manifest.Edit;
+import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.values.Packer;
+import dev.tegula.internal.values.ValueFile;
+import dev.tegula.internal.values.ValueFiles;
+import dev.tegula.internal.view.Unflushed;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one job does to the store, on its way to the {@link Catalog}. It owns the files that it adds
+ * until it is committed, and closing it before then deletes them.
+ */
+final class Change implements AutoCloseable {
+  final List<Run> goneRuns = new ArrayList<>();
+  final List<Rewrite.Product> tables = new ArrayList<>();
+  final List<ValueFile> goneValues = new ArrayList<>();
+  final List<ValueFile> values = new ArrayList<>();
+  @Nullable Unflushed flushed;
+  @Nullable Progress progress;
+
+  private final List<Edit.Placed> moved = new ArrayList<>();
+  private final TableFiles tableFiles;
+  private final ValueFiles valueFiles;
+  private final AtomicLong ids;
+  private boolean owner = true;
+
+  Change(TableFiles tableFiles, ValueFiles valueFiles, AtomicLong ids) {
+    this.tableFiles = tableFiles;
+    this.valueFiles = valueFiles;
+    this.ids = ids;
+  }
+
+  void move(List<Run> runs, int level) {
+    runs.forEach(run -> moved.add(new Edit.Placed(level, run)));
+  }
+
+  /** Writes what survives the sieve as new tables. */
+  void write(
+      EntryCursor source,
+      Sieve sieve,
+      List<Plan.Output> outputs,
+      LongConsumer counter,
+      BooleanSupplier cancelled) {
+    try (Rewrite rewrite = new Rewrite(tableFiles, ids::getAndIncrement, counter, cancelled)) {
+      rewrite.write(source, sieve, outputs);
+      tables.addAll(rewrite.release());
+    }
+  }
+
+  /** Writes the values that {@code filler} adds, if any, as a new file. */
+  void pack(LongConsumer counter, Consumer<Packer> filler) {
+    try (Packer packer = valueFiles.pack(ids.getAndIncrement(), counter)) {
+      filler.accept(packer);
+      packer.finish().ifPresent(values::add);
+    }
+  }
+
+  /** Keeps a synced segment of the log as a value file. */
+  void keep(ValueRun segment) {
+    values.add(valueFiles.open(segment));
+  }
+
+  boolean addsFiles() {
+    return !tables.isEmpty() || !values.isEmpty();
+  }
+
+  Edit edit() {
+    List<Edit.Placed> added = new ArrayList<>(moved);
+    Set<Long> removed =
+        Stream.concat(goneRuns.stream(), moved.stream().map(Edit.Placed::run))
+            .map(Run::id)
+            .collect(Collectors.toSet());
+    tables.forEach(product -> added.add(new Edit.Placed(product.level(), product.table().run())));
+    return new Edit(
+        removed,
+        added,
+        goneValues.stream().map(ValueFile::run).toList(),
+        values.stream().map(ValueFile::run).toList(),
+        progress);
+  }
+
+  /** Gives up the new files, which a manifest may name from now on. */
+  void disown() {
+    owner = false;
+  }
+
+  /** Closes the new files, and returns the actions that delete them. A segment is the log's. */
+  List<Runnable> abandon() {
+    owner = false;
+    List<Runnable> deletions = new ArrayList<>();
+    for (Rewrite.Product product : tables) {
+      product.table().close();
+      deletions.add(() -> tableFiles.delete(product.table().run().id()));
+    }
+    for (ValueFile file : values) {
+      file.close();
+      if (!file.run().logged()) {
+        deletions.add(() -> valueFiles.delete(file.run()));
+      }
+    }
+    return deletions;
+  }
+
+  @Override
+  public void close() {
+    if (owner) {
+      Cleanup.runAll(abandon());
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package dev.tegula.internal.background;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.threads.Diagnostics;
+import dev.tegula.internal.threads.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the dead share of value files under a target, by surveys and relocations, one at a time.
+ *
+ * <p>A survey is due when enough has been flushed to put the target at risk, and otherwise every
+ * few seconds if anything has changed, so an idle store gives space back too. {@link Background}'s
+ * lock guards all state, which a job hands back through its {@code after} step.
+ */
+public final class Reclaimer {
+  private static final long PERIOD = Duration.ofSeconds(5).toNanos();
+
+  /** Periodic surveys take at most this fraction of the time. */
+  private static final int DUTY = 20;
+
+  /** By how much the dead share may pass its target unnoticed. */
+  private static final double SLACK = 0.1;
+
+  /** All that a survey's outcome depends on. */
+  private record Moment(long visible, long flushed, long snapshotsReleased) {}
+
+  /** The largest dead share to put up with, and the size to which small files are merged. */
+  public record Target(double deadShare, long fileBytes) {}
+
+  /** A caller's wish to have every dead value gone, as of a survey that starts after it. */
+  private static final class Sweep {
+    boolean surveyed;
+  }
+
+  private final Workshop shop;
+  private final Background background;
+  private final Scheduler scheduler;
+  private final LongSupplier visible;
+  private final Target target;
+  private final List<Sweep> sweeps = new ArrayList<>();
+  private Runnable flushSoon = () -> {};
+  private volatile Survey survey = new Survey(Map.of(), 0, Batch.MAX_VALUE);
+  private Moment surveyed;
+  private long nextLook;
+  private boolean alarmSet;
+
+  public Reclaimer(Workshop shop, Scheduler scheduler, LongSupplier visible, Target target) {
+    this.shop = shop;
+    this.background = shop.background();
+    this.scheduler = scheduler;
+    this.visible = visible;
+    this.target = target;
+    this.surveyed = new Moment(-1, shop.catalog().contents().progress().sequence(), 0);
+    this.nextLook = scheduler.nanoTime() + PERIOD;
+    background.addDispatcher(this::dispatch);
+  }
+
+  /** Sets how to ask, without waiting, for the active memtable to be flushed. */
+  public void onFlushWanted(Runnable request) {
+    background.change(() -> flushSoon = request);
+  }
+
+  /** Returns the bytes of the value files that the last survey found dead. */
+  public long deadBytes() {
+    return survey.deadIn(shop.catalog().contents().values());
+  }
+
+  /** Returns once no value that was dead at the call is left. */
+  public void sweep() {
+    Sweep sweep = new Sweep();
+    background.change(() -> sweeps.add(sweep));
+    try {
+      background.await(() -> !sweeps.contains(sweep));
+    } finally {
+      background.change(() -> sweeps.remove(sweep));
+    }
+  }
+
+  private void dispatch() {
+    List<ValueRun> runs = shop.catalog().contents().values();
+    if (runs.isEmpty()) {
+      sweeps.clear();
+    } else if (background.reclaims.hasRoom(1) && !background.isClosing()) {
+      boolean sweeping = sweeps.stream().anyMatch(sweep -> sweep.surveyed);
+      List<ValueRun> victims =
+          survey.victims(runs, sweeping ? 0 : target.deadShare, target.fileBytes);
+      if (!victims.isEmpty()) {
+        background.start(background.reclaims, new Relocation(shop, victims, survey)::run, () -> {});
+        return;
+      }
+      sweeps.removeIf(sweep -> sweep.surveyed);
+      if (!sweeps.isEmpty() || isSurveyDue(runs)) {
+        startSurvey();
+      } else {
+        setAlarm();
+      }
+    }
+  }
+
+  private Moment now() {
+    return new Moment(
+        visible.getAsLong(), shop.views().stored().flushed(), shop.snapshots().released());
+  }
+
+  private boolean isSurveyDue(List<ValueRun> runs) {
+    Moment now = now();
+    double suspect = (double) (now.flushed - surveyed.flushed) * Math.max(survey.meanValue(), 1);
+    long total = runs.stream().mapToLong(ValueRun::bytes).sum();
+    if (suspect > 0
+        && (survey.meanValue() == 0
+            || survey.deadIn(runs) + suspect > (target.deadShare + SLACK) * total)) {
+      return true;
+    }
+    if (scheduler.nanoTime() - nextLook < 0) {
+      return false;
+    }
+    boolean changed = !now.equals(surveyed) || wantsFlush(survey, runs);
+    if (!changed) {
+      nextLook = scheduler.nanoTime() + PERIOD;
+    }
+    return changed;
+  }
+
+  private boolean wantsFlush(Survey latest, List<ValueRun> runs) {
+    long total = runs.stream().mapToLong(ValueRun::bytes).sum();
+    return latest.awaitingFlush() > 0
+        && latest.deadIn(runs) + latest.awaitingFlush() > (target.deadShare + SLACK) * total;
+  }
+
+  private void setAlarm() {
+    if (!alarmSet) {
+      try {
+        scheduler.executeLater(
+            () -> background.change(() -> alarmSet = false),
+            Duration.ofNanos(Math.max(0, nextLook - scheduler.nanoTime())));
+        alarmSet = true;
+      } catch (RuntimeException | OutOfMemoryError e) {
+        Diagnostics.log(
+            DEBUG, "With no thread for a timer, dead values wait for the next flush.", e);
+      }
+    }
+  }
+
+  private void startSurvey() {
+    Moment moment = now();
+    List<Sweep> waiting = List.copyOf(sweeps);
+    long start = scheduler.nanoTime();
+    Runnable request = start - nextLook >= 0 ? flushSoon : () -> {};
+    AtomicReference<@Nullable Survey> outcome = new AtomicReference<>();
+    Runnable work =
+        () -> {
+          shop.views()
+              .pinning(
+                  view ->
+                      outcome.set(
+                          Survey.of(
+                              view,
+                              visible.getAsLong(),
+                              shop.snapshots().sequences(),
+                              background::isClosing)));
+          if (wantsFlush(requireNonNull(outcome.get()), shop.catalog().contents().values())) {
+            request.run();
+          }
+        };
+    Runnable after =
+        () -> {
+          Survey result = outcome.get();
+          if (result != null) {
+            long end = scheduler.nanoTime();
+            survey = result;
+            surveyed = moment;
+            nextLook = end + Math.max(PERIOD, DUTY * (end - start));
+            waiting.forEach(sweep -> sweep.surveyed = true);
+          }
+        };
+    background.start(background.reclaims, work, after);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.tegula.internal.background;
+
+import dev.tegula.Stats;
+import dev.tegula.internal.entry.Address;
+import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.values.Packer;
+import dev.tegula.internal.values.ValueFile;
+import dev.tegula.internal.view.Stored;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+
+/**
+ * Replaces some value files by one that holds what is still needed of them. No key is written, so
+ * no write can be lost or undone by it. Liveness follows the rule of a {@link Survey}.
+ */
+record Relocation(Workshop shop, List<ValueRun> victims, Survey survey) {
+  void run() {
+    shop.views().pinning(view -> run(view.stored(), shop.snapshots().sequences()));
+  }
+
+  private void run(Stored stored, long[] snapshots) {
+    try (Change change = shop.catalog().begin()) {
+      victims.forEach(
+          run ->
+              change.goneValues.add(
+                  stored.values().files().get(stored.values().indexOf(run.firstSequence()))));
+      change.pack(
+          shop.counters().writesOf(Stats.Cause.RELOCATION),
+          packer -> {
+            for (ValueFile file : change.goneValues) {
+              if (survey.liveIn(file.run()) > 0) {
+                file.forEachKey(
+                    (sequence, key) -> copyIfLive(file, sequence, key, stored, snapshots, packer));
+              }
+            }
+          });
+      shop.catalog().commit(change);
+    }
+  }
+
+  /** If any reader sees a version, then the earliest that is not before it does. */
+  private void copyIfLive(
+      ValueFile file, long sequence, byte[] key, Stored stored, long[] snapshots, Packer packer) {
+    if (shop.background().isClosing()) {
+      throw new CancellationException();
+    }
+    int found = Arrays.binarySearch(snapshots, sequence);
+    int earliest = found < 0 ? -found - 1 : found;
+    Lookup lookup =
+        new Lookup(key, earliest < snapshots.length ? snapshots[earliest] : Long.MAX_VALUE);
+    stored.layers().get(lookup);
+    Address address = lookup.address;
+    if (lookup.sequence == sequence && address != null) {
+      packer.add(sequence, key, key.length, file.read(sequence, key, key.length, address));
+    }
+  }
+}

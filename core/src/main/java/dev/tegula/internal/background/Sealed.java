@@ -1,0 +1,13 @@
+package dev.tegula.internal.background;
+
+import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.view.Unflushed;
+
+/**
+ * A memtable that no one writes any more.
+ *
+ * @param progress how far the store will have got once it is flushed
+ * @param separated the size of its writes whose values stayed in the log
+ * @param keepable the size of its segment, if that may be kept as a value file, or else zero
+ */
+public record Sealed(Unflushed writes, Progress progress, long separated, long keepable) {}

@@ -1,0 +1,92 @@
+package dev.tegula.internal.values;
+
+import dev.tegula.internal.entry.Address;
+import dev.tegula.internal.entry.ValueSource;
+import dev.tegula.internal.format.Content;
+import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.manifest.ValueRun;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link ValueRun} and its file, which is opened when first needed.
+ *
+ * <p>Any thread may read, while a pinned view keeps the file from being closed. The monitor guards
+ * opening and closing.
+ */
+public final class ValueFile implements ValueSource, AutoCloseable {
+  /** Receives the keys of a file. */
+  public interface KeyVisitor {
+    void visit(long sequence, byte[] key);
+  }
+
+  private final ValueRun run;
+  private final Origin origin;
+  private final Supplier<Layout> opener;
+  private volatile @Nullable Layout layout;
+
+  ValueFile(ValueRun run, Origin origin, Supplier<Layout> opener) {
+    this.run = run;
+    this.origin = origin;
+    this.opener = opener;
+  }
+
+  public ValueRun run() {
+    return run;
+  }
+
+  @Override
+  public byte[] read(long sequence, byte[] key, int keyLength, Address address) {
+    Layout open = layout();
+    Content content = open.content();
+    try {
+      return Fetch.checked(
+          content::read,
+          origin,
+          open.locate(sequence, address),
+          run.bytes(),
+          key,
+          keyLength,
+          address);
+    } catch (RuntimeException | InternalError e) {
+      content.requireIntact();
+      throw e;
+    }
+  }
+
+  @Override
+  public void warm(long sequence, int keyLength, Address address, byte[] scratch) {
+    Layout open = layout();
+    long position = open.locate(sequence, address);
+    open.content().requireIntact();
+    Fetch.warm(open.content().file(), Math.max(position, 0), keyLength, address, scratch);
+  }
+
+  /** Visits the key of each value, and perhaps of other writes, in order of sequence number. */
+  public void forEachKey(KeyVisitor visitor) {
+    layout().forEachKey(visitor);
+  }
+
+  Layout layout() {
+    Layout open = layout;
+    return open == null ? open() : open;
+  }
+
+  private synchronized Layout open() {
+    Layout open = layout;
+    if (open == null) {
+      open = opener.get();
+      layout = open;
+    }
+    return open;
+  }
+
+  @Override
+  public synchronized void close() {
+    Layout open = layout;
+    layout = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

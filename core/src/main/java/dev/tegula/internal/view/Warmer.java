@@ -1,0 +1,128 @@
+package dev.tegula.internal.view;
+
+import dev.tegula.internal.entry.Address;
+import dev.tegula.internal.entry.ValueSource;
+import dev.tegula.internal.threads.Locks;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/**
+ * Brings one scan's coming values into the page cache, from several threads at once. It only ever
+ * helps: what it reads is thrown away, and so are its failures.
+ *
+ * <p>The lock guards all state. Its threads read under the scan's pin, so the scan must close this
+ * before it lets go. They end as soon as the queue is empty.
+ */
+final class Warmer implements AutoCloseable {
+  /** The kernel's own read-ahead does well enough with the rest of a longer value. */
+  private static final int MAX_READ = 128 << 10;
+
+  record Request(ValueSource source, long sequence, int keyLength, Address address) {}
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition ended = lock.newCondition();
+  private final Deque<Request> queue = new ArrayDeque<>();
+  private final Prefetch prefetch;
+  private int threads;
+  private int reading;
+  private int cachedStreak;
+
+  Warmer(Prefetch prefetch) {
+    this.prefetch = prefetch;
+  }
+
+  private <T> T locked(Supplier<T> action) {
+    try {
+      lock.lock();
+      return action.get();
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  void add(Request request) {
+    boolean shortHanded =
+        locked(
+            () ->
+                queue.add(request)
+                    && queue.size() > threads - reading
+                    && prefetch.threads().tryAcquire()
+                    && ++threads > 0);
+    if (shortHanded) {
+      try {
+        prefetch.scheduler().execute(this::work);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        locked(this::retire); // The store is closing, or there is no thread to be had.
+      }
+    }
+  }
+
+  private void work() {
+    byte[] scratch = {};
+    for (Optional<Request> next = locked(this::take); next.isPresent(); next = locked(this::take)) {
+      Request request = next.get();
+      int size = Math.min(request.keyLength + request.address.length(), MAX_READ);
+      long start = prefetch.scheduler().nanoTime();
+      try {
+        scratch = size > scratch.length ? new byte[size] : scratch;
+        request.source.warm(request.sequence, request.keyLength, request.address, scratch);
+      } catch (RuntimeException | Error e) {
+        cancel();
+      } finally {
+        boolean slow = prefetch.wasSlow(start, size);
+        locked(() -> finish(slow));
+      }
+    }
+  }
+
+  private Optional<Request> take() {
+    if (queue.isEmpty()) {
+      retire();
+      return Optional.empty();
+    }
+    reading++;
+    return Optional.of(queue.remove());
+  }
+
+  private boolean finish(boolean slow) {
+    reading--;
+    cachedStreak = slow ? 0 : cachedStreak + 1;
+    ended.signalAll();
+    return slow;
+  }
+
+  private int retire() {
+    prefetch.threads().release();
+    return --threads;
+  }
+
+  /** Returns whether so many reads in a row found their value cached, and if so starts afresh. */
+  boolean takeCachedStreak(int length) {
+    return locked(
+        () -> {
+          boolean reached = cachedStreak >= length;
+          cachedStreak = reached ? 0 : cachedStreak;
+          return reached;
+        });
+  }
+
+  void cancel() {
+    locked(() -> queue.removeIf(request -> true));
+  }
+
+  @Override
+  public void close() {
+    cancel();
+    locked(
+        () -> {
+          while (reading > 0) {
+            Locks.nap(ended);
+          }
+          return true;
+        });
+  }
+}

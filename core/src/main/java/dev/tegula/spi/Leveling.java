@@ -1,0 +1,136 @@
+package dev.tegula.spi;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * The steps that strategies share if they keep levels as LevelDB does: each under a limit that
+ * grows with depth, and relieved by merging a node with those it overlaps in the next. What is left
+ * to such a strategy is to choose the node.
+ */
+public final class Leveling {
+  /** Writers wait when level 0 holds this many times its trigger. */
+  private static final int STALL_FACTOR = 3;
+
+  /** A run should overlap at most this many tables of the next level, to bound its own merge. */
+  private static final int MAX_OVERLAP_TABLES = 10;
+
+  private final long tableSize;
+  private final long levelBase;
+  private final int growth;
+  private final int trigger;
+
+  /** Creates the steps for a tree of the {@link Shape} that the settings give. */
+  public Leveling(Settings settings) {
+    tableSize = settings.get(Shape.TABLE_SIZE);
+    levelBase = settings.get(Shape.LEVEL_BASE);
+    growth = settings.get(Shape.LEVEL_GROWTH);
+    trigger = settings.get(Shape.LEVEL0_TRIGGER);
+  }
+
+  /** Returns the levels that are over their limits, the furthest over first. */
+  public List<Integer> overfull(Tree tree) {
+    double[] pressures =
+        IntStream.range(0, tree.depth()).mapToDouble(level -> pressure(tree, level)).toArray();
+    return IntStream.range(0, tree.depth())
+        .filter(level -> pressures[level] >= 1)
+        .boxed()
+        .sorted(Comparator.comparingDouble(level -> -pressures[level]))
+        .toList();
+  }
+
+  /** Returns whether level 0 holds three times its trigger. */
+  public boolean stalls(Tree tree) {
+    return pressure(tree, 0) >= STALL_FACTOR;
+  }
+
+  /** Returns how full a level is, 1 being its limit. Runs already leaving it do not count. */
+  private double pressure(Tree tree, int level) {
+    if (level == 0) {
+      return (double) tree.level(0).runs().size() / trigger;
+    }
+    long leaving =
+        tree.level(level).runs().stream().filter(tree::isBusy).mapToLong(Run::bytes).sum();
+    return (tree.level(level).bytes() - leaving) / (levelBase * Math.pow(growth, level - 1));
+  }
+
+  /** Returns the size of the nodes in a level that a span overlaps. */
+  public long overlap(Tree tree, int level, Span span) {
+    return tree.level(level).overlapping(span).stream().mapToLong(Node::bytes).sum();
+  }
+
+  /** Returns whether a run could go to a level as it is, and not face too large a merge there. */
+  public boolean fits(Tree tree, int level, Span span) {
+    return tree.level(level).overlapping(span).isEmpty()
+        && overlap(tree, level + 1, span) <= MAX_OVERLAP_TABLES * tableSize;
+  }
+
+  /** Returns the plan that takes a node to the next level, unless it would touch a busy run. */
+  public Optional<Plan> pushDown(Tree tree, int level, Node node) {
+    List<Run> below = runs(tree.level(level + 1).overlapping(node.span()));
+    List<Run> inputs =
+        new ArrayList<>(below.isEmpty() ? node.runs() : widen(tree, level, node, below));
+    inputs.addAll(below);
+    if (inputs.stream().anyMatch(tree::isBusy)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        inputs.size() == 1 && fits(tree, level + 1, node.span())
+            ? new Plan.Move(inputs, level + 1)
+            : merge(tree, inputs, level + 1));
+  }
+
+  /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */
+  public Optional<Plan> purge(Tree tree, Horizon horizon) {
+    int bottom = Math.max(1, tree.depth() - 1);
+    for (int level = 0; level < bottom; level++) {
+      List<Node> due = nodes(tree, level, node -> node.runs().stream().anyMatch(horizon::covers));
+      if (!due.isEmpty()) {
+        int from = level;
+        return due.stream().flatMap(node -> pushDown(tree, from, node).stream()).findFirst();
+      }
+    }
+    return nodes(
+            tree, bottom, node -> node.runs().size() > 1 || horizon.mayShrink(node.runs().get(0)))
+        .stream()
+        .filter(node -> node.runs().stream().noneMatch(tree::isBusy))
+        .findFirst()
+        .map(node -> merge(tree, node.runs(), bottom));
+  }
+
+  /** Adds the node's neighbours that can go along without drawing in any more of the next level. */
+  private static List<Run> widen(Tree tree, int level, Node node, List<Run> below) {
+    Span span = Span.covering(below).union(node.span());
+    List<Run> wider = runs(tree.level(level).overlapping(span));
+    boolean free =
+        wider.stream().noneMatch(tree::isBusy)
+            && runs(tree.level(level + 1).overlapping(Span.covering(wider))).size() == below.size();
+    return free ? wider : node.runs();
+  }
+
+  private Plan merge(Tree tree, List<Run> inputs, int level) {
+    List<Plan.Output> outputs = new ArrayList<>();
+    outputs.add(new Plan.Output(Key.FIRST, level, tableSize));
+    long overlap = 0;
+    for (Node below : tree.level(level + 1).overlapping(Span.covering(inputs))) {
+      if (overlap > MAX_OVERLAP_TABLES * tableSize) {
+        outputs.add(new Plan.Output(below.span().first(), level, tableSize));
+        overlap = 0;
+      }
+      overlap += below.bytes();
+    }
+    return new Plan.Merge(inputs, outputs);
+  }
+
+  private static List<Node> nodes(Tree tree, int level, Predicate<Node> wanted) {
+    return tree.level(level).nodes().stream().filter(wanted).toList();
+  }
+
+  private static List<Run> runs(List<Node> nodes) {
+    return nodes.stream().flatMap(node -> node.runs().stream()).toList();
+  }
+}

@@ -1,0 +1,183 @@
+package dev.tegula;
+
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.tiny;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.tegula.testing.Data;
+import dev.tegula.testing.Folders;
+import dev.tegula.testing.SeededScheduler;
+import dev.tegula.testing.SimulatedDisk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Values that are kept out of the tree, and their collection. */
+class SeparationTest {
+  private static final int KEYS = 2000;
+  private static final int SIZE = 1000;
+  private static final int SEGMENT = 128 << 10;
+
+  private final SimulatedDisk disk = new SimulatedDisk();
+  private final SeededScheduler scheduler = new SeededScheduler(1, () -> {});
+
+  private Store open(SimulatedDisk on) {
+    return Stores.open(
+        on.storage(),
+        scheduler,
+        tiny(
+            "values.threshold",
+            "512",
+            "memtable.size",
+            "1M",
+            "values.segment",
+            "" + SEGMENT,
+            "table.size",
+            "64K",
+            "level.base",
+            "256K"));
+  }
+
+  private static void load(Store store, int generation) {
+    List<Integer> order = new ArrayList<>(IntStream.range(0, KEYS).boxed().toList());
+    Collections.shuffle(order, new Random(generation));
+    order.forEach(i -> store.put(key(i), value(i + generation, SIZE)));
+  }
+
+  private long diskUse() {
+    return disk.files().values().stream().mapToLong(bytes -> bytes.length).sum();
+  }
+
+  @Test
+  void aLargeValueIsWrittenOnceAndTheLogBoundsTheMemtable() {
+    try (Store store = open(disk)) {
+      load(store, 0);
+      store.flush();
+      store.awaitIdle();
+      Stats stats = store.stats();
+
+      assertThat(stats.writeAmplification()).isLessThan(1.25);
+      assertThat(stats.flushes())
+          .isEqualTo(1 + stats.bytesWritten(Stats.Cause.LOG) / (SEGMENT + SIZE / 2));
+      assertThat(stats.liveValueBytes())
+          .isCloseTo(stats.bytesWritten(Stats.Cause.LOG), withinPercentage(1));
+      assertThat(stats.deadValueBytes() + stats.bytesWritten(Stats.Cause.RELOCATION)).isZero();
+    }
+  }
+
+  @Test
+  void aSegmentOfMostlySmallValuesIsNotKept() {
+    try (Store store = open(disk)) {
+      IntStream.range(0, 100).forEach(i -> store.put(key(i), value(i, i == 7 ? SIZE : 100)));
+      store.flush();
+      store.awaitIdle();
+
+      assertThat(Stores.valueFiles(store)).singleElement().asString().endsWith(".values");
+      assertThat(store.stats().liveValueBytes()).isLessThan(2 * SIZE);
+      assertThat(store.get(key(7))).isEqualTo(value(7, SIZE));
+    }
+  }
+
+  @Test
+  void valuesLeaveALogDirectoryWhenFlushed(@TempDir Path root) throws IOException {
+    Path logs = root.resolve("logs");
+    try (Store store =
+        Store.open(
+            root.resolve("store"),
+            Options.builder().valuesThreshold(512).logDirectory(logs).build())) {
+      store.put(key(1), value(1, SIZE));
+      try (Cursor cursor = store.scan(KeyRange.all())) {
+        store.flush();
+        store.awaitIdle();
+        assertThat(cursor.next()).isTrue();
+        assertThat(cursor.value()).isEqualTo(value(1, SIZE));
+      }
+      store.awaitIdle();
+
+      assertThat(Folders.files(logs, ".log")).isEmpty();
+      assertThat(store.get(key(1))).isEqualTo(value(1, SIZE));
+    }
+  }
+
+  @Test
+  void tenOverwritesSettleWithinHalfAgainOfTheLiveData() {
+    try (Store store = open(disk)) {
+      IntStream.rangeClosed(0, 10).forEach(generation -> load(store, generation));
+      new Random(1).ints(KEYS, 0, KEYS).forEach(i -> store.put(key(i), value(i + 10, SIZE)));
+      store.awaitIdle();
+
+      assertThat(diskUse()).isLessThan(KEYS * SIZE * 3 / 2 + 2 * SEGMENT);
+      assertThat(store.stats().bytesWritten(Stats.Cause.RELOCATION)).isPositive();
+      store.compact();
+      assertThat(store.stats().deadValueBytes()).isZero();
+      assertThat(diskUse()).isLessThan(KEYS * SIZE * 11 / 10);
+      IntStream.range(0, KEYS)
+          .forEach(i -> assertThat(store.get(key(i))).isEqualTo(value(i + 10, SIZE)));
+    }
+  }
+
+  @Test
+  void spaceReturnsUnaskedAfterDeletesThatAreStillInTheMemtable() {
+    try (Store store = open(disk)) {
+      load(store, 0);
+      store.flush();
+      scheduler.runFor(Duration.ofMinutes(1));
+      IntStream.range(0, KEYS).filter(i -> i % 100 != 0).forEach(i -> store.delete(key(i)));
+
+      scheduler.runFor(Duration.ofSeconds(15));
+
+      assertThat(store.stats().liveValueBytes() + store.stats().deadValueBytes())
+          .isLessThan(KEYS * SIZE / 50);
+      assertThat(Stores.valueFiles(store)).hasSizeLessThan(3);
+      assertThat(Data.entries(store.scan(KeyRange.all()))).hasSize(KEYS / 100);
+    }
+  }
+
+  @Test
+  void aSnapshotKeepsItsValuesAndClosingItFreesThem() {
+    try (Store store = open(disk)) {
+      load(store, 0);
+      Snapshot snapshot = store.snapshot();
+      load(store, 1);
+      store.compact();
+      IntStream.range(0, KEYS)
+          .forEach(i -> assertThat(snapshot.get(key(i))).isEqualTo(value(i, SIZE)));
+      scheduler.runFor(Duration.ofMinutes(1));
+
+      snapshot.close();
+      scheduler.runFor(Duration.ofSeconds(15));
+
+      assertThat(diskUse()).isLessThan(KEYS * SIZE * 3 / 2);
+    }
+  }
+
+  @Test
+  void aValueOutlivesAnOverwriteThatAPowerCutCouldUndo() {
+    try (Store store = open(disk)) {
+      IntStream.range(0, 100).forEach(i -> store.put(key(i), value(i, SIZE)));
+      store.flush();
+      IntStream.range(0, 100).forEach(i -> store.delete(key(i)));
+      List<SimulatedDisk> cuts = new ArrayList<>();
+      disk.observe((operation, name) -> cuts.add(disk.afterPowerCut(new Random(cuts.size()))));
+      scheduler.runFor(Duration.ofSeconds(15));
+      disk.observe((operation, name) -> {});
+      assertThat(Stores.valueFiles(store)).isEmpty();
+
+      for (SimulatedDisk cut : cuts) {
+        try (Store after = Stores.open(cut.storage(), new SeededScheduler(1, () -> {}), tiny())) {
+          IntStream.range(0, 100)
+              .forEach(i -> assertThat(after.get(key(i))).isIn(null, value(i, SIZE)));
+        }
+      }
+    }
+  }
+}

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openjdk.jmh.runner.Runner;
@@ -42,6 +44,19 @@ class BenchmarksTest {
     assertThat(runBriefly(options))
         .containsExactlyInAnyOrder(
             "insert", "getHit", "getMiss", "build", "probeHit", "probeMiss", "merge");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theBenchmarksOfStrategiesRunAndPassTheirOwnChecks() throws RunnerException {
+    OptionsBuilder options = new OptionsBuilder();
+    options
+        .include("\\.(Amplification|ColdScan)Benchmark\\.")
+        .param("records", "500")
+        .param("rows", "400")
+        .param("keys", "zipfian");
+
+    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan");
   }
 
   private static List<String> runBriefly(OptionsBuilder options) throws RunnerException {

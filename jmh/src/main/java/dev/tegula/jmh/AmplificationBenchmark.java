@@ -1,0 +1,135 @@
+package dev.tegula.jmh;
+
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+
+import com.google.common.io.MoreFiles;
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import site.ycsb.generator.ZipfianGenerator;
+
+/**
+ * Write and space amplification on a small tree: memtables and tables of 1 MiB under a level 1 of
+ * 10 MiB, which gives a gigabyte of data the depth that the papers measure.
+ */
+@State(Scope.Thread)
+@Fork(1)
+@BenchmarkMode(Mode.SingleShotTime)
+@OutputTimeUnit(TimeUnit.SECONDS)
+@Warmup(iterations = 0)
+@Measurement(iterations = 1)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
+public class AmplificationBenchmark {
+  /** What the load cost, once the store was idle. */
+  @State(Scope.Thread)
+  @AuxCounters(AuxCounters.Type.EVENTS)
+  public static class Cost {
+    /** Bytes written over bytes given. */
+    public double write;
+
+    /** Bytes on disk over the bytes of the live keys and values. */
+    public double space;
+  }
+
+  @Param({"leveled", "wokv", "wisckey"})
+  public String strategy;
+
+  /** {@code distinct}, or drawn with repeats: {@code uniform} or {@code zipfian} (0.99). */
+  @Param("distinct")
+  public String keys;
+
+  @Param("1024")
+  public int valueSize;
+
+  @Param("1000000")
+  public int records;
+
+  /** How many times to write that many records. */
+  @Param("1")
+  public int passes;
+
+  private Path directory;
+  private Store store;
+
+  @Setup(Level.Iteration)
+  public void setUp() throws IOException {
+    directory = Files.createTempDirectory("tegula-jmh-");
+    store =
+        Store.open(
+            directory,
+            Options.builder()
+                .strategy(strategy)
+                .memtableSize(1 << 20)
+                .tableSize(1 << 20)
+                .levelBase(10 << 20)
+                .build());
+  }
+
+  private LongUnaryOperator numbers() {
+    return switch (keys) {
+      case "distinct" -> n -> n % records;
+      case "uniform" -> n -> ThreadLocalRandom.current().nextInt(records);
+      case "zipfian" -> {
+        ZipfianGenerator ranks = new ZipfianGenerator(records);
+        yield n -> ranks.nextValue();
+      }
+      default ->
+          throw new IllegalArgumentException(
+              "keys must be distinct, uniform or zipfian, not " + keys);
+    };
+  }
+
+  @Benchmark
+  public void smallTree(Cost cost) throws IOException {
+    Dataset data = new Dataset(records, valueSize);
+    LongUnaryOperator numbers = numbers();
+    for (long n = 0; n < (long) passes * records; n++) {
+      byte[] key = data.key(numbers.applyAsLong(n));
+      store.put(key, data.value(key));
+    }
+    store.flush();
+    store.awaitIdle();
+    cost.write = store.stats().writeAmplification();
+    try (Stream<Path> files = Files.list(directory)) {
+      cost.space = (double) files.mapToLong(file -> file.toFile().length()).sum() / liveBytes(data);
+    }
+  }
+
+  private long liveBytes(Dataset data) {
+    long bytes = 0;
+    try (Cursor cursor = store.scan(KeyRange.all())) {
+      while (cursor.next()) {
+        bytes += Dataset.KEY_SIZE + data.checked(cursor.key(), cursor.value()).length;
+      }
+    }
+    return bytes;
+  }
+
+  @TearDown(Level.Iteration)
+  public void tearDown() throws IOException {
+    store.close();
+    MoreFiles.deleteRecursively(directory, ALLOW_INSECURE);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.tegula.jmh;
+
+import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+
+import com.google.common.io.MoreFiles;
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+
+/**
+ * The time to scan separated values that were loaded in random order, none of which is in the page
+ * cache. It empties the cache of the store's files with GNU {@code dd}, so it needs Linux.
+ */
+@State(Scope.Thread)
+@Fork(1)
+@BenchmarkMode(Mode.SingleShotTime)
+@OutputTimeUnit(TimeUnit.SECONDS)
+@Warmup(iterations = 1)
+@Measurement(iterations = 3)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
+public class ColdScanBenchmark {
+  /** The option {@code values.prefetch}. */
+  @Param({"0", "16"})
+  public int prefetch;
+
+  @Param({"mapped", "positional"})
+  public String readMode;
+
+  @Param("4096")
+  public int valueSize;
+
+  @Param("250000")
+  public int records;
+
+  @Param("25000")
+  public int rows;
+
+  private Dataset data;
+  private Path directory;
+  private Store store;
+
+  @Setup
+  public void load() throws IOException {
+    data = new Dataset(records, valueSize);
+    directory = Files.createTempDirectory("tegula-jmh-");
+    try (Store loading = Store.open(directory, Options.builder().strategy("wisckey").build())) {
+      for (int number = 0; number < records; number++) {
+        byte[] key = data.key(number);
+        loading.put(key, data.value(key));
+      }
+      loading.compact();
+    }
+  }
+
+  @Setup(Level.Iteration)
+  public void openCold() throws IOException, InterruptedException {
+    for (Path file : MoreFiles.listFiles(directory)) {
+      Process evict =
+          new ProcessBuilder("dd", "if=" + file, "iflag=nocache", "count=0", "status=none")
+              .inheritIO()
+              .start();
+      checkState(evict.waitFor() == 0, "Could not evict %s from the page cache.", file);
+    }
+    store =
+        Store.open(
+            directory, Options.builder().valuesPrefetch(prefetch).readMode(readMode).build());
+  }
+
+  @Benchmark
+  public void coldScan() {
+    try (Cursor cursor = store.scan(KeyRange.all())) {
+      for (int row = 0; row < rows; row++) {
+        checkState(cursor.next(), "The rows ended early.");
+        data.checked(cursor.key(), cursor.value());
+      }
+    }
+  }
+
+  @TearDown(Level.Iteration)
+  public void close() {
+    store.close();
+  }
+
+  @TearDown
+  public void delete() throws IOException {
+    MoreFiles.deleteRecursively(directory, ALLOW_INSECURE);
+  }
+}

@@ -83,6 +83,16 @@ class PrefetchTest {
   }
 
   @Test
+  void valuesThatTheScanHasPassedAreNotReadAgain() {
+    try (Store store = open("16");
+        Cursor cursor = store.scan(KeyRange.all())) {
+      read(cursor, 400);
+
+      assertThat(readAhead()).isBetween(1, (8 << 20) / SIZE);
+    }
+  }
+
+  @Test
   void closingOrSeekingCancelsIt() {
     try (Store store = open("16")) {
       try (Cursor cursor = store.scan(KeyRange.all())) {

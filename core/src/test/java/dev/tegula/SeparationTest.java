@@ -4,6 +4,7 @@ import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tegula.testing.Data;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -137,7 +139,7 @@ class SeparationTest {
 
       assertThat(store.stats().liveValueBytes() + store.stats().deadValueBytes())
           .isLessThan(KEYS * SIZE / 50);
-      assertThat(Stores.valueFiles(store)).hasSizeLessThan(3);
+      assertThat(Stores.valueFiles(store)).hasSizeLessThan(10);
       assertThat(Data.entries(store.scan(KeyRange.all()))).hasSize(KEYS / 100);
     }
   }
@@ -157,6 +159,48 @@ class SeparationTest {
       scheduler.runFor(Duration.ofSeconds(15));
 
       assertThat(diskUse()).isLessThan(KEYS * SIZE * 3 / 2);
+    }
+  }
+
+  @Test
+  void smallFilesAreMergedWithoutBeingCopiedOverAndOver() {
+    try (Store store = Stores.open(disk.storage(), scheduler, tiny("values.threshold", "512"))) {
+      for (int i = 0; i < 300; i++) {
+        store.put(key(i), value(i, SIZE));
+        store.flush();
+        store.awaitIdle();
+      }
+
+      assertThat(Stores.valueFiles(store)).hasSizeLessThan(40);
+      assertThat(store.stats().bytesWritten(Stats.Cause.RELOCATION)).isLessThan(6 * 300 * SIZE);
+    }
+  }
+
+  @Test
+  void aDamagedFileIsReportedButDoesNotKeepWritersOut() {
+    String name;
+    try (Store store = open(disk)) {
+      IntStream.range(0, 100).forEach(i -> store.put(key(i), value(i, SIZE)));
+      store.flush();
+      name = Stores.valueFiles(store).get(0);
+    }
+    Map<String, byte[]> files = disk.files();
+    files.get(name)[SIZE / 2] ^= 1;
+
+    try (Store store = open(SimulatedDisk.holding(files))) {
+      assertThatThrownBy(() -> store.get(key(0)))
+          .isInstanceOf(CorruptionException.class)
+          .hasMessageContaining(name);
+      IntStream.range(0, 60).forEach(i -> store.delete(key(i)));
+      assertThatThrownBy(store::compact)
+          .isInstanceOf(CorruptionException.class)
+          .hasMessageContaining(name);
+      scheduler.runFor(Duration.ofSeconds(15));
+
+      assertThat(store.get(key(99))).isEqualTo(value(99, SIZE));
+      IntStream.range(60, 100).forEach(i -> store.delete(key(i)));
+      scheduler.runFor(Duration.ofSeconds(15));
+      assertThat(Stores.valueFiles(store)).isEmpty();
     }
   }
 

@@ -7,12 +7,16 @@ import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.spi.Tree;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +52,10 @@ public final class Reclaimer {
   private final LongSupplier visible;
   private final Target target;
   private final List<Sweep> sweeps = new ArrayList<>();
+
+  /** Trying these again would only keep writers out. Each sweep does, to report them. */
+  private final Set<ValueRun> damaged = ConcurrentHashMap.newKeySet();
+
   private Runnable flushSoon = () -> {};
   private volatile Survey survey = new Survey(Map.of(), 0, Batch.MAX_VALUE);
   private Moment surveyed;
@@ -72,12 +80,13 @@ public final class Reclaimer {
 
   /** Returns the bytes of the value files that the last survey found dead. */
   public long deadBytes() {
-    return survey.deadIn(shop.catalog().contents().values());
+    return survey.deadIn(runs());
   }
 
   /** Returns once no value that was dead at the call is left. */
   public void sweep() {
     Sweep sweep = new Sweep();
+    damaged.clear();
     background.change(() -> sweeps.add(sweep));
     try {
       background.await(() -> !sweeps.contains(sweep));
@@ -86,16 +95,25 @@ public final class Reclaimer {
     }
   }
 
+  /** Taken from the view, which is what a job will pin. The catalog's contents run ahead of it. */
+  private List<ValueRun> runs() {
+    return shop.views().stored().values().runs();
+  }
+
   private void dispatch() {
-    List<ValueRun> runs = shop.catalog().contents().values();
+    List<ValueRun> runs = runs();
     if (runs.isEmpty()) {
       sweeps.clear();
     } else if (background.reclaims.hasRoom(1) && !background.isClosing()) {
       boolean sweeping = sweeps.stream().anyMatch(sweep -> sweep.surveyed);
       List<ValueRun> victims =
-          survey.victims(runs, sweeping ? 0 : target.deadShare, target.fileBytes);
+          new Victims(runs, survey, damaged, target.fileBytes)
+              .choose(sweeping ? 0 : target.deadShare);
       if (!victims.isEmpty()) {
-        background.start(background.reclaims, new Relocation(shop, victims, survey)::run, () -> {});
+        background.start(
+            background.reclaims,
+            new Relocation(shop, victims, survey, damaged::add)::run,
+            () -> {});
         return;
       }
       sweeps.removeIf(sweep -> sweep.surveyed);
@@ -114,11 +132,8 @@ public final class Reclaimer {
 
   private boolean isSurveyDue(List<ValueRun> runs) {
     Moment now = now();
-    double suspect = (double) (now.flushed - surveyed.flushed) * Math.max(survey.meanValue(), 1);
-    long total = runs.stream().mapToLong(ValueRun::bytes).sum();
-    if (suspect > 0
-        && (survey.meanValue() == 0
-            || survey.deadIn(runs) + suspect > (target.deadShare + SLACK) * total)) {
+    double suspect = suspectBytes(now, runs);
+    if (suspect > 0 && isWellOverTarget(survey.deadIn(runs) + suspect, runs)) {
       return true;
     }
     if (scheduler.nanoTime() - nextLook < 0) {
@@ -131,10 +146,31 @@ public final class Reclaimer {
     return changed;
   }
 
+  /**
+   * Guesses how much has died since the last survey. Both guesses grow with what a survey costs, so
+   * a few large values in a large tree do not cause one after every flush.
+   */
+  private double suspectBytes(Moment now, List<ValueRun> runs) {
+    Tree tree = shop.catalog().contents().tree();
+    long treeBytes =
+        IntStream.range(0, tree.depth()).mapToLong(level -> tree.level(level).bytes()).sum();
+    long fresh =
+        runs.stream()
+            .filter(run -> run.firstSequence() > surveyed.flushed)
+            .mapToLong(ValueRun::bytes)
+            .sum();
+    return Math.max(
+        (now.flushed - surveyed.flushed) * survey.bytesPerEntry(),
+        fresh >= treeBytes ? (double) fresh : 0);
+  }
+
   private boolean wantsFlush(Survey latest, List<ValueRun> runs) {
-    long total = runs.stream().mapToLong(ValueRun::bytes).sum();
     return latest.awaitingFlush() > 0
-        && latest.deadIn(runs) + latest.awaitingFlush() > (target.deadShare + SLACK) * total;
+        && isWellOverTarget((double) latest.deadIn(runs) + latest.awaitingFlush(), runs);
+  }
+
+  private boolean isWellOverTarget(double dead, List<ValueRun> runs) {
+    return dead > (target.deadShare + SLACK) * runs.stream().mapToLong(ValueRun::bytes).sum();
   }
 
   private void setAlarm() {
@@ -168,7 +204,7 @@ public final class Reclaimer {
                               visible.getAsLong(),
                               shop.snapshots().sequences(),
                               background::isClosing)));
-          if (wantsFlush(requireNonNull(outcome.get()), shop.catalog().contents().values())) {
+          if (wantsFlush(requireNonNull(outcome.get()), runs())) {
             request.run();
           }
         };

@@ -1,5 +1,6 @@
 package dev.tegula.internal.background;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.Stats;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Lookup;
@@ -10,12 +11,14 @@ import dev.tegula.internal.view.Stored;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 
 /**
  * Replaces some value files by one that holds what is still needed of them. No key is written, so
  * no write can be lost or undone by it. Liveness follows the rule of a {@link Survey}.
  */
-record Relocation(Workshop shop, List<ValueRun> victims, Survey survey) {
+record Relocation(
+    Workshop shop, List<ValueRun> victims, Survey survey, Consumer<ValueRun> onDamage) {
   void run() {
     shop.views().pinning(view -> run(view.stored(), shop.snapshots().sequences()));
   }
@@ -31,12 +34,21 @@ record Relocation(Workshop shop, List<ValueRun> victims, Survey survey) {
           packer -> {
             for (ValueFile file : change.goneValues) {
               if (survey.liveIn(file.run()) > 0) {
-                file.forEachKey(
-                    (sequence, key) -> copyIfLive(file, sequence, key, stored, snapshots, packer));
+                copy(file, stored, snapshots, packer);
               }
             }
           });
       shop.catalog().commit(change);
+    }
+  }
+
+  private void copy(ValueFile file, Stored stored, long[] snapshots, Packer packer) {
+    try {
+      file.forEachKey(
+          (sequence, key) -> copyIfLive(file, sequence, key, stored, snapshots, packer));
+    } catch (CorruptionException e) {
+      onDamage.accept(file.run());
+      throw e;
     }
   }
 

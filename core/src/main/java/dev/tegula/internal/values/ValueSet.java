@@ -1,6 +1,7 @@
 package dev.tegula.internal.values;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.manifest.ValueRun;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -13,10 +14,12 @@ public final class ValueSet {
   public static final ValueSet EMPTY = new ValueSet(List.of());
 
   private final List<ValueFile> files;
+  private final List<ValueRun> runs;
   private final long[] lastSequences;
 
   private ValueSet(List<ValueFile> files) {
     this.files = files;
+    this.runs = files.stream().map(ValueFile::run).toList();
     this.lastSequences = files.stream().mapToLong(file -> file.run().lastSequence()).toArray();
   }
 
@@ -33,6 +36,10 @@ public final class ValueSet {
 
   public List<ValueFile> files() {
     return files;
+  }
+
+  public List<ValueRun> runs() {
+    return runs;
   }
 
   public boolean contains(ValueFile file) {

@@ -2,7 +2,7 @@ package dev.tegula.internal.view;
 
 import dev.tegula.spi.Run;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
@@ -17,11 +17,12 @@ public final class ReadSampler {
   public static final int WEIGHT = 32;
 
   private static final int BATCH = 32;
+  private static final int MAX_WAITING = 1024;
   private static final int STRIPES = 16;
   private static final int STRIDE = 16;
 
   private final int[] counts = new int[STRIPES * STRIDE];
-  private final Queue<Run> samples = new ConcurrentLinkedQueue<>();
+  private final Queue<Run> samples = new LinkedBlockingQueue<>(MAX_WAITING);
   private final AtomicInteger taken = new AtomicInteger();
   private final Runnable onBatch;
 
@@ -32,7 +33,7 @@ public final class ReadSampler {
   void add(Run passed) {
     int stripe = (int) (Thread.currentThread().getId() & (STRIPES - 1)) * STRIDE;
     if (++counts[stripe] % WEIGHT == 0) {
-      samples.add(passed);
+      samples.offer(passed);
       if (taken.incrementAndGet() % BATCH == 0) {
         onBatch.run();
       }

@@ -103,7 +103,8 @@ final class ScanValues implements AutoCloseable {
         if (address != null) {
           warmer.add(
               new Warmer.Request(
-                  view.sourceOf(entry.sequence), entry.sequence, entry.keyLength, address));
+                  view.sourceOf(entry.sequence), entry.sequence, entry.keyLength, address),
+              lead.size());
         }
       }
     } catch (StoreException e) {

@@ -44,14 +44,9 @@ final class Warmer implements AutoCloseable {
     }
   }
 
-  void add(Request request) {
-    boolean shortHanded =
-        locked(
-            () ->
-                queue.add(request)
-                    && queue.size() > threads - reading
-                    && prefetch.threads().tryAcquire()
-                    && ++threads > 0);
+  /** Queues a request, and drops any that the scan, which is so far behind it, has passed. */
+  void add(Request request, int lead) {
+    boolean shortHanded = locked(() -> enqueue(request, lead));
     if (shortHanded) {
       try {
         prefetch.scheduler().execute(this::work);
@@ -59,6 +54,17 @@ final class Warmer implements AutoCloseable {
         locked(this::retire); // The store is closing, or there is no thread to be had.
       }
     }
+  }
+
+  /** Returns whether another thread is needed, and has been granted. */
+  private boolean enqueue(Request request, int lead) {
+    queue.add(request);
+    while (queue.size() > lead) {
+      queue.remove();
+    }
+    boolean granted = queue.size() > threads - reading && prefetch.threads().tryAcquire();
+    threads += granted ? 1 : 0;
+    return granted;
   }
 
   private void work() {

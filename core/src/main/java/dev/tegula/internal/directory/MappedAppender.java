@@ -6,6 +6,7 @@ import dev.tegula.spi.Mapping;
 import dev.tegula.spi.WritableFile;
 import java.io.UncheckedIOException;
 import java.nio.MappedByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  * that a full disk cannot back is a signal, whereas writing zeroes first fails with an exception.
  */
 final class MappedAppender implements WritableFile {
-  /** From this size a plain write is cheaper than the page faults. */
-  private static final int LARGE = 4 << 10;
+  /** From this size a plain write is as cheap. It is also the smallest window. */
+  private static final int LARGE = 64 << 10;
 
+  private static final int PLAIN_APPENDS_AFTER_SYNC = 32;
   private static final int MIN_STEP = 16 << 10;
-  private static final int MIN_WINDOW = 64 << 10;
+
   private static final int MAX_WINDOW = 16 << 20;
   private static final byte[] ZEROES = new byte[128 << 10];
 
@@ -30,6 +32,7 @@ final class MappedAppender implements WritableFile {
 
   private final Descriptor file;
   private final Mapper mapper;
+  private final AtomicInteger plainAppends = new AtomicInteger();
   private long size;
   private long reserved;
   private @Nullable Mapping window;
@@ -47,30 +50,42 @@ final class MappedAppender implements WritableFile {
     if (length < LARGE && end > windowEnd) {
       moveWindow();
     }
-    if (length >= LARGE || window == null) {
+    boolean small = length < LARGE;
+    while (small && end > reserved) {
+      reserve();
+    }
+    if (small && window != null && !followsSync()) {
+      window.bytes().put((int) (size - windowStart), bytes, offset, length);
+    } else {
       file.write(size, bytes, offset, length);
       reserved = Math.max(reserved, end);
-    } else {
-      if (end > reserved) {
-        reserve();
-      }
-      window.bytes().put((int) (size - windowStart), bytes, offset, length);
     }
     size = end;
   }
 
-  /** Steps are small, because zeroes that reach the disk are wasted writes. */
+  /**
+   * Another sync is then likely soon. A store through the window would make it write a whole large
+   * page, where a plain write dirties one block.
+   */
+  private boolean followsSync() {
+    return plainAppends.get() > 0 && plainAppends.decrementAndGet() >= 0;
+  }
+
+  /**
+   * Steps are small, because zeroes that reach the disk are wasted writes. They are aligned, so
+   * that the kernel can back each with one large page.
+   */
   private void reserve() {
-    int step = (int) Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length);
-    int toPageEnd = step - (int) ((reserved + step) % LARGE);
-    file.write(reserved, ZEROES, 0, toPageEnd);
-    reserved += toPageEnd;
+    int step = (int) Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length));
+    int length = step - (int) (reserved % step);
+    file.write(reserved, ZEROES, 0, length);
+    reserved += length;
   }
 
   private synchronized void moveWindow() {
     forceWindow();
     dropWindow();
-    int length = (int) Math.min(Math.max(size, MIN_WINDOW), MAX_WINDOW);
+    int length = (int) Math.min(Math.max(size, LARGE), MAX_WINDOW);
     window = mapper.forWriting(file.path(), size, length).orElse(null);
     windowStart = size;
     windowEnd = size + length;
@@ -100,6 +115,7 @@ final class MappedAppender implements WritableFile {
   public void sync() {
     forceWindow();
     file.sync();
+    plainAppends.set(PLAIN_APPENDS_AFTER_SYNC);
   }
 
   @Override

@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * Meanwhile writers get the failure, and one of them gets it even if it has already passed.
  */
 public final class Background {
-
   final Lane flushes = new Lane("flush");
   final Lane compactions = new Lane("compaction");
   final Lane reclaims = new Lane("collection of values");

@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  * inputs are busy from its start to its end. Only it can drop them, so it reads them with no pin.
  */
 public final class Compactor {
-
   private final Background background;
   private final Catalog catalog;
   private final Views views;

@@ -23,7 +23,6 @@ import java.util.concurrent.Semaphore;
  * mapping. So it happens on a thread of this class's own, which no one else can interrupt.
  */
 final class Mapper implements AutoCloseable {
-
   /** Half of Linux's default {@code vm.max_map_count}. The JVM dies if it cannot have its own. */
   private static final Semaphore BUDGET = new Semaphore(32_000);
 

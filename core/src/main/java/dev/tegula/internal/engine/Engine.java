@@ -67,7 +67,6 @@ import org.jspecify.annotations.Nullable;
  * background, views.
  */
 public final class Engine implements Gauges, AutoCloseable {
-
   private final Counters counters = new Counters();
   private final Fuse fuse = new Fuse();
   private final Sequencer sequencer = new Sequencer(fuse);

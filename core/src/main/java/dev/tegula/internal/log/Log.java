@@ -157,7 +157,7 @@ public final class Log implements AutoCloseable {
         } else if (syncing) {
           Locks.nap(syncEnded);
         } else {
-          leadSync();
+          leadSync(target);
         }
       }
     } finally {
@@ -170,17 +170,19 @@ public final class Log implements AutoCloseable {
     sync(Long.MAX_VALUE);
   }
 
-  private void leadSync() {
+  /** Leaves alone the segments after the one that has the write, as a flush has no need of them. */
+  private void leadSync(long sequence) {
     record Due(Segment segment, long offset) {}
     List<Due> due = new ArrayList<>();
     boolean newNames = false;
+    long target = synced;
     for (Segment segment : segments) {
-      if (segment.synced < segment.written) {
+      if (target < sequence && segment.synced < segment.written) {
+        target = segment.lastSequence;
         due.add(new Due(segment, segment.written));
         newNames |= segment.synced == 0;
       }
     }
-    long target = appended;
     try {
       syncing = true;
       flush();
@@ -201,7 +203,7 @@ public final class Log implements AutoCloseable {
       syncing = false;
       syncEnded.signalAll();
     }
-    synced = target;
+    synced = Math.max(synced, target);
     due.forEach(each -> mark(each.segment, each.offset));
   }
 

@@ -31,6 +31,9 @@ final class Segment {
 
   long synced;
 
+  /** The number of its last write. */
+  long lastSequence;
+
   private Segment(long number, WritableFile file, RecordWriter records) {
     this.number = number;
     this.file = file;
@@ -58,5 +61,6 @@ final class Segment {
     header.putLong(sequence);
     records.finish(batch.encoded());
     written = records.size();
+    lastSequence = sequence + batch.count() - 1;
   }
 }

@@ -7,8 +7,8 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /**
- * An immutable picture of the store's runs. Flushes arrive in level 0, and of two versions of a key
- * the newer is never in the deeper level.
+ * An immutable picture of the store's runs. Flushes arrive in level 0 unless the strategy places
+ * them deeper. Of two versions of a key the newer is never in the deeper level.
  */
 public final class Tree {
   /** The number of levels that a tree can have. */

@@ -15,6 +15,7 @@
   <modules>
     <module>core</module>
     <module>compaction</module>
+    <module>zoned-io</module>
     <module>ycsb-binding</module>
     <module>cli</module>
     <module>jmh</module>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>dev.tegula</groupId>
         <artifactId>tegula-compaction</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tegula</groupId>
+        <artifactId>tegula-zoned-io</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,23 @@
+package dev.tegula.zoned.device;
+
+/**
+ * What a device says of one zone.
+ *
+ * @param capacity the bytes that can be written to it, which may be fewer than it spans
+ * @param pointer the bytes that can be read: the capacity if the zone is full or read-only, and
+ *     zero if it is conventional or offline
+ */
+public record ZoneReport(Condition condition, long capacity, long pointer) {
+  /** The states of a zone that matter to storage. */
+  public enum Condition {
+    /** It has no write pointer, and storage leaves it alone. */
+    CONVENTIONAL,
+    EMPTY,
+    /** Partly written, whether the device calls it open or closed. */
+    ACTIVE,
+    FULL,
+    READ_ONLY,
+    /** It can be neither read nor written. */
+    OFFLINE
+  }
+}

@@ -1,0 +1,161 @@
+package dev.tegula.zoned.drive;
+
+import dev.tegula.zoned.device.ZoneDevice;
+import dev.tegula.zoned.drive.ffi.Zbc;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import jnr.ffi.Pointer;
+
+/**
+ * The commands of libzbc, on one of its handles.
+ *
+ * <pre>
+ * info: type 0:4, model 4:4, sectors 48:8, logical 56:4, physical 72:4, largest transfer 88:8
+ * zone: length 0:8, start 8:8, pointer 16:8, type 24:1, condition 25:1; 32 in all
+ * </pre>
+ */
+final class ZbcCommands implements Commands {
+  /** The block, SCSI and ATA drivers, which leaves out version 5's emulator. */
+  private static final int REAL_DRIVERS = 0x07000000;
+
+  /** Version 5 fills 112 bytes and 6.2 fills 120. The rest is for later additions. */
+  private static final int INFO = 512;
+
+  private static final int BLOCK_DRIVER = 1;
+  private static final int HOST_AWARE = 1;
+  private static final int HOST_MANAGED = 2;
+  private static final int ENTRY = 32;
+  private static final int ALL_CONDITIONS = 0;
+  private static final int RESET = 1;
+  private static final int FINISH = 4;
+
+  private final Zbc zbc;
+  private final Claim claim;
+  private final long handle;
+  private final ByteBuffer info;
+
+  private ZbcCommands(Zbc zbc, Claim claim, long handle) {
+    this.zbc = zbc;
+    this.claim = claim;
+    this.handle = handle;
+    byte[] bytes = new byte[INFO];
+    zbc.zbc_get_device_info(handle, bytes);
+    this.info = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+  }
+
+  /** Takes over the claim, unless it fails. */
+  static ZbcCommands open(Zbc zbc, Claim claim, Path device, int flags) throws Failure {
+    long[] handle = new long[1];
+    int result;
+    do {
+      result = zbc.zbc_open(device.toAbsolutePath().toString(), flags | REAL_DRIVERS, handle);
+    } while (result == -Failure.EINTR);
+    return switch (-result) {
+      case 0 -> new ZbcCommands(zbc, claim, handle[0]);
+      case Failure.ENXIO, Failure.ENODEV, Failure.ENOTTY, Failure.EINVAL ->
+          throw new Failure(
+              -result,
+              "libzbc finds no zoned SCSI or ATA disk there. Check lsblk --zoned, and use"
+                  + " storage=zoned-block for NVMe and other zoned block devices");
+      default -> throw new Failure(-result);
+    };
+  }
+
+  boolean isZoned() {
+    return info.getInt(4) == HOST_MANAGED || info.getInt(4) == HOST_AWARE;
+  }
+
+  /** Version 5 prefers the kernel's block layer. Otherwise commands go straight to the drive. */
+  boolean usesBlockLayer() {
+    return info.getInt(0) == BLOCK_DRIVER;
+  }
+
+  /** The library would split a larger write, and hide how far it got if it failed. */
+  Limits limits() {
+    return new Limits(
+        info.getLong(48) * SECTOR,
+        Math.max(info.getInt(56), info.getInt(72)),
+        ZoneDevice.UNLIMITED,
+        info.getLong(88) * SECTOR);
+  }
+
+  @Override
+  public List<Zone> report(long position, int room, Pointer scratch) throws Failure {
+    int[] count = {room};
+    check(zbc.zbc_report_zones(handle, position / SECTOR, ALL_CONDITIONS, scratch, count));
+    List<Zone> zones = new ArrayList<>();
+    for (int i = 0; i < Math.min(count[0], room); i++) {
+      long at = (long) i * ENTRY;
+      long length = scratch.getLongLong(at);
+      zones.add(
+          Zone.decode(
+              scratch.getLongLong(at + 8),
+              length,
+              length,
+              scratch.getLongLong(at + 16),
+              scratch.getByte(at + 24),
+              scratch.getByte(at + 25)));
+    }
+    return zones;
+  }
+
+  @Override
+  public long read(long position, Pointer buffer, int length) throws Failure {
+    return check(zbc.zbc_pread(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
+  }
+
+  @Override
+  public long write(long position, Pointer buffer, int length) throws Failure {
+    return check(zbc.zbc_pwrite(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
+  }
+
+  @Override
+  public void finish(Zone zone) throws Failure {
+    check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, FINISH, 0));
+  }
+
+  @Override
+  public void reset(Zone zone) throws Failure {
+    check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, RESET, 0));
+  }
+
+  @Override
+  public void flush() throws Failure {
+    int result = zbc.zbc_flush(handle);
+    if (result == -1 && usesBlockLayer()) {
+      throw Failure.last(); // This is fsync's own result, not EPERM.
+    }
+    check(result);
+  }
+
+  @Override
+  public void close() throws Failure {
+    int result = zbc.zbc_close(handle);
+    claim.release();
+    if (result < 0) {
+      throw new Failure(-result);
+    }
+  }
+
+  private long check(long result) throws Failure {
+    if (result >= 0) {
+      return result;
+    }
+    // After any other error, this thread's sense data may belong to an earlier command.
+    if (result == -Failure.EIO && !usesBlockLayer()) {
+      int[] sense = new int[2];
+      zbc.zbc_errno(handle, sense);
+      if (sense[0] != 0) {
+        throw new Failure(
+            Failure.EIO,
+            ("the drive failed or refused the command, with sense key %X and code %04X. Check its"
+                    + " health, and that nothing else has changed its zones")
+                .formatted(sense[0], sense[1]));
+      }
+    }
+    throw new Failure((int) -result);
+  }
+}

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Keep to five arguments: jnr-ffi garbles a sixth integer on x86-64.
  */
+@SuppressWarnings("exports") // Only jnr-ffi uses it from outside.
 public interface Libc {
   int open(String path, int flags);
 

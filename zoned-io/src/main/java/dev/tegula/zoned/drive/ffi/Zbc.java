@@ -6,6 +6,7 @@ import jnr.ffi.Pointer;
  * What libzbc 5 and 6 have in common. Positions and counts are sectors of 512 bytes, and a failure
  * returns a negated errno. Arrays receive results.
  */
+@SuppressWarnings("exports") // Only jnr-ffi uses it from outside.
 public interface Zbc {
   void zbc_set_log_level(String level);
 

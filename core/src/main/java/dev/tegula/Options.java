@@ -3,6 +3,7 @@ package dev.tegula;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
+import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -195,6 +196,26 @@ public final class Options {
     /** Sets how tables are read: {@code mapped}, the default, or {@code positional}. */
     public Builder readMode(String mode) {
       return set(Keys.READ_MODE, mode);
+    }
+
+    /** Sets the size of new emulated zones. The default is 256 MiB. */
+    public Builder zoneSize(long bytes) {
+      return set(Zones.SIZE, bytes);
+    }
+
+    /** Sets how many zones a new emulated device has. The default is 1024. */
+    public Builder zoneCount(int count) {
+      return set(Zones.COUNT, count);
+    }
+
+    /** Sets how tables share zones: {@code per-level}, the default, or {@code mixed}. */
+    public Builder zonePlacement(String placement) {
+      return set(Zones.PLACEMENT, placement);
+    }
+
+    /** Sets which zone is cleaned first: {@code greedy}, the default, or {@code cost-benefit}. */
+    public Builder zoneGc(String policy) {
+      return set(Zones.GC, policy);
     }
 
     /** Keeps the log in a directory of its own, apart from the tables. */

@@ -6,8 +6,11 @@ import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zone;
+import dev.tegula.spi.Zones;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -41,7 +44,11 @@ public final class Stats {
     /** Copying live values out of files that are partly dead. */
     RELOCATION,
     /** Recording which tables there are. */
-    MANIFEST
+    MANIFEST,
+    /** Copying live files out of a zone, so that it can be reset. */
+    CLEANING,
+    /** Filling the blocks of a zoned device, and recording where its files are. */
+    PADDING
   }
 
   /** Why writers had to wait. Later releases may add more. */
@@ -51,7 +58,9 @@ public final class Stats {
     /** The strategy held writers back until compaction caught up. */
     COMPACTION,
     /** After a crash or a failed write, the old log had to reach tables before a new one began. */
-    LOG
+    LOG,
+    /** The zones were nearly full, and garbage had to be reclaimed first. */
+    SPACE
   }
 
   private final ToLongFunction<Operation> operations;
@@ -74,6 +83,9 @@ public final class Stats {
   private final long deadValueBytes;
   private final int snapshots;
   private final int cursors;
+  private final List<Zone> zones;
+  private final long zoneResets;
+  private final long usableBytes;
 
   Stats(Counters counters, Gauges gauges) {
     operations = counters.operations.freeze();
@@ -96,6 +108,9 @@ public final class Stats {
     deadValueBytes = gauges.deadValueBytes();
     snapshots = gauges.snapshots();
     cursors = gauges.cursors();
+    zones = gauges.zones().map(Zones::list).orElse(List.of());
+    zoneResets = gauges.zones().map(Zones::resets).orElse(0L);
+    usableBytes = gauges.usableBytes();
   }
 
   /** Returns how many calls of a kind have succeeded. */
@@ -210,6 +225,29 @@ public final class Stats {
   /** Returns the bytes of the value files that were dead when last measured. */
   public long deadValueBytes() {
     return deadValueBytes;
+  }
+
+  /** Returns every zone of the device, or none if the storage has no zones. */
+  public List<Zone> zones() {
+    return zones;
+  }
+
+  /** Returns the live share of the zones that are writing or full, or zero if there are none. */
+  public double zoneUtilisation() {
+    return Gauges.utilisation(zones);
+  }
+
+  /** Returns how many zones have been reset. */
+  public long zoneResets() {
+    return zoneResets;
+  }
+
+  /**
+   * Returns the size to which tables and value files can grow before puts are refused, or zero if
+   * the storage has no zones.
+   */
+  public long usableZoneBytes() {
+    return usableBytes;
   }
 
   /** Returns how many snapshots are open. */

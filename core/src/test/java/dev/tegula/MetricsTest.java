@@ -43,7 +43,9 @@ class MetricsTest {
           .isEqualTo(1000);
       assertThat(stats.meanLatency(Stats.Operation.GET)).isPositive();
       assertThat(stats.userBytes()).isEqualTo(300_000).isEqualTo((long) count("tegula.given"));
-      for (Stats.Cause cause : EnumSet.complementOf(EnumSet.of(Stats.Cause.RELOCATION))) {
+      for (Stats.Cause cause :
+          EnumSet.of(
+              Stats.Cause.LOG, Stats.Cause.FLUSH, Stats.Cause.COMPACTION, Stats.Cause.MANIFEST)) {
         assertThat(stats.bytesWritten(cause))
             .isPositive()
             .isEqualTo(

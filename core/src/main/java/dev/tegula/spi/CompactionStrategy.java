@@ -1,5 +1,6 @@
 package dev.tegula.spi;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -28,5 +29,20 @@ public interface CompactionStrategy {
    */
   default int levelFor(Tree tree, Span span) {
     return 0;
+  }
+
+  /**
+   * Returns the most that one plan for this tree, or for the tree soon after, might write. On zones
+   * that much is kept from writers. The default suits merging a node with those below it.
+   */
+  default long largestPlan(Tree tree) {
+    long largest = 0;
+    for (int level = 0; level < tree.depth(); level++) {
+      for (Node node : tree.level(level).nodes()) {
+        List<Node> below = tree.level(level + 1).overlapping(node.span());
+        largest = Math.max(largest, node.bytes() + below.stream().mapToLong(Node::bytes).sum());
+      }
+    }
+    return largest;
   }
 }

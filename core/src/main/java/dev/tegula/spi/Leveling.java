@@ -51,11 +51,23 @@ public final class Leveling {
   /** Returns how full a level is, 1 being its limit. Runs already leaving it do not count. */
   private double pressure(Tree tree, int level) {
     if (level == 0) {
-      return (double) tree.level(0).runs().size() / trigger;
+      return (double) flushes(tree.level(0)) / trigger;
     }
     long leaving =
         tree.level(level).runs().stream().filter(tree::isBusy).mapToLong(Run::bytes).sum();
     return (tree.level(level).bytes() - leaving) / (levelBase * Math.pow(growth, level - 1));
+  }
+
+  /** A flush that crosses zones leaves several runs, whose writes are interleaved in time. */
+  private static int flushes(Level level) {
+    int flushes = 0;
+    long newest = -1;
+    for (Run run :
+        level.runs().stream().sorted(Comparator.comparingLong(Run::oldestSequence)).toList()) {
+      flushes += run.oldestSequence() > newest ? 1 : 0;
+      newest = Math.max(newest, run.newestSequence());
+    }
+    return flushes;
   }
 
   /** Returns the size of the nodes in a level that a span overlaps. */

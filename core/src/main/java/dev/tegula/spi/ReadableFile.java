@@ -13,7 +13,7 @@ public interface ReadableFile extends AutoCloseable {
 
   /**
    * Reads exactly {@code length} bytes, which may be any that have been flushed, even since
-   * opening.
+   * opening. Of a log they may be any that have been appended.
    *
    * @throws CorruptionException if the file ends first
    */

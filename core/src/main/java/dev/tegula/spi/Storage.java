@@ -4,7 +4,10 @@ import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
 import dev.tegula.StoreLockedException;
+import dev.tegula.internal.directory.DirectoryStorage;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A flat set of named, append-only files: everything that the engine knows about persistence.
@@ -14,7 +17,15 @@ import java.util.List;
  * with a {@link StoreFullException}.
  */
 public interface Storage extends AutoCloseable {
-  /** Returns the names present, whoever made them. Changes nothing, and needs no lock. */
+  /** Returns the storage that keeps each file in a directory, for others to build on. */
+  static Storage directory(Path path) {
+    return new DirectoryStorage(path);
+  }
+
+  /**
+   * Returns the names present, whoever made them. Before {@link #lock} it changes nothing, though
+   * it may take the lock of a storage that exists already.
+   */
   List<String> list();
 
   /**
@@ -26,6 +37,9 @@ public interface Storage extends AutoCloseable {
 
   /** Creates an empty file, replacing any of that name. */
   WritableFile create(String name, Placement placement);
+
+  /** Opens a file that no one is writing, to append to what a reader would find in it. */
+  WritableFile reopen(String name, Placement placement);
 
   /**
    * Opens a file for reading. The engine may hold any number of files open.
@@ -42,6 +56,11 @@ public interface Storage extends AutoCloseable {
 
   /** Makes every earlier creation, rename and deletion survive power loss. */
   void syncNames();
+
+  /** Returns the zones that hold the files, if there are any. The storage must be locked. */
+  default Optional<Zones> zones() {
+    return Optional.empty();
+  }
 
   /** Returns where this storage is, for messages and meters. */
   String location();

@@ -1,11 +1,17 @@
 package dev.tegula.spi;
 
 import java.nio.file.Path;
+import java.util.List;
 
 /** Offers a kind of {@link Storage} through {@link java.util.ServiceLoader}. */
 public interface StorageProvider {
   /** Returns the value of the option {@code storage} that selects this kind, in lower case. */
   String name();
+
+  /** Returns the storage's own options, which last for one open. */
+  default List<Setting<?>> settings() {
+    return List.of();
+  }
 
   /** Returns whether the path is of this kind, for when the option is unset. Changes nothing. */
   boolean recognizes(Path path);

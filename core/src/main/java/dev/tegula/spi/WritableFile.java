@@ -5,7 +5,10 @@ public interface WritableFile extends AutoCloseable {
   /** Appends a copy of the bytes. After a failure any part of them may have been written. */
   void append(byte[] bytes, int offset, int length);
 
-  /** Makes everything appended survive the death of the process. */
+  /**
+   * Makes everything appended survive the death of the process. Of a table or of values, nothing
+   * need survive until it has been synced, and its name too.
+   */
   void flush();
 
   /**
@@ -13,6 +16,16 @@ public interface WritableFile extends AutoCloseable {
    * Storage#syncNames}. After a failure the unsynced bytes may be gone, and a retry proves nothing.
    */
   void sync();
+
+  /** Returns how many bytes storage has added to the file so far, to frame and align it. */
+  default long padding() {
+    return 0;
+  }
+
+  /** Returns how much more a table can take and still be in one piece, which reads faster. */
+  default long room() {
+    return Long.MAX_VALUE;
+  }
 
   /** Closes the file without flushing it. */
   @Override

@@ -9,7 +9,9 @@ import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.internal.format.FileNames;
+import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zone;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +86,8 @@ final class Crashes {
         });
     State probed;
     SimulatedDisk afterProbe;
-    try (Store store = open(disk, dice.options())) {
+    Storage storage = storage(disk);
+    try (Store store = open(storage, dice.options())) {
       State found = State.of(store.scan(KeyRange.all()));
       Promises.requireAmong(allowed, found);
       probed = found.after(List.of(PROBE));
@@ -93,7 +96,7 @@ final class Crashes {
       disk.observe((operation, name) -> {});
       afterProbe = disk.afterPowerCut(random);
       store.flush();
-      assertNoOrphans(store, disk);
+      assertNoOrphans(store, storage);
     }
     disk.assertReleased();
     List<State> either = Stream.concat(allowedAfterPowerCut.stream(), Stream.of(probed)).toList();
@@ -104,20 +107,24 @@ final class Crashes {
   }
 
   private void assertHolds(SimulatedDisk disk, List<State> allowed) {
-    try (Store store = open(disk, dice.options())) {
+    try (Store store = open(storage(disk), dice.options())) {
       Promises.requireAmong(allowed, State.of(store.scan(KeyRange.all())));
     }
   }
 
+  private Storage storage(SimulatedDisk disk) {
+    return simulation.medium.over(disk.storage(), random);
+  }
+
   /** Takes passing options only, since a new shape would mean compacting the whole tree. */
-  private Store open(SimulatedDisk disk, Map<String, String> options) {
+  private Store open(Storage storage, Map<String, String> options) {
     options.keySet().removeIf(key -> key.startsWith("level") || key.startsWith("table"));
     options.putAll(fixed);
     return Stores.open(
-        disk.storage(), new SeededScheduler(random.nextLong(), () -> {}), Options.from(options));
+        storage, new SeededScheduler(random.nextLong(), () -> {}), Options.from(options));
   }
 
-  static void assertNoOrphans(Store store, SimulatedDisk disk) {
+  static void assertNoOrphans(Store store, Storage storage) {
     store.awaitIdle();
     Tree tree = Stores.tree(store);
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
@@ -125,8 +132,11 @@ final class Crashes {
     for (int level = 0; level < tree.depth(); level++) {
       tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.id())));
     }
-    assertThat(disk.names())
+    assertThat(List.copyOf(new TreeSet<>(storage.list())))
         .as("the files of a flushed and idle store")
         .isEqualTo(List.copyOf(expected));
+    assertThat(store.stats().zones())
+        .as("full zones that hold nothing")
+        .noneMatch(zone -> zone.state() == Zone.State.FULL && zone.live() == 0);
   }
 }

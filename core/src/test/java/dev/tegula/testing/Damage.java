@@ -7,9 +7,11 @@ import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
+import dev.tegula.internal.format.FileNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 
 /** Damages the files of a store, and accepts only the right answer or a precise complaint. */
@@ -17,13 +19,17 @@ final class Damage {
   private static final int TRIALS = 150;
 
   private final Dice dice;
+  private final Medium medium;
+  private final Random random;
   private final Options options;
   private final State expected;
   private final Map<String, byte[]> killed;
   private final Map<String, byte[]> closed;
 
   /** Makes a store, and keeps its files as they were after a last sync and after closing. */
-  Damage(long seed, Map<String, String> fixed) {
+  Damage(long seed, Map<String, String> fixed, Medium medium) {
+    this.medium = medium;
+    random = new Random(seed);
     dice = new Dice(seed);
     Map<String, String> chosen = dice.options();
     chosen.putAll(fixed);
@@ -45,7 +51,8 @@ final class Damage {
   }
 
   private Store open(SimulatedDisk disk) {
-    return Stores.open(disk.storage(), new SeededScheduler(0, () -> {}), options);
+    return Stores.open(
+        medium.over(disk.storage(), random), new SeededScheduler(0, () -> {}), options);
   }
 
   /** Returns how many of the trials were reported as corruption. */
@@ -54,7 +61,7 @@ final class Damage {
     for (int trial = 0; trial < TRIALS; trial++) {
       boolean clean = dice.oneIn(2);
       Map<String, byte[]> files = new TreeMap<>(clean ? closed : killed);
-      String suffix = dice.oneOf(List.of("manifest", "table", "log", "values"));
+      String suffix = isDirect() ? dice.oneOf(List.of("manifest", "table", "log", "values")) : "";
       List<String> names =
           files.keySet().stream()
               .filter(name -> name.endsWith(suffix) && files.get(name).length > 0)
@@ -72,6 +79,11 @@ final class Damage {
       }
     }
     return reported;
+  }
+
+  /** Returns whether the files on the disk are the engine's own. */
+  private boolean isDirect() {
+    return closed.containsKey(FileNames.MANIFEST);
   }
 
   private int offsetIn(byte[] bytes) {
@@ -110,9 +122,12 @@ final class Damage {
       Promises.requireAmong(List.of(expected), State.of(store.scan(KeyRange.all())));
       return false;
     } catch (CorruptionException e) {
-      assertThat(e)
-          .hasMessageContaining(name)
-          .hasMessageContaining(files.containsKey(name) ? "offset" : "missing");
+      if (isDirect()) {
+        assertThat(e)
+            .hasMessageContaining(name)
+            .hasMessageContaining(files.containsKey(name) ? "offset" : "missing");
+      }
+      assertThat(e).hasMessageFindingMatch("offset|missing");
       return true;
     } finally {
       disk.assertReleased();

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Kills a JVM of concurrent writers with SIGKILL, again and again on one store. Each writer
@@ -25,6 +26,9 @@ import java.util.List;
 public final class Kills {
   private static final int WRITERS = 3;
   private static final int SLOTS = 2000;
+
+  /** However slow the machine, a victim gets this far. */
+  private static final int LEAST_BATCHES = 200;
 
   private Kills() {}
 
@@ -69,11 +73,10 @@ public final class Kills {
   }
 
   /** Kills one JVM, and checks the store or, now and then, leaves recovery to the next victim. */
-  static void round(long seed, Path folder, Options options)
+  public static void round(long seed, Path acknowledgements, Path store, Options options)
       throws IOException, InterruptedException {
     Dice dice = new Dice(seed);
-    Path acknowledgements = folder.resolve("acknowledged");
-    Path store = folder.resolve("store");
+
     List<Object> arguments = new ArrayList<>(List.of(store, acknowledgements));
     options.asMap().forEach((key, value) -> arguments.addAll(List.of(key, value)));
     for (int kills = dice.oneOf(1, 1, 2); kills > 0; kills--) {
@@ -83,13 +86,22 @@ public final class Kills {
               .start();
       try {
         assertThat(child.inputReader().readLine()).isEqualTo("open");
+        long start = total(acknowledgements);
         Thread.sleep(dice.oneOf(20, 300, 700) + dice.below(100));
+        while (child.isAlive() && total(acknowledgements) < start + LEAST_BATCHES) {
+          Thread.sleep(20);
+        }
         assertThat(child.isAlive()).isTrue();
       } finally {
         child.destroyForcibly().waitFor();
       }
     }
     verify(store, options, ByteBuffer.wrap(Files.readAllBytes(acknowledgements)));
+  }
+
+  private static long total(Path acknowledgements) throws IOException {
+    ByteBuffer counts = ByteBuffer.wrap(Files.readAllBytes(acknowledgements));
+    return IntStream.range(0, WRITERS).mapToLong(writer -> counts.getLong()).sum();
   }
 
   private static void verify(Path folder, Options options, ByteBuffer acknowledged) {

@@ -83,9 +83,15 @@ public final class SimulatedDisk {
     return new SimulatedStorage(this, (operation, name) -> observer.before(operation, name));
   }
 
-  /** Returns this disk for a test to read, unobserved. */
-  Storage inspect() {
-    return new SimulatedStorage(this, (operation, name) -> {});
+  /** Lets a test use the disk unobserved. */
+  synchronized void unobserved(Runnable action) {
+    Observer paused = observer;
+    observer = (operation, name) -> {};
+    try {
+      action.run();
+    } finally {
+      observer = paused;
+    }
   }
 
   public synchronized void observe(Observer next) {

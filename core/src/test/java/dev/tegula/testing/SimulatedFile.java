@@ -13,6 +13,10 @@ final class SimulatedFile {
   private byte[] bytes;
   private int size;
   private int flushed;
+
+  /** What a log's reader may ask for, which closing the writer does not take back. */
+  private int appended;
+
   private int synced;
 
   /** Bytes that a failed sync dropped: still readable, but no later sync will save them. */
@@ -24,6 +28,7 @@ final class SimulatedFile {
     size = durable.length;
     flushed = size;
     synced = size;
+    appended = size;
   }
 
   int size() {
@@ -35,12 +40,17 @@ final class SimulatedFile {
     return ByteBuffer.wrap(bytes, 0, flushed).slice();
   }
 
+  ByteBuffer appended() {
+    return ByteBuffer.wrap(bytes, 0, appended).slice();
+  }
+
   void append(byte[] source, int offset, int length) {
     if (size + length > bytes.length) {
       bytes = Arrays.copyOf(bytes, 2 * (size + length));
     }
     System.arraycopy(source, offset, bytes, size, length);
     size += length;
+    appended = size;
   }
 
   void flush() {

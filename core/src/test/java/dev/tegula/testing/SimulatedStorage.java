@@ -75,16 +75,20 @@ final class SimulatedStorage implements Storage {
   }
 
   @Override
+  public WritableFile reopen(String name, Placement placement) {
+    return get(Operation.OPEN, name, () -> new Writer(name, existing(name)));
+  }
+
+  private SimulatedFile existing(String name) {
+    if (disk.file(name) == null) {
+      throw new CorruptionException(name + " is missing.");
+    }
+    return disk.file(name);
+  }
+
+  @Override
   public ReadableFile open(String name) {
-    return get(
-        Operation.OPEN,
-        name,
-        () -> {
-          if (disk.file(name) == null) {
-            throw new CorruptionException(name + " is missing.");
-          }
-          return new Reader(name, disk.file(name));
-        });
+    return get(Operation.OPEN, name, () -> new Reader(name, existing(name)));
   }
 
   @Override
@@ -226,7 +230,7 @@ final class SimulatedStorage implements Storage {
           name,
           () -> {
             requireOpen();
-            ByteBuffer bytes = file.readable();
+            ByteBuffer bytes = name.endsWith(".log") ? file.appended() : file.readable();
             if (position + length > bytes.limit()) {
               throw new CorruptionException(name + " is cut short, at offset " + size() + ".");
             }

@@ -3,45 +3,48 @@ package dev.tegula.testing;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
-import dev.tegula.spi.Tree;
+import dev.tegula.spi.Storage;
 import java.time.Duration;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Random;
 
 /** A {@link History} on a simulated disk, with its background work, all decided by one seed. */
-final class Simulation {
+public final class Simulation {
   final Dice dice;
+  final Medium medium;
   final SimulatedDisk disk = new SimulatedDisk();
   final Promises promises = new Promises(State.empty());
   final History history;
   final SeededScheduler scheduler;
 
-  private final TreeAudit audit = new TreeAudit(disk.inspect());
+  private final TreeAudit audit = new TreeAudit();
   private final int idleness;
-  private Supplier<Tree> tree;
+  private Runnable check = () -> {};
 
   /** Prepares a history of a store that has the given options, and random ones besides. */
-  Simulation(long seed, Map<String, String> fixed) {
+  Simulation(long seed, Map<String, String> fixed, Medium medium) {
+    this.medium = medium;
+    Random random = new Random(seed);
     dice = new Dice(seed);
     idleness = dice.oneOf(1, 3, 20);
-    scheduler = new SeededScheduler(seed, this::audit);
+    scheduler = new SeededScheduler(seed, () -> disk.unobserved(check));
     history =
         new History(
             dice,
             promises,
             options -> {
               options.putAll(fixed);
-              tree = null;
-              Store store = Stores.open(disk.storage(), scheduler, Options.from(options));
-              tree = () -> Stores.tree(store);
+              check = () -> {};
+              Storage storage = medium.over(disk.storage(), random);
+              Store store = Stores.open(storage, scheduler, Options.from(options));
+              check = () -> audit.check(Stores.tree(store), storage);
               return store;
             });
   }
 
-  private void audit() {
-    if (tree != null) {
-      audit.check(tree.get());
-    }
+  /** Opens a store whose background work runs only while its caller waits for it. */
+  public static Store open(Storage storage, Options options) {
+    return Stores.open(storage, new SeededScheduler(0, () -> {}), options);
   }
 
   /** Perhaps lets background work go on, and then makes one call. */

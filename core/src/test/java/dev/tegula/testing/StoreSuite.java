@@ -2,6 +2,7 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import java.nio.file.Path;
@@ -26,16 +27,23 @@ import org.junit.jupiter.params.provider.EnumSource;
  * }
  * }</pre>
  *
- * <p>Each randomized test prints its {@link Seeds}.
+ * <p>A kind of storage passes its {@link Medium} as well. Each randomized test prints its {@link
+ * Seeds}.
  */
 @ExtendWith(NoLeaks.class)
 public abstract class StoreSuite {
   private final Map<String, String> options;
+  private final Medium medium;
 
   @TempDir private Path folder;
 
   protected StoreSuite(Map<String, String> options) {
+    this(options, Medium.DIRECTORY);
+  }
+
+  protected StoreSuite(Map<String, String> options, Medium medium) {
     this.options = Map.copyOf(options);
+    this.medium = medium;
   }
 
   /** Returns this suite's part of a total that {@code -Dtegula.share} suites divide. */
@@ -48,6 +56,7 @@ public abstract class StoreSuite {
         Data.tiny("memtable.size", "64K", "values.segment", "32K", "values.garbage", "0")
             .toBuilder();
     options.forEach(builder::set);
+    medium.options().forEach(builder::set);
     return builder.build();
   }
 
@@ -57,7 +66,7 @@ public abstract class StoreSuite {
         share(200_000),
         "model-checked operations",
         seed -> {
-          new Simulation(seed, options).run(2000);
+          new Simulation(seed, options, medium).run(2000);
           return 2000;
         });
   }
@@ -71,6 +80,7 @@ public abstract class StoreSuite {
           Function<Map<String, String>, Store> opener =
               random -> {
                 random.putAll(options);
+                random.putAll(medium.options());
                 return Store.open(folder.resolve("store" + seed), Options.from(random));
               };
           try (History history = new History(new Dice(seed), new Promises(State.empty()), opener)) {
@@ -93,7 +103,7 @@ public abstract class StoreSuite {
 
   private List<String> trace(long seed) {
     List<String> trace = new ArrayList<>();
-    Simulation simulation = new Simulation(seed, options);
+    Simulation simulation = new Simulation(seed, options, medium);
     simulation.disk.observe((operation, name) -> trace.add(operation + " " + name));
     simulation.run(500);
     return trace;
@@ -105,7 +115,7 @@ public abstract class StoreSuite {
         share(10_000),
         "crash points",
         seed -> {
-          Simulation simulation = new Simulation(seed, options);
+          Simulation simulation = new Simulation(seed, options, medium);
           Crashes crashes = new Crashes(seed, simulation, options);
           simulation.disk.observe(
               (operation, name) -> {
@@ -129,14 +139,14 @@ public abstract class StoreSuite {
         share(5000),
         "calls that met a fault",
         seed -> {
-          Simulation simulation = new Simulation(seed, options);
+          Simulation simulation = new Simulation(seed, options, medium);
           return new Faults(simulation, new Crashes(seed, simulation, options)).run(12);
         });
   }
 
   @Test
   void neverAnswersWronglyFromDamagedFiles() {
-    Seeds.spend(share(2000), "reports of damage", seed -> new Damage(seed, options).run());
+    Seeds.spend(share(2000), "reports of damage", seed -> new Damage(seed, options, medium).run());
   }
 
   @Test
@@ -145,7 +155,7 @@ public abstract class StoreSuite {
         share(5),
         "rounds of SIGKILL",
         seed -> {
-          Kills.round(seed, folder, tiny());
+          Kills.round(seed, folder.resolve("acknowledged"), folder.resolve("store"), tiny());
           return 1;
         });
   }
@@ -175,7 +185,10 @@ public abstract class StoreSuite {
         1,
         "concurrent histories",
         seed -> {
-          try (Store store = Store.open(folder.resolve("store" + seed), tiny())) {
+          try (Store store =
+              Store.open(
+                  folder.resolve("store" + seed),
+                  tiny().toBuilder().durability(Durability.BUFFERED).build())) {
             history.accept(store);
             assertThat(store.stats().flushes()).isPositive();
           }

@@ -27,26 +27,22 @@ final class TreeAudit {
     }
   }
 
-  private final TableFiles files;
   private final Map<Run, Map<Key, Sequences>> audited = new HashMap<>();
   private Tree last;
 
-  TreeAudit(Storage storage) {
-    files = new TableFiles(storage, true, FilterKind.GUAVA, 1);
-  }
-
   /** Fails unless each run is as described, and no version is deeper than an older one. */
-  void check(Tree tree) {
+  void check(Tree tree, Storage storage) {
     if (tree == last) {
       return;
     }
     last = tree;
+    TableFiles files = new TableFiles(storage, true, FilterKind.GUAVA, 1);
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
       for (Run run : tree.level(level).runs()) {
         audited
-            .computeIfAbsent(run, this::read)
+            .computeIfAbsent(run, fresh -> read(fresh, files))
             .forEach((key, range) -> here.merge(key, range, Sequences::and));
       }
       here.forEach(
@@ -59,7 +55,7 @@ final class TreeAudit {
     }
   }
 
-  private Map<Key, Sequences> read(Run run) {
+  private static Map<Key, Sequences> read(Run run, TableFiles files) {
     NavigableMap<Key, Sequences> keys = new TreeMap<>();
     long entries = 0;
     long tombstones = 0;

@@ -208,7 +208,12 @@ public final class Background {
     await(this::isIdle);
   }
 
-  private boolean isIdle() {
+  public String location() {
+    return location;
+  }
+
+  /** For a condition that is tested under the lock. */
+  public boolean isIdle() {
     return lanes.stream().allMatch(lane -> lane.running == 0);
   }
 

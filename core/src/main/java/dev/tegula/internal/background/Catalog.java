@@ -96,6 +96,16 @@ public final class Catalog implements AutoCloseable {
     values =
         ValueSet.EMPTY.with(List.of(), contents.values().stream().map(valueFiles::file).toList());
     install(null, List.of());
+    relabel(contents.runs());
+  }
+
+  private void relabel(List<Edit.Placed> runs) {
+    storage
+        .zones()
+        .ifPresent(
+            zones ->
+                runs.forEach(
+                    placed -> zones.relabel(FileNames.table(placed.run().id()), placed.level())));
   }
 
   private void claim(String name, Set<String> unclaimed) {
@@ -196,6 +206,7 @@ public final class Catalog implements AutoCloseable {
       }
       change.tables.forEach(product -> tables.put(product.table().run().id(), product.table()));
       values = values.with(change.goneValues, change.values);
+      relabel(change.edit().added());
       install(change.flushed, garbage);
     } catch (RuntimeException | Error e) {
       fuse.blow(e);

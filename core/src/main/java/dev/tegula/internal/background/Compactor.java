@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,20 +46,23 @@ public final class Compactor {
   private final CompactionStrategy strategy;
   private final int threads;
   private final Counters counters;
+  private final Space space;
   private final ReadSampler sampler;
   private final List<Plan> running = new ArrayList<>();
 
-  /** The full compactions that callers are waiting for, served in order. */
+  /** The full compactions that have been asked for, served in order. */
   private final Deque<Purge> purges = new ArrayDeque<>();
 
   private static final class Purge {
     final long sequence;
+    final BooleanSupplier enough;
 
     /** Fixed once the jobs that began before the request, under older snapshots, have ended. */
     @Nullable Horizon horizon;
 
-    Purge(long sequence) {
+    Purge(long sequence, BooleanSupplier enough) {
       this.sequence = sequence;
+      this.enough = enough;
     }
   }
 
@@ -68,6 +72,7 @@ public final class Compactor {
     this.views = shop.views();
     this.snapshots = shop.snapshots();
     this.counters = shop.counters();
+    this.space = shop.space();
     this.strategy = strategy;
     this.sampler = sampler;
     this.threads = threads;
@@ -90,13 +95,20 @@ public final class Compactor {
 
   /** Compacts until nothing that was obsolete at a flushed sequence number is left. */
   public void purge(long sequence) {
-    Purge purge = new Purge(sequence);
+    Purge purge = new Purge(sequence, () -> false);
     background.change(() -> purges.add(purge));
     try {
       background.await(() -> !purges.contains(purge));
     } finally {
       background.change(() -> purges.remove(purge));
     }
+  }
+
+  /** Starts the same, to be given up once it has done enough, and returns a test of its end. */
+  public BooleanSupplier startPurge(long sequence, BooleanSupplier enough) {
+    Purge purge = new Purge(sequence, enough);
+    background.change(() -> purges.add(purge));
+    return () -> !purges.contains(purge);
   }
 
   private Tree tree() {
@@ -119,8 +131,9 @@ public final class Compactor {
           return;
         }
         CheckedPlan checked = CheckedPlan.of(plan.get(), tree);
-        running.add(checked.plan());
-        background.start(lane, () -> run(checked), () -> running.remove(checked.plan()));
+        if (!start(checked)) {
+          return;
+        }
       }
     } catch (RuntimeException | Error e) {
       background.fail(
@@ -130,9 +143,23 @@ public final class Compactor {
     }
   }
 
+  /** Starts a plan, unless it must wait for room. */
+  private boolean start(CheckedPlan checked) {
+    Plan plan = checked.plan();
+    long bytes = plan instanceof Plan.Move ? 0 : plan.inputs().stream().mapToLong(Run::bytes).sum();
+    running.add(plan);
+    if (!space.tryStart(
+        background.compactions, bytes, () -> run(checked), () -> running.remove(plan))) {
+      running.remove(plan);
+      return false;
+    }
+    return true;
+  }
+
   /** A full compaction comes first, except while writers are held up. */
   private Optional<Plan> choose(Tree tree) {
     boolean idle = background.compactions.running == 0;
+    purges.removeIf(purge -> purge.enough.getAsBoolean());
     for (Purge purge = purges.peek(); purge != null; purge = purges.peek()) {
       if (purge.horizon == null && idle) {
         purge.horizon = new Horizon(purge.sequence, catalog.nextRun());

@@ -47,7 +47,11 @@ public final class Flusher implements AutoCloseable {
   }
 
   public void add(Sealed sealed) {
-    background.change(() -> queue.add(new Item(sealed)));
+    background.change(
+        () -> {
+          queue.add(new Item(sealed));
+          shop.space().addUnflushed(sealed.weight());
+        });
   }
 
   public int queued() {
@@ -87,6 +91,7 @@ public final class Flusher implements AutoCloseable {
     item.busy = false;
     if (item.committed) {
       queue.remove(item);
+      shop.space().addUnflushed(-item.sealed.weight());
     }
   }
 

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -83,13 +84,16 @@ public final class Reclaimer {
     return survey.deadIn(runs());
   }
 
-  /** Returns once no value that was dead at the call is left. */
-  public void sweep() {
+  /** Returns once no value that was dead at the call is left, or enough has been done. */
+  public void sweep(BooleanSupplier enough) {
+    if (enough.getAsBoolean()) {
+      return;
+    }
     Sweep sweep = new Sweep();
     damaged.clear();
     background.change(() -> sweeps.add(sweep));
     try {
-      background.await(() -> !sweeps.contains(sweep));
+      background.await(() -> !sweeps.contains(sweep) || enough.getAsBoolean());
     } finally {
       background.change(() -> sweeps.remove(sweep));
     }
@@ -110,10 +114,12 @@ public final class Reclaimer {
           new Victims(runs, survey, damaged, target.fileBytes)
               .choose(sweeping ? 0 : target.deadShare);
       if (!victims.isEmpty()) {
-        background.start(
-            background.reclaims,
-            new Relocation(shop, victims, survey, damaged::add)::run,
-            () -> {});
+        shop.space()
+            .tryStart(
+                background.reclaims,
+                victims.stream().mapToLong(survey::liveIn).sum(),
+                new Relocation(shop, victims, survey, damaged::add)::run,
+                () -> {});
         return;
       }
       sweeps.removeIf(sweep -> sweep.surveyed);

@@ -9,5 +9,7 @@ import dev.tegula.internal.view.Unflushed;
  * @param progress how far the store will have got once it is flushed
  * @param separated the size of its writes whose values stayed in the log
  * @param keepable the size of its segment, if that may be kept as a value file, or else zero
+ * @param weight the most that flushing it will write
  */
-public record Sealed(Unflushed writes, Progress progress, long separated, long keepable) {}
+public record Sealed(
+    Unflushed writes, Progress progress, long separated, long keepable, long weight) {}

@@ -6,4 +6,9 @@ import dev.tegula.internal.view.Views;
 
 /** What every kind of job works with. */
 public record Workshop(
-    Background background, Catalog catalog, Views views, Snapshots snapshots, Counters counters) {}
+    Background background,
+    Catalog catalog,
+    Views views,
+    Snapshots snapshots,
+    Space space,
+    Counters counters) {}

@@ -24,6 +24,12 @@ import java.util.function.BooleanSupplier;
  * writes of a memtable are in one segment of the log, and it is sealed only when they are visible.
  */
 public final class Intake {
+  /** A memtable is full once its log has taken this many times its size in padding. */
+  private static final int PADDING_FACTOR = 4;
+
+  /** A segment with little more padding than this is in few enough pieces to be kept. */
+  private static final int NEGLIGIBLE_PADDING = 4 << 10;
+
   /**
    * The bounds on unflushed writes.
    *
@@ -44,6 +50,7 @@ public final class Intake {
   private final Flusher flusher;
   private final Limits limits;
   private final StallClock stalls;
+  private final Admission admission;
   private Unflushed active;
 
   /** The number of the last write. */
@@ -54,6 +61,12 @@ public final class Intake {
 
   /** The size of its logged writes whose values stayed in the log. */
   private long separated;
+
+  /** What storage has added to its segment. */
+  private long padding;
+
+  /** The most that flushing it will write. */
+  private long weight;
 
   /** How far the store will have got when all sealed memtables are flushed. */
   private Progress sealed;
@@ -70,7 +83,8 @@ public final class Intake {
     this.log = log;
     this.sequencer = sequencer;
     this.jobs = jobs;
-    this.background = jobs.background();
+    this.background = jobs.shop().background();
+    this.admission = new Admission(jobs);
     this.flusher = jobs.flusher();
     this.limits = limits;
     this.stalls = stalls;
@@ -100,8 +114,13 @@ public final class Intake {
     restoreLog();
     if (active().isFull()
         || (logged >= limits.segmentSize() && separated > 0)
+        || padding > PADDING_FACTOR * limits.size()
         || isOutOfReach(batch, logged)) {
       rotate();
+    }
+    if (!admission.tryAdmit(batch, weight)) {
+      drain(Stall.SPACE);
+      stalls.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
     try {
       return active().stage(batch, sequence + 1, limits.threshold());
@@ -118,12 +137,9 @@ public final class Intake {
 
   /** Logs the batch that was staged last, and returns its offset in the segment. */
   long log(Batch batch, Durability durability) {
-    // A value that stays in the log must be readable there at once.
-    long offset =
-        log.append(
-            sequence + 1,
-            batch,
-            durability != Durability.BUFFERED || batch.largestValue() >= limits.threshold());
+    long offset = log.append(sequence + 1, batch, durability != Durability.BUFFERED);
+    padding = log.padding();
+    weight += Admission.weight(batch);
     sequence += batch.count();
     logged = offset + batch.encoded().size();
     separated = active().separatedBytes();
@@ -185,12 +201,15 @@ public final class Intake {
   private void seal(long nextSegment) {
     Progress progress = new Progress(sequence, nextSegment);
     if (!active().isEmpty() || !progress.equals(sealed)) {
-      Sealed full = new Sealed(active, progress, separated, limits.keepsSegments() ? logged : 0);
+      boolean keepable = limits.keepsSegments() && padding <= NEGLIGIBLE_PADDING + logged / 256;
+      Sealed full = new Sealed(active, progress, separated, keepable ? logged : 0, weight);
       active = fresh(nextSegment);
       views.add(active);
       sealed = progress;
       logged = 0;
       separated = 0;
+      padding = 0;
+      weight = 0;
       flusher.add(full);
     }
   }
@@ -210,6 +229,7 @@ public final class Intake {
     int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : limits.threshold();
     active().link(active().stage(batch, first, threshold), offset);
     sequence = first + batch.count() - 1;
+    weight += Admission.weight(batch);
     separated = active().separatedBytes();
     sequencer.reset(sequence);
   }

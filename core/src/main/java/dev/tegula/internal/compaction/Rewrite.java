@@ -76,7 +76,8 @@ public final class Rewrite implements AutoCloseable {
       for (entry = advance(source); entry != null; entry = advance(source)) {
         Sieve.Verdict verdict = sieve.judge(entry);
         boolean newKey = verdict == Sieve.Verdict.KEEP_AS_NEWEST;
-        if (newKey && (writer.isFull(target) || (end != null && entry.compareKey(end) >= 0))) {
+        if (newKey
+            && (writer.isFull(target, entry) || (end != null && entry.compareKey(end) >= 0))) {
           break;
         }
         if (verdict != Sieve.Verdict.DROP) {

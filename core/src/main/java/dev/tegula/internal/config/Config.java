@@ -3,15 +3,19 @@ package dev.tegula.internal.config;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
+import dev.tegula.spi.Storage;
 import dev.tegula.spi.StrategyProvider;
+import dev.tegula.spi.Zones;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -25,7 +29,11 @@ public final class Config implements Settings {
   private final SortedMap<String, String> values;
   private final StrategyProvider strategy;
 
-  private Config(SortedMap<String, String> values, StrategyProvider strategy) {
+  /** The keys that were given or kept, which nothing overrides. */
+  private final Set<String> chosen;
+
+  private Config(SortedMap<String, String> values, StrategyProvider strategy, Set<String> chosen) {
+    this.chosen = chosen;
     this.values = Collections.unmodifiableSortedMap(values);
     this.strategy = strategy;
   }
@@ -52,7 +60,43 @@ public final class Config implements Settings {
           Keys.MEMTABLE_SIZE.key(),
           (key, size) -> Long.toString(DirectLimit.fit(Long.parseLong(size), count)));
     }
-    return new Config(values, strategy);
+    return new Config(values, strategy, Sets.union(given.keySet(), kept.keySet()).immutableCopy());
+  }
+
+  /** Returns these options as they apply to a locked storage of the named kind. */
+  public Config on(String kind, Storage storage) {
+    SortedMap<String, String> fitted = new TreeMap<>(values);
+    if (!chosen.contains(Keys.STORAGE.key())) {
+      fitted.put(Keys.STORAGE.key(), kind);
+    }
+    Providers.storage(kind)
+        .settings()
+        .forEach(setting -> fitted.put(setting.key(), get(setting).toString()));
+    storage.zones().ifPresent(zones -> fit(fitted, zones, storage.location()));
+    return new Config(fitted, strategy, chosen);
+  }
+
+  private void fit(Map<String, String> fitted, Zones zones, String location) {
+    Fit.ceilings(zones)
+        .forEach(
+            (key, ceiling) -> {
+              if (!chosen.contains(key)) {
+                fitted.computeIfPresent(
+                    key, (same, size) -> Long.toString(Math.min(Long.parseLong(size), ceiling)));
+              }
+            });
+    Map.of(Zones.SIZE.key(), zones.zoneBytes(), Zones.COUNT.key(), (long) zones.list().size())
+        .forEach(
+            (key, actual) -> {
+              String asked = fitted.put(key, actual.toString());
+              checkArgument(
+                  !chosen.contains(key) || actual.toString().equals(asked),
+                  "The zones in %s have %s=%s, which cannot become %s. Leave it unset.",
+                  location,
+                  key,
+                  actual,
+                  asked);
+            });
   }
 
   private static Map<String, String> stillApplying(

@@ -6,13 +6,14 @@ import dev.tegula.internal.text.Spelling;
 import dev.tegula.internal.text.Values;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
+import dev.tegula.spi.Zones;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Every option that the engine knows, and the strategies' own. */
+/** Every option that the engine knows, and those of the strategies and kinds of storage. */
 public final class Keys {
   public static final String OFF = "off";
 
@@ -39,12 +40,6 @@ public final class Keys {
       Modules.choice("storage", Providers.STORAGES.keySet());
   public static final Setting<String> READ_MODE =
       Setting.choice("read.mode", "mapped", "positional");
-  public static final Setting<Long> ZONE_SIZE =
-      Setting.size("zone.size", 256L << 20, 4 << 10, 1L << 40);
-  public static final Setting<Integer> ZONE_COUNT = Setting.count("zone.count", 1024, 1, 1 << 24);
-  public static final Setting<String> ZONE_PLACEMENT =
-      Setting.choice("zone.placement", "per-level", "mixed");
-  public static final Setting<String> ZONE_GC = Setting.choice("zone.gc", "greedy", "cost-benefit");
 
   /** Empty when the log is with the tables. */
   public static final Setting<String> LOG_DIRECTORY =
@@ -79,10 +74,10 @@ public final class Keys {
           FILTER,
           FILTER_BITS,
           READ_MODE,
-          ZONE_SIZE,
-          ZONE_COUNT,
-          ZONE_PLACEMENT,
-          ZONE_GC);
+          Zones.SIZE,
+          Zones.COUNT,
+          Zones.PLACEMENT,
+          Zones.GC);
 
   static final Map<String, Setting<?>> ALL = all();
 
@@ -102,6 +97,7 @@ public final class Keys {
     List<Setting<?>> settings = new ArrayList<>(KEPT);
     settings.addAll(PASSING);
     Providers.STRATEGIES.values().forEach(provider -> settings.addAll(provider.settings()));
+    Providers.STORAGES.values().forEach(provider -> settings.addAll(provider.settings()));
     Map<String, Setting<?>> byKey = new TreeMap<>();
     settings.forEach(setting -> byKey.putIfAbsent(setting.key(), setting));
     return Collections.unmodifiableMap(byKey);

@@ -42,6 +42,10 @@ public final class Providers {
         name = provider.recognizes(path) ? provider.name() : name;
       }
     }
+    return storage(name);
+  }
+
+  static StorageProvider storage(String name) {
     return requireNonNull(STORAGES.get(name));
   }
 }

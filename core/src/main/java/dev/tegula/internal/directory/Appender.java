@@ -7,8 +7,9 @@ final class Appender implements WritableFile {
   private final Descriptor file;
   private long size;
 
-  Appender(Descriptor file) {
+  Appender(Descriptor file, long size) {
     this.file = file;
+    this.size = size;
   }
 
   @Override

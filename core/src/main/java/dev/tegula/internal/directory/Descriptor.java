@@ -59,8 +59,16 @@ final class Descriptor implements AutoCloseable {
   }
 
   static Descriptor open(Path path) {
+    return existing(path, READ);
+  }
+
+  static Descriptor reopen(Path path) {
+    return existing(path, WRITE);
+  }
+
+  private static Descriptor existing(Path path, OpenOption access) {
     try {
-      return new Descriptor(path, READ);
+      return new Descriptor(path, access);
     } catch (NoSuchFileException e) {
       throw new CorruptionException(path + " is missing. Restore the store from a backup.", e);
     } catch (IOException e) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.StoreException;
+import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
@@ -93,7 +94,18 @@ public final class DirectoryStorage implements Storage {
     Descriptor file = Descriptor.create(directory.resolve(name));
     return placement instanceof Placement.Log
         ? new MappedAppender(file, mapper)
-        : new Appender(file);
+        : new Appender(file, 0);
+  }
+
+  @Override
+  public WritableFile reopen(String name, Placement placement) {
+    Descriptor file = Descriptor.reopen(directory.resolve(name));
+    try {
+      return new Appender(file, file.size());
+    } catch (RuntimeException e) {
+      Cleanup.after(e, file::close);
+      throw e;
+    }
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.tegula.internal.background.Compactor;
 import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
 import dev.tegula.internal.background.Reclaimer;
+import dev.tegula.internal.background.Space;
 import dev.tegula.internal.background.Workshop;
 import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.commit.Intake;
@@ -19,8 +20,6 @@ import dev.tegula.internal.commit.Sequencer;
 import dev.tegula.internal.commit.StallClock;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.config.Providers;
-import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.log.Replay;
@@ -49,13 +48,13 @@ import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
-import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +72,7 @@ public final class Engine implements Gauges, AutoCloseable {
   private final Snapshots snapshots = new Snapshots(sequencer::visible);
   private final ReentrantLock closing = new ReentrantLock();
   private final Site site;
+  private final @Nullable Zones zones;
   private final Background background;
   private final Views views;
   private final Reads reads;
@@ -125,7 +125,11 @@ public final class Engine implements Gauges, AutoCloseable {
             prefetch,
             strategy instanceof ReadWatcher ? sampler : null,
             counters);
-    Workshop shop = new Workshop(background, catalog, views, snapshots, counters);
+    zones = storage.zones().orElse(null);
+    storage.zones().ifPresent(counters::include);
+    Space space = new Space(zones, background, catalog, strategy, config.get(Shape.TABLE_SIZE));
+    Workshop shop = new Workshop(background, catalog, views, snapshots, space, counters);
+    Collector collector = new Collector(background, views); // First, since it makes room.
     Compactor compactor =
         new Compactor(shop, strategy, sampler, config.get(Shape.COMPACTION_THREADS));
     Flusher flusher = new Flusher(shop, log, compactor, config.get(Keys.FLUSH_THREADS));
@@ -133,8 +137,7 @@ public final class Engine implements Gauges, AutoCloseable {
         new Reclaimer.Target(
             config.get(Keys.VALUES_GARBAGE) / 100.0, config.get(Keys.VALUES_SEGMENT));
     Reclaimer reclaimer = new Reclaimer(shop, scheduler, sequencer::visible, target);
-    jobs =
-        new Jobs(fuse, background, flusher, compactor, reclaimer, new Collector(background, views));
+    jobs = new Jobs(fuse, shop, flusher, compactor, reclaimer, collector);
     intake =
         new Intake(
             views,
@@ -161,11 +164,7 @@ public final class Engine implements Gauges, AutoCloseable {
   /** Opens or creates the store at a path, given options in their canonical form. */
   public static Engine open(
       Path path, Map<String, String> options, @Nullable MeterRegistry registry) {
-    StorageProvider provider = Providers.storageFor(path, options);
-    Map<String, String> given = new TreeMap<>(options);
-    given.put(Keys.STORAGE.key(), provider.name());
-    Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
-    return open(storage, DirectoryStorage::at, new ThreadScheduler(), given, registry);
+    return open(Site.at(path, options), new ThreadScheduler(), registry);
   }
 
   /** Opens a store on any storage and scheduler, both of which it then owns. */
@@ -175,13 +174,17 @@ public final class Engine implements Gauges, AutoCloseable {
       Scheduler scheduler,
       Map<String, String> options,
       @Nullable MeterRegistry registry) {
-    Site site = Site.claim(storage, options, directories);
+    String kind = options.getOrDefault(Keys.STORAGE.key(), Keys.STORAGE.defaultValue());
+    return open(Site.claim(storage, kind, options, directories), scheduler, registry);
+  }
+
+  private static Engine open(Site site, Scheduler scheduler, @Nullable MeterRegistry registry) {
     Engine engine = null;
     try {
       engine = new Engine(site, scheduler);
       engine.recover();
       if (registry != null) {
-        engine.meters = new Meters(registry, storage.location(), engine.counters);
+        engine.meters = new Meters(registry, site.storage().location(), engine.counters);
         engine.meters.register(engine);
       }
       engine.background.begin();
@@ -245,7 +248,7 @@ public final class Engine implements Gauges, AutoCloseable {
 
   public void compact() {
     jobs.compactor().purge(flush());
-    jobs.reclaimer().sweep();
+    jobs.reclaimer().sweep(() -> false);
     jobs.collector().await();
   }
 
@@ -278,6 +281,16 @@ public final class Engine implements Gauges, AutoCloseable {
   @Override
   public long deadValueBytes() {
     return jobs.reclaimer().deadBytes();
+  }
+
+  @Override
+  public Optional<Zones> zones() {
+    return Optional.ofNullable(zones);
+  }
+
+  @Override
+  public long usableBytes() {
+    return jobs.shop().space().usable();
   }
 
   @Override

@@ -4,17 +4,22 @@ import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
@@ -26,13 +31,31 @@ import java.util.function.Function;
 record Site(Storage storage, Storage logs, Config config, Contents contents, boolean changed)
     implements AutoCloseable {
 
+  /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
+  static Site at(Path path, Map<String, String> given) {
+    StorageProvider provider = Providers.storageFor(path, given);
+    Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
+    Site site = claim(storage, provider.name(), given, DirectoryStorage::at);
+    String kept = site.config.get(Keys.STORAGE);
+    if (kept.equals(provider.name())) {
+      return site;
+    }
+    site.close(); // Two kinds can drive one device.
+    Map<String, String> explicit = new TreeMap<>(given);
+    explicit.put(Keys.STORAGE.key(), kept);
+    return at(path, explicit);
+  }
+
   /**
    * Locks the storage, which must be empty or a store, and reads it.
    *
    * @param directories opens the storage that a {@code log.directory} names
    */
   static Site claim(
-      Storage storage, Map<String, String> given, Function<String, Storage> directories) {
+      Storage storage,
+      String kind,
+      Map<String, String> given,
+      Function<String, Storage> directories) {
     Storage logs = storage;
     try {
       // Look before locking, since the lock is itself a file.
@@ -43,7 +66,7 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       boolean exists = holdsStore(storage);
       Contents found =
           exists ? Manifest.read(storage) : Contents.empty(new SecureRandom().nextLong());
-      Config config = Config.resolve(given, found.options(), storage.location());
+      Config config = Config.resolve(given, found.options(), storage.location()).on(kind, storage);
       String logDirectory = config.get(Keys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();

@@ -1,8 +1,8 @@
 package dev.tegula.internal.format;
 
+import com.google.common.base.Strings;
 import java.util.Collection;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -48,7 +48,7 @@ public final class FileNames {
   }
 
   private static String numbered(long number, String kind) {
-    return String.format(Locale.ROOT, "tegula-%08d.%s", number, kind);
+    return "tegula-" + Strings.padStart(Long.toString(number), 8, '0') + "." + kind;
   }
 
   private static NavigableSet<Long> numbers(Collection<String> names, String kind) {

@@ -49,6 +49,7 @@ public final class Log implements AutoCloseable {
   private long next;
   private long appended;
   private long synced;
+  private long padding;
   private boolean syncing;
   private volatile boolean fenced;
   private @Nullable Throwable syncFailure;
@@ -117,6 +118,7 @@ public final class Log implements AutoCloseable {
         flush();
       }
       appended = sequence + batch.count() - 1;
+      padding = current.file.padding();
       return current.written - batch.encoded().size();
     } catch (RuntimeException | Error e) {
       fenced = true;
@@ -124,6 +126,13 @@ public final class Log implements AutoCloseable {
     } finally {
       Locks.release(lock);
     }
+  }
+
+  /**
+   * Returns what storage had added to the segment of the last frame, for the one who appended it.
+   */
+  public long padding() {
+    return padding;
   }
 
   /** Hands over all buffered frames, the older segments' first. */

@@ -56,7 +56,8 @@ public final class Manifest implements AutoCloseable {
   /** Makes an edit durable. If this throws, a crash may find the contents before it or after. */
   public void commit(Edit edit, Contents after) {
     Tail open = tail;
-    if (open == null || open.records.size() > 2 * open.baseSize + MIN_EDIT_BYTES) {
+    if (open == null
+        || open.records.size() + open.file.padding() > 2 * open.baseSize + MIN_EDIT_BYTES) {
       rewrite(after);
       return;
     }

@@ -6,6 +6,7 @@ import dev.tegula.Stats.Cause;
 import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.Timer;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -43,6 +44,12 @@ public final class Counters {
 
   void timeWith(Map<Operation, Timer> byOperation) {
     timers = byOperation;
+  }
+
+  /** Counts what zoned storage writes of its own accord, before the store is handed to its user. */
+  public void include(Zones zones) {
+    bytesWritten.include(Cause.CLEANING, zones::cleanedBytes);
+    bytesWritten.include(Cause.PADDING, zones::paddingBytes);
   }
 
   /** Returns what to pass to {@link #finish}. */

@@ -2,7 +2,10 @@ package dev.tegula.internal.metrics;
 
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zone;
+import dev.tegula.spi.Zones;
 import java.util.List;
+import java.util.Optional;
 
 /** The state of a store that rises and falls. Safe to read from any thread, even after close. */
 public interface Gauges {
@@ -23,7 +26,22 @@ public interface Gauges {
     return Math.max(0, values().stream().mapToLong(ValueRun::bytes).sum() - deadValueBytes());
   }
 
+  Optional<Zones> zones();
+
+  /** Returns how large tables and value files can grow on zones, or zero if there are none. */
+  long usableBytes();
+
   int snapshots();
 
   int cursors();
+
+  /** Returns the live share of the zones that are writing or full, or zero if there are none. */
+  static double utilisation(List<Zone> zones) {
+    List<Zone> used =
+        zones.stream()
+            .filter(zone -> zone.state() == Zone.State.WRITING || zone.state() == Zone.State.FULL)
+            .toList();
+    return (double) used.stream().mapToLong(Zone::live).sum()
+        / Math.max(1, used.stream().mapToLong(Zone::capacity).sum());
+  }
 }

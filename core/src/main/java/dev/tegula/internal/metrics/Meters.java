@@ -5,6 +5,8 @@ import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zone;
+import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -45,6 +47,7 @@ public final class Meters implements AutoCloseable {
     registerWrites();
     registerFilters();
     registerLevels(gauges);
+    gauges.zones().ifPresent(zones -> registerZones(zones, gauges));
     gauge("memtables", store, null, gauges::memtables);
     gauge("memtables.memory", store, "bytes", gauges::memtableBytes);
     gauge("values.size", store.and("state", "live"), "bytes", gauges::liveValueBytes);
@@ -109,8 +112,21 @@ public final class Meters implements AutoCloseable {
     }
   }
 
+  private void registerZones(Zones zones, Gauges gauges) {
+    for (Zone.State state : Zone.State.values()) {
+      gauge(
+          "zones",
+          tags("state", state),
+          null,
+          () -> zones.list().stream().filter(zone -> zone.state() == state).count());
+    }
+    gauge("zones.utilisation", store, null, () -> Gauges.utilisation(zones.list()));
+    gauge("zones.usable", store, "bytes", gauges::usableBytes);
+    counter("zones.resets", store, null, zones::resets);
+  }
+
   private Tags tags(String key, Enum<?> value) {
-    return store.and(key, value.name().toLowerCase(Locale.ROOT));
+    return store.and(key, value.name().toLowerCase(Locale.ROOT).replace('_', '-'));
   }
 
   private void counter(String name, Tags tags, @Nullable String unit, LongSupplier total) {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 
 /** A thread-safe total for each constant of an enum. */
@@ -13,9 +14,11 @@ import java.util.function.ToLongFunction;
 public final class Tally<E extends Enum<E>> {
   private final Class<E> type;
   private final LongAdder[] totals;
+  private final Map<E, LongSupplier> elsewhere;
 
   Tally(Class<E> type) {
     this.type = type;
+    this.elsewhere = new EnumMap<>(type);
     this.totals = new LongAdder[type.getEnumConstants().length];
     Arrays.setAll(totals, i -> new LongAdder());
   }
@@ -24,12 +27,17 @@ public final class Tally<E extends Enum<E>> {
     totals[key.ordinal()].add(amount);
   }
 
+  /** Counts a total that is kept elsewhere. Must be called before the tally is shared. */
+  void include(E key, LongSupplier total) {
+    elsewhere.put(key, total);
+  }
+
   public long get(E key) {
-    return totals[key.ordinal()].sum();
+    return totals[key.ordinal()].sum() + elsewhere.getOrDefault(key, () -> 0).getAsLong();
   }
 
   public long total() {
-    return Arrays.stream(totals).mapToLong(LongAdder::sum).sum();
+    return Arrays.stream(type.getEnumConstants()).mapToLong(this::get).sum();
   }
 
   /** Returns the totals as they are now. */

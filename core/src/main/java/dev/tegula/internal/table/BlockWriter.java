@@ -30,6 +30,11 @@ final class BlockWriter {
     return count == 0;
   }
 
+  /** Returns the most that finishing the block will add to its values, the trailer apart. */
+  int pendingBytes() {
+    return keys.size() + count * (Block.SLOT + 1 + Long.BYTES);
+  }
+
   /** A large value starts a block, so that reading its neighbours does not mean checking it. */
   boolean hasRoomFor(Entry entry) {
     return count == 0

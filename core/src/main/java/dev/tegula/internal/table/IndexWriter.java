@@ -13,10 +13,12 @@ final class IndexWriter {
   private record Start(long offset, byte[] separator) {}
 
   private final List<Start> starts = new ArrayList<>();
+  private long bytes;
 
   /** Adds the first block. No search ever compares with its separator. */
   void addFirst(Entry first) {
     starts.add(new Start(0, first.copyKey()));
+    bytes += Index.BYTES_PER_BLOCK + first.keyLength;
   }
 
   /** Adds a block, under the shortest separator that sets its first key apart from the last one. */
@@ -29,6 +31,12 @@ final class IndexWriter {
             ? Bytes.successor(first.copyKey())
             : Arrays.copyOf(first.key, shared + 1);
     starts.add(new Start(offset, separator));
+    bytes += Index.BYTES_PER_BLOCK + separator.length;
+  }
+
+  /** Returns the size so far, before the shared prefix is left out. */
+  long bytes() {
+    return bytes;
   }
 
   int blocks() {

@@ -17,6 +17,9 @@ public final class TableWriter implements AutoCloseable {
   /** Bounds the heap that the filter's hashes take while a table is being written. */
   private static final int MAX_KEYS = 1 << 20;
 
+  /** Covers the footer, and the fixed parts of a block, an index and a filter. */
+  private static final int SLACK = 256;
+
   private final long id;
   private final WritableFile file;
   private final FilterKind filter;
@@ -28,6 +31,7 @@ public final class TableWriter implements AutoCloseable {
   private byte[] firstKey = {};
   private long[] hashes = new long[256];
   private int keys;
+  private long room;
   private long entries;
   private long tombstones;
   private long oldestSequence = Long.MAX_VALUE;
@@ -45,6 +49,7 @@ public final class TableWriter implements AutoCloseable {
   /** Adds an entry, which is either of a new key or an older version of the last one. */
   public void add(Entry entry, boolean newKey) {
     if (entries == 0) {
+      room = file.room();
       firstKey = entry.copyKey();
       index.addFirst(entry);
     }
@@ -73,9 +78,22 @@ public final class TableWriter implements AutoCloseable {
     previous.setKey(entry);
   }
 
-  /** Returns whether the run should end before another key. */
-  public boolean isFull(long targetBytes) {
-    return out.position() >= targetBytes || keys >= MAX_KEYS;
+  /** Returns whether the run should end before the key of this entry. */
+  public boolean isFull(long targetBytes, Entry next) {
+    return out.position() >= targetBytes
+        || keys >= MAX_KEYS
+        || (room != Long.MAX_VALUE && sizeWith(next) > room);
+  }
+
+  /** Returns a little more than the table would take if it ended after one more entry. */
+  private long sizeWith(Entry next) {
+    return out.position()
+        + block.pendingBytes()
+        + 2L * next.keyLength
+        + next.valueLength
+        + index.bytes()
+        + (long) keys * filterBits / Byte.SIZE
+        + SLACK;
   }
 
   /** Completes and syncs the table, which must have an entry. */

@@ -1,0 +1,45 @@
+package dev.tegula.spi;
+
+import java.util.List;
+
+/**
+ * The zones beneath a {@link Storage}. Their room is finite and the store's alone, so the engine
+ * budgets it. Thread-safe, and no method does I/O, waits for it, or fails after close.
+ */
+public interface Zones {
+  /** The size of each emulated zone. */
+  Setting<Long> SIZE = Setting.size("zone.size", 256L << 20, 64 << 10, 1L << 40);
+
+  /** How many zones are emulated. */
+  Setting<Integer> COUNT = Setting.count("zone.count", 1024, 16, 1 << 20);
+
+  /** Whether a zone takes the tables of one level, or of any. */
+  Setting<String> PLACEMENT = Setting.choice("zone.placement", "per-level", "mixed");
+
+  /** How the zone to clean is chosen. */
+  Setting<String> GC = Setting.choice("zone.gc", "greedy", "cost-benefit");
+
+  /** Returns the bytes that one zone holds. */
+  long zoneBytes();
+
+  /** Returns the bytes that files may take between them, padding included. */
+  long capacity();
+
+  /** Returns how much of the capacity no file has. Cleaning may be needed to use it. */
+  long available();
+
+  /** Returns every zone, in the device's order. */
+  List<Zone> list();
+
+  /** Notes the level that a table is in now. A zone whose tables all move goes with them. */
+  void relabel(String name, int level);
+
+  /** Returns how many zones have been reset since opening. */
+  long resets();
+
+  /** Returns the bytes that cleaning has copied since opening. */
+  long cleanedBytes();
+
+  /** Returns the bytes of padding and of the storage's own records written since opening. */
+  long paddingBytes();
+}

@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tegula</groupId>
+      <artifactId>tegula-zoned-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tegula</groupId>
       <artifactId>tegula-ycsb-binding</artifactId>
     </dependency>
     <dependency>

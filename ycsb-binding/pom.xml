@@ -24,6 +24,10 @@
       <artifactId>tegula-compaction</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tegula</groupId>
+      <artifactId>tegula-zoned-io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>

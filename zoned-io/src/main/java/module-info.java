@@ -4,5 +4,16 @@ module dev.tegula.zoned {
   requires io.netty.buffer;
   requires io.netty.common;
   requires org.jnrproject.ffi;
+  requires org.objectweb.asm;
   requires transitive dev.tegula;
+
+  exports dev.tegula.zoned;
+
+  // To no module by name, since jnr-ffi generates its classes in an unnamed one.
+  opens dev.tegula.zoned.drive.ffi;
+
+  provides dev.tegula.spi.StorageProvider with
+      dev.tegula.zoned.provider.EmulatedZonesProvider,
+      dev.tegula.zoned.provider.ZonedBlockProvider,
+      dev.tegula.zoned.provider.LibzbcProvider;
 }

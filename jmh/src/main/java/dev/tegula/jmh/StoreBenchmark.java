@@ -38,6 +38,10 @@ public abstract class StoreBenchmark {
   @Param("directory")
   public String storage;
 
+  /** Tegula's option of the same name. */
+  @Param("logged")
+  public String durability;
+
   @Param("100")
   public int valueSize;
 
@@ -105,7 +109,15 @@ public abstract class StoreBenchmark {
   private Subject openTegula() {
     String memtableSize = Long.toString(TunedRocksDb.DEFAULT_MEMTABLE_SIZE);
     Map<String, String> options =
-        Map.of("strategy", strategy, "storage", storage, "memtable.size", memtableSize);
+        Map.of(
+            "strategy",
+            strategy,
+            "storage",
+            storage,
+            "durability",
+            durability,
+            "memtable.size",
+            memtableSize);
     return new TegulaSubject(Store.open(directory, Options.from(options)));
   }
 

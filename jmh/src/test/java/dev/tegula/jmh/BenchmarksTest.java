@@ -37,13 +37,23 @@ class BenchmarksTest {
   void everyMicrobenchmarkRunsAndPassesItsOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Memtable|Filter|Merge)Benchmark\\.")
+        .include("\\.(Memtable|Filter|Merge|Zone)Benchmark\\.")
         .param("size", "100000")
-        .param("runs", "3");
+        .param("runs", "3")
+        .param("transfer", "524288");
 
     assertThat(runBriefly(options))
         .containsExactlyInAnyOrder(
-            "insert", "getHit", "getMiss", "build", "probeHit", "probeMiss", "merge");
+            "insert",
+            "getHit",
+            "getMiss",
+            "build",
+            "probeHit",
+            "probeMiss",
+            "merge",
+            "appendAndSync",
+            "read",
+            "reset");
   }
 
   @Test

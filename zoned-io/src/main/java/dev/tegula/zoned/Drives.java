@@ -1,0 +1,59 @@
+package dev.tegula.zoned;
+
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.StoreException;
+import dev.tegula.StoreLockedException;
+import dev.tegula.zoned.device.ZoneDevice;
+import dev.tegula.zoned.device.ZoneReport;
+import dev.tegula.zoned.provider.ZonedProvider;
+import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.ZonedStorage;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalInt;
+
+/**
+ * Prepares zoned devices. Opening a store never formats one, since that erases all that it holds.
+ *
+ * <p>The back end is the one that the option {@code storage} names, or else is chosen from the
+ * path. Both methods throw {@link StoreLockedException} if the device is mounted or in use, and
+ * {@link StoreException} if it is not zoned or cannot be opened.
+ */
+public final class Drives {
+  private Drives() {}
+
+  /** Returns what formatting a device would erase, for people, in no fixed form. */
+  public static String describe(Path device, Options options) {
+    Source source = ZonedProvider.sourceAt(device, options);
+    if (source.isVacant()) {
+      return source.location() + " holds nothing.";
+    }
+    try (ZoneDevice open = source.open()) {
+      List<ZoneReport> zones =
+          open.report().stream()
+              .filter(zone -> zone.condition() != ZoneReport.Condition.CONVENTIONAL)
+              .toList();
+      OptionalInt files = ZonedStorage.countFiles(open);
+      return String.format(
+          Locale.ROOT,
+          "%s has %,d sequential zones, for %,d bytes. Of those, %,d zones hold %,d bytes%s.",
+          source.location(),
+          zones.size(),
+          zones.stream().mapToLong(ZoneReport::capacity).sum(),
+          zones.stream().filter(zone -> zone.pointer() > 0).count(),
+          zones.stream().mapToLong(ZoneReport::pointer).sum(),
+          files.isPresent()
+              ? ": a Tegula store of " + files.getAsInt() + " files"
+              : ", with no Tegula store among them");
+    }
+  }
+
+  /** Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. */
+  public static void format(Path device, Options options) {
+    try (ZoneDevice open = ZonedProvider.sourceAt(device, options).open()) {
+      ZonedStorage.format(open);
+    }
+  }
+}

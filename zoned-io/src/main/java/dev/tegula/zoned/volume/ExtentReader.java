@@ -1,0 +1,112 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.spi.Mapping;
+import dev.tegula.spi.ReadableFile;
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * Reads a file, for any number of threads. Each read pins its zone. If the zone has been cleaned
+ * since the extent was found, the file has a new one by then.
+ */
+final class ExtentReader implements ReadableFile {
+  private final Volume volume;
+  private final Inode file;
+  private final long size;
+
+  /** Where the last read ended. A hint, shared without a lock. */
+  private long next = -1;
+
+  ExtentReader(Volume volume, Inode file) {
+    this.volume = volume;
+    this.file = file;
+    this.size = file.stored();
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public void read(long position, byte[] into, int offset, int length) {
+    boolean sequential = position == next;
+    next = position + length;
+    int done = 0;
+    while (done < length) {
+      done += readSome(position + done, into, offset + done, length - done, sequential);
+    }
+  }
+
+  private int readSome(long position, byte[] into, int offset, int length, boolean sequential) {
+    Extent extent = file.find(position);
+    if (extent == null) {
+      if (file.readTail(position, into, offset, length)) {
+        return length;
+      }
+      if (file.find(position) != null) {
+        return 0; // The tail has just been written.
+      }
+      throw damaged(position, "it ends before there");
+    }
+    if (position < extent.position()) {
+      int gap = (int) Math.min(length, extent.position() - position);
+      Arrays.fill(into, offset, offset + gap, (byte) 0);
+      return gap;
+    }
+    Plot plot = extent.plot();
+    if (!plot.tryPin()) {
+      if (extent.equals(file.find(position))) {
+        throw new StoreException(origin() + " was deleted while it was being read.");
+      }
+      return 0;
+    }
+    try {
+      long from = extent.offset() + position - extent.position();
+      int count = (int) Math.min(length, extent.end() - position);
+      if (from + count > plot.written) {
+        throw damaged(position, "zone " + plot.zone + " has lost those bytes");
+      }
+      volume.cache.read(plot, from, into, offset, count, sequential);
+      return count;
+    } finally {
+      plot.unpin();
+    }
+  }
+
+  private String origin() {
+    return file.name + " in " + volume.device.location();
+  }
+
+  private CorruptionException damaged(long position, String what) {
+    return new CorruptionException(
+        origin()
+            + " is damaged at offset "
+            + position
+            + ": "
+            + what
+            + ". Restore the store from a backup.");
+  }
+
+  @Override
+  public Optional<Mapping> map(long position, int length) {
+    Extent extent = file.find(position);
+    if (extent == null
+        || position < extent.position()
+        || position + length > extent.end()
+        || !extent.plot().tryPin()) {
+      return Optional.empty();
+    }
+    try {
+      long offset = extent.offset() + position - extent.position();
+      return volume.device.map(extent.plot().zone, offset, length);
+    } finally {
+      extent.plot().unpin();
+    }
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,141 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.spi.Placement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one file's bytes are: in extents, and after those in a tail that is not yet written.
+ *
+ * <p>Its own monitor guards the extents and the tail, so that readers need no other. Extents change
+ * under the monitor of {@link Plots} too, which is taken first and guards the other fields.
+ */
+final class Inode {
+  /** What the journal says of a file. */
+  enum Listing {
+    /** Nothing, so a crash loses it. */
+    NONE,
+    /** Where to look for its frames. */
+    TRAIL,
+    /** Its extents. */
+    EXTENTS
+  }
+
+  private static final int FEW = 512;
+
+  /** In order of position. Power loss may leave gaps between those of a stream. */
+  private final List<Extent> extents = new ArrayList<>();
+
+  /** For a stream, where its frames begin in each zone. */
+  final List<Entry.Start> trail = new ArrayList<>();
+
+  /** Sets a stream's frames apart from any other bytes. */
+  final long salt;
+
+  volatile String name;
+  Placement placement;
+  Listing listing = Listing.NONE;
+  boolean open;
+  boolean deleted;
+  private @Nullable Tail tail;
+
+  Inode(String name, Placement placement, long salt) {
+    this.name = name;
+    this.placement = placement;
+    this.salt = salt;
+  }
+
+  /** Returns whether cleaning may move it. */
+  boolean isMovable() {
+    return !open && listing == Listing.EXTENTS;
+  }
+
+  /** Returns whether its extents are few enough to be worth their place in the journal. */
+  synchronized boolean isCompact() {
+    return extents.size() <= FEW + stored() / (4 << 10);
+  }
+
+  synchronized List<Extent> extents() {
+    return List.copyOf(extents);
+  }
+
+  /** Returns where the last extent ends. */
+  synchronized long stored() {
+    return extents.isEmpty() ? 0 : extents.get(extents.size() - 1).end();
+  }
+
+  synchronized void add(Extent extent) {
+    int last = extents.size() - 1;
+    if (last >= 0 && extents.get(last).isContinuedBy(extent)) {
+      Extent before = extents.remove(last);
+      extents.add(
+          new Extent(
+              before.position(),
+              before.plot(),
+              before.offset(),
+              before.length() + extent.length()));
+    } else {
+      extents.add(extent);
+    }
+    if (tail != null) {
+      tail.drop((int) extent.length());
+    }
+  }
+
+  /** Puts a copy in place of the start of an extent, or of all of it. */
+  synchronized void replace(Extent copy) {
+    int index = indexOf(copy.position());
+    Extent old = extents.set(index, copy);
+    if (copy.length() < old.length()) {
+      extents.add(index + 1, old.after(copy.length()));
+    }
+  }
+
+  synchronized boolean isIn(Plot plot) {
+    return extents.stream().anyMatch(extent -> extent.plot() == plot);
+  }
+
+  /** Returns the first extent that ends after a position, if there is one. */
+  synchronized @Nullable Extent find(long position) {
+    int index = indexOf(position);
+    return index < extents.size() ? extents.get(index) : null;
+  }
+
+  private int indexOf(long position) {
+    int low = 0;
+    int high = extents.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (extents.get(middle).end() <= position) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** Starts a tail, whose bytes change only under this object's monitor. */
+  synchronized Tail newTail(int header, int blockSize) {
+    tail = new Tail(header, blockSize);
+    return tail;
+  }
+
+  /** Lets go of the tail's memory, unless a reader could still want what it holds. */
+  synchronized void dropTailIfEmpty() {
+    if (tail != null && tail.size() == 0) {
+      tail = null;
+    }
+  }
+
+  /** Copies bytes that are all in the tail, or returns false. */
+  synchronized boolean readTail(long position, byte[] into, int offset, int length) {
+    long from = position - stored();
+    if (tail == null || from < 0 || from + length > tail.size()) {
+      return false;
+    }
+    tail.copy((int) from, into, offset, length);
+    return true;
+  }
+}

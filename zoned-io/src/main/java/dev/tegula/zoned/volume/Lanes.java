@@ -1,0 +1,32 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Tree;
+
+/** What follows from a {@link Placement}. Files of one placement share zones, as a lane. */
+final class Lanes {
+  private Lanes() {}
+
+  /** Returns whether such a file is written in small flushed pieces, each a {@link Frame}. */
+  static boolean isStream(Placement placement) {
+    return placement instanceof Placement.Log || placement instanceof Placement.Manifest;
+  }
+
+  /** Returns a number that is close for files of like lifetime. */
+  static int rank(Placement placement) {
+    if (placement instanceof Placement.Table table) {
+      return table.level();
+    }
+    return isStream(placement) ? -Tree.MAX_DEPTH : Tree.MAX_DEPTH;
+  }
+
+  /** Returns what the file adds to the age of its zone. */
+  static int age(Placement placement) {
+    return placement instanceof Placement.Table table ? table.level() : 1;
+  }
+
+  /** Returns where a closed file belongs. A segment that has outlived the log holds values. */
+  static Placement atRest(Placement placement) {
+    return isStream(placement) ? new Placement.Values() : placement;
+  }
+}

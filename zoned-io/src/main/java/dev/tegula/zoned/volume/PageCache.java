@@ -1,0 +1,144 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.zoned.device.ZoneDevice;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves reads of any alignment from the device, through a bounded cache in direct memory.
+ *
+ * <p>Pages are spread over shelves, each of which takes its memory when first used and is guarded
+ * by its own monitor. A page is known by its {@link Plot}, so a reset zone's pages just age out.
+ */
+final class PageCache implements AutoCloseable {
+  private static final int MIN_PAGE = 16 << 10;
+  private static final int SHELF_PAGES = 64;
+
+  /** Reading ahead takes this many pages, and reads that are as long leave the cache alone. */
+  private static final int LONG_READ_PAGES = 8;
+
+  private record Page(Plot plot, long number) {}
+
+  /** A page that its zone's pointer was in is shorter than the others. */
+  private record Slot(int index, int length) {}
+
+  private final ZoneDevice device;
+  private final int pageSize;
+  private final List<Shelf> shelves;
+
+  PageCache(ZoneDevice device, long bytes) {
+    this.device = device;
+    this.pageSize = Math.max(MIN_PAGE, device.blockSize());
+    this.shelves = Stream.generate(Shelf::new).limit(bytes / SHELF_PAGES / pageSize).toList();
+  }
+
+  /** Reads written bytes of a pinned plot. */
+  void read(Plot plot, long offset, byte[] into, int from, int length, boolean sequential) {
+    if (shelves.isEmpty() || length >= LONG_READ_PAGES * pageSize) {
+      readUncached(plot, offset, into, from, length);
+      return;
+    }
+    int done = 0;
+    while (done < length) {
+      Page page = new Page(plot, (offset + done) / pageSize);
+      int start = (int) ((offset + done) % pageSize);
+      int count = Math.min(length - done, pageSize - start);
+      if (!shelfOf(page).copy(page, start, into, from + done, count)) {
+        int wanted = sequential ? LONG_READ_PAGES : (start + length - done - 1) / pageSize + 1;
+        byte[] loaded = load(page, wanted);
+        count = Math.min(length - done, loaded.length - start);
+        System.arraycopy(loaded, start, into, from + done, count);
+      }
+      done += count;
+    }
+  }
+
+  private void readUncached(Plot plot, long offset, byte[] into, int from, int length) {
+    int limit = 2 * LONG_READ_PAGES * pageSize;
+    long end = Blocks.ceiling(offset + length, plot.blockSize);
+    long at = Blocks.floor(offset, plot.blockSize);
+    byte[] piece = new byte[(int) Math.min(limit, end - at)];
+    for (; at < end; at += limit) {
+      int size = (int) Math.min(limit, end - at);
+      device.read(plot.zone, at, piece, 0, size);
+      long first = Math.max(at, offset);
+      long last = Math.min(at + size, offset + length);
+      System.arraycopy(
+          piece, (int) (first - at), into, from + (int) (first - offset), (int) (last - first));
+    }
+  }
+
+  private byte[] load(Page first, int pages) {
+    long offset = first.number * pageSize;
+    byte[] bytes = new byte[(int) Math.min((long) pages * pageSize, first.plot.written - offset)];
+    device.read(first.plot.zone, offset, bytes, 0, bytes.length);
+    for (int at = 0; at < bytes.length; at += pageSize) {
+      Page page = new Page(first.plot, first.number + at / pageSize);
+      shelfOf(page).put(page, bytes, at, Math.min(pageSize, bytes.length - at));
+    }
+    return bytes;
+  }
+
+  private Shelf shelfOf(Page page) {
+    return shelves.get(Math.floorMod(page.plot.zone * 0x9E3779B1L + page.number, shelves.size()));
+  }
+
+  @Override
+  public void close() {
+    shelves.forEach(Shelf::close);
+  }
+
+  private final class Shelf {
+    /** Least recently used first. */
+    private final Map<Page, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
+
+    private @Nullable ByteBuf memory;
+    private boolean closed;
+
+    synchronized boolean copy(Page page, int start, byte[] into, int from, int length) {
+      Slot slot = slots.get(page);
+      if (memory == null || slot == null || start + length > slot.length) {
+        return false;
+      }
+      memory.getBytes(slot.index * pageSize + start, into, from, length);
+      return true;
+    }
+
+    synchronized void put(Page page, byte[] bytes, int from, int length) {
+      if (memory == null && !closed) {
+        allocate();
+      }
+      if (memory != null) {
+        Slot old = slots.remove(page);
+        if (old == null && slots.size() == SHELF_PAGES) {
+          old = slots.remove(slots.keySet().iterator().next());
+        }
+        int index = old == null ? slots.size() : old.index;
+        memory.setBytes(index * pageSize, bytes, from, length);
+        slots.put(page, new Slot(index, length));
+      }
+    }
+
+    private void allocate() {
+      int size = SHELF_PAGES * pageSize;
+      try {
+        memory = UnpooledByteBufAllocator.DEFAULT.directBuffer(size, size);
+      } catch (OutOfMemoryError e) {
+        closed = true; // Reads work without it, and asking again would be slow.
+      }
+    }
+
+    synchronized void close() {
+      closed = true;
+      if (memory != null) {
+        memory.release();
+        memory = null;
+      }
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import dev.tegula.spi.Zones;
+import dev.tegula.zoned.device.ZoneDevice;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Named files on a zoned device, with no file system between.
+ *
+ * <p>Whoever opens the store mounts and closes it. In between it is thread-safe, by the rules of
+ * the {@link Volume}'s parts. Their locks are taken in this order: cleaner, resets, journal, plots,
+ * inode.
+ */
+public final class ZonedStorage implements Storage {
+  /** Two zones for the journal, and one each for the log, the manifest and tables. */
+  public static final int MIN_ACTIVE = 5;
+
+  private final Source source;
+  private final Tuning tuning;
+  private final SecureRandom salts = new SecureRandom();
+  private volatile @Nullable Volume volume;
+  private volatile boolean closed;
+
+  public ZonedStorage(Source source, Tuning tuning) {
+    this.source = source;
+    this.tuning = tuning;
+  }
+
+  /** Erases a device, and leaves it holding no files. */
+  public static void format(ZoneDevice device) {
+    Layout before = Layout.of(device);
+    before.requireAdequate();
+    // In order, so that no journal is left to describe zones that have been erased.
+    before
+        .writable()
+        .filter(zone -> before.reports().get(zone).pointer() > 0)
+        .forEach(
+            zone -> {
+              device.reset(zone);
+              device.sync(zone);
+            });
+    Volume.blank(Layout.of(device), new Tuning(false, Cleaning.GREEDY, 0, 0)).journal.commit();
+  }
+
+  /** Returns how many files a device holds, or nothing if it has no journal that can be read. */
+  public static OptionalInt countFiles(ZoneDevice device) {
+    try {
+      return Layout.of(device).currentChapter().stream()
+          .mapToInt(each -> each.files().size())
+          .findAny();
+    } catch (StoreException e) {
+      return OptionalInt.empty();
+    }
+  }
+
+  @Override
+  public List<String> list() {
+    if (volume == null && source.isVacant()) {
+      return List.of();
+    }
+    lock();
+    return volume().ledger.names();
+  }
+
+  @Override
+  public void lock() {
+    if (volume == null) {
+      ZoneDevice device = source.open();
+      try {
+        volume = mount(Layout.of(device));
+      } catch (RuntimeException | Error e) {
+        device.close();
+        throw e;
+      }
+    }
+  }
+
+  private Volume mount(Layout layout) {
+    Optional<Chapter> chapter = layout.currentChapter();
+    if (chapter.isPresent()) {
+      return new Volume(layout, chapter.get(), tuning);
+    } else if (!source.isPrivate()) {
+      throw new StoreException(
+          location()
+              + " holds no Tegula store. To erase it and make one, run: tegula format "
+              + location()
+              + " --yes");
+    } else if (!layout.isBlank()) {
+      throw new CorruptionException(
+          "The journal of "
+              + location()
+              + " is missing, though other zones hold data. Restore the store from a backup.");
+    }
+    return Volume.blank(layout, tuning);
+  }
+
+  private Volume volume() {
+    Volume mounted = volume;
+    if (mounted == null || closed) {
+      throw new StoreException("The storage in " + location() + " is not open.");
+    }
+    return mounted;
+  }
+
+  @Override
+  public WritableFile create(String name, Placement placement) {
+    Inode file = new Inode(name, placement, salts.nextLong());
+    volume().ledger.link(file);
+    return Lanes.isStream(placement)
+        ? new FrameAppender(volume(), file, placement)
+        : new BulkAppender(volume(), file, placement);
+  }
+
+  @Override
+  public ReadableFile open(String name) {
+    return new ExtentReader(volume(), existing(name));
+  }
+
+  private Inode existing(String name) {
+    return volume()
+        .ledger
+        .find(name)
+        .orElseThrow(
+            () ->
+                new CorruptionException(
+                    name + " in " + location() + " is missing. Restore the store from a backup."));
+  }
+
+  @Override
+  public WritableFile reopen(String name, Placement placement) {
+    return new BulkAppender(volume(), existing(name), Lanes.atRest(placement));
+  }
+
+  @Override
+  public void rename(String from, String to) {
+    volume().ledger.rename(existing(from), to);
+  }
+
+  @Override
+  public void delete(String name) {
+    volume().ledger.unlink(name);
+    volume().resets.resetDead();
+  }
+
+  @Override
+  public void syncNames() {
+    volume().journal.commit();
+    volume().resets.resetDead();
+  }
+
+  @Override
+  public Optional<Zones> zones() {
+    return Optional.of(volume());
+  }
+
+  @Override
+  public String location() {
+    return source.location();
+  }
+
+  @Override
+  public void close() {
+    Volume mounted = volume;
+    if (mounted != null && !closed) {
+      closed = true;
+      mounted.close();
+    }
+  }
+}

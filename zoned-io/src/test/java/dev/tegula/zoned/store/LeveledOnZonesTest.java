@@ -1,0 +1,10 @@
+package dev.tegula.zoned.store;
+
+import dev.tegula.testing.StoreSuite;
+import java.util.Map;
+
+class LeveledOnZonesTest extends StoreSuite {
+  LeveledOnZonesTest() {
+    super(Map.of("strategy", "leveled"), new SimulatedZones());
+  }
+}

@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tegula</groupId>
+      <artifactId>tegula-zoned-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tegula</groupId>
       <artifactId>tegula-ycsb-binding</artifactId>
     </dependency>
     <dependency>
@@ -63,6 +67,7 @@
                   <mainClass>dev.tegula.cli.Tegula</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -3,6 +3,11 @@ package dev.tegula.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.store.DeleteCommand;
+import dev.tegula.cli.store.FormatCommand;
+import dev.tegula.cli.store.GetCommand;
+import dev.tegula.cli.store.PutCommand;
+import dev.tegula.cli.store.ZonesCommand;
 import dev.tegula.cli.ycsb.YcsbCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,7 +24,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "tegula",
     description = "Tools for Tegula, an embedded key-value store.",
-    subcommands = YcsbCommand.class,
+    subcommands = {
+      PutCommand.class,
+      GetCommand.class,
+      DeleteCommand.class,
+      ZonesCommand.class,
+      FormatCommand.class,
+      YcsbCommand.class
+    },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Tegula.Version.class,
@@ -37,6 +49,7 @@ public final class Tegula {
 
   static CommandLine commandLine() {
     return new CommandLine(new Tegula())
+        .setExpandAtFiles(false) // A key may well start with an at sign.
         .setParameterExceptionHandler(Tegula::reportMisuse)
         .setExecutionExceptionHandler(Tegula::reportFailure);
   }

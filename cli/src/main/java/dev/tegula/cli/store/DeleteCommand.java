@@ -1,0 +1,22 @@
+package dev.tegula.cli.store;
+
+import dev.tegula.Options;
+import dev.tegula.Store;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+
+/** {@code tegula delete}. */
+@Command(name = "delete", description = "Removes a key, if it is there.")
+public final class DeleteCommand extends KeyCommand {
+  /** Creates the command, for picocli to fill in. */
+  public DeleteCommand() {}
+
+  @Override
+  void run(Path path, Options options, PrintWriter out) {
+    byte[] key = key();
+    try (Store store = openExisting(path, options)) {
+      store.delete(key);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Commands that work on one store or device. */
+@NullMarked
+package dev.tegula.cli.store;
+
+import org.jspecify.annotations.NullMarked;

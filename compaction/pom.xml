@@ -12,7 +12,7 @@
 
   <artifactId>tegula-compaction</artifactId>
   <name>Tegula compaction</name>
-  <description>The WOKV and WiscKey strategies.</description>
+  <description>The compaction strategies of the papers.</description>
 
   <dependencies>
     <dependency>

@@ -41,7 +41,7 @@ public final class Stats {
     FLUSH,
     /** Merging tables. */
     COMPACTION,
-    /** Copying live values out of files that are partly dead. */
+    /** Copying what is live out of value files, or tables, with nothing to merge it with. */
     RELOCATION,
     /** Recording which tables there are. */
     MANIFEST,
@@ -49,6 +49,18 @@ public final class Stats {
     CLEANING,
     /** Filling the blocks of a zoned device, and recording where its files are. */
     PADDING
+  }
+
+  /** Where a merge puts a table, from the highest level that it reads. */
+  public enum Route {
+    /** In that same level. */
+    KEPT,
+    /** In the next. */
+    NEXT,
+    /** Further down, where it meets nothing. */
+    DUMPED,
+    /** Further down, merged with what was there. */
+    PASSED
   }
 
   /** Why writers had to wait. Later releases may add more. */
@@ -67,6 +79,7 @@ public final class Stats {
   private final ToLongFunction<Operation> timedOperations;
   private final ToLongFunction<Operation> timedNanos;
   private final ToLongFunction<Cause> bytesWritten;
+  private final ToLongFunction<Route> routed;
   private final ToLongFunction<Stall> stalls;
   private final ToLongFunction<Stall> stallNanos;
   private final long userBytes;
@@ -92,6 +105,7 @@ public final class Stats {
     timedOperations = counters.timedOperations.freeze();
     timedNanos = counters.timedNanos.freeze();
     bytesWritten = counters.bytesWritten.freeze();
+    routed = counters.routed.freeze();
     stalls = counters.stalls.freeze();
     stallNanos = counters.stallNanos.freeze();
     userBytes = counters.userBytes.sum();
@@ -140,6 +154,11 @@ public final class Stats {
   /** Returns the bytes written to storage for one cause. */
   public long bytesWritten(Cause cause) {
     return bytesWritten.applyAsLong(cause);
+  }
+
+  /** Returns the bytes of the tables that merges have sent by a route. */
+  public long bytesRouted(Route route) {
+    return routed.applyAsLong(route);
   }
 
   /** Returns the bytes written for each byte given, or zero if none was given. */

@@ -2,6 +2,7 @@ package dev.tegula.spi;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Decides what to compact. A strategy sees metadata only, does no I/O, and answers with data.
@@ -33,14 +34,20 @@ public interface CompactionStrategy {
 
   /**
    * Returns the most that one plan for this tree, or for the tree soon after, might write. On zones
-   * that much is kept from writers. The default suits merging a node with those below it.
+   * that much is kept from writers. The default suits merging a node with those below it, and with
+   * its neighbours above those.
    */
   default long largestPlan(Tree tree) {
-    long largest = 0;
-    for (int level = 0; level < tree.depth(); level++) {
+    long largest = tree.level(0).bytes() + tree.level(1).bytes();
+    for (int level = 1; level < tree.depth(); level++) {
       for (Node node : tree.level(level).nodes()) {
         List<Node> below = tree.level(level + 1).overlapping(node.span());
-        largest = Math.max(largest, node.bytes() + below.stream().mapToLong(Node::bytes).sum());
+        Span span = below.stream().map(Node::span).reduce(node.span(), Span::union);
+        long bytes =
+            Stream.concat(below.stream(), tree.level(level).overlapping(span).stream())
+                .mapToLong(Node::bytes)
+                .sum();
+        largest = Math.max(largest, bytes);
       }
     }
     return largest;

@@ -25,6 +25,11 @@ public final class Key implements Comparable<Key> {
     return bytes.clone();
   }
 
+  /** Returns the first key after this one. */
+  public Key successor() {
+    return new Key(Arrays.copyOf(bytes, bytes.length + 1));
+  }
+
   /** Returns whether this key sorts strictly before the other. */
   public boolean isBefore(Key other) {
     return compareTo(other) < 0;

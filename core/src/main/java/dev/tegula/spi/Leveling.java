@@ -55,7 +55,12 @@ public final class Leveling {
     }
     long leaving =
         tree.level(level).runs().stream().filter(tree::isBusy).mapToLong(Run::bytes).sum();
-    return (tree.level(level).bytes() - leaving) / (levelBase * Math.pow(growth, level - 1));
+    return (tree.level(level).bytes() - leaving) / limit(level);
+  }
+
+  /** Returns the size limit of a level below the first. */
+  public double limit(int level) {
+    return levelBase * Math.pow(growth, level - 1);
   }
 
   /** A flush that crosses zones leaves several runs, whose writes are interleaved in time. */

@@ -18,6 +18,11 @@ public interface StrategyProvider {
     return Map.of();
   }
 
+  /** Returns whether it works only on zones. Given an empty directory, it gets emulated ones. */
+  default boolean needsZones() {
+    return false;
+  }
+
   /** Creates the strategy for one open store. */
   CompactionStrategy create(Settings settings);
 }

@@ -3,8 +3,10 @@ package dev.tegula.spi;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable picture of the store's runs. Flushes arrive in level 0 unless the strategy places
@@ -18,7 +20,10 @@ public final class Tree {
   private final Set<Long> busy;
   private final Set<Integer> draining;
 
-  private Tree(List<Level> levels, Set<Long> busy, Set<Integer> draining) {
+  private final @Nullable Zoning zoning;
+
+  private Tree(List<Level> levels, Set<Long> busy, Set<Integer> draining, @Nullable Zoning zoning) {
+    this.zoning = zoning;
     this.levels = levels;
     this.busy = busy;
     this.draining = draining;
@@ -30,7 +35,7 @@ public final class Tree {
     while (depth > 0 && levels.get(depth - 1).runs().isEmpty()) {
       depth--;
     }
-    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of());
+    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of(), null);
   }
 
   /** Returns this tree with exactly these plans running. */
@@ -41,7 +46,17 @@ public final class Tree {
       plan.inputs().forEach(run -> inputs.add(run.id()));
       plan.inputs().stream().flatMapToInt(run -> levelOf(run).stream()).min().ifPresent(tops::add);
     }
-    return new Tree(levels, inputs, tops);
+    return new Tree(levels, inputs, tops, zoning);
+  }
+
+  /** Returns this tree with its runs in these zones. */
+  public Tree on(Zoning zones) {
+    return new Tree(levels, busy, draining, zones);
+  }
+
+  /** Returns where the runs are, if the storage has zones. */
+  public Optional<Zoning> zoning() {
+    return Optional.ofNullable(zoning);
   }
 
   /** Returns the level of a run, or nothing if it is not in this tree. */

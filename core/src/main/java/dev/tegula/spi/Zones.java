@@ -22,6 +22,9 @@ public interface Zones {
   /** Returns the bytes that one zone holds. */
   long zoneBytes();
 
+  /** Returns the unit in which files take room. */
+  int blockBytes();
+
   /** Returns the bytes that files may take between them, padding included. */
   long capacity();
 
@@ -30,6 +33,12 @@ public interface Zones {
 
   /** Returns every zone, in the device's order. */
   List<Zone> list();
+
+  /** Returns one zone. */
+  Zone zone(int index);
+
+  /** Returns the index of the zone in which a file starts, which must not be empty. */
+  int indexOf(String name);
 
   /** Notes the level that a table is in now. A zone whose tables all move goes with them. */
   void relabel(String name, int level);

@@ -39,7 +39,11 @@ public final class Folders {
   public static Path copy(Path from, Path to) throws IOException {
     Files.createDirectories(to);
     for (Path file : files(from, "")) {
-      Files.copy(file, to.resolve(file.getFileName()));
+      if (Files.isDirectory(file)) {
+        copy(file, to.resolve(file.getFileName()));
+      } else {
+        Files.copy(file, to.resolve(file.getFileName()));
+      }
     }
     return to;
   }

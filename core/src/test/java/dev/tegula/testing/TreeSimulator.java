@@ -2,7 +2,9 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
 import dev.tegula.Options;
+import dev.tegula.Stats;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.manifest.Contents;
@@ -15,6 +17,8 @@ import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +29,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -41,9 +46,24 @@ public final class TreeSimulator {
   /** More steps than this with no write in between is a strategy going round in circles. */
   private static final int MAX_STEPS = 20_000;
 
-  /** The worst that was seen during a load, and what it all cost. */
+  private static final int ZONE_TABLES = 16;
+
+  /**
+   * The worst that was seen during a load, and what it all cost.
+   *
+   * @param stack the most runs of a level over one key
+   * @param utilisation the live share of the zones in use, over the last quarter of the load
+   * @param relocation the share of all that was written which was only being moved
+   * @param routes the entries that took each route, for each that was put
+   */
   public record Outcome(
-      int depth, int stack, double writeAmplification, double spaceAmplification) {}
+      int depth,
+      int stack,
+      double writeAmplification,
+      double spaceAmplification,
+      double utilisation,
+      double relocation,
+      Map<Stats.Route, Double> routes) {}
 
   private final CompactionStrategy strategy;
   private final Random random;
@@ -53,14 +73,22 @@ public final class TreeSimulator {
 
   private final Set<Long> live = new HashSet<>();
   private final List<CheckedPlan> running = new ArrayList<>();
+  private final ZoneModel zones =
+      new ZoneModel((long) ZONE_TABLES * MEMTABLE_ENTRIES * ENTRY_BYTES);
+  private final Map<Stats.Route, Long> routed = new EnumMap<>(Stats.Route.class);
+  private BiConsumer<Tree, Plan> watcher = (tree, plan) -> {};
   private Contents contents = Contents.empty(0);
   private long sequence;
   private long nextRun;
   private long written;
+  private long relocated;
   private int depth;
   private int stack;
 
-  /** Prepares a tree whose memtables and tables hold 200 entries, and whose level 1 holds 1,000. */
+  /**
+   * Prepares a tree whose memtables and tables hold 200 entries, whose level 1 holds 1,000, and
+   * whose zones hold 16 tables.
+   */
   public TreeSimulator(Map<String, String> options, long seed) {
     int size = MEMTABLE_ENTRIES * ENTRY_BYTES;
     Options.Builder shaped =
@@ -70,15 +98,32 @@ public final class TreeSimulator {
     random = new Random(seed);
   }
 
+  /** Shows each plan to a watcher, with the tree that it was made for. */
+  public TreeSimulator watch(BiConsumer<Tree, Plan> next) {
+    watcher = next;
+    return this;
+  }
+
   /** Writes that many memtables over a space of keys, and then lets the tree settle. */
   public Outcome run(Load load, int memtables, int keys) {
+    DoubleSummaryStatistics utilisation = new DoubleSummaryStatistics();
     for (int i = 0; i < memtables; i++) {
       drive(strategy::next, () -> strategy.stalls(tree()) || random.nextInt(3) > 0);
       assertThat(strategy.stalls(tree())).as("a stall with no plan to end it").isFalse();
       flush(load, keys);
+      if (4 * i >= 3 * memtables) {
+        utilisation.accept(zones.utilisation());
+      }
     }
     drive(strategy::next, () -> true);
-    return new Outcome(depth, stack, (double) written / sequence, (double) entries() / live.size());
+    return new Outcome(
+        depth,
+        stack,
+        (double) written / sequence,
+        (double) entries() / live.size(),
+        utilisation.getAverage(),
+        (double) relocated / written,
+        Map.copyOf(Maps.transformValues(routed, count -> (double) count / sequence)));
   }
 
   /** Compacts fully, and fails unless just the live keys are left. */
@@ -93,7 +138,7 @@ public final class TreeSimulator {
   }
 
   private Tree tree() {
-    return contents.tree().whileRunning(running.stream().map(CheckedPlan::plan).toList());
+    return contents.tree().on(zones).whileRunning(running.stream().map(CheckedPlan::plan).toList());
   }
 
   private void drive(Function<Tree, Optional<Plan>> planner, BooleanSupplier goOn) {
@@ -101,6 +146,7 @@ public final class TreeSimulator {
       assertThat(steps).as("steps without settling").isLessThan(MAX_STEPS);
       Optional<Plan> plan = running.size() < THREADS ? planner.apply(tree()) : Optional.empty();
       if (plan.isPresent()) {
+        watcher.accept(tree(), plan.get());
         running.add(CheckedPlan.of(plan.get(), tree()));
       } else if (running.isEmpty()) {
         return;
@@ -131,6 +177,7 @@ public final class TreeSimulator {
 
   private void finish(CheckedPlan checked) {
     if (checked.plan() instanceof Plan.Move move) {
+      move.inputs().forEach(run -> zones.move(run, move.level()));
       commit(
           checked.inputIds(),
           move.inputs().stream().map(run -> new Edit.Placed(move.level(), run)).toList());
@@ -148,7 +195,17 @@ public final class TreeSimulator {
         .removeIf(
             entry ->
                 entry.getValue() < 0 && !hidesOutsider(checked, entry.getKey(), -entry.getValue()));
-    commit(checked.inputIds(), divide(merged, ((Plan.Merge) checked.plan()).outputs()));
+    List<Edit.Placed> added = divide(merged, ((Plan.Merge) checked.plan()).outputs());
+    for (Edit.Placed placed : added) {
+      routed.merge(
+          checked.routeOf(placed.level(), placed.run().span()), placed.run().entries(), Long::sum);
+    }
+    relocated +=
+        checked.isRelocation()
+            ? added.stream().mapToLong(placed -> placed.run().entries()).sum()
+            : 0;
+    checked.plan().inputs().forEach(zones::remove);
+    commit(checked.inputIds(), added);
   }
 
   private boolean hidesOutsider(CheckedPlan checked, long key, long tombstone) {
@@ -172,8 +229,8 @@ public final class TreeSimulator {
           () -> !merged.isEmpty() && (end == null || key(merged.firstKey()).isBefore(end));
       while (inRange.getAsBoolean()) {
         NavigableMap<Long, Long> part = new TreeMap<>();
-        while (inRange.getAsBoolean()
-            && (long) part.size() * ENTRY_BYTES < outputs.get(i).runBytes()) {
+        long limit = Math.min(outputs.get(i).runBytes(), zones.room(outputs.get(i).level()));
+        while (inRange.getAsBoolean() && (long) part.size() * ENTRY_BYTES < limit) {
           Map.Entry<Long, Long> first = merged.pollFirstEntry();
           part.put(first.getKey(), first.getValue());
         }
@@ -191,8 +248,7 @@ public final class TreeSimulator {
     long count = entries.size();
     written += count;
     runs.put(nextRun, entries);
-    return new Edit.Placed(
-        level,
+    Run run =
         new Run(
             nextRun++,
             count * ENTRY_BYTES,
@@ -201,7 +257,9 @@ public final class TreeSimulator {
             count,
             tombstones,
             sequences.getMin(),
-            sequences.getMax()));
+            sequences.getMax());
+    zones.add(run, level);
+    return new Edit.Placed(level, run);
   }
 
   private void commit(Set<Long> removed, List<Edit.Placed> added) {
@@ -209,7 +267,12 @@ public final class TreeSimulator {
     Tree tree = contents.tree();
     depth = Math.max(depth, tree.depth());
     for (int level = 0; level < tree.depth(); level++) {
-      tree.level(level).nodes().forEach(node -> stack = Math.max(stack, node.runs().size()));
+      List<Run> pile = new ArrayList<>();
+      for (Run run : tree.level(level).runs()) {
+        pile.removeIf(earlier -> !earlier.span().overlaps(run.span()));
+        pile.add(run);
+        stack = Math.max(stack, pile.size());
+      }
     }
   }
 

@@ -2,17 +2,23 @@ package dev.tegula.jmh;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.tegula.Cursor;
+import dev.tegula.Durability;
 import dev.tegula.KeyRange;
 import dev.tegula.Options;
+import dev.tegula.Stats;
 import dev.tegula.Store;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Zone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -51,12 +57,27 @@ public class AmplificationBenchmark {
 
     /** Bytes on disk over the bytes of the live keys and values. */
     public double space;
+
+    /** On zones, the live share of those that hold tables. */
+    public double fill;
+
+    /** Bytes over bytes given: copied by cleaning, relocated, and sent by each route of a merge. */
+    public double cleaning;
+
+    public double relocation;
+    public double kept;
+    public double next;
+    public double dumped;
+    public double passed;
   }
 
   @Param({"leveled", "wokv", "wisckey"})
   public String strategy;
 
-  /** {@code distinct}, or drawn with repeats: {@code uniform} or {@code zipfian} (0.99). */
+  /**
+   * {@code distinct}, {@code sequential}, or drawn with repeats: {@code uniform} or {@code zipfian}
+   * (0.99).
+   */
   @Param("distinct")
   public String keys;
 
@@ -70,26 +91,42 @@ public class AmplificationBenchmark {
   @Param("1")
   public int passes;
 
+  /** More options, as {@code key=value} with spaces between, or {@code none}. */
+  @Param("none")
+  public String options;
+
+  /** How many zones of 16 MiB to emulate and write with {@code BUFFERED}, or 0 for a directory. */
+  @Param("0")
+  public int zones;
+
   private Path directory;
   private Store store;
 
   @Setup(Level.Iteration)
   public void setUp() throws IOException {
     directory = Files.createTempDirectory("tegula-jmh-");
-    store =
-        Store.open(
-            directory,
-            Options.builder()
-                .strategy(strategy)
-                .memtableSize(1 << 20)
-                .tableSize(1 << 20)
-                .levelBase(10 << 20)
-                .build());
+    Options.Builder builder =
+        Options.builder()
+            .strategy(strategy)
+            .memtableSize(1 << 20)
+            .tableSize(1 << 20)
+            .levelBase(10 << 20);
+    if (zones > 0) {
+      builder
+          .storage("emulated-zones")
+          .zoneSize(16 << 20)
+          .zoneCount(zones)
+          .durability(Durability.BUFFERED);
+    }
+    if (!options.equals("none")) {
+      Splitter.on(' ').withKeyValueSeparator('=').split(options).forEach(builder::set);
+    }
+    store = Store.open(directory, builder.build());
   }
 
   private LongUnaryOperator numbers() {
     return switch (keys) {
-      case "distinct" -> n -> n % records;
+      case "distinct", "sequential" -> n -> n % records;
       case "uniform" -> n -> ThreadLocalRandom.current().nextInt(records);
       case "zipfian" -> {
         ZipfianGenerator ranks = new ZipfianGenerator(records);
@@ -97,7 +134,7 @@ public class AmplificationBenchmark {
       }
       default ->
           throw new IllegalArgumentException(
-              "keys must be distinct, uniform or zipfian, not " + keys);
+              "keys must be distinct, sequential, uniform or zipfian, not " + keys);
     };
   }
 
@@ -105,16 +142,36 @@ public class AmplificationBenchmark {
   public void smallTree(Cost cost) throws IOException {
     Dataset data = new Dataset(records, valueSize);
     LongUnaryOperator numbers = numbers();
+    boolean sequential = keys.equals("sequential");
     for (long n = 0; n < (long) passes * records; n++) {
-      byte[] key = data.key(numbers.applyAsLong(n));
+      long number = numbers.applyAsLong(n);
+      byte[] key = sequential ? Dataset.ascendingKey(number) : data.key(number);
       store.put(key, data.value(key));
     }
     store.flush();
     store.awaitIdle();
-    cost.write = store.stats().writeAmplification();
+    account(store.stats(), cost);
     try (Stream<Path> files = Files.list(directory)) {
       cost.space = (double) files.mapToLong(file -> file.toFile().length()).sum() / liveBytes(data);
     }
+  }
+
+  private static void account(Stats stats, Cost cost) {
+    double given = (double) stats.userBytes();
+    cost.write = stats.writeAmplification();
+    cost.cleaning = stats.bytesWritten(Stats.Cause.CLEANING) / given;
+    cost.relocation = stats.bytesWritten(Stats.Cause.RELOCATION) / given;
+    cost.kept = stats.bytesRouted(Stats.Route.KEPT) / given;
+    cost.next = stats.bytesRouted(Stats.Route.NEXT) / given;
+    cost.dumped = stats.bytesRouted(Stats.Route.DUMPED) / given;
+    cost.passed = stats.bytesRouted(Stats.Route.PASSED) / given;
+    long room =
+        stats.zones().stream()
+            .filter(zone -> zone.holds().stream().anyMatch(Placement.Table.class::isInstance))
+            .mapToLong(Zone::capacity)
+            .sum();
+    long tables = IntStream.range(0, stats.levels()).mapToLong(stats::levelBytes).sum();
+    cost.fill = room == 0 ? 0 : (double) tables / room;
   }
 
   private long liveBytes(Dataset data) {

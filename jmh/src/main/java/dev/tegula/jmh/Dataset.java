@@ -35,6 +35,12 @@ record Dataset(int records, int valueSize) {
     return key;
   }
 
+  static byte[] ascendingKey(long number) {
+    byte[] key = new byte[KEY_SIZE];
+    LONGS.set(key, 0, number);
+    return key;
+  }
+
   byte[] presentKey() {
     return key(ThreadLocalRandom.current().nextInt(records));
   }

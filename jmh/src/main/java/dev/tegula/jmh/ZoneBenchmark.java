@@ -27,7 +27,6 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** The commands of an emulated zoned device. Each invocation covers one zone of 64 MiB. */
-@State(Scope.Thread)
 @Fork(1)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
@@ -37,72 +36,76 @@ import org.openjdk.jmh.annotations.Warmup;
 public class ZoneBenchmark {
   private static final int ZONE = 64 << 20;
 
-  /** The bytes of each transfer. */
-  @Param({"4096", "524288"})
-  public int transfer;
+  /** A device of one zone. */
+  @State(Scope.Thread)
+  public abstract static class OneZone {
+    /** The bytes of each transfer. */
+    @Param({"4096", "524288"})
+    public int transfer;
 
-  private Path directory;
-  private ZoneDevice device;
-  private byte[] bytes;
+    ZoneDevice device;
+    byte[] bytes;
+    private Path directory;
+
+    @Setup
+    public void open() throws IOException {
+      directory = Files.createTempDirectory("tegula-jmh-");
+      device =
+          EmulatedDevice.open(
+              Storage.directory(directory),
+              () -> new Geometry(ZONE, 1, 4096, ZoneDevice.UNLIMITED));
+      bytes = new byte[transfer];
+      ThreadLocalRandom.current().nextBytes(bytes);
+    }
+
+    void fill() {
+      for (long offset = 0; offset < ZONE; offset += transfer) {
+        device.write(0, offset, bytes, 0, transfer);
+      }
+      device.sync(0);
+    }
+
+    @TearDown
+    public void close() throws IOException {
+      device.close();
+      MoreFiles.deleteRecursively(directory, ALLOW_INSECURE);
+    }
+  }
 
   /** Has the zone empty before each invocation. */
-  @State(Scope.Thread)
-  public static class Empty {
+  public static class Empty extends OneZone {
     @Setup(Level.Invocation)
-    public void setUp(ZoneBenchmark zone) {
-      zone.device.reset(0);
+    public void prepare() {
+      device.reset(0);
     }
   }
 
   /** Has the zone full before each invocation. */
-  @State(Scope.Thread)
-  public static class Full {
+  public static class Full extends OneZone {
     @Setup(Level.Invocation)
-    public void setUp(ZoneBenchmark zone) {
-      if (zone.device.report().get(0).pointer() == 0) {
-        zone.fill();
+    public void prepare() {
+      if (device.report().get(0).pointer() == 0) {
+        fill();
       }
     }
   }
 
-  @Setup
-  public void setUp() throws IOException {
-    directory = Files.createTempDirectory("tegula-jmh-");
-    device =
-        EmulatedDevice.open(Storage.directory(directory), () -> new Geometry(ZONE, 1, 4096, 1));
-    bytes = new byte[transfer];
-    ThreadLocalRandom.current().nextBytes(bytes);
-  }
-
-  private void fill() {
-    for (long offset = 0; offset < ZONE; offset += transfer) {
-      device.write(0, offset, bytes, 0, transfer);
-    }
-    device.sync(0);
-  }
-
   @Benchmark
   public void appendAndSync(Empty zone) {
-    fill();
+    zone.fill();
   }
 
   @Benchmark
   public byte[] read(Full zone) {
-    for (long done = 0; done < ZONE; done += transfer) {
-      long offset = (long) ThreadLocalRandom.current().nextInt(ZONE / transfer) * transfer;
-      device.read(0, offset, bytes, 0, transfer);
+    for (long done = 0; done < ZONE; done += zone.transfer) {
+      long offset = ThreadLocalRandom.current().nextLong(ZONE / zone.transfer) * zone.transfer;
+      zone.device.read(0, offset, zone.bytes, 0, zone.transfer);
     }
-    return bytes;
+    return zone.bytes;
   }
 
   @Benchmark
   public void reset(Full zone) {
-    device.reset(0);
-  }
-
-  @TearDown
-  public void tearDown() throws IOException {
-    device.close();
-    MoreFiles.deleteRecursively(directory, ALLOW_INSECURE);
+    zone.device.reset(0);
   }
 }

@@ -3,6 +3,7 @@ package dev.tegula.internal.background;
 import dev.tegula.Stats;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
+import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +114,7 @@ public final class Compactor {
   }
 
   private Tree tree() {
-    return catalog.contents().tree().whileRunning(running);
+    return space.tree().whileRunning(running);
   }
 
   private void dispatch() {
@@ -149,7 +151,7 @@ public final class Compactor {
     long bytes = plan instanceof Plan.Move ? 0 : plan.inputs().stream().mapToLong(Run::bytes).sum();
     running.add(plan);
     if (!space.tryStart(
-        background.compactions, bytes, () -> run(checked), () -> running.remove(plan))) {
+        background.compactions, bytes, used -> run(checked, used), () -> running.remove(plan))) {
       running.remove(plan);
       return false;
     }
@@ -178,12 +180,12 @@ public final class Compactor {
     return strategy.next(tree);
   }
 
-  private void run(CheckedPlan checked) {
+  private void run(CheckedPlan checked, LongConsumer used) {
     try (Change change = catalog.begin()) {
       if (checked.plan() instanceof Plan.Move move) {
         change.move(move.inputs(), move.level());
       } else {
-        merge((Plan.Merge) checked.plan(), checked, change);
+        merge((Plan.Merge) checked.plan(), checked, change, used);
       }
       catalog.commit(change);
       counters.compactions.add(change.goneRuns.isEmpty() ? 0 : 1);
@@ -192,7 +194,7 @@ public final class Compactor {
         "Compacted " + checked.inputs().size() + " runs, from level " + checked.topLevel() + ".");
   }
 
-  private void merge(Plan.Merge plan, CheckedPlan checked, Change change) {
+  private void merge(Plan.Merge plan, CheckedPlan checked, Change change, LongConsumer used) {
     Map<Integer, List<Run>> byLevel = new TreeMap<>();
     checked
         .inputs()
@@ -210,8 +212,14 @@ public final class Compactor {
         MergingCursor.of(sources, Direction.FORWARD),
         sieve(checked),
         plan.outputs(),
-        counters.writesOf(Stats.Cause.COMPACTION),
+        counters
+            .writesOf(checked.isRelocation() ? Stats.Cause.RELOCATION : Stats.Cause.COMPACTION)
+            .andThen(used),
         background::isClosing);
+    for (Rewrite.Product product : change.tables) {
+      Run run = product.table().run();
+      counters.routed.add(checked.routeOf(product.level(), run.span()), run.bytes());
+    }
   }
 
   /** Other jobs move older versions about but never add any, so today's tree covers them all. */

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Replaces some value files by one that holds what is still needed of them. No key is written, so
@@ -19,18 +20,18 @@ import java.util.function.Consumer;
  */
 record Relocation(
     Workshop shop, List<ValueRun> victims, Survey survey, Consumer<ValueRun> onDamage) {
-  void run() {
-    shop.views().pinning(view -> run(view.stored(), shop.snapshots().sequences()));
+  void run(LongConsumer used) {
+    shop.views().pinning(view -> run(view.stored(), shop.snapshots().sequences(), used));
   }
 
-  private void run(Stored stored, long[] snapshots) {
+  private void run(Stored stored, long[] snapshots, LongConsumer used) {
     try (Change change = shop.catalog().begin()) {
       victims.forEach(
           run ->
               change.goneValues.add(
                   stored.values().files().get(stored.values().indexOf(run.firstSequence()))));
       change.pack(
-          shop.counters().writesOf(Stats.Cause.RELOCATION),
+          shop.counters().writesOf(Stats.Cause.RELOCATION).andThen(used),
           packer -> {
             for (ValueFile file : change.goneValues) {
               if (survey.liveIn(file.run()) > 0) {

@@ -1,8 +1,16 @@
 package dev.tegula.internal.background;
 
+import dev.tegula.internal.config.Keys;
 import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zones;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +28,17 @@ public final class Space {
   /** A merge of one table with those below it is cut to stay under this many. */
   private static final int HEADROOM_TABLES = 14;
 
+  private record Reservation(long bytes, AtomicLong used) {}
+
   private final @Nullable Zones zones;
   private final Background background;
   private final Catalog catalog;
   private final CompactionStrategy strategy;
   private final long tableSize;
+  private final long leastHeadroom;
+  private final List<Reservation> reservations = new ArrayList<>();
   private long unflushed;
-  private long reserved;
+
   private @Nullable Tree measured;
   private long headroom;
 
@@ -35,16 +47,33 @@ public final class Space {
       Background background,
       Catalog catalog,
       CompactionStrategy strategy,
-      long tableSize) {
+      Settings settings) {
     this.zones = zones;
     this.background = background;
     this.catalog = catalog;
     this.strategy = strategy;
-    this.tableSize = tableSize;
+    this.tableSize = settings.get(Shape.TABLE_SIZE);
+    this.leastHeadroom = padded(HEADROOM_TABLES * tableSize + settings.get(Keys.MEMTABLE_SIZE));
+  }
+
+  /** Returns the most room that tables of so many bytes can take. */
+  private long padded(long bytes) {
+    return zones == null || bytes == 0
+        ? bytes
+        : bytes + (bytes / tableSize + 1) * zones.blockBytes();
   }
 
   public boolean isEndless() {
     return zones == null;
+  }
+
+  /** Returns the tree as strategies see it, with nothing busy. */
+  Tree tree() {
+    return onZones(catalog.contents().tree());
+  }
+
+  private Tree onZones(Tree tree) {
+    return zones == null ? tree : tree.on(new TableZoning(zones));
   }
 
   private long capacity() {
@@ -53,7 +82,7 @@ public final class Space {
 
   /** Returns the size to which tables and value files can grow before puts are refused. */
   public long usable() {
-    return capacity() - leastHeadroom() - keptForDeletes();
+    return Math.max(0, capacity() - leastHeadroom - keptForDeletes());
   }
 
   public long keptForDeletes() {
@@ -65,20 +94,32 @@ public final class Space {
     return zones == null ? Long.MAX_VALUE : background.read(() -> zones.available() - unflushed);
   }
 
-  /** Returns what puts may take. What running jobs have written so far comes out of headroom. */
+  /**
+   * Returns what puts may take. Running jobs must be able to finish, and afterwards the next, for
+   * which today's memtables are input as well.
+   */
   public long spare() {
     return background.read(
-        () -> unclaimed() - Math.max(0, headroom() - reserved) - keptForDeletes());
+        () -> {
+          long forNext = headroom() + unflushed - written();
+          return unclaimed() - Math.max(promised(), forNext) - keptForDeletes();
+        });
   }
 
-  private long leastHeadroom() {
-    return Math.min(capacity() / 8, HEADROOM_TABLES * tableSize);
+  /** Returns what running jobs have written, and will make up for when their inputs go. */
+  private long written() {
+    return reservations.stream().mapToLong(each -> Math.min(each.bytes, each.used.get())).sum();
+  }
+
+  /** Returns what running jobs may yet write. */
+  private long promised() {
+    return reservations.stream().mapToLong(each -> Math.max(0, each.bytes - each.used.get())).sum();
   }
 
   private long headroom() {
     Tree tree = catalog.contents().tree();
     if (tree != measured) {
-      headroom = Math.max(leastHeadroom(), Math.min(capacity() / 3, strategy.largestPlan(tree)));
+      headroom = Math.max(leastHeadroom, padded(strategy.largestPlan(onZones(tree))));
       measured = tree;
     }
     return headroom;
@@ -91,21 +132,23 @@ public final class Space {
   /**
    * Starts a job with room reserved for its output, unless it should wait for jobs that will give
    * some back. With none to wait for it starts anyway, since a merge may write less than it reads.
+   * The work is given something to tell of each write.
    */
-  boolean tryStart(Lane lane, long bytes, Runnable work, Runnable after) {
+  boolean tryStart(Lane lane, long bytes, Consumer<LongConsumer> work, Runnable after) {
     if (background.compactions.running + background.reclaims.running == 0) {
-      reserved = 0; // A full heap may have come between reserving and starting.
+      reservations.clear(); // A full heap may have come between reserving and starting.
     }
-    boolean alone = reserved == 0 && background.cleanups.running == 0;
-    if (bytes > 0 && !alone && unclaimed() - reserved < bytes) {
+    boolean alone = reservations.isEmpty() && background.cleanups.running == 0;
+    if (bytes > 0 && !alone && unclaimed() - promised() < padded(bytes)) {
       return false;
     }
-    reserved += bytes;
+    Reservation reservation = new Reservation(padded(bytes), new AtomicLong());
+    reservations.add(reservation);
     background.start(
         lane,
-        work,
+        () -> work.accept(reservation.used::addAndGet),
         () -> {
-          reserved -= bytes;
+          reservations.remove(reservation);
           after.run();
         });
     return true;

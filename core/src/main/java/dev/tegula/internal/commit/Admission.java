@@ -6,6 +6,7 @@ import dev.tegula.internal.background.Jobs;
 import dev.tegula.internal.background.Space;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.view.Snapshots;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +48,9 @@ final class Admission {
     return batch.encoded().size() + (long) ENTRY_OVERHEAD * batch.count();
   }
 
+  /** A batch is logged, flushed, and then read and written by a merge. */
   private static long cost(Batch batch) {
-    return weight(batch) + batch.encoded().size() + FRAME_PADDING;
+    return 2 * weight(batch) + batch.encoded().size() + FRAME_PADDING;
   }
 
   private static boolean hasPuts(Batch batch) {
@@ -61,7 +63,7 @@ final class Admission {
       return true;
     }
     if (cost(batch) > credit || (hasPuts(batch) && !creditCoversPuts)) {
-      grant(batch, room(batch) - activeWeight);
+      grant(batch, room(batch) - 2 * activeWeight);
     }
     boolean admitted = cost(batch) <= credit;
     credit = admitted ? credit - cost(batch) : 0;
@@ -83,17 +85,30 @@ final class Admission {
    * @throws StoreFullException if all that could be reclaimed has been
    */
   void admit(Batch batch, long sequence) {
-    BooleanSupplier roomy = () -> room(batch) >= cost(batch);
     Moment now = new Moment(sequence, snapshots.released());
-    background.await(() -> roomy.getAsBoolean() || reliefEnded.getAsBoolean());
-    if (!roomy.getAsBoolean() && !now.equals(exhausted) && cost(batch) < space.usable()) {
-      reclaim(sequence, cost(batch), roomy);
+    boolean hopeless = now.equals(exhausted) || cost(batch) > space.usable();
+    AtomicBoolean admitted = new AtomicBoolean();
+    // Room comes and goes as jobs end and start, so it is taken the moment that it is seen.
+    BooleanSupplier done =
+        () -> {
+          admitted.set(admitted.get() || tryAdmit(batch, 0));
+          return admitted.get();
+        };
+    background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
+    if (!admitted.get() && !hopeless) {
+      // It goes on after this writer has, so that the next one does not wait at once.
+      long plenty = space.usable() / 16;
+      reliefEnded =
+          jobs.compactor().startPurge(sequence, () -> admitted.get() && space.spare() >= plenty);
+      background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
+      jobs.reclaimer().sweep(done);
     }
-    background.await(() -> roomy.getAsBoolean() || background.isIdle());
-    // What jobs have begun since, they began within the headroom.
-    grant(batch, Math.max(room(batch), hasPuts(batch) ? 0 : space.unclaimed() / 4));
-    if (!tryAdmit(batch, 0)) {
-      exhausted = cost(batch) < space.usable() ? now : exhausted;
+    background.await(() -> done.getAsBoolean() || background.isIdle());
+    if (!admitted.get() && !hasPuts(batch)) {
+      grant(batch, space.unclaimed() / 4); // Eating into the headroom is the only way out.
+    }
+    if (!done.getAsBoolean()) {
+      exhausted = hopeless ? exhausted : now;
       throw new StoreFullException(
           "The zones in "
               + background.location()
@@ -101,13 +116,5 @@ final class Admission {
               + batch.userBytes()
               + " bytes. Delete keys, or close old snapshots and cursors, and writes resume.");
     }
-  }
-
-  /** The compaction goes on after the writer has, so that the next one does not wait at once. */
-  private void reclaim(long sequence, long cost, BooleanSupplier roomy) {
-    long plenty = cost + space.usable() / 16;
-    reliefEnded = jobs.compactor().startPurge(sequence, () -> space.spare() >= plenty);
-    background.await(() -> roomy.getAsBoolean() || reliefEnded.getAsBoolean());
-    jobs.reclaimer().sweep(roomy);
   }
 }

@@ -2,8 +2,10 @@ package dev.tegula.internal.compaction;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.tegula.Stats;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
 import dev.tegula.spi.Node;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
@@ -67,6 +69,35 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
   /** Returns the highest level that the plan reads. */
   public int topLevel() {
     return inputs.stream().mapToInt(Edit.Placed::level).min().orElseThrow();
+  }
+
+  /** Returns whether it only copies runs within a level, none of them overlapping another. */
+  public boolean isRelocation() {
+    int top = topLevel();
+
+    return inputs.stream().allMatch(input -> input.level() == top)
+        && Level.of(plan.inputs()).nodes().size() == inputs.size()
+        && plan.inputs().stream().allMatch(run -> levelAt(run.span().first()) == top);
+  }
+
+  private int levelAt(Key key) {
+    return outputs(plan).stream()
+        .filter(output -> !key.isBefore(output.from()))
+        .reduce((earlier, later) -> later)
+        .orElseThrow()
+        .level();
+  }
+
+  /** Returns how a run that it writes came to be in its level. */
+  public Stats.Route routeOf(int level, Span span) {
+    int descent = level - topLevel();
+    if (descent < 2) {
+      return descent == 0 ? Stats.Route.KEPT : Stats.Route.NEXT;
+    }
+    return inputs.stream()
+            .anyMatch(input -> input.level() == level && input.run().span().overlaps(span))
+        ? Stats.Route.PASSED
+        : Stats.Route.DUMPED;
   }
 
   private static Edit.Placed locate(Run run, Tree tree) {

@@ -1,13 +1,17 @@
 package dev.tegula.internal.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
+import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StrategyProvider;
 import dev.tegula.spi.Zones;
@@ -72,6 +76,11 @@ public final class Config implements Settings {
     Providers.storage(kind)
         .settings()
         .forEach(setting -> fitted.put(setting.key(), get(setting).toString()));
+    checkArgument(
+        !strategy.needsZones() || storage.zones().isPresent(),
+        "The strategy %s needs zones, and %s has none. Name a zoned device, or an empty directory with storage unset.",
+        strategy.name(),
+        storage.location());
     storage.zones().ifPresent(zones -> fit(fitted, zones, storage.location()));
     return new Config(fitted, strategy, chosen);
   }
@@ -80,11 +89,23 @@ public final class Config implements Settings {
     Fit.ceilings(zones)
         .forEach(
             (key, ceiling) -> {
-              if (!chosen.contains(key)) {
-                fitted.computeIfPresent(
-                    key, (same, size) -> Long.toString(Math.min(Long.parseLong(size), ceiling)));
+              long most = chosen.contains(key) ? Fit.LEEWAY * ceiling : ceiling;
+              if (Long.parseLong(requireNonNull(fitted.get(key))) > most) {
+                fitted.put(key, Long.toString(most));
+                Diagnostics.log(
+                    chosen.contains(key) ? WARNING : DEBUG,
+                    key
+                        + " is lowered to "
+                        + most
+                        + ", so that compaction fits in "
+                        + location
+                        + ".",
+                    null);
               }
             });
+    fitted.computeIfPresent(
+        Shape.TABLE_SIZE.key(),
+        (key, size) -> Long.toString(Math.max(Long.parseLong(size), zones.blockBytes())));
     Map.of(Zones.SIZE.key(), zones.zoneBytes(), Zones.COUNT.key(), (long) zones.list().size())
         .forEach(
             (key, actual) -> {

@@ -4,20 +4,23 @@ import dev.tegula.spi.Shape;
 import dev.tegula.spi.Zones;
 import java.util.Map;
 
-/** Scales the default sizes down for a small device, where one compaction would not fit. */
+/** Scales sizes down for a small device, where one compaction would otherwise not fit. */
 final class Fit {
+  /** A size that someone has chosen may be this many times its ceiling. */
+  static final int LEEWAY = 4;
+
   private static final long MIN_SIZE = 4 << 10;
 
   private Fit() {}
 
-  /** Returns the most that each size should be, by key, unless someone has chosen it. */
+  /** Returns the most that each default should be, by key. */
   static Map<String, Long> ceilings(Zones zones) {
     long unit = Math.max(MIN_SIZE, zones.capacity() / 256 / MIN_SIZE * MIN_SIZE);
     return Map.of(
         Keys.MEMTABLE_SIZE.key(),
         unit,
         Shape.TABLE_SIZE.key(),
-        Math.min(unit, zones.zoneBytes()),
+        unit,
         Shape.LEVEL_BASE.key(),
         4 * unit,
         Keys.VALUES_SEGMENT.key(),

@@ -45,6 +45,12 @@ public final class Providers {
     return storage(name);
   }
 
+  /** Returns whether the options name a strategy that needs zones. */
+  public static boolean needsZones(Map<String, String> options) {
+    StrategyProvider strategy = STRATEGIES.get(options.get(Keys.STRATEGY.key()));
+    return strategy != null && strategy.needsZones();
+  }
+
   static StorageProvider storage(String name) {
     return requireNonNull(STORAGES.get(name));
   }

@@ -127,7 +127,7 @@ public final class Engine implements Gauges, AutoCloseable {
             counters);
     zones = storage.zones().orElse(null);
     storage.zones().ifPresent(counters::include);
-    Space space = new Space(zones, background, catalog, strategy, config.get(Shape.TABLE_SIZE));
+    Space space = new Space(zones, background, catalog, strategy, config);
     Workshop shop = new Workshop(background, catalog, views, snapshots, space, counters);
     Collector collector = new Collector(background, views); // First, since it makes room.
     Compactor compactor =

@@ -3,7 +3,9 @@ package dev.tegula.internal.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tegula.StoreException;
+import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
@@ -11,9 +13,12 @@ import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Ties a directory for the log to one store, by a file that is named after the store's id and holds
@@ -22,16 +27,38 @@ import java.util.function.Function;
 final class LogDirectory {
   private static final int MAX_LOCATION = 64 << 10;
 
+  private static final String HERE = "./";
+  private static final String SEPARATOR = FileSystems.getDefault().getSeparator();
+
   private final Storage store;
   private final Storage logs;
   private final long storeId;
-  private final Function<String, Storage> directories;
 
-  LogDirectory(Storage store, Storage logs, long storeId, Function<String, Storage> directories) {
+  LogDirectory(Storage store, Storage logs, long storeId) {
     this.store = store;
     this.logs = logs;
     this.storeId = storeId;
-    this.directories = directories;
+  }
+
+  /** Returns options as they are stored. A log within its store is named so as to move with it. */
+  static Map<String, String> relative(Map<String, String> options, Storage store) {
+    return replace(options, store.location() + SEPARATOR, HERE);
+  }
+
+  /** Returns stored options as they are used. */
+  static Map<String, String> resolved(Map<String, String> options, Storage store) {
+    return replace(options, HERE, store.location() + SEPARATOR);
+  }
+
+  private static Map<String, String> replace(Map<String, String> options, String from, String to) {
+    Map<String, String> replaced = new TreeMap<>(options);
+    replaced.computeIfPresent(
+        Keys.LOG_DIRECTORY.key(),
+        (key, path) ->
+            path.startsWith(from) && !path.contains("..")
+                ? to + path.substring(from.length())
+                : path);
+    return replaced;
   }
 
   /** Locks an empty directory for a store that has had none. */
@@ -83,10 +110,14 @@ final class LogDirectory {
 
   /** Returns whether a twin of this store is at a location, and would look for its log here. */
   private boolean isUsedFrom(String location) {
-    try (Storage other = directories.apply(location)) {
+    try (Storage other = storageAt(location)) {
+      if (!other.list().contains(FileNames.MANIFEST)) {
+        return false;
+      }
       Contents twin = Manifest.read(other);
       if (twin.storeId() != storeId
-          || !logs.location().equals(twin.options().get(Keys.LOG_DIRECTORY.key()))) {
+          || !logs.location()
+              .equals(resolved(twin.options(), other).get(Keys.LOG_DIRECTORY.key()))) {
         return false;
       }
       other.lock(); // Fails if it is this very store, by another path.
@@ -94,6 +125,12 @@ final class LogDirectory {
     } catch (StoreException | IllegalArgumentException e) {
       return false;
     }
+  }
+
+  private static Storage storageAt(String location) {
+    Path path = Path.of(location);
+    return Providers.storageFor(path, Map.of())
+        .open(path, Config.resolve(Map.of(), Map.of(), location));
   }
 
   private String readOwner() {

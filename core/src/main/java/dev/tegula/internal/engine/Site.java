@@ -5,6 +5,7 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.directory.DirectoryProvider;
 import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
@@ -32,7 +33,8 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     implements AutoCloseable {
 
   /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
-  static Site at(Path path, Map<String, String> given) {
+  static Site at(Path path, Map<String, String> options) {
+    Map<String, String> given = withZonesIfNeeded(path, options);
     StorageProvider provider = Providers.storageFor(path, given);
     Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
     Site site = claim(storage, provider.name(), given, DirectoryStorage::at);
@@ -44,6 +46,20 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     Map<String, String> explicit = new TreeMap<>(given);
     explicit.put(Keys.STORAGE.key(), kept);
     return at(path, explicit);
+  }
+
+  /** Zones would make a block of each small write, so the log stays on the file system. */
+  private static Map<String, String> withZonesIfNeeded(Path path, Map<String, String> given) {
+    if (!Providers.needsZones(given)
+        || given.containsKey(Keys.STORAGE.key())
+        || !(Providers.storageFor(path, given) instanceof DirectoryProvider)
+        || !Storage.directory(path).list().isEmpty()) {
+      return given;
+    }
+    Map<String, String> zoned = new TreeMap<>(given);
+    zoned.put(Keys.STORAGE.key(), Keys.STORAGE.parse("emulated-zones"));
+    zoned.putIfAbsent(Keys.LOG_DIRECTORY.key(), path.toAbsolutePath().resolve("log").toString());
+    return zoned;
   }
 
   /**
@@ -66,7 +82,9 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       boolean exists = holdsStore(storage);
       Contents found =
           exists ? Manifest.read(storage) : Contents.empty(new SecureRandom().nextLong());
-      Config config = Config.resolve(given, found.options(), storage.location()).on(kind, storage);
+      Config config =
+          Config.resolve(given, LogDirectory.resolved(found.options(), storage), storage.location())
+              .on(kind, storage);
       String logDirectory = config.get(Keys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();
@@ -75,7 +93,7 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
         if (!exists) {
           create(storage, found); // Its id must outlive a crash before the log directory bears it.
         }
-        LogDirectory claim = new LogDirectory(storage, logs, found.storeId(), directories);
+        LogDirectory claim = new LogDirectory(storage, logs, found.storeId());
         if (hadLogDirectory) {
           claim.reclaim();
         } else {
@@ -87,12 +105,9 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
                 + storage.location()
                 + " has a log directory. Leave log.directory unset, or name where it is now.");
       }
+      Map<String, String> kept = LogDirectory.relative(config.kept(), storage);
       return new Site(
-          storage,
-          logs,
-          config,
-          found.withOptions(config.kept()),
-          !found.options().equals(config.kept()));
+          storage, logs, config, found.withOptions(kept), !found.options().equals(kept));
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);

@@ -2,6 +2,7 @@ package dev.tegula.internal.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tegula.Stats;
 import dev.tegula.Stats.Cause;
 import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
@@ -29,6 +30,7 @@ public final class Counters {
   public final Tally<Operation> timedOperations = new Tally<>(Operation.class);
   public final Tally<Operation> timedNanos = new Tally<>(Operation.class);
   public final Tally<Cause> bytesWritten = new Tally<>(Cause.class);
+  public final Tally<Stats.Route> routed = new Tally<>(Stats.Route.class);
   public final Tally<Stall> stalls = new Tally<>(Stall.class);
   public final Tally<Stall> stallNanos = new Tally<>(Stall.class);
   public final LongAdder userBytes = new LongAdder();

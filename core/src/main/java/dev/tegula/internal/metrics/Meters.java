@@ -1,5 +1,6 @@
 package dev.tegula.internal.metrics;
 
+import dev.tegula.Stats;
 import dev.tegula.Stats.Cause;
 import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
@@ -71,6 +72,9 @@ public final class Meters implements AutoCloseable {
     counter("given", store, "bytes", counters.userBytes::sum);
     for (Cause cause : Cause.values()) {
       counter("written", tags("cause", cause), "bytes", () -> counters.bytesWritten.get(cause));
+    }
+    for (Stats.Route route : Stats.Route.values()) {
+      counter("routed", tags("route", route), "bytes", () -> counters.routed.get(route));
     }
     gauge("write.amplification", store, null, counters::writeAmplification);
     counter("flushes", store, null, counters.flushes::sum);

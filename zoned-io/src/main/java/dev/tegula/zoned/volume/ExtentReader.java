@@ -23,6 +23,10 @@ final class ExtentReader implements ReadableFile {
     this.volume = volume;
     this.file = file;
     this.size = file.stored();
+    if (file.lostZone >= 0) {
+      // What is left could pass for a file that a crash had cut short.
+      throw damaged(0, "part of it was in zone " + file.lostZone + ", which is offline");
+    }
   }
 
   @Override

@@ -38,6 +38,13 @@ final class Inode {
   Listing listing = Listing.NONE;
   boolean open;
   boolean deleted;
+
+  /** What its entry was last reckoned to take in the journal. */
+  long weight;
+
+  /** An offline zone in which it may have had frames, or -1. */
+  int lostZone = -1;
+
   private @Nullable Tail tail;
 
   Inode(String name, Placement placement, long salt) {
@@ -58,6 +65,12 @@ final class Inode {
 
   synchronized List<Extent> extents() {
     return List.copyOf(extents);
+  }
+
+  /** Returns a little more than its entry takes in the journal. */
+  synchronized long weigh() {
+    int places = listing == Listing.EXTENTS ? extents.size() : trail.size();
+    return deleted || listing == Listing.NONE ? 0 : name.length() + 16 + 16L * places;
   }
 
   /** Returns where the last extent ends. */

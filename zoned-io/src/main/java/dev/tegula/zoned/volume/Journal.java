@@ -24,11 +24,12 @@ final class Journal {
 
   private static final byte[] NOTHING = {};
 
+  final long capacity;
   private final ZoneDevice device;
   private final Ledger ledger;
   private final LongConsumer written;
   private final ReentrantLock lock = new ReentrantLock();
-  private final long capacity;
+
   private Chapter.Place place;
   private long generation;
   private long size;

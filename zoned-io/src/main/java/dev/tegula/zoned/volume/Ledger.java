@@ -25,6 +25,7 @@ final class Ledger {
   private final Tuning tuning;
   private final Map<String, Inode> files = new TreeMap<>();
   private final Set<String> changed = new TreeSet<>();
+  private long weight;
 
   Ledger(Plots plots, Tuning tuning) {
     this.plots = plots;
@@ -67,6 +68,7 @@ final class Ledger {
       if (file != null) {
         touch(file);
         file.deleted = true;
+        reweigh(file);
         for (Extent extent : file.extents()) {
           plots.addLive(extent.plot(), -extent.footprint());
           extent.plot().files.remove(file);
@@ -78,6 +80,20 @@ final class Ledger {
   private void touch(Inode file) {
     if (file.listing != Inode.Listing.NONE && !file.deleted) {
       changed.add(file.name);
+    }
+    reweigh(file);
+  }
+
+  private void reweigh(Inode file) {
+    weight -= file.weight;
+    file.weight = file.weigh();
+    weight += file.weight;
+  }
+
+  /** Returns about how large a record of every file would be. */
+  long weight() {
+    synchronized (plots) {
+      return weight;
     }
   }
 

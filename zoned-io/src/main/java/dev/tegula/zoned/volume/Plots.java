@@ -199,6 +199,7 @@ final class Plots {
   }
 
   synchronized void finished(Plot plot) {
+    releases.arrive();
 
     open.remove(plot);
   }
@@ -208,12 +209,14 @@ final class Plots {
     return releases.getPhase();
   }
 
-  /** Returns whether a lease has ended since a moment, after waiting for that if any is held. */
+  /**
+   * Returns whether another try could find a plot, after waiting for a lease to end if any is held.
+   */
   boolean awaitRelease(int since) {
     if (isAnyLeased()) {
       releases.awaitAdvance(since);
     }
-    return now() != since;
+    return !unfinished().isEmpty() || now() != since;
   }
 
   private synchronized boolean isAnyLeased() {
@@ -238,7 +241,6 @@ final class Plots {
     finished(plot);
     all.remove(plot.zone);
     empty.add(plot.zone);
-    releases.arrive();
   }
 
   /** Claims the best plot to clean. One that has failed before is tried after all the others. */

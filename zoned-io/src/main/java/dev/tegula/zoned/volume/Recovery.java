@@ -48,10 +48,11 @@ record Recovery(Layout layout, Plots plots, Ledger ledger) {
         Frame.scan(layout.window(start.zone()), start.offset(), trailed.salt())
             .forEach(piece -> pieces.put(piece.position(), piece));
       }
-      restore(
-          new Inode(trailed.name(), trailed.placement(), trailed.salt()),
-          pieces.values(),
-          trailed.trail());
+      Inode file = new Inode(trailed.name(), trailed.placement(), trailed.salt());
+      trailed.trail().stream()
+          .filter(start -> layout.reports().get(start.zone()).condition() == Condition.OFFLINE)
+          .forEach(start -> file.lostZone = start.zone());
+      restore(file, pieces.values(), trailed.trail());
     }
   }
 
@@ -59,7 +60,7 @@ record Recovery(Layout layout, Plots plots, Ledger ledger) {
     ledger.link(file);
     pieces.forEach(piece -> restore(file, piece));
     file.extents().stream().map(Extent::plot).distinct().forEach(ledger::settleLane);
-    if (trail.isEmpty() || file.isCompact()) {
+    if (trail.isEmpty() || (file.isCompact() && file.lostZone < 0)) {
       ledger.place(file);
     } else {
       trail.forEach(start -> ledger.trail(file, start));

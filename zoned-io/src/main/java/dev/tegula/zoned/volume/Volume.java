@@ -1,6 +1,7 @@
 package dev.tegula.zoned.volume;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
 
 import dev.tegula.StoreException;
 import dev.tegula.spi.Placement;
@@ -56,13 +57,20 @@ final class Volume implements Zones, AutoCloseable {
   }
 
   @Override
+  public int blockBytes() {
+    return device.blockSize();
+  }
+
+  @Override
   public long capacity() {
     return Math.max(0, plots.count() - HELD_BACK) * (zoneBytes() - zoneBytes() / Plots.LEAST_GAIN);
   }
 
+  /** Many small files can fill the journal first. A quarter of it is left for getting out again. */
   @Override
   public long available() {
-    return Math.max(0, capacity() - plots.live());
+    long listed = (long) (capacity() * (ledger.weight() / (0.75 * journal.capacity)));
+    return Math.max(0, capacity() - Math.max(plots.live(), listed));
   }
 
   @Override
@@ -70,6 +78,16 @@ final class Volume implements Zones, AutoCloseable {
     synchronized (plots) {
       return IntStream.range(0, zones).mapToObj(plots::describe).toList();
     }
+  }
+
+  @Override
+  public Zone zone(int index) {
+    return plots.describe(index);
+  }
+
+  @Override
+  public int indexOf(String name) {
+    return requireNonNull(ledger.find(name).orElseThrow().find(0)).plot().zone;
   }
 
   @Override

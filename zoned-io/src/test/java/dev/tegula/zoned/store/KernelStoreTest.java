@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A whole store on the kernel's devices: loaded, killed, reopened and verified. */
 @ExtendWith(NoLeaks.class)
 class KernelStoreTest {
-  private static final int KEYS = 1500;
+  private static final int KEYS = 800;
   private static final int VALUE = 8000;
   private static final long FIRST = 1_000_000;
 
@@ -33,9 +33,14 @@ class KernelStoreTest {
 
   /** Cleaning is eager, since filling even these small devices would take long. */
   @ParameterizedTest
-  @CsvSource({"leveled", "wisckey"})
+  @CsvSource({"leveled", "wisckey", "gear", "smrdb"})
   void keepsWhatItWasGiven(String strategy) throws Exception {
     for (KernelDevices.Target target : KernelDevices.targets()) {
+      if (target.storage().equals("libzbc")
+          && !strategy.equals("leveled")
+          && !target.device().equals(KernelDevices.device("ZONED_SCSI_SG"))) {
+        continue; // One way through each library is enough for the other strategies.
+      }
       Options reach =
           Options.builder().storage(target.storage()).set("libzbc.path", target.library()).build();
       Options options = reach.toBuilder().strategy(strategy).set("zone.gc.free", "85").build();

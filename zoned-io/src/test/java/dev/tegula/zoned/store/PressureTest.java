@@ -112,7 +112,7 @@ class PressureTest {
     try (Store store = Store.open(folder, options(128 << 10, 32).build())) {
       long end = fill(store, 0);
       try (Snapshot snapshot = store.snapshot()) {
-        LongStream.range(0, end / 10).forEach(key -> store.delete(key(key)));
+        LongStream.range(0, end / 5).forEach(key -> store.delete(key(key)));
         assertThatThrownBy(() -> store.put(key(0), new byte[100_000]))
             .isInstanceOf(StoreFullException.class);
         assertThat(snapshot.get(key(0))).isEqualTo(value(0, VALUE));
@@ -132,6 +132,36 @@ class PressureTest {
       assertThat(store.get(key(end - 1))).isEqualTo(value(end - 1, VALUE));
       LongStream.range(0, end).forEach(key -> store.delete(key(key)));
       assertThat(fill(store, 0)).isGreaterThan(end * 9 / 10);
+    }
+  }
+
+  /** Sizes that are far too large or small for the device must not leave it stuck. */
+  @ParameterizedTest
+  @CsvSource({
+    "20, filter.bits, 10",
+    "1000, memtable.size, 64M",
+    "1000, table.size, 2M",
+    "1000, level.base, 256M",
+    "1000, table.size, 1K",
+    "1000, strategy, wisckey",
+    "1000, strategy, gear",
+    "1000, strategy, smrdb"
+  })
+  void aStoreThatRefusesPutsCanBeEmptied(int valueSize, String option, String choice) {
+    try (Store store = Store.open(folder, options(64 << 10, 40).set(option, choice).build())) {
+      AtomicLong count = new AtomicLong();
+      assertThatThrownBy(
+              () -> {
+                while (true) {
+                  store.put(scattered(count.get()), value(count.get(), valueSize));
+                  count.incrementAndGet();
+                }
+              })
+          .hasMessageContaining("Delete keys");
+      assertThat(count.get() * (valueSize + 30)).isGreaterThan(store.stats().usableZoneBytes() / 4);
+      LongStream.range(0, count.get()).forEach(n -> store.delete(scattered(n)));
+      store.put(key(0), value(0, 100_000));
+      assertThat(store.stats().failures()).isZero();
     }
   }
 

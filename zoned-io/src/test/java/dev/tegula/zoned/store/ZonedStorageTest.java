@@ -365,6 +365,31 @@ class ZonedStorageTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"Log", "Manifest"})
+  void anOfflineZoneDoesNotPassForATornTail(String kind) {
+    Geometry geometry = new Geometry(ZONE, 20, 512, 8);
+    int zone;
+    try (Store store =
+        Tapped.open(
+            Tapped.storage(disk, geometry, Tapped.PER_LEVEL, device -> device),
+            Map.of("durability", "sync"))) {
+      store.put(key(1), key(2));
+      zone =
+          store.stats().zones().stream()
+              .filter(each -> each.holds().toString().contains(kind))
+              .findFirst()
+              .orElseThrow()
+              .index();
+      disk = disk.afterPowerCut(new Random(1));
+    }
+    Storage failed =
+        Tapped.storage(disk, geometry, Tapped.PER_LEVEL, worn(Map.of(zone, Condition.OFFLINE)));
+    assertThatThrownBy(() -> Tapped.open(failed, Map.of()))
+        .isInstanceOf(CorruptionException.class)
+        .hasMessageContaining("offline");
+  }
+
   @Test
   void aDriveIsFormattedOnlyOnRequest() {
     Source drive =

@@ -1,0 +1,110 @@
+package dev.tegula.compaction;
+
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Leveling;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * SMRDB's policy: two levels, of tables as large as a zone that may overlap. Level 0 is merged and
+ * laid on top of level 1, and wherever too many tables lie over one key, those are merged.
+ */
+final class SmrDb implements CompactionStrategy {
+  private final Leveling leveling;
+  private final int overlap;
+  private final LastPass lastPass = new LastPass();
+
+  SmrDb(Settings settings, int overlap) {
+    this.leveling = new Leveling(settings);
+    this.overlap = overlap;
+  }
+
+  @Override
+  public Optional<Plan> next(Tree tree) {
+    List<Run> pile = tallest(tree, run -> true);
+    return step(
+        tree,
+        pile.size() > overlap
+            ? pile
+            : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of());
+  }
+
+  @Override
+  public Optional<Plan> purge(Tree tree, Horizon horizon) {
+    List<Run> pile = tallest(tree, horizon::covers);
+    if (tree.level(0).runs().stream().anyMatch(horizon::covers)) {
+      return step(tree, tree.level(0).runs());
+    } else if (pile.size() > 1 || flatten(tree).isPresent()) {
+      return step(tree, pile);
+    }
+    return step(
+        tree,
+        bottom(tree).runs().stream()
+            .filter(lastPass.of(horizon, tree)::mayShrink)
+            .limit(1)
+            .toList());
+  }
+
+  /** Returns the most runs of the lower level that lie over one key, among those wanted. */
+  private static List<Run> tallest(Tree tree, Predicate<Run> wanted) {
+    List<Run> tallest = List.of();
+    List<Run> pile = new ArrayList<>();
+    for (Run run : bottom(tree).runs()) {
+      if (wanted.test(run)) {
+        pile.removeIf(earlier -> !earlier.span().overlaps(run.span()));
+        pile.add(run);
+        tallest = pile.size() > tallest.size() ? List.copyOf(pile) : tallest;
+      }
+    }
+    return tallest;
+  }
+
+  /** That is level 1, unless another strategy has left a deeper tree. */
+  private static int last(Tree tree) {
+    return Math.max(1, tree.depth() - 1);
+  }
+
+  private static Level bottom(Tree tree) {
+    return tree.level(last(tree));
+  }
+
+  /** Lays any level that was left in between on the last, from the deepest up. */
+  private static Optional<Plan> flatten(Tree tree) {
+    for (int level = last(tree) - 1; level > 0; level--) {
+      List<Run> runs = tree.level(level).runs();
+      if (!runs.isEmpty()) {
+        return Optional.of(new Plan.Move(runs, last(tree)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Merges the runs, if there are any. The engine ends each table with its zone. */
+  private static Optional<Plan> step(Tree tree, List<Run> runs) {
+    Plan.Output output = new Plan.Output(Key.FIRST, last(tree), Long.MAX_VALUE);
+    return flatten(tree)
+        .or(() -> Optional.of(new Plan.Merge(runs, List.of(output))))
+        .filter(plan -> !plan.inputs().isEmpty() && plan.inputs().stream().noneMatch(tree::isBusy));
+  }
+
+  @Override
+  public boolean stalls(Tree tree) {
+    return leveling.stalls(tree);
+  }
+
+  @Override
+  public long largestPlan(Tree tree) {
+    return Math.max(
+        tree.level(0).bytes(),
+        Math.min(bottom(tree).bytes(), (overlap + 1) * tree.zoning().orElseThrow().zoneBytes()));
+  }
+}

@@ -1,0 +1,158 @@
+package dev.tegula.zoned.store;
+
+import static dev.tegula.testing.Data.encode;
+import static dev.tegula.testing.Data.entries;
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Stats;
+import dev.tegula.Store;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Zone;
+import dev.tegula.testing.Folders;
+import dev.tegula.testing.NoLeaks;
+import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.zoned.device.ZoneDevice;
+import dev.tegula.zoned.emulated.Geometry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The strategies that need zones, on real files. */
+@ExtendWith(NoLeaks.class)
+class GearStoreTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"gear", "smrdb"})
+  void aPlainDirectoryGetsZonesWithTheLogBesideThem(String strategy) throws IOException {
+    Path home = folder.resolve("home");
+    try (Store store = Store.open(home, Options.builder().strategy(strategy).build())) {
+      store.put(key(1), key(2));
+      assertThat(store.options().asMap()).containsEntry("storage", "emulated-zones");
+      assertThat(Folders.files(home.resolve("log"), ".log")).hasSize(1);
+      Folders.copy(home, folder.resolve("killed"));
+      store.put(key(1), key(3));
+    }
+    try (Store copy = Store.open(folder.resolve("killed"));
+        Store moved = Store.open(Files.move(home, folder.resolve("moved")))) {
+      assertThat(copy.get(key(1))).isEqualTo(key(2));
+      assertThat(moved.get(key(1))).isEqualTo(key(3));
+    }
+  }
+
+  @Test
+  void aCopyOfTheZonesAloneCannotTakeTheLog() throws IOException {
+    Path home = folder.resolve("home");
+    Store.open(home, Options.builder().strategy("gear").logDirectory(folder.resolve("log")).build())
+        .close();
+    Path copy = Folders.copy(home, folder.resolve("copy"));
+    assertThatThrownBy(() -> Store.open(copy)).hasMessageContaining("is a copy of");
+  }
+
+  @Test
+  void aStoreOfFilesCannotBecomeOne() {
+    try (Store store = Store.open(folder)) {
+      store.put(key(1), key(2));
+    }
+    assertThatThrownBy(
+            () ->
+                Store.open(folder, Options.builder().strategy("gear").strategyChange(true).build()))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("needs zones");
+    try (Store store = Store.open(folder)) {
+      assertThat(store.get(key(1))).isEqualTo(key(2));
+    }
+  }
+
+  private static Store open(SimulatedDisk disk, String strategy) {
+    return Tapped.open(
+        Tapped.storage(
+            disk,
+            new Geometry(256 << 10, 86, 512, ZoneDevice.UNLIMITED),
+            Tapped.PER_LEVEL,
+            device -> device),
+        Map.of(
+            "strategy",
+            strategy,
+            "strategy.change",
+            "true",
+            "durability",
+            "buffered",
+            "memtable.size",
+            "20K",
+            "table.size",
+            "16K",
+            "level.base",
+            "160K"));
+  }
+
+  private static void load(Store store, int from, int to, boolean scattered) {
+    for (long n = from; n < to; n++) {
+      store.put(encode(scattered ? n * 0x9E3779B97F4A7C15L : n), value(n, 200));
+    }
+    store.flush();
+    store.awaitIdle();
+  }
+
+  @Test
+  void aDeviceThreeQuartersFullNeedsNoCleaning() {
+    try (Store store = open(new SimulatedDisk(), "gear")) {
+      load(store, 0, 72_000, true);
+      Stats stats = store.stats();
+      assertThat(Tapped.treeBytes(stats)).isGreaterThan(60 * (256 << 10));
+      assertThat(stats.bytesWritten(Stats.Cause.CLEANING)).isZero();
+      assertThat(stats.bytesWritten(Stats.Cause.RELOCATION)).isLessThan(stats.bytesWritten() / 100);
+      assertThat(Stats.Route.values()).allMatch(route -> stats.bytesRouted(route) > 0);
+      assertThat(stats.zones()).allMatch(zone -> zone.holds().size() <= 1);
+      assertThat(stats.zones())
+          .filteredOn(
+              zone ->
+                  zone.holds().contains(new Placement.Table(3)) && zone.state() == Zone.State.FULL)
+          .hasSizeGreaterThan(40)
+          .filteredOn(zone -> zone.dead() > zone.capacity() / 10)
+          .hasSizeLessThan(2);
+    }
+  }
+
+  @Test
+  void aSequentialLoadRelabelsZones() {
+    try (Store store = open(new SimulatedDisk(), "gear")) {
+      load(store, 0, 20_000, false);
+      assertThat(store.stats().levels()).isEqualTo(4);
+      assertThat(store.stats().bytesWritten(Stats.Cause.COMPACTION)).isZero();
+      assertThat(store.stats().zones())
+          .allMatch(zone -> zone.holds().size() <= 1)
+          .anyMatch(zone -> zone.holds().contains(new Placement.Table(3)));
+    }
+  }
+
+  @Test
+  void eachTakesOverTheOthersTree() {
+    SimulatedDisk disk = new SimulatedDisk();
+    for (String strategy : List.of("leveled", "smrdb", "gear", "smrdb", "gear")) {
+      try (Store store = open(disk, strategy)) {
+        load(store, 0, 12_000, true);
+        LongStream.range(0, 6000).forEach(n -> store.delete(encode(n * 0x9E3779B97F4A7C15L)));
+        if (!strategy.equals("leveled")) {
+          store.compact();
+          assertThat(Tapped.treeBytes(store.stats())).as(strategy).isLessThan(6000 * 240);
+        }
+        assertThat(entries(store.scan(KeyRange.all()))).hasSize(6000);
+        load(store, 0, 6000, true);
+      }
+    }
+  }
+}

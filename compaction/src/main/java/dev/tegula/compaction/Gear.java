@@ -32,6 +32,8 @@ import java.util.stream.IntStream;
  * of a window that no new key touches.
  */
 final class Gear implements CompactionStrategy {
+  private static final int BACKLOG = 3;
+
   /** The levels that a plan writes, for as long as one of its inputs is busy. */
   private record Claim(Run witness, int top, int bottom) {}
 
@@ -54,7 +56,7 @@ final class Gear implements CompactionStrategy {
   @Override
   public Optional<Plan> next(Tree tree) {
     for (int level : leveling.overfull(tree)) {
-      if (isFree(tree, level, level + 1)) {
+      if (isFree(tree, level, level + 1) && (level > 0 || !isBackedUp(tree))) {
         Optional<Plan> plan = relieve(tree, level);
         if (plan.isPresent()) {
           return plan;
@@ -68,6 +70,11 @@ final class Gear implements CompactionStrategy {
   private boolean isFree(Tree tree, int top, int bottom) {
     claims.removeIf(claim -> !tree.isBusy(claim.witness));
     return claims.stream().noneMatch(claim -> claim.top <= bottom && top <= claim.bottom);
+  }
+
+  /** Each drain of level 0 rewrites level 1, so it must not grow while its own turn is held up. */
+  private boolean isBackedUp(Tree tree) {
+    return !claims.isEmpty() && tree.level(1).bytes() > BACKLOG * leveling.limit(1);
   }
 
   private Plan claim(Plan plan, int top, int bottom) {

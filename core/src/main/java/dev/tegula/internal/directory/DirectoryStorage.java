@@ -39,6 +39,15 @@ public final class DirectoryStorage implements Storage {
     return new DirectoryStorage(Path.of(directory));
   }
 
+  /** Returns whether two paths lead to one directory, by whatever links. */
+  public static boolean isSame(String one, String other) {
+    try {
+      return Files.isSameFile(Path.of(one), Path.of(other));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   /** Returns a path in the form that means the same from any working directory. */
   public static String absolute(String directory) {
     return Path.of(directory).toAbsolutePath().toString();

@@ -6,6 +6,7 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
@@ -55,7 +56,7 @@ final class LogDirectory {
     replaced.computeIfPresent(
         Keys.LOG_DIRECTORY.key(),
         (key, path) ->
-            path.startsWith(from) && !path.contains("..")
+            path.startsWith(from) && path.indexOf("..", from.length()) < 0
                 ? to + path.substring(from.length())
                 : path);
     return replaced;
@@ -115,9 +116,10 @@ final class LogDirectory {
         return false;
       }
       Contents twin = Manifest.read(other);
+      String twinLog = resolved(twin.options(), other).get(Keys.LOG_DIRECTORY.key());
       if (twin.storeId() != storeId
-          || !logs.location()
-              .equals(resolved(twin.options(), other).get(Keys.LOG_DIRECTORY.key()))) {
+          || twinLog == null
+          || !DirectoryStorage.isSame(twinLog, logs.location())) {
         return false;
       }
       other.lock(); // Fails if it is this very store, by another path.

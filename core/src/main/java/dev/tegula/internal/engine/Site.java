@@ -2,6 +2,7 @@ package dev.tegula.internal.engine;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.config.Providers;
@@ -12,8 +13,10 @@ import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.spi.Node;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.Zones;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * Where a store lives: its storage and its log's, both locked, and what they were found to hold.
@@ -31,11 +35,11 @@ import java.util.function.Function;
  */
 record Site(Storage storage, Storage logs, Config config, Contents contents, boolean changed)
     implements AutoCloseable {
+  private static final String EMULATED = "emulated-zones";
 
   /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
-  static Site at(Path path, Map<String, String> options) {
-    Map<String, String> given = withZonesIfNeeded(path, options);
-    StorageProvider provider = Providers.storageFor(path, given);
+  static Site at(Path path, Map<String, String> given) {
+    StorageProvider provider = providerFor(path, given);
     Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
     Site site = claim(storage, provider.name(), given, DirectoryStorage::at);
     String kept = site.config.get(Keys.STORAGE);
@@ -48,18 +52,31 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     return at(path, explicit);
   }
 
-  /** Zones would make a block of each small write, so the log stays on the file system. */
-  private static Map<String, String> withZonesIfNeeded(Path path, Map<String, String> given) {
-    if (!Providers.needsZones(given)
-        || given.containsKey(Keys.STORAGE.key())
-        || !(Providers.storageFor(path, given) instanceof DirectoryProvider)
-        || !Storage.directory(path).list().isEmpty()) {
-      return given;
+  private static StorageProvider providerFor(Path path, Map<String, String> given) {
+    StorageProvider provider = Providers.storageFor(path, given);
+    boolean emulate =
+        wantsAnyZones(given)
+            && provider instanceof DirectoryProvider
+            && Storage.directory(path).list().isEmpty();
+    return emulate
+        ? Providers.storageFor(path, Map.of(Keys.STORAGE.key(), Keys.STORAGE.parse(EMULATED)))
+        : provider;
+  }
+
+  private static boolean wantsAnyZones(Map<String, String> given) {
+    return Providers.needsZones(given) && !given.containsKey(Keys.STORAGE.key());
+  }
+
+  /**
+   * Zones would make a block of each small write, so those who did not ask keep the log off them.
+   */
+  private static Map<String, String> forNewStore(
+      Map<String, String> given, String kind, Storage storage) {
+    Map<String, String> options = new TreeMap<>(given);
+    if (wantsAnyZones(given) && kind.equals(EMULATED)) {
+      options.putIfAbsent(Keys.LOG_DIRECTORY.key(), Path.of(storage.location(), "log").toString());
     }
-    Map<String, String> zoned = new TreeMap<>(given);
-    zoned.put(Keys.STORAGE.key(), Keys.STORAGE.parse("emulated-zones"));
-    zoned.putIfAbsent(Keys.LOG_DIRECTORY.key(), path.toAbsolutePath().resolve("log").toString());
-    return zoned;
+    return options;
   }
 
   /**
@@ -83,8 +100,12 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       Contents found =
           exists ? Manifest.read(storage) : Contents.empty(new SecureRandom().nextLong());
       Config config =
-          Config.resolve(given, LogDirectory.resolved(found.options(), storage), storage.location())
+          Config.resolve(
+                  found.options().isEmpty() ? forNewStore(given, kind, storage) : given,
+                  LogDirectory.resolved(found.options(), storage),
+                  storage.location())
               .on(kind, storage);
+      storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
       String logDirectory = config.get(Keys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();
@@ -112,6 +133,23 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);
       throw e;
+    }
+  }
+
+  /** Another strategy may have to merge all the runs that overlap in one go. */
+  private static void requireRoomToChange(Contents found, Config config, Zones zones) {
+    String before = found.options().getOrDefault(Keys.STRATEGY.key(), config.get(Keys.STRATEGY));
+    long largest =
+        IntStream.range(0, found.tree().depth())
+            .mapToObj(found.tree()::level)
+            .flatMap(level -> level.nodes().stream())
+            .mapToLong(Node::bytes)
+            .reduce(0, Math::max);
+    if (!before.equals(config.get(Keys.STRATEGY)) && 2 * largest > zones.available()) {
+      throw new StoreFullException(
+          "There is too little room to change the strategy. Call compact() under "
+              + before
+              + " first, or delete keys.");
     }
   }
 

@@ -11,6 +11,7 @@ import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
+import dev.tegula.StoreFullException;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Zone;
 import dev.tegula.testing.Folders;
@@ -60,6 +61,47 @@ class GearStoreTest {
         .close();
     Path copy = Folders.copy(home, folder.resolve("copy"));
     assertThatThrownBy(() -> Store.open(copy)).hasMessageContaining("is a copy of");
+  }
+
+  @Test
+  void norCanACopyWhoseLogIsALinkToTheSameDirectory() throws IOException {
+    Path home = folder.resolve("home");
+    Store.open(home, Options.builder().strategy("gear").build()).close();
+    Path elsewhere = Files.move(home.resolve("log"), folder.resolve("elsewhere"));
+    Path copy = Folders.copy(home, folder.resolve("copy"));
+    Files.createSymbolicLink(home.resolve("log"), elsewhere);
+    Files.createSymbolicLink(copy.resolve("log"), elsewhere);
+    assertThatThrownBy(() -> Store.open(copy)).hasMessageContaining("is a copy of");
+  }
+
+  @Test
+  void aRoundaboutPathIsNotRemembered() throws IOException {
+    Path detour = Files.createDirectory(folder.resolve("detour"));
+    Store.open(folder.resolve("home"), Options.builder().strategy("gear").build()).close();
+    Store.open(detour.resolve("../home")).close();
+    Files.delete(detour);
+    try (Store store = Store.open(folder.resolve("home"))) {
+      assertThat(store.options().asMap())
+          .containsEntry("log.directory", folder.resolve("home/log").toString());
+    }
+  }
+
+  @Test
+  void aChangeOfStrategyThatCouldNotCompactIsRefused() {
+    SimulatedDisk disk = new SimulatedDisk();
+    try (Store store = open(disk, "smrdb")) {
+      load(store, 0, 55_000, true);
+    }
+    assertThatThrownBy(() -> open(disk, "gear"))
+        .isInstanceOf(StoreFullException.class)
+        .hasMessageContaining("compact() under smrdb");
+    try (Store store = open(disk, "smrdb")) {
+      store.compact();
+    }
+    try (Store store = open(disk, "gear")) {
+      load(store, 0, 3000, true);
+      assertThat(store.stats().failures()).isZero();
+    }
   }
 
   @Test

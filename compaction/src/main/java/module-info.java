@@ -6,6 +6,7 @@ module dev.tegula.compaction {
   provides dev.tegula.spi.StrategyProvider with
       dev.tegula.compaction.WokvProvider,
       dev.tegula.compaction.WiscKeyProvider,
+      dev.tegula.compaction.LwcProvider,
       dev.tegula.compaction.GearProvider,
       dev.tegula.compaction.SmrDbProvider;
 }

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,19 +34,9 @@ class GearTest {
     return new TreeSimulator(all, seed);
   }
 
-  private static void once(LongConsumer test) {
-    Seeds.spend(
-        1,
-        "simulated loads",
-        seed -> {
-          test.accept(seed);
-          return 1;
-        });
-  }
-
   @Test
   void takesAllThreeRoutesAndKeepsZonesFull() {
-    once(
+    Seeds.once(
         seed -> {
           TreeSimulator.Outcome outcome =
               simulator(seed).watch(GearTest::checkPlan).run(Load.UNIFORM, 700, DISTINCT);
@@ -98,7 +87,7 @@ class GearTest {
 
   @Test
   void aWindowIsTheOldestPartOfItsLevel() {
-    once(
+    Seeds.once(
         seed -> {
           AtomicInteger windows = new AtomicInteger();
           simulator(seed)
@@ -121,7 +110,7 @@ class GearTest {
 
   @Test
   void withoutThePassDownNothingSkipsALevel() {
-    once(
+    Seeds.once(
         seed ->
             assertThat(
                     simulator(seed, "gear.passdown", "false")
@@ -132,7 +121,7 @@ class GearTest {
 
   @Test
   void aSequentialLoadMovesWholeZones() {
-    once(
+    Seeds.once(
         seed -> {
           BiConsumer<Tree, Plan> wholeZone =
               (tree, plan) ->
@@ -149,6 +138,7 @@ class GearTest {
   @ParameterizedTest
   @EnumSource(names = {"ZIPFIAN", "SHIFTING", "DELETE_HEAVY"})
   void skewSeldomCallsForRelocation(Load load) {
-    once(seed -> assertThat(simulator(seed).run(load, 400, 50_000).relocation()).isLessThan(0.03));
+    Seeds.once(
+        seed -> assertThat(simulator(seed).run(load, 400, 50_000).relocation()).isLessThan(0.03));
   }
 }

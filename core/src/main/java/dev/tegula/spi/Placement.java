@@ -14,6 +14,15 @@ public sealed interface Placement {
   /** Values that are kept out of the tree: large appends, synced once. */
   record Values() implements Placement {}
 
-  /** A table of the given level: large appends, synced once. */
-  record Table(int level) implements Placement {}
+  /**
+   * Tables of the given level: large appends, each synced once.
+   *
+   * @param group zero, or a number that sets apart a file which will be reopened to grow
+   */
+  record Table(int level, long group) implements Placement {
+    /** Creates the placement of a table that will not grow. */
+    public Table(int level) {
+      this(level, 0);
+    }
+  }
 }

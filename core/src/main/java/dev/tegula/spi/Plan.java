@@ -1,5 +1,6 @@
 package dev.tegula.spi;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -43,6 +44,40 @@ public sealed interface Plan {
    * @param from the first key of the range, which ends where the next output starts
    * @param level the level of the new runs
    * @param runBytes the size at which a run ends, at the next change of key
+   * @param home the files that the runs go to
    */
-  record Output(Key from, int level, long runBytes) {}
+  record Output(Key from, int level, long runBytes, Home home) {
+    /** Creates an output whose runs each have a file, and share zones. */
+    public Output(Key from, int level, long runBytes) {
+      this(from, level, runBytes, new Home.Shared());
+    }
+  }
+
+  /** Where new runs are kept. */
+  sealed interface Home {
+    /** Each in a file of its own, in the zones of its level. */
+    record Shared() implements Home {}
+
+    /** Each in a file that will be appended to, with a zone to itself if there is one to spare. */
+    record Band() implements Home {}
+
+    /**
+     * At the end of the file of a run, which is not read. All the runs of that file are busy
+     * meanwhile, and none may be an input. The file stays until the last of them has gone.
+     */
+    record Append(Run host) implements Home {}
+  }
+
+  /** Returns the runs to whose files it appends. */
+  default List<Run> hosts() {
+    List<Run> hosts = new ArrayList<>();
+    if (this instanceof Merge merge) {
+      for (Output output : merge.outputs()) {
+        if (output.home() instanceof Home.Append append) {
+          hosts.add(append.host());
+        }
+      }
+    }
+    return hosts;
+  }
 }

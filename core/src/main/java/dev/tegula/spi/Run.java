@@ -4,6 +4,8 @@ package dev.tegula.spi;
  * An immutable, sorted batch of entries on storage: the unit that plans are made of.
  *
  * @param id unique in the store, and higher for runs begun later
+ * @param file the id of the first run that was written to its file
+ * @param offset where it starts in that file
  * @param bytes the size on storage
  * @param span its first and last keys
  * @param keys how many distinct keys it holds
@@ -14,10 +16,40 @@ package dev.tegula.spi;
  */
 public record Run(
     long id,
+    long file,
+    long offset,
     long bytes,
     Span span,
     long keys,
     long entries,
     long tombstones,
     long oldestSequence,
-    long newestSequence) {}
+    long newestSequence) {
+  /** Creates a run that starts a file. */
+  public Run(
+      long id,
+      long bytes,
+      Span span,
+      long keys,
+      long entries,
+      long tombstones,
+      long oldestSequence,
+      long newestSequence) {
+    this(id, id, 0, bytes, span, keys, entries, tombstones, oldestSequence, newestSequence);
+  }
+
+  /** Returns this run as one that was appended to a file. */
+  public Run at(long hostFile, long start) {
+    return new Run(
+        id,
+        hostFile,
+        start,
+        bytes,
+        span,
+        keys,
+        entries,
+        tombstones,
+        oldestSequence,
+        newestSequence);
+  }
+}

@@ -18,14 +18,21 @@ public final class Tree {
 
   private final List<Level> levels;
   private final Set<Long> busy;
+  private final Set<Long> growing;
   private final Set<Integer> draining;
 
   private final @Nullable Zoning zoning;
 
-  private Tree(List<Level> levels, Set<Long> busy, Set<Integer> draining, @Nullable Zoning zoning) {
+  private Tree(
+      List<Level> levels,
+      Set<Long> busy,
+      Set<Long> growing,
+      Set<Integer> draining,
+      @Nullable Zoning zoning) {
     this.zoning = zoning;
     this.levels = levels;
     this.busy = busy;
+    this.growing = growing;
     this.draining = draining;
   }
 
@@ -35,23 +42,25 @@ public final class Tree {
     while (depth > 0 && levels.get(depth - 1).runs().isEmpty()) {
       depth--;
     }
-    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of(), null);
+    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of(), Set.of(), null);
   }
 
   /** Returns this tree with exactly these plans running. */
   public Tree whileRunning(Collection<Plan> plans) {
     Set<Long> inputs = new HashSet<>();
+    Set<Long> files = new HashSet<>();
     Set<Integer> tops = new HashSet<>();
     for (Plan plan : plans) {
       plan.inputs().forEach(run -> inputs.add(run.id()));
+      plan.hosts().forEach(run -> files.add(run.file()));
       plan.inputs().stream().flatMapToInt(run -> levelOf(run).stream()).min().ifPresent(tops::add);
     }
-    return new Tree(levels, inputs, tops, zoning);
+    return new Tree(levels, inputs, files, tops, zoning);
   }
 
   /** Returns this tree with its runs in these zones. */
   public Tree on(Zoning zones) {
-    return new Tree(levels, busy, draining, zones);
+    return new Tree(levels, busy, growing, draining, zones);
   }
 
   /** Returns where the runs are, if the storage has zones. */
@@ -86,8 +95,8 @@ public final class Tree {
     return number < levels.size() ? levels.get(number) : Level.EMPTY;
   }
 
-  /** Returns whether a running plan has the run as an input. */
+  /** Returns whether a running plan has the run as an input, or appends to its file. */
   public boolean isBusy(Run run) {
-    return busy.contains(run.id());
+    return busy.contains(run.id()) || growing.contains(run.file());
   }
 }

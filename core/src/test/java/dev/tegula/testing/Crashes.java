@@ -130,7 +130,7 @@ final class Crashes {
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
     expected.addAll(Stores.valueFiles(store));
     for (int level = 0; level < tree.depth(); level++) {
-      tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.id())));
+      tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.file())));
     }
     assertThat(List.copyOf(new TreeSet<>(storage.list())))
         .as("the files of a flushed and idle store")

@@ -1,6 +1,7 @@
 package dev.tegula.testing;
 
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongConsumer;
 
 /**
  * The seeds of a randomized test, which differ from run to run and are printed. {@code
@@ -16,6 +17,17 @@ public final class Seeds {
   public static final double EFFORT = Double.parseDouble(System.getProperty("tegula.effort", "1"));
 
   private Seeds() {}
+
+  /** Runs a test with one seed, or a few under a higher effort. */
+  public static void once(LongConsumer test) {
+    spend(
+        1,
+        "rounds",
+        seed -> {
+          test.accept(seed);
+          return 1;
+        });
+  }
 
   /** Runs rounds until they have done this much work between them. */
   public static void spend(long budget, String unit, Round round) {

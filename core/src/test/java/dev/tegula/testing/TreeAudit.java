@@ -78,6 +78,8 @@ final class TreeAudit {
         .isEqualTo(
             new Run(
                 run.id(),
+                run.file(),
+                run.offset(),
                 run.bytes(),
                 span,
                 keys.size(),

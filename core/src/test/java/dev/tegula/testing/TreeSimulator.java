@@ -229,12 +229,20 @@ public final class TreeSimulator {
           () -> !merged.isEmpty() && (end == null || key(merged.firstKey()).isBefore(end));
       while (inRange.getAsBoolean()) {
         NavigableMap<Long, Long> part = new TreeMap<>();
-        long limit = Math.min(outputs.get(i).runBytes(), zones.room(outputs.get(i).level()));
+        boolean shared = outputs.get(i).home() instanceof Plan.Home.Shared;
+        long limit =
+            Math.min(
+                outputs.get(i).runBytes(),
+                shared ? zones.room(outputs.get(i).level()) : Long.MAX_VALUE);
         while (inRange.getAsBoolean() && (long) part.size() * ENTRY_BYTES < limit) {
           Map.Entry<Long, Long> first = merged.pollFirstEntry();
           part.put(first.getKey(), first.getValue());
         }
-        added.add(write(part, outputs.get(i).level()));
+        Edit.Placed placed = write(part, outputs.get(i).level());
+        added.add(
+            outputs.get(i).home() instanceof Plan.Home.Append append
+                ? new Edit.Placed(placed.level(), placed.run().at(append.host().file(), 1))
+                : placed);
       }
     }
     return added;

@@ -2,7 +2,6 @@ package dev.tegula.jmh;
 
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 
-import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.tegula.Cursor;
 import dev.tegula.Durability;
@@ -118,10 +117,7 @@ public class AmplificationBenchmark {
           .zoneCount(zones)
           .durability(Durability.BUFFERED);
     }
-    if (!options.equals("none")) {
-      Splitter.on(' ').withKeyValueSeparator('=').split(options).forEach(builder::set);
-    }
-    store = Store.open(directory, builder.build());
+    store = Store.open(directory, TegulaSubject.with(options, builder));
   }
 
   private LongUnaryOperator numbers() {

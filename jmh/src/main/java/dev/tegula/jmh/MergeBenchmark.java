@@ -14,6 +14,8 @@ import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.table.TableWriter;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +63,8 @@ public class MergeBenchmark {
               .mapToObj(data::key)
               .sorted(Arrays::compareUnsigned)
               .toList();
-      try (TableWriter writer = files.create(run, 0, written -> {})) {
+      try (TableWriter writer =
+          files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), written -> {})) {
         Entry entry = new Entry();
         for (byte[] key : keys) {
           entry.key = key;

@@ -42,6 +42,10 @@ public abstract class StoreBenchmark {
   @Param("logged")
   public String durability;
 
+  /** More of Tegula's options, as {@code key=value} with spaces between, or {@code none}. */
+  @Param("none")
+  public String options;
+
   @Param("100")
   public int valueSize;
 
@@ -108,7 +112,7 @@ public abstract class StoreBenchmark {
 
   private Subject openTegula() {
     String memtableSize = Long.toString(TunedRocksDb.DEFAULT_MEMTABLE_SIZE);
-    Map<String, String> options =
+    Map<String, String> chosen =
         Map.of(
             "strategy",
             strategy,
@@ -118,7 +122,8 @@ public abstract class StoreBenchmark {
             durability,
             "memtable.size",
             memtableSize);
-    return new TegulaSubject(Store.open(directory, Options.from(options)));
+    return new TegulaSubject(
+        Store.open(directory, TegulaSubject.with(options, Options.from(chosen).toBuilder())));
   }
 
   private Subject openRocksDb(boolean blobs) {

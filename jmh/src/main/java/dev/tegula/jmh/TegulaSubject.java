@@ -1,13 +1,23 @@
 package dev.tegula.jmh;
 
+import com.google.common.base.Splitter;
 import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
+import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Tegula, through its public API. */
 record TegulaSubject(Store store) implements Subject {
+  /** Adds options that are given as {@code key=value} with spaces between, or as {@code none}. */
+  static Options with(String more, Options.Builder options) {
+    if (!more.equals("none")) {
+      Splitter.on(' ').withKeyValueSeparator('=').split(more).forEach(options::set);
+    }
+    return options.build();
+  }
+
   @Override
   public void put(byte[] key, byte[] value) {
     store.put(key, value);

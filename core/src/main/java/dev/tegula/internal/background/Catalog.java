@@ -79,11 +79,13 @@ public final class Catalog implements AutoCloseable {
     this.fuse = fuse;
     this.contents = contents;
     Set<String> unclaimed = new TreeSet<>(storage.list());
-    contents.runs().forEach(placed -> claim(FileNames.table(placed.run().id()), unclaimed));
+    List<Long> files = contents.runs().stream().map(placed -> placed.run().file()).toList();
+    files.forEach(tableFiles::retain);
+    files.stream().distinct().forEach(file -> claim(FileNames.table(file), unclaimed));
     contents.values().forEach(run -> claim(run.fileName(), unclaimed));
     NavigableSet<Long> orphanTables = FileNames.tablesIn(unclaimed);
     NavigableSet<Long> orphanValues = FileNames.valuesIn(unclaimed);
-    orphanTables.forEach(id -> deferred.add(() -> tableFiles.delete(id)));
+    orphanTables.forEach(id -> deferred.add(() -> tableFiles.release(id)));
     orphanValues.forEach(id -> deferred.add(() -> valueFiles.deletePacked(id)));
     nextRun =
         new AtomicLong(
@@ -105,7 +107,7 @@ public final class Catalog implements AutoCloseable {
         .ifPresent(
             zones ->
                 runs.forEach(
-                    placed -> zones.relabel(FileNames.table(placed.run().id()), placed.level())));
+                    placed -> zones.relabel(FileNames.table(placed.run().file()), placed.level())));
   }
 
   private void claim(String name, Set<String> unclaimed) {
@@ -221,7 +223,7 @@ public final class Catalog implements AutoCloseable {
 
   private void free(Table table) {
     table.close();
-    tableFiles.delete(table.run().id());
+    tableFiles.release(table.run().file());
   }
 
   private void free(ValueFile file) {

@@ -15,7 +15,7 @@ record TableZoning(Zones zones) implements Zoning {
 
   @Override
   public int indexOf(Run run) {
-    return zones.indexOf(FileNames.table(run.id()));
+    return zones.indexOf(FileNames.table(run.file()));
   }
 
   @Override

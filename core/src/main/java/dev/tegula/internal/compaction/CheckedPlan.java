@@ -33,6 +33,13 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
         new CheckedPlan(plan, plan.inputs().stream().map(run -> locate(run, tree)).toList());
     Set<Long> ids = checked.inputIds();
     checkArgument(ids.size() == plan.inputs().size(), "The plan names a run twice.");
+    for (Run host : plan.hosts()) {
+      locate(host, tree);
+      checkArgument(
+          !tree.isBusy(host) && plan.inputs().stream().noneMatch(run -> run.file() == host.file()),
+          "Run %s cannot be appended to, since it is busy or its file is being read.",
+          host.id());
+    }
     List<Plan.Output> outputs = outputs(plan);
     for (Edit.Placed input : checked.inputs) {
       checkArgument(!tree.isBusy(input.run()), "Run %s is busy.", input.run().id());

@@ -5,6 +5,7 @@ import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.table.TableWriter;
+import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import java.util.ArrayList;
@@ -68,10 +69,12 @@ public final class Rewrite implements AutoCloseable {
       Entry first, EntryCursor source, Sieve sieve, Plan.Output output, byte @Nullable [] end) {
     long id = ids.getAsLong();
     long target = Math.min(output.runBytes(), MAX_RUN_BYTES);
-    created.add(id);
+    long file = TableFiles.fileOf(id, output);
+    created.add(file);
+    files.retain(file);
     Entry entry;
     Run run;
-    try (TableWriter writer = files.create(id, output.level(), counter)) {
+    try (TableWriter writer = files.create(id, output, counter)) {
       writer.add(first, true);
       for (entry = advance(source); entry != null; entry = advance(source)) {
         Sieve.Verdict verdict = sieve.judge(entry);
@@ -108,6 +111,6 @@ public final class Rewrite implements AutoCloseable {
   @Override
   public void close() {
     products.forEach(product -> product.table().close());
-    created.forEach(files::delete);
+    Cleanup.runAll(created.stream().<Runnable>map(file -> () -> files.release(file)).toList());
   }
 }

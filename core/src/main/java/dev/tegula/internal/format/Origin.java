@@ -5,17 +5,20 @@ import dev.tegula.StoreException;
 import dev.tegula.spi.Storage;
 import org.jspecify.annotations.Nullable;
 
-/** The file that some bytes came from, for saying what is wrong with them. */
-public record Origin(String location, String name) {
+/**
+ * The file that some bytes came from, and where their offsets count from, for saying what is wrong
+ * with them.
+ */
+public record Origin(String location, String name, long start) {
   public static Origin of(Storage storage, String name) {
-    return new Origin(storage.location(), name);
+    return new Origin(storage.location(), name, 0);
   }
 
   public CorruptionException damaged(long offset, @Nullable String what) {
     return new CorruptionException(
         this
             + " is damaged at offset "
-            + offset
+            + (start + offset)
             + ": "
             + what
             + ". Restore the store from a backup.");

@@ -31,6 +31,7 @@ final class Fields {
   private static final int ADD = 6;
   private static final int REMOVE_VALUES = 7;
   private static final int ADD_VALUES = 8;
+  private static final int ADD_APPENDED = 9;
 
   private final Origin origin;
   private final Map<String, String> options = new TreeMap<>();
@@ -76,7 +77,7 @@ final class Fields {
     }
     for (Edit.Placed placed : edit.added()) {
       Run run = placed.run();
-      out.putByte(ADD);
+      out.putByte(run.file() == run.id() ? ADD : ADD_APPENDED);
       out.putVarint(placed.level());
       out.putVarint(run.id());
       out.putVarint(run.bytes());
@@ -87,6 +88,10 @@ final class Fields {
       out.putVarint(run.tombstones());
       out.putVarint(run.oldestSequence());
       out.putVarint(run.newestSequence());
+      if (run.file() != run.id()) {
+        out.putVarint(run.file());
+        out.putVarint(run.offset());
+      }
     }
     for (ValueRun run : edit.removedValues()) {
       out.putByte(REMOVE_VALUES);
@@ -114,6 +119,8 @@ final class Fields {
         case REMOVE ->
             checkArgument(runs.remove(in.getVarint()) != null, "an unknown run is removed");
         case ADD -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
+        case ADD_APPENDED ->
+            add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in).at(in.getVarint(), in.getVarint()));
         case REMOVE_VALUES ->
             checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
         case ADD_VALUES ->

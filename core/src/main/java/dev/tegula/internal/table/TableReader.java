@@ -10,6 +10,8 @@ import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Slice;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +54,11 @@ final class TableReader implements AutoCloseable {
   }
 
   static TableReader open(Storage storage, Table table, boolean mapped) {
-    Origin origin = Origin.of(storage, FileNames.table(table.run().id()));
-    long length = Math.max(table.run().bytes(), Footer.SIZE);
-    Content content = Content.of(storage.open(origin.name()), length, mapped, origin);
+    Run run = table.run();
+    Origin origin = new Origin(storage.location(), FileNames.table(run.file()), run.offset());
+    long length = Math.max(run.bytes(), Footer.SIZE);
+    Content content =
+        Content.of(Slice.of(storage.open(origin.name()), run.offset()), length, mapped, origin);
     try {
       return new TableReader(content, origin, table);
     } catch (RuntimeException | Error e) {

@@ -12,8 +12,11 @@ import dev.tegula.spi.WritableFile;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 
-/** Writes one run to a file of its own. Entries must come in key order, newest version first. */
+/** Writes one run at the end of a file. Entries must come in key order, newest version first. */
 public final class TableWriter implements AutoCloseable {
+  /** Where the run goes, and whether to pad it so that another can follow. */
+  record Start(long file, long offset, boolean padded) {}
+
   /** Bounds the heap that the filter's hashes take while a table is being written. */
   private static final int MAX_KEYS = 1 << 20;
 
@@ -21,6 +24,7 @@ public final class TableWriter implements AutoCloseable {
   private static final int SLACK = 256;
 
   private final long id;
+  private final Start start;
   private final WritableFile file;
   private final FilterKind filter;
   private final int filterBits;
@@ -37,8 +41,15 @@ public final class TableWriter implements AutoCloseable {
   private long oldestSequence = Long.MAX_VALUE;
   private long newestSequence;
 
-  TableWriter(long id, WritableFile file, FilterKind filter, int filterBits, LongConsumer written) {
+  TableWriter(
+      long id,
+      Start start,
+      WritableFile file,
+      FilterKind filter,
+      int filterBits,
+      LongConsumer written) {
     this.id = id;
+    this.start = start;
     this.file = file;
     this.filter = filter;
     this.filterBits = filterBits;
@@ -106,12 +117,24 @@ public final class TableWriter implements AutoCloseable {
     filter.write(hashes, keys, filterBits, out.buffer());
     out.endSection();
     new Footer(id, dataLength, indexLength, index.blocks(), filter).writeTo(out);
+    long bytes = out.position();
+    int gap = start.padded ? TableFiles.gapAfter(bytes) : 0;
+    out.buffer().put(new byte[gap], 0, gap);
     out.drain();
     file.flush();
     file.sync();
     Span span = new Span(Key.of(firstKey), Key.of(lastKey));
     return new Run(
-        id, out.position(), span, keys, entries, tombstones, oldestSequence, newestSequence);
+        id,
+        start.file,
+        start.offset,
+        bytes,
+        span,
+        keys,
+        entries,
+        tombstones,
+        oldestSequence,
+        newestSequence);
   }
 
   @Override

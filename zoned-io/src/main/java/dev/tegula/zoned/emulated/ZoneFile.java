@@ -129,7 +129,7 @@ final class ZoneFile {
         due.sync();
         syncFailed = false;
       }
-      closeWriterIf(() -> !dirty && isFull());
+      closeWriterIf(() -> !dirty);
     } finally {
       syncing.unlock();
     }

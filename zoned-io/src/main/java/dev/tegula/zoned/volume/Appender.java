@@ -28,7 +28,7 @@ abstract sealed class Appender implements WritableFile permits BulkAppender, Fra
   Appender(Volume volume, Inode file, Placement placement, int header) {
     this.volume = volume;
     this.file = file;
-    this.lane = volume.tuning.lane(placement);
+    this.lane = volume.lane(placement);
     this.header = header;
     this.tail = file.newTail(header, volume.device.blockSize());
     volume.ledger.setOpen(file, true);

@@ -24,6 +24,7 @@ final class Entries {
       List.of(new Placement.Log(), new Placement.Manifest(), new Placement.Values());
 
   private static final int FIRST_LEVEL = 16;
+  private static final int FIRST_GROUPED = FIRST_LEVEL + Tree.MAX_DEPTH;
 
   private Entries() {}
 
@@ -34,11 +35,14 @@ final class Entries {
       put(out, name.length);
       out.writeBytes(name);
       if (entry instanceof Entry.Placed file) {
-        put(out, PLACED, code(file.placement()), file.pieces().size());
+        put(out, PLACED);
+        put(out, codes(file.placement()));
+        put(out, file.pieces().size());
         file.pieces()
             .forEach(each -> put(out, each.position(), each.zone(), each.offset(), each.length()));
       } else if (entry instanceof Entry.Trailed file) {
-        put(out, TRAILED, code(file.placement()));
+        put(out, TRAILED);
+        put(out, codes(file.placement()));
         out.writeBytes(Longs.toByteArray(Long.reverseBytes(file.salt())));
         put(out, file.trail().size());
         file.trail().forEach(start -> put(out, start.zone(), start.offset()));
@@ -49,10 +53,13 @@ final class Entries {
     return out.toByteArray();
   }
 
-  private static int code(Placement placement) {
-    return placement instanceof Placement.Table table
-        ? FIRST_LEVEL + table.level()
-        : PLACEMENTS.indexOf(placement);
+  private static long[] codes(Placement placement) {
+    if (placement instanceof Placement.Table table) {
+      return table.group() == 0
+          ? new long[] {FIRST_LEVEL + table.level()}
+          : new long[] {FIRST_GROUPED + table.level(), table.group()};
+    }
+    return new long[] {PLACEMENTS.indexOf(placement)};
   }
 
   private static void put(ByteArrayOutputStream out, long... numbers) {
@@ -91,7 +98,7 @@ final class Entries {
       return new Entry.Gone(name);
     }
     checkArgument(kind == PLACED || kind == TRAILED, "entry kind %s", kind);
-    Placement placement = placement(number(in));
+    Placement placement = placement(in);
     return kind == PLACED
         ? new Entry.Placed(
             name,
@@ -104,12 +111,16 @@ final class Entries {
             list(in, () -> new Entry.Start(below(in, zones), number(in))));
   }
 
-  private static Placement placement(long code) {
+  private static Placement placement(ByteBuffer in) {
+    long code = number(in);
     if (code < PLACEMENTS.size()) {
       return PLACEMENTS.get((int) code);
     }
-    checkArgument(FIRST_LEVEL <= code && code < FIRST_LEVEL + Tree.MAX_DEPTH, "placement %s", code);
-    return new Placement.Table((int) code - FIRST_LEVEL);
+    checkArgument(
+        FIRST_LEVEL <= code && code < FIRST_GROUPED + Tree.MAX_DEPTH, "placement %s", code);
+    return code < FIRST_GROUPED
+        ? new Placement.Table((int) code - FIRST_LEVEL)
+        : new Placement.Table((int) code - FIRST_GROUPED, number(in));
   }
 
   private static <T> List<T> list(ByteBuffer in, Supplier<T> element) {

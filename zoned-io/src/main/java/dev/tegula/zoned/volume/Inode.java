@@ -39,6 +39,9 @@ final class Inode {
   boolean open;
   boolean deleted;
 
+  /** How much of it the journal may list. What a reopened file has beyond that is not synced. */
+  long listed;
+
   /** What its entry was last reckoned to take in the journal. */
   long weight;
 

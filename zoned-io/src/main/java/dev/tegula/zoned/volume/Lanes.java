@@ -29,4 +29,11 @@ final class Lanes {
   static Placement atRest(Placement placement) {
     return isStream(placement) ? new Placement.Values() : placement;
   }
+
+  /** Returns a placement without its group. */
+  static Placement kind(Placement placement) {
+    return placement instanceof Placement.Table table
+        ? new Placement.Table(table.level())
+        : placement;
+  }
 }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /**
  * The files by name, what each has of which zone, and the names that the journal has yet to hear
@@ -22,14 +23,14 @@ final class Ledger {
   }
 
   private final Plots plots;
-  private final Tuning tuning;
+  private final UnaryOperator<Placement> lanes;
   private final Map<String, Inode> files = new TreeMap<>();
   private final Set<String> changed = new TreeSet<>();
   private long weight;
 
-  Ledger(Plots plots, Tuning tuning) {
+  Ledger(Plots plots, UnaryOperator<Placement> lanes) {
     this.plots = plots;
-    this.tuning = tuning;
+    this.lanes = lanes;
   }
 
   List<String> names() {
@@ -124,6 +125,7 @@ final class Ledger {
   void place(Inode file) {
     synchronized (plots) {
       file.listing = Inode.Listing.EXTENTS;
+      file.listed = file.stored();
       file.trail.clear();
       touch(file);
     }
@@ -146,7 +148,7 @@ final class Ledger {
                       .filter(extent -> extent.plot() == plot)
                       .map(
                           extent ->
-                              new Share(file, tuning.lane(Lanes.atRest(file.placement)), extent)))
+                              new Share(file, lanes.apply(Lanes.atRest(file.placement)), extent)))
           .sorted(
               Comparator.<Share>comparingInt(share -> Lanes.rank(share.lane))
                   .thenComparingLong(share -> share.extent.offset()))
@@ -171,8 +173,9 @@ final class Ledger {
     }
   }
 
-  void relabel(Inode file, Placement placement) {
+  void relabel(Inode file, UnaryOperator<Placement> change) {
     synchronized (plots) {
+      Placement placement = change.apply(file.placement);
       if (!file.placement.equals(placement)) {
         file.placement = placement;
         touch(file);
@@ -184,9 +187,9 @@ final class Ledger {
   /** Gives a plot the lane of its files, if they agree. */
   void settleLane(Plot plot) {
     synchronized (plots) {
-      List<Placement> lanes =
-          plot.files.stream().map(file -> tuning.lane(file.placement)).distinct().toList();
-      plot.lane = lanes.size() == 1 ? lanes.get(0) : plot.lane;
+      List<Placement> kinds =
+          plot.files.stream().map(file -> lanes.apply(file.placement)).distinct().toList();
+      plot.lane = kinds.size() == 1 ? kinds.get(0) : plot.lane;
     }
   }
 
@@ -222,10 +225,14 @@ final class Ledger {
         name,
         file.placement,
         file.extents().stream()
+            .filter(each -> each.position() < file.listed)
             .map(
                 each ->
                     new Entry.Piece(
-                        each.position(), each.plot().zone, each.offset(), each.length()))
+                        each.position(),
+                        each.plot().zone,
+                        each.offset(),
+                        Math.min(each.length(), file.listed - each.position())))
             .toList());
   }
 }

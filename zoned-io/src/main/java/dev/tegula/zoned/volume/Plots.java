@@ -277,7 +277,7 @@ final class Plots {
     return new Zone(
         zone,
         state != null ? state : plot.writing ? Zone.State.WRITING : Zone.State.FULL,
-        plot.files.stream().map(file -> file.placement).collect(Collectors.toSet()),
+        plot.files.stream().map(file -> Lanes.kind(file.placement)).collect(Collectors.toSet()),
         zoneBytes,
         plot.writing ? plot.written : zoneBytes,
         plot.live);

@@ -1,6 +1,7 @@
 package dev.tegula.zoned.volume;
 
 import dev.tegula.spi.Placement;
+import dev.tegula.zoned.device.ZoneDevice;
 
 /**
  * How a volume uses its zones.
@@ -10,8 +11,11 @@ import dev.tegula.spi.Placement;
  * @param cacheBytes the direct memory for reads that are not mapped
  */
 public record Tuning(boolean mixed, Cleaning cleaning, int freePercent, long cacheBytes) {
-  /** Returns the kind of zone that a new file goes to. */
-  Placement lane(Placement placement) {
+  /** Returns the kind of zone that a file goes to. A group keeps its zone active for its life. */
+  Placement lane(Placement placement, int maxActive) {
+    if (!mixed && maxActive != ZoneDevice.UNLIMITED && placement instanceof Placement.Table table) {
+      return new Placement.Table(table.level());
+    }
     return mixed && !Lanes.isStream(placement) ? new Placement.Table(0) : placement;
   }
 }

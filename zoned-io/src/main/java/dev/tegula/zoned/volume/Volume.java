@@ -19,7 +19,7 @@ final class Volume implements Zones, AutoCloseable {
   private static final int HELD_BACK = Allocator.RESERVE + 3;
 
   final ZoneDevice device;
-  final Tuning tuning;
+  private final Tuning tuning;
   final Plots plots;
   final Ledger ledger;
   final Journal journal;
@@ -36,7 +36,7 @@ final class Volume implements Zones, AutoCloseable {
     this.tuning = tuning;
     zones = layout.reports().size();
     plots = Recovery.survey(layout, chapter.place());
-    ledger = new Ledger(plots, tuning);
+    ledger = new Ledger(plots, this::lane);
     chapter.files().values().forEach(new Recovery(layout, plots, ledger)::restore);
     journal = new Journal(device, layout, chapter.place(), ledger, padding::add);
     resets = new Resets(device, plots, journal);
@@ -49,6 +49,10 @@ final class Volume implements Zones, AutoCloseable {
   static Volume blank(Layout layout, Tuning tuning) {
     layout.requireAdequate();
     return new Volume(layout, new Chapter(layout.beforeFirstChapter(), false, Map.of()), tuning);
+  }
+
+  Placement lane(Placement placement) {
+    return tuning.lane(placement, device.maxActive());
   }
 
   @Override
@@ -92,7 +96,15 @@ final class Volume implements Zones, AutoCloseable {
 
   @Override
   public void relabel(String name, int level) {
-    ledger.find(name).ifPresent(file -> ledger.relabel(file, new Placement.Table(level)));
+    ledger
+        .find(name)
+        .ifPresent(
+            file ->
+                ledger.relabel(
+                    file,
+                    old ->
+                        new Placement.Table(
+                            level, old instanceof Placement.Table table ? table.group() : 0)));
   }
 
   @Override

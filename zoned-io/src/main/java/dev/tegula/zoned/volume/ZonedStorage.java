@@ -138,7 +138,10 @@ public final class ZonedStorage implements Storage {
 
   @Override
   public WritableFile reopen(String name, Placement placement) {
-    return new BulkAppender(volume(), existing(name), Lanes.atRest(placement));
+    Inode file = existing(name);
+    Placement bulk = Lanes.atRest(placement);
+    volume().ledger.relabel(file, old -> bulk);
+    return new BulkAppender(volume(), file, bulk);
   }
 
   @Override

@@ -1,0 +1,213 @@
+package dev.tegula.compaction;
+
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Leveling;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.Tree;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The LWC-tree's policy. A level over its limit gives up its fullest DTable, which is cut at the
+ * bounds of its children and appended to each, so a compaction reads and writes the victim alone.
+ *
+ * <p>A child with no room is dealt with first: it goes down in turn, or in the last level is merged
+ * and divided. Only that reads a DTable whole, so it is where garbage and tombstones go.
+ */
+final class Lwc implements CompactionStrategy {
+  /** The last level may be this far over its limit, so the levels above stay small beside it. */
+  private static final int LAST_LEVEL_SLACK = 3;
+
+  /** A DTable of the last level is merged once this share of it is thought to be dead. */
+  private static final double GARBAGE_LIMIT = 0.4;
+
+  private static final long SEGMENT_PADDING = 4 << 10;
+
+  private final Settings settings;
+  private final Leveling leveling;
+  private final boolean balances;
+  private final Tiling tiling = new Tiling();
+  private final Balance balance = new Balance(tiling);
+  private final Garbage garbage = new Garbage();
+  private final LastPass lastPass = new LastPass();
+  private @Nullable Bands bands;
+
+  Lwc(Settings settings) {
+    this.settings = settings;
+    this.leveling = new Leveling(settings);
+    this.balances = settings.get(LwcProvider.BALANCE);
+  }
+
+  private Bands bands(Tree tree) {
+    if (bands == null) {
+      bands = Bands.of(settings, tree.zoning());
+    }
+    return bands;
+  }
+
+  private static int last(Tree tree) {
+    return Math.max(1, tree.depth() - 1);
+  }
+
+  @Override
+  public Optional<Plan> next(Tree tree) {
+    settle(tree);
+    for (int level : leveling.overfull(tree)) {
+      Optional<Plan> plan = level == 0 ? pushLevel0(tree) : relieve(tree, level);
+      if (plan.isPresent()) {
+        return plan;
+      }
+    }
+    return tidy(tree);
+  }
+
+  private void settle(Tree tree) {
+    balance.settle(tree);
+    garbage.settle(tree);
+  }
+
+  private Optional<Plan> pushLevel0(Tree tree) {
+    return push(tree, new DTable(0, Key.FIRST, tree.level(0).runs()));
+  }
+
+  private Optional<Plan> relieve(Tree tree, int level) {
+    List<DTable> tables = tiling.of(tree, level);
+    if (level == last(tree)
+        && tables.stream().mapToDouble(table -> table.bytes() * (1 - garbage.share(table))).sum()
+            < LAST_LEVEL_SLACK * leveling.limit(level)) {
+      return Optional.empty();
+    }
+    return tables.stream()
+        .filter(table -> !table.isEmpty() && !table.isBusy(tree))
+        .sorted(Comparator.comparingLong(table -> -table.bytes()))
+        .limit(2) // A third would be too empty to be worth it, however long the others must wait.
+        .map(victim -> push(tree, victim))
+        .filter(Optional::isPresent)
+        .findFirst()
+        .flatMap(plan -> plan);
+  }
+
+  /** Returns the plan that empties a DTable into its children, or one that must come first. */
+  private Optional<Plan> push(Tree tree, DTable victim) {
+    int below = victim.level() + 1;
+    List<DTable> children = tiling.meeting(tree, below, victim.span());
+    if (victim.isBusy(tree)) {
+      return Optional.empty();
+    }
+    if (isClear(victim, children)) {
+      return Optional.of(new Plan.Move(victim.segments(), below));
+    }
+    long piece = victim.bytes() / children.size();
+    for (DTable child : children) {
+      if (!child.isBusy(tree) && !bands(tree).hasRoom(child, piece)) {
+        Optional<Plan> first = below == last(tree) ? merge(tree, child) : push(tree, child);
+        if (first.isPresent()) {
+          return first;
+        }
+      }
+    }
+    if (children.stream()
+        .anyMatch(child -> child.isBusy(tree) || !bands(tree).hasRoom(child, piece))) {
+      return Optional.empty();
+    }
+    if (balances && victim.level() > 0) {
+      balance.consider(tree, victim, children);
+    }
+    return Optional.of(
+        new Plan.Merge(
+            victim.segments(),
+            IntStream.range(0, children.size())
+                .mapToObj(n -> append(tree, children.get(n), n == 0))
+                .toList()));
+  }
+
+  /** Returns whether a victim lies beside all that is below it, and needs no merge of its own. */
+  private static boolean isClear(DTable victim, List<DTable> children) {
+    boolean sorted = Level.of(victim.segments()).nodes().size() == victim.segments().size();
+    return children.stream()
+            .allMatch(child -> child.isEmpty() || !child.span().overlaps(victim.span()))
+        && (sorted || (victim.level() > 0 && children.size() == 1));
+  }
+
+  private Plan.Output append(Tree tree, DTable child, boolean first) {
+    Key from = first ? Key.FIRST : child.from();
+    long band = bands(tree).bytes();
+    return child.isEmpty()
+        ? new Plan.Output(from, child.level(), Math.max(1, band / 2), new Plan.Home.Band())
+        : new Plan.Output(
+            from, child.level(), Long.MAX_VALUE, new Plan.Home.Append(child.newest()));
+  }
+
+  private Optional<Plan> merge(Tree tree, DTable table) {
+    if (table.isBusy(tree)) {
+      return Optional.empty();
+    }
+    garbage.watch(table);
+    return Optional.of(bands(tree).divide(List.of(table)));
+  }
+
+  /** Merges what is dead or scattered in the last level. */
+  private Optional<Plan> tidy(Tree tree) {
+    List<DTable> tables = tiling.of(tree, last(tree));
+    List<DTable> crowd = bands(tree).crowd(tree, tables);
+    return tables.stream()
+        .filter(table -> !table.isBusy(tree) && garbage.share(table) >= GARBAGE_LIMIT)
+        .findFirst()
+        .flatMap(table -> merge(tree, table))
+        .or(() -> crowd.size() < 2 ? Optional.empty() : Optional.of(bands(tree).divide(crowd)));
+  }
+
+  @Override
+  public Optional<Plan> purge(Tree tree, Horizon horizon) {
+    settle(tree);
+    if (tree.level(0).runs().stream().anyMatch(horizon::covers)) {
+      return pushLevel0(tree);
+    }
+    for (int level = 1; level < last(tree); level++) {
+      for (DTable table : tiling.of(tree, level)) {
+        if (table.segments().stream().anyMatch(horizon::covers)) {
+          return push(tree, table);
+        }
+      }
+    }
+    Horizon last = lastPass.of(horizon, tree);
+    return tiling.of(tree, last(tree)).stream()
+        .filter(
+            table ->
+                table.segments().stream().anyMatch(last::mayShrink)
+                    || table.segments().stream().filter(run -> run.id() < last.firstRun()).count()
+                        > 1)
+        .filter(table -> !table.isBusy(tree))
+        .findFirst()
+        .flatMap(table -> merge(tree, table));
+  }
+
+  @Override
+  public boolean stalls(Tree tree) {
+    return leveling.stalls(tree);
+  }
+
+  /** Level 0 can all land in one DTable, which then goes on whole, in padded pieces. */
+  @Override
+  public long largestPlan(Tree tree) {
+    int widest =
+        IntStream.range(1, tree.depth())
+            .map(level -> tiling.of(tree, level).size())
+            .reduce(0, Math::max);
+    return tree.level(0).bytes()
+        + widest * SEGMENT_PADDING
+        + IntStream.range(1, tree.depth())
+            .mapToObj(level -> tiling.of(tree, level))
+            .flatMap(List::stream)
+            .mapToLong(DTable::bytes)
+            .max()
+            .orElse(0);
+  }
+}

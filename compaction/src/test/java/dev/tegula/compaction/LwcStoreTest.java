@@ -1,0 +1,178 @@
+package dev.tegula.compaction;
+
+import static dev.tegula.testing.Data.entries;
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.tiny;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.reflect.Reflection;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.testing.Folders;
+import dev.tegula.testing.NoLeaks;
+import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The LWC-tree's files. */
+@ExtendWith(NoLeaks.class)
+class LwcStoreTest {
+  private static final Path GOLDEN = Path.of("src/test/resources/formats/1");
+
+  @TempDir Path folder;
+
+  private static Options options(String... more) {
+    return tiny(more).toBuilder().strategy("lwc").build();
+  }
+
+  private static void load(Store store, int keys, int version) {
+    for (long n = 0; n < keys; n++) {
+      store.put(key(n * 7919 % keys), value(n * 7919 % keys + version, 100));
+    }
+    store.flush();
+    store.awaitIdle();
+  }
+
+  /** Counts, job by job, the bytes read from what a file held before the job appended to it. */
+  private static final class Tap implements InvocationHandler {
+    private record Read(String name, long position, int length) {}
+
+    final Storage storage = new SimulatedDisk().storage();
+    final List<Read> reads = new ArrayList<>();
+    final Map<String, Long> children = new HashMap<>();
+    long appends;
+    long fromChildren;
+    long fromOthers;
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] arguments) throws Exception {
+      if (method.getName().equals("open")) {
+        return tapped((String) arguments[0]);
+      } else if (method.getName().equals("reopen")) {
+        try (ReadableFile file = storage.open((String) arguments[0])) {
+          children.putIfAbsent((String) arguments[0], file.size());
+        }
+      } else if (method.getName().equals("syncNames")) {
+        commit();
+      }
+      return method.invoke(storage, arguments);
+    }
+
+    private ReadableFile tapped(String name) {
+      ReadableFile file = storage.open(name);
+      return Reflection.newProxy(
+          ReadableFile.class,
+          (proxy, method, arguments) -> {
+            assertThat(method.getName()).isNotEqualTo("map");
+            if (method.getName().equals("read")) {
+              reads.add(new Read(name, (long) arguments[0], (int) arguments[3]));
+            }
+            return method.invoke(file, arguments);
+          });
+    }
+
+    private void commit() {
+      for (Read read : children.isEmpty() ? List.<Read>of() : reads) {
+        fromChildren += read.position < children.getOrDefault(read.name, 0L) ? read.length : 0;
+        fromOthers += children.containsKey(read.name) ? 0 : read.length;
+      }
+      appends += children.size();
+      children.clear();
+      reads.clear();
+    }
+  }
+
+  @Test
+  void aCompactionReadsNoByteOfAnyChild() {
+    Tap tap = new Tap();
+    try (Store store =
+        Simulation.open(
+            Reflection.newProxy(Storage.class, tap), options("read.mode", "positional"))) {
+      load(store, 20_000, 0);
+    }
+    assertThat(tap.appends).isGreaterThan(200);
+    assertThat(tap.fromOthers).isGreaterThan(20_000 * 100);
+    assertThat(tap.fromChildren).isZero();
+  }
+
+  @Test
+  void aGetReadsOneBlockUnlessAFilterErrs() {
+    Tap tap = new Tap();
+    try (Store store =
+        Simulation.open(
+            Reflection.newProxy(Storage.class, tap), options("read.mode", "positional"))) {
+      load(store, 20_000, 0);
+      assertThat(entries(store.scan(KeyRange.all()))).hasSize(20_000);
+      tap.reads.clear();
+      IntStream.range(0, 20_000)
+          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n, 100)));
+      assertThat((long) tap.reads.size())
+          .isEqualTo(20_000 + store.stats().filterFalsePositives())
+          .isLessThan(25_000);
+    }
+  }
+
+  @Test
+  void smallNeighboursAreJoined() {
+    try (Store store =
+        Simulation.open(
+            new SimulatedDisk().storage(), options("table.size", "1M", "level.base", "4M"))) {
+      for (int n = 0; n < 200; n++) {
+        store.put(key(n), value(n, 100));
+        store.flush();
+      }
+      store.awaitIdle();
+      assertThat(store.stats().levelRuns(1)).isBetween(1, 12);
+    }
+  }
+
+  @Test
+  void deletedKeysGiveTheirSpaceBackUnasked() throws IOException {
+    try (Store store = Store.open(folder, options("level.growth", "10"))) {
+      load(store, 20_000, 0);
+      long full = Folders.size(folder);
+      for (int pass = 0; pass < 3; pass++) {
+        LongStream.range(0, 20_000).forEach(n -> store.delete(key(n * 7919 % 20_000)));
+      }
+      store.flush();
+      store.awaitIdle();
+      assertThat(Folders.size(folder)).isLessThan(full / 2);
+    }
+  }
+
+  @Test
+  void aStoreWithAppendedRunsInTheFirstFormatOpens() throws IOException {
+    try (Store store = Store.open(Folders.copy(GOLDEN, folder))) {
+      assertThat(store.stats().levelRuns(1)).isGreaterThan(Folders.files(folder, ".table").size());
+      IntStream.range(0, 20)
+          .forEach(
+              n -> assertThat(store.get(key(n))).isEqualTo(value(n + (n % 2 == 0 ? 1 : 0), 100)));
+    }
+  }
+
+  /** Writes that store. A released format's store is never written again. */
+  public static void main(String[] arguments) {
+    try (Store store = Store.open(GOLDEN, options("level0.trigger", "1"))) {
+      load(store, 20, 0);
+      IntStream.range(0, 10).forEach(n -> store.put(key(2L * n), value(2L * n + 1, 100)));
+      store.flush();
+      store.awaitIdle();
+    }
+  }
+}

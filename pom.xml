@@ -132,6 +132,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>2</forkCount>
             <excludedGroups>${tests.excluded}</excludedGroups>
             <systemPropertyVariables>
               <tegula.effort>${tegula.effort}</tegula.effort>

@@ -23,6 +23,9 @@ import java.util.Optional;
 record Bands(long bytes, int segments, int division, double fill, long small) {
   private static final int BAND_TABLES = 8;
 
+  /** Less than any run that the engine has ended for its number of keys. */
+  private static final long MAX_SMALL = 4 << 20;
+
   /** Fewer small DTables in a row than this are not worth a merge. */
   private static final int CROWD = 4;
 
@@ -35,7 +38,7 @@ record Bands(long bytes, int segments, int division, double fill, long small) {
         settings.get(LwcProvider.SEGMENTS),
         settings.get(LwcProvider.DIVISION),
         settings.get(LwcProvider.FILL) / 100.0,
-        Math.min(table / 4, bytes / 64));
+        Math.min(MAX_SMALL, Math.min(table / 4, bytes / 64)));
   }
 
   /** A lone segment is always given another, since dividing it might change nothing. */

@@ -5,11 +5,14 @@ import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Maps;
 import com.google.common.reflect.Reflection;
 import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.StoreException;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Folders;
@@ -24,6 +27,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -125,6 +131,58 @@ class LwcStoreTest {
       assertThat((long) tap.reads.size())
           .isEqualTo(20_000 + store.stats().filterFalsePositives())
           .isLessThan(25_000);
+    }
+  }
+
+  @Test
+  void anAppendThatFailsIsTakenBack() {
+    SimulatedDisk disk = new SimulatedDisk();
+    try (Store store =
+        Simulation.open(disk.storage(), options("level.base", "1M", "table.size", "128K"))) {
+      load(store, 2000, 0);
+      Set<String> hosts = disk.files().keySet();
+      Map<String, Integer> before =
+          Map.copyOf(Maps.transformValues(disk.files(), bytes -> bytes.length));
+      AtomicInteger failures = new AtomicInteger();
+      disk.observe(
+          (operation, name) -> {
+            if (operation == SimulatedDisk.Operation.SYNC
+                && name.endsWith(".table")
+                && hosts.contains(name)) {
+              failures.incrementAndGet();
+              throw new StoreException("A simulated failure.");
+            }
+          });
+      assertThatThrownBy(() -> load(store, 2000, 1)).hasMessageContaining("simulated");
+      assertThat(failures).hasPositiveValue();
+      disk.files()
+          .forEach(
+              (name, bytes) -> {
+                if (name.endsWith(".table") && hosts.contains(name)) {
+                  assertThat(bytes.length)
+                      .isLessThanOrEqualTo((before.get(name) + 4095) / 4096 * 4096);
+                }
+              });
+    }
+  }
+
+  @Test
+  void takesBackAFileThatAnotherStrategySplitBetweenLevels() {
+    SimulatedDisk disk = new SimulatedDisk();
+    Random random = new Random(1);
+    long next = 0;
+    for (int round = 0; round < 12; round++) {
+      Options options =
+          options("strategy.change", "true").toBuilder()
+              .strategy(round % 2 == 0 ? "lwc" : "leveled")
+              .build();
+      try (Store store = Simulation.open(disk.storage(), options)) {
+        for (long end = next + 3000; next < end; next++) {
+          store.put(key(next + random.nextInt(300)), value(next, 100));
+        }
+        store.awaitIdle();
+        assertThat(store.stats().failures()).isZero();
+      }
     }
   }
 

@@ -15,6 +15,7 @@ public record Horizon(long sequence, long firstRun) {
 
   /** Returns whether rewriting the run could drop something that has not been tried already. */
   public boolean mayShrink(Run run) {
-    return run.id() < firstRun && (run.tombstones() > 0 || run.entries() > run.keys());
+    return run.id() < firstRun
+        && (run.tombstones() > 0 || run.offset() > 0 || run.entries() > run.keys());
   }
 }

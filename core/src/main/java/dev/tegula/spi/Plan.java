@@ -62,8 +62,8 @@ public sealed interface Plan {
     record Band() implements Home {}
 
     /**
-     * At the end of the file of a run, which is not read. All the runs of that file are busy
-     * meanwhile, and none may be an input. The file stays until the last of them has gone.
+     * At the end of the file of a run, which is not read. It must not be an input, and all the runs
+     * of its file are busy meanwhile. The file stays until the last of them has gone.
      */
     record Append(Run host) implements Home {}
   }

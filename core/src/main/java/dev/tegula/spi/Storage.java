@@ -42,6 +42,12 @@ public interface Storage extends AutoCloseable {
   WritableFile reopen(String name, Placement placement);
 
   /**
+   * Drops what a file has beyond a size, which no one is reading or writing. A crash may bring it
+   * back, in any state.
+   */
+  void truncate(String name, long size);
+
+  /**
    * Opens a file for reading. The engine may hold any number of files open.
    *
    * @throws CorruptionException if there is no such file

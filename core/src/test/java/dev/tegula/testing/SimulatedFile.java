@@ -53,6 +53,14 @@ final class SimulatedFile {
     appended = size;
   }
 
+  void truncate(int length) {
+    size = Math.min(size, length);
+    flushed = Math.min(flushed, length);
+    synced = Math.min(synced, length);
+    appended = Math.min(appended, length);
+    doomed.clear(size, Math.max(size, doomed.length()));
+  }
+
   void flush() {
     flushed = size;
   }

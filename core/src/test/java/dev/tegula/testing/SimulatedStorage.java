@@ -79,6 +79,11 @@ final class SimulatedStorage implements Storage {
     return get(Operation.OPEN, name, () -> new Writer(name, existing(name)));
   }
 
+  @Override
+  public void truncate(String name, long size) {
+    run(Operation.DELETE, name, () -> existing(name).truncate((int) size));
+  }
+
   private SimulatedFile existing(String name) {
     if (disk.file(name) == null) {
       throw new CorruptionException(name + " is missing.");

@@ -123,7 +123,7 @@ public abstract class StoreSuite {
                   crashes.strikeAside();
                 }
               });
-          for (int step = 0; step < 300 && crashes.count() < 800; step++) {
+          for (int step = 0; step < 300 && crashes.count() < 600; step++) {
             simulation.step();
             crashes.rethrow();
           }

@@ -139,10 +139,13 @@ public final class Catalog implements AutoCloseable {
       try {
         if (inDoubt) {
           manifest.rewrite(contents);
-          inDoubt = false;
           List<Runnable> deletions = List.copyOf(deferred);
           deferred.clear();
-          Cleanup.runAll(deletions);
+          try {
+            Cleanup.runAll(deletions);
+          } finally {
+            inDoubt = false; // Only now, or a new job could append where one is being taken back.
+          }
         }
       } finally {
         lock.unlock();

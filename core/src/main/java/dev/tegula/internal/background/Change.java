@@ -109,7 +109,7 @@ final class Change implements AutoCloseable {
     List<Runnable> deletions = new ArrayList<>();
     for (Rewrite.Product product : tables) {
       product.table().close();
-      deletions.add(() -> tableFiles.release(product.table().run().file()));
+      deletions.add(product.abandon());
     }
     for (ValueFile file : values) {
       file.close();

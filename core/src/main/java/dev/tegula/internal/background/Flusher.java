@@ -1,6 +1,5 @@
 package dev.tegula.internal.background;
 
-import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.threads.Cleanup;
@@ -114,8 +113,7 @@ public final class Flusher implements AutoCloseable {
   /** Older memtables are in the tree by now, and compactions only take older versions deeper. */
   private void place(Change built) {
     built.tables.replaceAll(
-        product ->
-            new Rewrite.Product(compactor.levelFor(product.table().run().span()), product.table()));
+        product -> product.in(compactor.levelFor(product.table().run().span())));
   }
 
   /** Deletes what was written but never committed. No job may be running. */

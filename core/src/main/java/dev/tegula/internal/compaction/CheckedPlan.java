@@ -36,8 +36,8 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
     for (Run host : plan.hosts()) {
       locate(host, tree);
       checkArgument(
-          !tree.isBusy(host) && plan.inputs().stream().noneMatch(run -> run.file() == host.file()),
-          "Run %s cannot be appended to, since it is busy or its file is being read.",
+          !tree.isBusy(host) && !ids.contains(host.id()),
+          "Run %s cannot be appended to, since it is busy or an input.",
           host.id());
     }
     List<Plan.Output> outputs = outputs(plan);

@@ -24,14 +24,18 @@ public final class Rewrite implements AutoCloseable {
   /** Keeps every table mappable in one piece. */
   private static final long MAX_RUN_BYTES = 1L << 30;
 
-  /** A finished table and the level that it is meant for. */
-  public record Product(int level, Table table) {}
+  /** A finished table, the level that it is meant for, and how to remove it once it is closed. */
+  public record Product(int level, Table table, Runnable abandon) {
+    public Product in(int other) {
+      return new Product(other, table, abandon);
+    }
+  }
 
   private final TableFiles files;
   private final LongSupplier ids;
   private final LongConsumer counter;
   private final BooleanSupplier cancelled;
-  private final List<Long> created = new ArrayList<>();
+  private final List<Runnable> undo = new ArrayList<>();
   private final List<Product> products = new ArrayList<>();
 
   /** Creates a rewrite that numbers tables by {@code ids} and tells {@code counter} their bytes. */
@@ -70,7 +74,9 @@ public final class Rewrite implements AutoCloseable {
     long id = ids.getAsLong();
     long target = Math.min(output.runBytes(), MAX_RUN_BYTES);
     long file = TableFiles.fileOf(id, output);
-    created.add(file);
+    long endBefore = files.endOf(file);
+    Runnable abandon = () -> files.abandon(file, endBefore);
+    undo.add(abandon);
     files.retain(file);
     Entry entry;
     Run run;
@@ -89,7 +95,7 @@ public final class Rewrite implements AutoCloseable {
       }
       run = writer.finish();
     }
-    products.add(new Product(output.level(), files.open(run)));
+    products.add(new Product(output.level(), files.open(run), abandon));
     return entry;
   }
 
@@ -104,13 +110,13 @@ public final class Rewrite implements AutoCloseable {
   public List<Product> release() {
     List<Product> released = List.copyOf(products);
     products.clear();
-    created.clear();
+    undo.clear();
     return released;
   }
 
   @Override
   public void close() {
     products.forEach(product -> product.table().close());
-    Cleanup.runAll(created.stream().<Runnable>map(file -> () -> files.release(file)).toList());
+    Cleanup.runAll(undo);
   }
 }

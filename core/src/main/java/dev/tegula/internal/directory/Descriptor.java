@@ -1,6 +1,5 @@
 package dev.tegula.internal.directory;
 
-import static java.lang.System.Logger.Level.DEBUG;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -9,7 +8,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.CorruptionException;
-import dev.tegula.internal.threads.Diagnostics;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -141,7 +139,7 @@ final class Descriptor implements AutoCloseable {
     try {
       channel.truncate(size);
     } catch (IOException e) {
-      Diagnostics.log(DEBUG, "Could not trim " + path + ", which is no harm.", e);
+      throw Failures.of("truncate", path, e);
     }
   }
 

@@ -118,6 +118,13 @@ public final class DirectoryStorage implements Storage {
   }
 
   @Override
+  public void truncate(String name, long size) {
+    try (Descriptor file = Descriptor.reopen(directory.resolve(name))) {
+      file.truncate(size);
+    }
+  }
+
+  @Override
   public ReadableFile open(String name) {
     return new DirectoryFile(directory.resolve(name), descriptors, mapper);
   }

@@ -1,7 +1,10 @@
 package dev.tegula.internal.directory;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
+import dev.tegula.StoreException;
+import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.spi.Mapping;
 import dev.tegula.spi.WritableFile;
 import java.io.UncheckedIOException;
@@ -122,7 +125,16 @@ final class MappedAppender implements WritableFile {
   public void close() {
     try (file) {
       dropWindow();
-      file.truncate(size); // The file may live on, and has no more use for the room ahead.
+      trim();
+    }
+  }
+
+  /** The file may live on, and has no more use for the room ahead. */
+  private void trim() {
+    try {
+      file.truncate(size);
+    } catch (StoreException e) {
+      Diagnostics.log(DEBUG, "Could not trim " + file.path() + ", which is no harm.", e);
     }
   }
 }

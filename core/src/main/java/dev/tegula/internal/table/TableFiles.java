@@ -12,14 +12,16 @@ import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongConsumer;
 
 /**
  * Creates, opens and deletes the tables of one store. Thread-safe. Several tables may share a file,
- * which goes with the last of them. The monitor guards the counts.
+ * which goes with the last of them. The monitor guards the counts and ends.
  */
 public final class TableFiles {
-  /** An append starts on a page of its own, whatever a failed one may have left before it. */
+  /** An append starts on a page of its own, so that tearing it harms nothing before. */
   private static final int ALIGNMENT = 4 << 10;
 
   private final Storage storage;
@@ -27,6 +29,9 @@ public final class TableFiles {
   private final FilterKind filter;
   private final int filterBits;
   private final Multiset<Long> sharers = HashMultiset.create();
+
+  /** Where the last table of each file ends. What lies beyond was never committed. */
+  private final Map<Long, Long> ends = new HashMap<>();
 
   public TableFiles(Storage storage, boolean mapped, FilterKind filter, int filterBits) {
     this.storage = storage;
@@ -55,25 +60,33 @@ public final class TableFiles {
           filterBits,
           written);
     }
+    long end = endOf(number);
+    long start = end + gapAfter(end);
     long size;
     try (ReadableFile existing = storage.open(name)) {
-      size = existing.size();
+      size = Math.min(existing.size(), start);
+      if (size < end) {
+        throw Origin.of(storage, name)
+            .damaged(size, "it ends there, before one of its tables does");
+      }
     }
-    if (output.home() instanceof Plan.Home.Append append
-        && size < append.host().offset() + append.host().bytes()) {
-      throw Origin.of(storage, name).damaged(size, "it ends there, before one of its tables does");
-    }
+    storage.truncate(name, start);
     WritableFile file = storage.reopen(name, placement);
     try {
       int gap = gapAfter(size);
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
       return new TableWriter(
-          id, new TableWriter.Start(number, size + gap, true), file, filter, filterBits, written);
+          id, new TableWriter.Start(number, start, true), file, filter, filterBits, written);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, file::close);
       throw e;
     }
+  }
+
+  /** Returns where the tables of a file end, or zero if it has none. */
+  public synchronized long endOf(long file) {
+    return ends.getOrDefault(file, 0L);
   }
 
   static int gapAfter(long size) {
@@ -81,7 +94,8 @@ public final class TableFiles {
   }
 
   /** Returns a table that does no I/O until it is read. */
-  public Table table(Run run) {
+  public synchronized Table table(Run run) {
+    ends.merge(run.file(), run.offset() + run.bytes(), Math::max);
     return new Table(run, this);
   }
 
@@ -103,8 +117,23 @@ public final class TableFiles {
       if (sharers.remove(file, 1) > 1) {
         return;
       }
+      ends.remove(file);
     }
     storage.delete(FileNames.table(file));
+  }
+
+  /** Releases a table that will never be committed, and takes back its part of a shared file. */
+  public void abandon(long file, long endBefore) {
+    try {
+      if (endBefore > 0) {
+        synchronized (this) {
+          ends.merge(file, endBefore, Math::min);
+        }
+        storage.truncate(FileNames.table(file), endBefore + gapAfter(endBefore));
+      }
+    } finally {
+      release(file);
+    }
   }
 
   TableReader openReader(Table table) {

@@ -36,7 +36,7 @@ final class Allocator {
       if (plots.empties() == 0) {
         cleaner.cleanUntil(1); // What room is left may be all that cleaning has to work with.
       }
-      Optional<Plot> own = plots.leaseWriting(lane);
+      Optional<Plot> own = plots.leaseWriting(lane).or(() -> shareIfScarce(lane));
       if (own.isPresent()) {
         return own.get();
       }
@@ -50,5 +50,12 @@ final class Allocator {
         return plots.borrow(lane, any -> true).orElseThrow(cleaner::full);
       }
     }
+  }
+
+  /** A zone to itself is not worth cleaning for, while others have room. */
+  private Optional<Plot> shareIfScarce(Placement lane) {
+    return lane.equals(Lanes.kind(lane)) || plots.empties() > Math.max(RESERVE, floor)
+        ? Optional.empty()
+        : plots.borrow(lane, plot -> !Lanes.isStream(plot.lane));
   }
 }

@@ -23,7 +23,12 @@ record Extent(long position, Plot plot, long offset, long length) {
 
   /** Returns as much of its start as fits in so many bytes of whole blocks. */
   Extent head(long room) {
-    return new Extent(position, plot, offset, Math.min(length, room - (offset - floor())));
+    return first(room - (offset - floor()));
+  }
+
+  /** Returns at most so many of its first bytes. */
+  Extent first(long bytes) {
+    return new Extent(position, plot, offset, Math.min(length, bytes));
   }
 
   /** Returns what follows its first bytes. */

@@ -108,6 +108,16 @@ final class Inode {
     }
   }
 
+  /** Drops the bytes from a position on. */
+  synchronized void truncate(long size) {
+    int index = indexOf(size);
+    Extent last = extents.get(index);
+    extents.subList(index, extents.size()).clear();
+    if (last.position() < size) {
+      extents.add(last.first(size - last.position()));
+    }
+  }
+
   synchronized boolean isIn(Plot plot) {
     return extents.stream().anyMatch(extent -> extent.plot() == plot);
   }

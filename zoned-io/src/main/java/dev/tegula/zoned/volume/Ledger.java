@@ -70,10 +70,26 @@ final class Ledger {
         touch(file);
         file.deleted = true;
         reweigh(file);
-        for (Extent extent : file.extents()) {
-          plots.addLive(extent.plot(), -extent.footprint());
-          extent.plot().files.remove(file);
-        }
+        disown(file);
+      }
+    }
+  }
+
+  private void disown(Inode file) {
+    for (Extent extent : file.extents()) {
+      plots.addLive(extent.plot(), -extent.footprint());
+      extent.plot().files.remove(file);
+    }
+  }
+
+  void truncate(Inode file, long size) {
+    synchronized (plots) {
+      if (size < file.stored() && !file.deleted) {
+        disown(file);
+        file.truncate(size);
+        file.extents().forEach(extent -> own(file, extent));
+        file.listed = Math.min(file.listed, size);
+        touch(file);
       }
     }
   }
@@ -148,7 +164,10 @@ final class Ledger {
                       .filter(extent -> extent.plot() == plot)
                       .map(
                           extent ->
-                              new Share(file, lanes.apply(Lanes.atRest(file.placement)), extent)))
+                              new Share(
+                                  file,
+                                  lanes.apply(Lanes.kind(Lanes.atRest(file.placement))),
+                                  extent)))
           .sorted(
               Comparator.<Share>comparingInt(share -> Lanes.rank(share.lane))
                   .thenComparingLong(share -> share.extent.offset()))
@@ -156,15 +175,17 @@ final class Ledger {
     }
   }
 
-  /** Puts a synced copy in place of a share, unless its file has been deleted meanwhile. */
+  /** Puts a synced copy in place of a share, as far as its file still has it. */
   void relocate(Share share, Extent copy) {
     synchronized (plots) {
       Inode file = share.file;
       Plot from = share.extent.plot();
-      if (!file.deleted) {
-        file.replace(copy);
-        own(file, copy);
-        plots.addLive(from, -share.extent.footprint());
+      Extent now = file.find(copy.position());
+      if (!file.deleted && now != null && now.plot() == from && now.position() == copy.position()) {
+        Extent kept = copy.first(now.length());
+        file.replace(kept);
+        own(file, kept);
+        plots.addLive(from, -now.first(kept.length()).footprint());
         if (!file.isIn(from)) {
           from.files.remove(file);
         }

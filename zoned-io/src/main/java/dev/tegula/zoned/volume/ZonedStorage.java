@@ -145,6 +145,11 @@ public final class ZonedStorage implements Storage {
   }
 
   @Override
+  public void truncate(String name, long size) {
+    volume().ledger.truncate(existing(name), size);
+  }
+
+  @Override
   public void rename(String from, String to) {
     volume().ledger.rename(existing(from), to);
   }

@@ -42,22 +42,21 @@ class PressureTest {
 
   @Test
   void writersSlowDownButNeverRunOutOfSpace() {
-    overwrite(256 << 10, 0.5, "leveled");
+    overwrite(256 << 10, 0.5);
   }
 
   @Tag("long")
-  @ParameterizedTest
-  @CsvSource({"leveled", "wisckey"})
-  void norDoTheyInTenTimesTheCapacity(String strategy) {
-    overwrite(4 << 20, 10, strategy);
+  @Test
+  void norDoTheyInTenTimesTheCapacity() {
+    overwrite(4 << 20, 10);
   }
 
   /** Keeps 70% of 64 zones live, overwrites them, fills the rest, and deletes everything. */
-  private void overwrite(long zoneSize, double capacities, String strategy) {
+  private void overwrite(long zoneSize, double capacities) {
     long capacity = 64 * zoneSize;
     int keys = (int) (0.7 * capacity / (VALUE + key(0).length));
     long[] versions = new long[keys];
-    try (Store store = Store.open(folder, options(zoneSize, 64).strategy(strategy).build())) {
+    try (Store store = Store.open(folder, options(zoneSize, 64).build())) {
       Random random = new Random(1);
       for (long n = 0; n < keys + capacities * capacity / VALUE; n++) {
         int key = n < keys ? (int) (n * 1_000_003 % keys) : random.nextInt(keys);

@@ -245,7 +245,7 @@ class ZonedStorageTest {
   }
 
   @Test
-  void aFileCanBeReopenedAndAppendedTo() {
+  void aFileCanBeReopenedCutBackAndAppendedTo() {
     byte[] bytes = value("t".hashCode(), 3000);
     try (Storage storage = mount()) {
       try (WritableFile file = storage.create("t", new Placement.Table(1))) {
@@ -253,6 +253,12 @@ class ZonedStorageTest {
         file.flush();
         file.sync();
       }
+      try (WritableFile file = storage.reopen("t", new Placement.Table(1))) {
+        file.append(new byte[2 * ZONE], 0, 2 * ZONE);
+        file.flush();
+      }
+      storage.truncate("t", 1000);
+      assertThat(zones(storage).stream().mapToLong(Zone::live).sum()).isEqualTo(1024);
       try (WritableFile file = storage.reopen("t", new Placement.Table(1))) {
         file.append(bytes, 1000, 2000);
         file.flush();

@@ -54,7 +54,7 @@ final class Allocator {
 
   /** A zone to itself is not worth cleaning for, while others have room. */
   private Optional<Plot> shareIfScarce(Placement lane) {
-    return lane.equals(Lanes.kind(lane)) || plots.empties() > Math.max(RESERVE, floor)
+    return !Lanes.isGroup(lane) || plots.empties() > Math.max(RESERVE, floor)
         ? Optional.empty()
         : plots.borrow(lane, plot -> !Lanes.isStream(plot.lane));
   }

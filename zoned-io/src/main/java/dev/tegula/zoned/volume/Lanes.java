@@ -30,6 +30,11 @@ final class Lanes {
     return isStream(placement) ? new Placement.Values() : placement;
   }
 
+  /** Returns whether a lane is that of one file alone. */
+  static boolean isGroup(Placement lane) {
+    return lane instanceof Placement.Table table && table.group() != 0;
+  }
+
   /** Returns a placement without its group. */
   static Placement kind(Placement placement) {
     return placement instanceof Placement.Table table

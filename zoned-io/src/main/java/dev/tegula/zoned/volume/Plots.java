@@ -227,7 +227,12 @@ final class Plots {
   synchronized List<Plot> takeDead(boolean desperate) {
     long worth = desperate ? 1 : Math.min(zoneBytes / 8, WORTH_RESETTING);
     List<Plot> dead =
-        free().filter(plot -> plot.live == 0 && (!plot.writing || plot.written >= worth)).toList();
+        free()
+            .filter(
+                plot ->
+                    plot.live == 0
+                        && (!plot.writing || plot.written >= worth || Lanes.isGroup(plot.lane)))
+            .toList();
     dead.forEach(this::stopWriting);
     return dead;
   }

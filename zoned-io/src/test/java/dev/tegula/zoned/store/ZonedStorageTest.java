@@ -272,6 +272,18 @@ class ZonedStorageTest {
     }
   }
 
+  @Test
+  void aZoneThatOneFileHadToItselfGoesWithIt() {
+    try (Storage storage = mount()) {
+      try (WritableFile file = storage.create("t", new Placement.Table(1, 7))) {
+        file.append(new byte[100], 0, 100);
+        file.flush();
+      }
+      storage.delete("t");
+      assertThat(zones(storage)).noneMatch(zone -> zone.state() == Zone.State.WRITING);
+    }
+  }
+
   /** Gives zones conditions, which the test may change at any time. */
   private static UnaryOperator<ZoneDevice> worn(Map<Integer, Condition> conditions) {
     return device ->

@@ -14,6 +14,11 @@
   <name>Tegula compaction</name>
   <description>The compaction strategies of the papers.</description>
 
+  <properties>
+    <!-- For the tests' JVMs, which end before the optimizing compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tegula</groupId>

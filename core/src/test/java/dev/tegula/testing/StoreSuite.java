@@ -1,10 +1,12 @@
 package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.internal.config.Providers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -199,6 +201,9 @@ public abstract class StoreSuite {
   @ParameterizedTest
   @EnumSource
   void converges(Load load) {
+    assumeTrue(
+        medium == Medium.DIRECTORY || Providers.needsZones(options),
+        "This needs no storage, and runs with the strategy's suite on a directory.");
     Seeds.spend(
         1,
         "simulated loads",

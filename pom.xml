@@ -29,7 +29,7 @@
     <tests.timeout>5 m</tests.timeout>
     <tegula.effort>1</tegula.effort>
     <!-- How many strategies and storages divide the suite's work between them. -->
-    <tegula.share>9</tegula.share>
+    <tegula.share>11</tegula.share>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 

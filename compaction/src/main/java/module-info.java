@@ -7,6 +7,7 @@ module dev.tegula.compaction {
       dev.tegula.compaction.WokvProvider,
       dev.tegula.compaction.WiscKeyProvider,
       dev.tegula.compaction.LwcProvider,
+      dev.tegula.compaction.LsmTrieProvider,
       dev.tegula.compaction.GearProvider,
       dev.tegula.compaction.SmrDbProvider;
 }

@@ -33,6 +33,11 @@ public final class Snapshot implements AutoCloseable {
     return store.scan(range, Direction.REVERSE, hold);
   }
 
+  /** Returns a cursor as {@link Store#scanUnordered} does. It may outlive the snapshot. */
+  public Cursor scanUnordered() {
+    return store.scanUnordered(hold);
+  }
+
   /** Lets go of the versions. Later reads throw {@link IllegalStateException}. */
   @Override
   public void close() {

@@ -4,6 +4,7 @@ import dev.tegula.Stats.Operation;
 import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.engine.Host;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.view.Snapshots;
@@ -61,7 +62,7 @@ public final class Store implements AutoCloseable {
   public static Store open(Path path, Options options) {
     Arguments.present(path, "path");
     Arguments.present(options, "options");
-    return new Store(Engine.open(path, options.asMap(), options.registry), options);
+    return new Store(Engine.open(path, options.asMap(), Host.real(options.registry)), options);
   }
 
   /** Returns the value of a key, or null if it has none. */
@@ -132,12 +133,20 @@ public final class Store implements AutoCloseable {
     counters.finish(Operation.WRITE, start);
   }
 
-  /** Returns a cursor over a range as it is now, from its first key. The caller must close it. */
+  /**
+   * Returns a cursor over a range as it is now, from its first key. The caller must close it.
+   *
+   * @throws UnsupportedOperationException under {@code lsm-trie}, which gives up key order
+   */
   public Cursor scan(KeyRange range) {
     return scan(range, Direction.FORWARD, null);
   }
 
-  /** Returns a cursor over a range as it is now, from its last key. The caller must close it. */
+  /**
+   * Returns a cursor over a range as it is now, from its last key. The caller must close it.
+   *
+   * @throws UnsupportedOperationException under {@code lsm-trie}, which gives up key order
+   */
   public Cursor scanReverse(KeyRange range) {
     return scan(range, Direction.REVERSE, null);
   }
@@ -146,6 +155,22 @@ public final class Store implements AutoCloseable {
     Arguments.present(range, "range");
     long start = counters.start();
     Cursor cursor = new Cursor(engine.reads().scan(range.from, range.to, direction, snapshot));
+    counters.finish(Operation.SCAN, start);
+    return cursor;
+  }
+
+  /**
+   * Returns a cursor over every entry as it is now, under any strategy. The order is the store's
+   * own, and stays the same for its life, so {@link Cursor#seek} can resume a pass. The caller must
+   * close it.
+   */
+  public Cursor scanUnordered() {
+    return scanUnordered(null);
+  }
+
+  Cursor scanUnordered(Snapshots.@Nullable Hold snapshot) {
+    long start = counters.start();
+    Cursor cursor = new Cursor(engine.reads().scanUnordered(snapshot));
     counters.finish(Operation.SCAN, start);
     return cursor;
   }
@@ -182,6 +207,11 @@ public final class Store implements AutoCloseable {
   public Stats stats() {
     engine.requireOpen();
     return new Stats(counters, engine);
+  }
+
+  /** Returns whether the store keeps its keys in order, and so can {@link #scan}. */
+  public boolean isOrdered() {
+    return !engine.order().isHashed();
   }
 
   /** Returns the options in effect, with every key set. */

@@ -1,6 +1,8 @@
 package dev.tegula;
 
 import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.engine.Host;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.spi.Storage;
@@ -14,12 +16,26 @@ public final class Stores {
   private Stores() {}
 
   public static Store open(Storage storage, Scheduler scheduler, Options options) {
+    return open(storage, scheduler, options, 1);
+  }
+
+  /** Opens a store that, if it is new, gets this id. */
+  public static Store open(Storage storage, Scheduler scheduler, Options options, long newId) {
     Function<String, Storage> noDirectories =
         name -> {
           throw new IllegalArgumentException("Simulated storage has no log directory.");
         };
-    return new Store(
-        Engine.open(storage, noDirectories, scheduler, options.asMap(), options.registry), options);
+    Host host = new Host(scheduler, noDirectories, () -> newId, Stores::hashMask, options.registry);
+    return new Store(Engine.open(storage, options.asMap(), host), options);
+  }
+
+  /** A quarter of all ids leave a store with hashes of five bits, and some of those with none. */
+  private static long hashMask(long id) {
+    return id % 4 != 0 ? -1 : id % 16 == 0 ? 0 : 0xC200_0000_0001_0001L;
+  }
+
+  public static KeyOrder order(Store store) {
+    return store.engine.order();
   }
 
   /** Returns the names of the files that hold a store's separated values. */

@@ -72,6 +72,16 @@ class TegulaTest {
   }
 
   @Test
+  void showsThatAStrategyWithNoOrderCannotScan() {
+    Outcome outcome = ycsb("--strategy lsm-trie --workloads d,e --records 200 --operations 100");
+    assertThat(outcome.exitCode).as(outcome.err).isZero();
+    assertThat(outcome.out)
+        .containsPattern("(?m)^D +\\d")
+        .containsPattern("(?m)^E +not applicable: it scans, and lsm-trie keeps no key order")
+        .doesNotContain("reload");
+  }
+
+  @Test
   void runsAWorkloadFileWithItsOwnCountsUnlessAFlagSaysOtherwise() throws IOException {
     Path file = temporary.resolve("mine");
     Files.writeString(

@@ -21,6 +21,9 @@ public interface CompactionStrategy {
    */
   Optional<Plan> purge(Tree tree, Horizon horizon);
 
+  /** Receives the outcome of a sample, while its runs are still busy. */
+  default void sampled(Plan.Sample sample, Waste waste) {}
+
   /** Returns whether writers should wait for compaction before they fill another memtable. */
   boolean stalls(Tree tree);
 

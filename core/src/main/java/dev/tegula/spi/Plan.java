@@ -10,7 +10,7 @@ import java.util.List;
  * a version below an older one. Taking whole nodes down by one level is always in order.
  */
 public sealed interface Plan {
-  /** Returns the runs that the step takes from where they are. */
+  /** Returns the runs that the step works on, which are busy meanwhile. */
   List<Run> inputs();
 
   /** Puts runs in another level without reading or writing them. */
@@ -35,6 +35,29 @@ public sealed interface Plan {
     public Merge {
       inputs = List.copyOf(inputs);
       outputs = List.copyOf(outputs);
+    }
+  }
+
+  /**
+   * Copies the filters of a pile of {@linkplain TableFormat#BUCKETED bucketed} runs to one summary,
+   * which then answers for all of them with a single read. They must be of one level.
+   */
+  record Summarize(List<Run> inputs) implements Plan {
+    /** Keeps an immutable copy of the inputs. */
+    public Summarize {
+      inputs = List.copyOf(inputs);
+    }
+  }
+
+  /**
+   * Reads a little from the start of some runs of one level, changes nothing, and tells the
+   * strategy what was {@linkplain CompactionStrategy#sampled found}. It counts tombstones as dead,
+   * so it suits runs with nothing beneath them.
+   */
+  record Sample(List<Run> inputs) implements Plan {
+    /** Keeps an immutable copy of the inputs. */
+    public Sample {
+      inputs = List.copyOf(inputs);
     }
   }
 

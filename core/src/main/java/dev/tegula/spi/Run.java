@@ -13,6 +13,7 @@ package dev.tegula.spi;
  * @param tombstones how many of the entries are deletions
  * @param oldestSequence the sequence number of its earliest write
  * @param newestSequence the sequence number of its latest write
+ * @param summary the id of the {@linkplain Plan.Summarize summary} that covers it, or zero
  */
 public record Run(
     long id,
@@ -24,7 +25,8 @@ public record Run(
     long entries,
     long tombstones,
     long oldestSequence,
-    long newestSequence) {
+    long newestSequence,
+    long summary) {
   /** Creates a run that starts a file. */
   public Run(
       long id,
@@ -35,7 +37,7 @@ public record Run(
       long tombstones,
       long oldestSequence,
       long newestSequence) {
-    this(id, id, 0, bytes, span, keys, entries, tombstones, oldestSequence, newestSequence);
+    this(id, id, 0, bytes, span, keys, entries, tombstones, oldestSequence, newestSequence, 0);
   }
 
   /** Returns this run as one that was appended to a file. */
@@ -50,6 +52,23 @@ public record Run(
         entries,
         tombstones,
         oldestSequence,
-        newestSequence);
+        newestSequence,
+        summary);
+  }
+
+  /** Returns this run as one that a summary covers. */
+  public Run summarizedIn(long cover) {
+    return new Run(
+        id,
+        file,
+        offset,
+        bytes,
+        span,
+        keys,
+        entries,
+        tombstones,
+        oldestSequence,
+        newestSequence,
+        cover);
   }
 }

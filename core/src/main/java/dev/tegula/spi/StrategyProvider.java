@@ -23,6 +23,19 @@ public interface StrategyProvider {
     return false;
   }
 
+  /**
+   * Returns whether it keeps keys in hash order. Each {@link Key} that it sees then starts with
+   * eight bytes of the key's hash, and users cannot scan a range. A store keeps its order for good.
+   */
+  default boolean hashesKeys() {
+    return false;
+  }
+
+  /** Returns the format of new tables. */
+  default TableFormat format(Settings settings) {
+    return TableFormat.SORTED;
+  }
+
   /** Creates the strategy for one open store. */
   CompactionStrategy create(Settings settings);
 }

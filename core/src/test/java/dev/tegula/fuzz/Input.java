@@ -56,7 +56,7 @@ final class Input {
         at = start;
       }
     }
-    assertThat(found).as("at least an index, a footer and a stamp").hasSizeGreaterThan(2);
+    assertThat(found).as("the checksums of the file").isNotEmpty();
     return found;
   }
 

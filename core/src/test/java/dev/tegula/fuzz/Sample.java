@@ -5,6 +5,7 @@ import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
@@ -19,6 +20,8 @@ import java.util.Map;
 final class Sample {
   static final Map<String, byte[]> FILES = files();
   static final Contents CONTENTS = Manifest.read(SimulatedDisk.holding(FILES).storage());
+
+  static final KeyOrder ORDER = new KeyOrder(CONTENTS.storeId(), false, -1);
 
   private Sample() {}
 

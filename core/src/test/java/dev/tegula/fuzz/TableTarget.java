@@ -2,45 +2,110 @@ package dev.tegula.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.run.RunOutput;
+import dev.tegula.internal.run.RunWriter;
+import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.TableFormat;
 import dev.tegula.testing.Data;
+import dev.tegula.testing.SimulatedDisk;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
+/** Harms a sorted table, a hashed one, or the cluster of that one's filters. */
 public final class TableTarget {
-  private static final Run RUN = Sample.CONTENTS.runs().get(0).run();
-  private static final String NAME = FileNames.table(RUN.id());
-  private static final byte[] TABLE = Sample.FILES.get(NAME);
-  private static final List<Integer> CHECKSUMS = Input.checksumsOf(TABLE, 0);
+  private static final Run SORTED = Sample.CONTENTS.runs().get(0).run();
+  private static final byte[] SORTED_FILE = Sample.FILES.get(FileNames.table(SORTED.id()));
+  private static final KeyOrder BY_HASH = new KeyOrder(1, true, -1);
+  private static final SimulatedDisk HASHED_DISK = new SimulatedDisk();
+  private static final Run HASHED = writeHashed();
+  private static final Map<String, List<Integer>> CHECKSUMS = new HashMap<>();
 
   private TableTarget() {}
 
+  private static TableFiles files(Storage storage, KeyOrder order, boolean mapped) {
+    return new TableFiles(
+        storage, new Formats(TableFormat.BUCKETED, order, FilterKind.GUAVA, 10, mapped));
+  }
+
+  /** Items of one size fill two buckets unevenly enough that some migrate or overflow. */
+  private static Run writeHashed() {
+    try (Storage storage = HASHED_DISK.storage();
+        Memtable memtable = new Memtable(1 << 20, BY_HASH)) {
+      storage.lock();
+      Batch batch = new Batch();
+      IntStream.range(0, 15).forEach(i -> batch.add(Data.key(i), new byte[490]));
+      memtable.link(memtable.stage(batch, 1, Memtable.NO_THRESHOLD), 0);
+      TableFiles files = files(storage, BY_HASH, true);
+      try (RunOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), written -> {})) {
+        RunWriter writer = files.formats.writer(out);
+        EntryCursor cursor = memtable.allVersions();
+        for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
+          writer.add(entry, true);
+        }
+        Run run = writer.finish();
+        files.summarize(2, 0, List.of(run), written -> {});
+        return run;
+      }
+    }
+  }
+
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
-    byte[] file = input.harmSections(TABLE, 0, CHECKSUMS);
+    if (data.length % 3 == 0) {
+      String name = FileNames.table(SORTED.id());
+      read(input, Map.of(name, harm(input, "sorted", SORTED_FILE, 0)), SORTED, Sample.ORDER);
+    } else {
+      boolean clustered = data.length % 3 == 1;
+      String name = clustered ? FileNames.cluster(2) : FileNames.table(1);
+      Map<String, byte[]> files = HASHED_DISK.files();
+      files.put(name, harm(input, name, files.get(name), clustered ? RunOutput.PAGE : 0));
+      read(input, files, clustered ? HASHED.summarizedIn(2) : HASHED, BY_HASH);
+    }
+  }
+
+  private static byte[] harm(Input input, String name, byte[] valid, int from) {
+    return input.harmSections(
+        valid, from, CHECKSUMS.computeIfAbsent(name, unused -> Input.checksumsOf(valid, from)));
+  }
+
+  private static void read(Input input, Map<String, byte[]> disk, Run run, KeyOrder order) {
     for (boolean mapped : new boolean[] {true, false}) {
-      try (Table table =
-          new TableFiles(Sample.holding(NAME, file), mapped, FilterKind.GUAVA, 10).table(RUN)) {
+      TableFiles files = files(SimulatedDisk.holding(disk).storage(), order, mapped);
+      try (files.summaries;
+          Table table = files.claim(run)) {
         for (int i = 0; i < 9; i++) {
-          byte[] key = i == 8 ? null : Data.key(i);
-          input.read(() -> table.get(new Lookup(key == null ? new byte[0] : key, 2)));
-          input.read(() -> walk(table.cursor(Direction.FORWARD), key));
-          input.read(() -> walk(table.cursor(Direction.REVERSE), key));
+          Lookup lookup = order.lookup(i == 8 ? new byte[0] : Data.key(i), 2);
+          byte[] key = i == 8 ? null : lookup.key;
+          input.read(() -> table.get(lookup));
+          input.read(() -> walk(table.cursor(Direction.FORWARD), key, run));
+          if (!order.isHashed()) {
+            input.read(() -> walk(table.cursor(Direction.REVERSE), key, run));
+          }
         }
       }
     }
   }
 
-  private static void walk(EntryCursor cursor, byte[] from) {
+  private static void walk(EntryCursor cursor, byte[] from, Run run) {
     for (Entry entry = cursor.seek(from); entry != null; entry = cursor.next()) {
-      assertThat(entry.copyValue().length).isLessThan(TABLE.length);
+      assertThat((long) entry.copyValue().length).isLessThan(run.bytes());
     }
   }
 }

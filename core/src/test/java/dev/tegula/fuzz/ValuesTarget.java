@@ -38,8 +38,7 @@ public final class ValuesTarget {
     try (Storage storage = disk.storage();
         Packer packer = files(storage, true).pack(1, written -> {})) {
       storage.lock();
-      IntStream.rangeClosed(1, COUNT)
-          .forEach(i -> packer.add(i, Data.key(i), Data.key(i).length, VALUE));
+      IntStream.rangeClosed(1, COUNT).forEach(i -> packer.add(i, Data.key(i), VALUE));
       packer.finish().orElseThrow().close();
     }
     return disk.files().get(FileNames.values(1));
@@ -52,8 +51,7 @@ public final class ValuesTarget {
       for (int i = 1; i <= COUNT; i++) {
         int sequence = i;
         byte[] key = Data.key(i);
-        input.read(
-            () -> assertThat(file.read(sequence, key, key.length, ADDRESS)).isEqualTo(VALUE));
+        input.read(() -> assertThat(file.read(sequence, key, ADDRESS)).isEqualTo(VALUE));
       }
       input.read(
           () ->

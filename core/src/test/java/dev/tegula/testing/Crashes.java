@@ -3,12 +3,12 @@ package dev.tegula.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Durability;
-import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.internal.format.FileNames;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
@@ -88,7 +88,7 @@ final class Crashes {
     SimulatedDisk afterProbe;
     Storage storage = storage(disk);
     try (Store store = open(storage, dice.options())) {
-      State found = State.of(store.scan(KeyRange.all()));
+      State found = State.of(store);
       Promises.requireAmong(allowed, found);
       probed = found.after(List.of(PROBE));
       store.write(
@@ -108,7 +108,7 @@ final class Crashes {
 
   private void assertHolds(SimulatedDisk disk, List<State> allowed) {
     try (Store store = open(storage(disk), dice.options())) {
-      Promises.requireAmong(allowed, State.of(store.scan(KeyRange.all())));
+      Promises.requireAmong(allowed, State.of(store));
     }
   }
 
@@ -130,7 +130,12 @@ final class Crashes {
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
     expected.addAll(Stores.valueFiles(store));
     for (int level = 0; level < tree.depth(); level++) {
-      tree.level(level).runs().forEach(run -> expected.add(FileNames.table(run.file())));
+      for (Run run : tree.level(level).runs()) {
+        expected.add(FileNames.table(run.file()));
+        if (run.summary() != 0) {
+          expected.add(FileNames.cluster(run.summary()));
+        }
+      }
     }
     assertThat(List.copyOf(new TreeSet<>(storage.list())))
         .as("the files of a flushed and idle store")

@@ -3,7 +3,6 @@ package dev.tegula.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
@@ -61,7 +60,8 @@ final class Damage {
     for (int trial = 0; trial < TRIALS; trial++) {
       boolean clean = dice.oneIn(2);
       Map<String, byte[]> files = new TreeMap<>(clean ? closed : killed);
-      String suffix = isDirect() ? dice.oneOf(List.of("manifest", "table", "log", "values")) : "";
+      String suffix =
+          isDirect() ? dice.oneOf(List.of("manifest", "table", "cluster", "log", "values")) : "";
       List<String> names =
           files.keySet().stream()
               .filter(name -> name.endsWith(suffix) && files.get(name).length > 0)
@@ -119,7 +119,7 @@ final class Damage {
                 (key, value) ->
                     assertThat(State.string(store.get(State.raw(key)))).isEqualTo(value));
       }
-      Promises.requireAmong(List.of(expected), State.of(store.scan(KeyRange.all())));
+      Promises.requireAmong(List.of(expected), State.of(store));
       return false;
     } catch (CorruptionException e) {
       if (isDirect()) {

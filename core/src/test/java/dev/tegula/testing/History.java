@@ -3,10 +3,11 @@ package dev.tegula.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Durability;
-import dev.tegula.KeyRange;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
+import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.testing.State.Write;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,7 @@ final class History implements AutoCloseable {
   }
 
   private State contents() {
-    return State.of(store.scan(KeyRange.all()));
+    return State.of(store);
   }
 
   /** Learns what became of the call that failed. Storage must work meanwhile. */
@@ -145,10 +146,15 @@ final class History implements AutoCloseable {
   private void walk() {
     if (walks.isEmpty() || dice.oneIn(2)) {
       Held held = snapshots.isEmpty() || dice.oneIn(2) ? null : dice.oneOf(snapshots);
+      KeyOrder order = Stores.order(store);
       walks.add(
-          held == null
-              ? new Walk(dice, promises.current(), store::scan, store::scanReverse)
-              : new Walk(dice, held.state, held.snapshot::scan, held.snapshot::scanReverse));
+          order.isHashed() || dice.oneIn(8)
+              ? held == null
+                  ? new Walk(promises.current(), order, store.scanUnordered())
+                  : new Walk(held.state, order, held.snapshot.scanUnordered())
+              : held == null
+                  ? new Walk(dice, promises.current(), store::scan, store::scanReverse)
+                  : new Walk(dice, held.state, held.snapshot::scan, held.snapshot::scanReverse));
     }
     dice.oneOf(walks).advance(dice);
     if (walks.size() > MAX_HELD || dice.oneIn(3)) {

@@ -6,7 +6,6 @@ import static dev.tegula.testing.Data.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Durability;
-import dev.tegula.KeyRange;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
@@ -82,7 +81,7 @@ final class Races {
                     .isOne();
               }
             } else {
-              Collection<String> values = State.of(store.scan(KeyRange.all())).entries().values();
+              Collection<String> values = State.of(store).entries().values();
               assertThat(values.size()).isIn(0, group);
               assertThat(Set.copyOf(values).size()).isLessThan(2);
             }

@@ -4,6 +4,7 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.Tree;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
@@ -36,8 +37,8 @@ public final class Simulation {
               options.putAll(fixed);
               check = () -> {};
               Storage storage = medium.over(disk.storage(), random);
-              Store store = Stores.open(storage, scheduler, Options.from(options));
-              check = () -> audit.check(Stores.tree(store), storage);
+              Store store = Stores.open(storage, scheduler, Options.from(options), seed);
+              check = () -> audit.check(Stores.tree(store), storage, Stores.order(store));
               return store;
             });
   }
@@ -45,6 +46,15 @@ public final class Simulation {
   /** Opens a store whose background work runs only while its caller waits for it. */
   public static Store open(Storage storage, Options options) {
     return Stores.open(storage, new SeededScheduler(0, () -> {}), options);
+  }
+
+  /** Does the same, giving a new store an id. One in four ids makes hashes collide. */
+  public static Store open(Storage storage, Options options, long id) {
+    return Stores.open(storage, new SeededScheduler(id, () -> {}), options, id);
+  }
+
+  public static Tree tree(Store store) {
+    return Stores.tree(store);
   }
 
   /** Perhaps lets background work go on, and then makes one call. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import dev.tegula.Cursor;
+import dev.tegula.Store;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -19,14 +20,14 @@ record State(NavigableMap<String, String> entries) {
     return new State(new TreeMap<>());
   }
 
-  /** Reads everything through a cursor, and closes it. */
-  static State of(Cursor cursor) {
-    try (cursor) {
+  /** Reads everything through a cursor. */
+  static State of(Store store) {
+    try (Cursor cursor = store.scanUnordered()) {
       State state = empty();
       while (cursor.next()) {
-        String key = string(cursor.key());
-        assertThat(state.entries.ceilingKey(key)).as("an earlier key that is not lower").isNull();
-        state.entries.put(key, string(cursor.value()));
+        assertThat(state.entries.put(string(cursor.key()), string(cursor.value())))
+            .as("an earlier value of the same key")
+            .isNull();
       }
       return state;
     }

@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.TableFormat;
 import dev.tegula.spi.Tree;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,12 +34,13 @@ final class TreeAudit {
   private Tree last;
 
   /** Fails unless each run is as described, and no version is deeper than an older one. */
-  void check(Tree tree, Storage storage) {
+  void check(Tree tree, Storage storage, KeyOrder order) {
     if (tree == last) {
       return;
     }
     last = tree;
-    TableFiles files = new TableFiles(storage, true, FilterKind.GUAVA, 1);
+    TableFiles files =
+        new TableFiles(storage, new Formats(TableFormat.SORTED, order, FilterKind.GUAVA, 1, true));
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -86,7 +90,8 @@ final class TreeAudit {
                 entries,
                 tombstones,
                 all.oldest,
-                all.newest));
+                all.newest,
+                run.summary()));
     return keys;
   }
 }

@@ -3,6 +3,7 @@ package dev.tegula.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
+import com.google.common.hash.Hashing;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.internal.compaction.CheckedPlan;
@@ -16,6 +17,7 @@ import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Waste;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
@@ -33,6 +35,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Runs a strategy on metadata alone, with no bytes and no storage. Plans pass the engine's own
@@ -67,6 +70,7 @@ public final class TreeSimulator {
 
   private final CompactionStrategy strategy;
   private final Random random;
+  private final boolean hashed;
 
   /** For each run, each key's sequence number, negative for a deletion. */
   private final Map<Long, NavigableMap<Long, Long>> runs = new HashMap<>();
@@ -94,7 +98,9 @@ public final class TreeSimulator {
     Options.Builder shaped =
         Options.builder().memtableSize(size).tableSize(size).levelBase(5L * size);
     options.forEach(shaped::set);
-    strategy = Config.resolve(shaped.build().asMap(), Map.of(), "the simulator").newStrategy();
+    Config config = Config.resolve(shaped.build().asMap(), Map.of(), "the simulator");
+    strategy = config.newStrategy();
+    hashed = config.hashesKeys();
     random = new Random(seed);
   }
 
@@ -157,9 +163,10 @@ public final class TreeSimulator {
   }
 
   private void flush(Load load, int keys) {
-    NavigableMap<Long, Long> memtable = new TreeMap<>();
+    NavigableMap<Long, Long> memtable = new TreeMap<>(Long::compareUnsigned);
     for (int i = 0; i < MEMTABLE_ENTRIES; i++) {
-      long key = load.key(random, sequence++, keys);
+      long number = load.key(random, sequence++, keys);
+      long key = hashed ? Hashing.murmur3_128().hashLong(number).asLong() : number;
       if (load.deletes(random)) {
         memtable.put(key, -sequence);
         live.remove(key);
@@ -175,7 +182,46 @@ public final class TreeSimulator {
             write(memtable, CheckedPlan.landing(tree(), span, strategy.levelFor(tree(), span)))));
   }
 
+  /** Returns the dead share of what some runs hold within a span. */
+  private double deadShare(Stream<Run> from, Span span) {
+    Map<Long, Long> newest = new HashMap<>();
+    long all = 0;
+    for (Run run : from.toList()) {
+      Map<Long, Long> part =
+          runs.get(run.id()).subMap(number(span.first()), true, number(span.last()), true);
+      part.forEach((key, version) -> newest.merge(key, version, TreeSimulator::newer));
+      all += part.size();
+    }
+    return 1 - (double) newest.values().stream().filter(version -> version > 0).count() / all;
+  }
+
+  private static long newer(long a, long b) {
+    return Math.abs(a) > Math.abs(b) ? a : b;
+  }
+
+  private static long number(Key key) {
+    return Data.decode(key.toByteArray());
+  }
+
   private void finish(CheckedPlan checked) {
+    if (checked.plan() instanceof Plan.Sample sample) {
+      Span span = Span.covering(sample.inputs());
+      strategy.sampled(
+          sample,
+          new Waste(
+              deadShare(sample.inputs().stream(), span),
+              deadShare(contents.runs().stream().map(Edit.Placed::run), span)));
+      return;
+    }
+    if (checked.plan() instanceof Plan.Summarize) {
+      long id = ++nextRun;
+      commit(
+          checked.inputIds(),
+          checked.inputs().stream()
+              .map(input -> new Edit.Placed(input.level(), input.run().summarizedIn(id)))
+              .toList());
+      return;
+    }
     if (checked.plan() instanceof Plan.Move move) {
       move.inputs().forEach(run -> zones.move(run, move.level()));
       commit(
@@ -183,12 +229,9 @@ public final class TreeSimulator {
           move.inputs().stream().map(run -> new Edit.Placed(move.level(), run)).toList());
       return;
     }
-    NavigableMap<Long, Long> merged = new TreeMap<>();
+    NavigableMap<Long, Long> merged = new TreeMap<>(Long::compareUnsigned);
     for (long id : checked.inputIds()) {
-      runs.remove(id)
-          .forEach(
-              (key, version) ->
-                  merged.merge(key, version, (a, b) -> Math.abs(a) > Math.abs(b) ? a : b));
+      runs.remove(id).forEach((key, version) -> merged.merge(key, version, TreeSimulator::newer));
     }
     merged
         .entrySet()
@@ -228,7 +271,7 @@ public final class TreeSimulator {
       BooleanSupplier inRange =
           () -> !merged.isEmpty() && (end == null || key(merged.firstKey()).isBefore(end));
       while (inRange.getAsBoolean()) {
-        NavigableMap<Long, Long> part = new TreeMap<>();
+        NavigableMap<Long, Long> part = new TreeMap<>(Long::compareUnsigned);
         boolean shared = outputs.get(i).home() instanceof Plan.Home.Shared;
         long limit =
             Math.min(

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
+import dev.tegula.internal.entry.KeyOrder;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,16 @@ final class Walk implements AutoCloseable {
     expected = reversed ? entries.descendingMap() : entries;
     rest = expected.entrySet().iterator();
     cursor = (reversed ? reverse : forward).apply(range.keys);
+  }
+
+  /** Follows a cursor over everything, in a store's own order. */
+  Walk(State state, KeyOrder order, Cursor cursor) {
+    this.cursor = cursor;
+    expected =
+        new TreeMap<>(
+            Comparator.comparing(key -> order.treeKey(State.raw(key)), Arrays::compareUnsigned));
+    expected.putAll(state.entries());
+    rest = expected.entrySet().iterator();
   }
 
   /** Perhaps seeks, and then checks some steps. */

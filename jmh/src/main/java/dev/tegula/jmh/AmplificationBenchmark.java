@@ -5,7 +5,6 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import com.google.common.io.MoreFiles;
 import dev.tegula.Cursor;
 import dev.tegula.Durability;
-import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
@@ -172,7 +171,7 @@ public class AmplificationBenchmark {
 
   private long liveBytes(Dataset data) {
     long bytes = 0;
-    try (Cursor cursor = store.scan(KeyRange.all())) {
+    try (Cursor cursor = store.scanUnordered()) {
       while (cursor.next()) {
         bytes += Dataset.KEY_SIZE + data.checked(cursor.key(), cursor.value()).length;
       }

@@ -3,6 +3,7 @@ package dev.tegula.jmh;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.memtable.Memtable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -27,6 +28,7 @@ public class MemtableBenchmark {
   public long size;
 
   private final Dataset data = new Dataset(Integer.MAX_VALUE, 100);
+  private final KeyOrder order = new KeyOrder(1, false, -1);
   private final Batch batch = new Batch();
   private Memtable full;
   private int records;
@@ -35,9 +37,9 @@ public class MemtableBenchmark {
 
   @Setup
   public void setUp() {
-    full = new Memtable(size);
-    filling = new Memtable(size);
-    while (!full.isFull()) {
+    full = new Memtable(size, order);
+    filling = new Memtable(size, order);
+    while (!full.isFullFor(batch)) {
       put(full, records++);
     }
   }
@@ -52,9 +54,9 @@ public class MemtableBenchmark {
   /** Adds a new key, starting another memtable when one is full. */
   @Benchmark
   public void insert() {
-    if (filling.isFull()) {
+    if (filling.isFullFor(batch)) {
       filling.close();
-      filling = new Memtable(size);
+      filling = new Memtable(size, order);
       inserted = 0;
     }
     put(filling, inserted++);
@@ -72,7 +74,7 @@ public class MemtableBenchmark {
   }
 
   private Lookup get(int number) {
-    Lookup lookup = new Lookup(data.key(number), Long.MAX_VALUE);
+    Lookup lookup = order.lookup(data.key(number), Long.MAX_VALUE);
     full.get(lookup);
     return lookup;
   }

@@ -9,14 +9,18 @@ import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.MergingCursor;
 import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.run.RunOutput;
+import dev.tegula.internal.run.RunWriter;
+import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.table.TableWriter;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.TableFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +59,11 @@ public class MergeBenchmark {
   public void setUp() throws IOException {
     directory = Files.createTempDirectory("tegula-jmh-");
     storage = new DirectoryStorage(directory);
-    TableFiles files = new TableFiles(storage, true, FilterKind.GUAVA, 10);
+    TableFiles files =
+        new TableFiles(
+            storage,
+            new Formats(
+                TableFormat.SORTED, new KeyOrder(1, false, -1), FilterKind.GUAVA, 10, true));
     Dataset data = new Dataset(ENTRIES, 100);
     for (int run = 0; run < runs; run++) {
       List<byte[]> keys =
@@ -63,8 +71,9 @@ public class MergeBenchmark {
               .mapToObj(data::key)
               .sorted(Arrays::compareUnsigned)
               .toList();
-      try (TableWriter writer =
+      try (RunOutput out =
           files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), written -> {})) {
+        RunWriter writer = files.formats.writer(out);
         Entry entry = new Entry();
         for (byte[] key : keys) {
           entry.key = key;

@@ -36,7 +36,7 @@ public class ReadBenchmark extends StoreBenchmark {
       while (rows == null || !rows.next()) {
         checkState(rows == null || seen == records, "The scan saw %s of %s rows.", seen, records);
         end();
-        rows = store.from(FIRST_KEY);
+        rows = store.all();
       }
       seen++;
       return rows;
@@ -57,7 +57,7 @@ public class ReadBenchmark extends StoreBenchmark {
     create();
     load();
     verify();
-    try (Rows rows = store.from(FIRST_KEY)) {
+    try (Rows rows = store.all()) {
       for (int left = records; left >= ROWS && rows.next(); left--) {
         lastFullStart = rows.key();
       }

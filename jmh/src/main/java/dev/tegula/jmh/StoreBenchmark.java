@@ -80,10 +80,12 @@ public abstract class StoreBenchmark {
   /** Checks that the store holds the records, in order. This fills its caches too. */
   final void verify() {
     int found = 0;
-    try (Rows rows = store.from(FIRST_KEY)) {
+    try (Rows rows = store.all()) {
       for (byte[] previous = FIRST_KEY; rows.next(); found++) {
         byte[] key = rows.key();
-        checkState(Arrays.compareUnsigned(previous, key) < 0, "The keys are out of order.");
+        checkState(
+            !store.isOrdered() || Arrays.compareUnsigned(previous, key) < 0,
+            "The keys are out of order.");
         data.checked(key, rows.value());
         previous = key;
       }

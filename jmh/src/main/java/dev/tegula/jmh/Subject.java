@@ -14,6 +14,16 @@ interface Subject extends AutoCloseable {
   /** Opens a cursor on the rows from {@code key} on. */
   Rows from(byte[] key);
 
+  /** Returns whether the store can scan from a key. */
+  default boolean isOrdered() {
+    return true;
+  }
+
+  /** Opens a cursor on every row, in order if the store has one. */
+  default Rows all() {
+    return from(new byte[0]);
+  }
+
   /** Flushes, and waits until no background work is due. */
   void settle();
 

@@ -43,6 +43,16 @@ record TegulaSubject(Store store) implements Subject {
   }
 
   @Override
+  public boolean isOrdered() {
+    return store.isOrdered();
+  }
+
+  @Override
+  public Rows all() {
+    return new CursorRows(store.scanUnordered());
+  }
+
+  @Override
   public void settle() {
     store.flush();
     store.awaitIdle();

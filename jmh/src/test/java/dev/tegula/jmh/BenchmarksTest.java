@@ -61,12 +61,12 @@ class BenchmarksTest {
   void theBenchmarksOfStrategiesRunAndPassTheirOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Amplification|ColdScan)Benchmark\\.")
+        .include("\\.(Amplification|ColdScan|Scale)Benchmark\\.")
         .param("records", "500")
         .param("rows", "400")
         .param("keys", "zipfian");
 
-    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan");
+    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan", "tenth");
   }
 
   private static List<String> runBriefly(OptionsBuilder options) throws RunnerException {

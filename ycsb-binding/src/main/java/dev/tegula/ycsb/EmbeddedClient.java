@@ -100,6 +100,9 @@ public abstract class EmbeddedClient extends DB {
       Engine engine = engine();
       engine.scan(range.key(startKey), range.end(), count, found -> result.add(row(found, fields)));
       return Status.OK;
+    } catch (UnsupportedOperationException e) {
+      report("scan from", startKey, e);
+      return Status.NOT_IMPLEMENTED;
     } catch (RuntimeException e) {
       return failure("scan from", startKey, e);
     }
@@ -167,11 +170,15 @@ public abstract class EmbeddedClient extends DB {
   }
 
   private Status failure(String action, String key, RuntimeException cause) {
+    report(action, key, cause);
+    return Status.ERROR;
+  }
+
+  private void report(String action, String key, RuntimeException cause) {
     if (!hasFailed) {
       hasFailed = true;
       System.err.println("Cannot " + action + " " + key + ": " + describe(cause));
     }
-    return Status.ERROR;
   }
 
   private static String describe(Throwable failure) {

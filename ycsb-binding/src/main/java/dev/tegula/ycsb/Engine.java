@@ -26,7 +26,11 @@ public interface Engine extends AutoCloseable {
   /** Removes {@code key} if it is present. */
   void delete(byte[] key);
 
-  /** Passes on, in key order, up to {@code limit} values from {@code from} to before {@code to}. */
+  /**
+   * Passes on, in key order, up to {@code limit} values from {@code from} to before {@code to}.
+   *
+   * @throws UnsupportedOperationException if the engine has no key order
+   */
   void scan(byte[] from, byte[] to, int limit, Consumer<byte[]> values);
 
   /** Flushes, waits until no background work is due, and returns the totals since opening. */

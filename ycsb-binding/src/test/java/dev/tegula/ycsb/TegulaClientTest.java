@@ -54,6 +54,23 @@ class TegulaClientTest {
   }
 
   @Test
+  @SuppressWarnings("JdkObsolete") // YCSB chose Vector.
+  void aScanIsNotImplementedUnderAStrategyWithNoOrder() throws DBException {
+    TegulaClient hashed = new TegulaClient();
+    Properties properties = new Properties();
+    properties.putAll(
+        Map.of(
+            TegulaClient.DIRECTORY,
+            directory.resolve("trie").toString(),
+            "tegula.strategy",
+            "lsm-trie"));
+    hashed.setProperties(properties);
+    hashed.init();
+    clients.add(hashed);
+    assertThat(hashed.scan(TABLE, "key", 1, null, new Vector<>())).isSameAs(Status.NOT_IMPLEMENTED);
+  }
+
+  @Test
   void updateKeepsTheOtherFields() {
     insert(TABLE, "key", Map.of("a", "1", "b", "2"));
 

@@ -20,6 +20,10 @@ final class Plan {
     boolean loaded = false;
     for (Workload workload : standard) {
       Settings settings = new Settings(workload, overrides);
+      if (settings.obstacle().isPresent()) {
+        phases.add(new Phase(workload.name(), false, settings));
+        continue;
+      }
       if (!loaded) {
         addLoad(phases, settings);
       }
@@ -28,13 +32,16 @@ final class Plan {
     }
     for (Workload workload : custom) {
       Settings settings = new Settings(workload, overrides);
-      addLoad(phases, settings);
+      if (settings.obstacle().isEmpty()) {
+        addLoad(phases, settings);
+      }
       phases.add(new Phase(workload.name(), false, settings));
     }
     return phases;
   }
 
   private static void addLoad(List<Phase> phases, Settings settings) {
-    phases.add(new Phase(phases.isEmpty() ? "load" : "reload", true, settings));
+    phases.add(
+        new Phase(phases.stream().noneMatch(Phase::load) ? "load" : "reload", true, settings));
   }
 }

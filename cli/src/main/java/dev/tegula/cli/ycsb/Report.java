@@ -1,5 +1,6 @@
 package dev.tegula.cli.ycsb;
 
+import com.google.common.base.Strings;
 import com.google.gson.GsonBuilder;
 import dev.tegula.cli.ycsb.probe.Measurement;
 import dev.tegula.cli.ycsb.probe.Measurement.Settling;
@@ -10,9 +11,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The results of a run. The names of these records' components are the keys of the JSON. */
-record Report(String java, List<Row> phases) {
+record Report(String java, List<Row> phases, List<Omission> notApplicable) {
   private static final List<String> HEADINGS =
       List.of("Phase", "Ops/s", "p50 (us)", "p99 (us)", "p99.9 (us)", "Settle (s)", "Write amp");
+
+  record Omission(String name, String reason) {}
 
   record Row(
       String name,
@@ -79,8 +82,14 @@ record Report(String java, List<Row> phases) {
     for (int column = 0; column < HEADINGS.size(); column++) {
       layout.append(column == 0 ? "%-" : "  %").append(width(rows, column)).append('s');
     }
-    List<String> lines =
-        rows.stream().map(row -> layout.toString().formatted(row.toArray())).toList();
+    List<String> lines = new ArrayList<>();
+    rows.forEach(row -> lines.add(layout.toString().formatted(row.toArray())));
+    notApplicable.forEach(
+        each ->
+            lines.add(
+                Strings.padEnd(each.name, width(rows, 0), ' ')
+                    + "  not applicable: "
+                    + each.reason));
     return String.join(System.lineSeparator(), lines);
   }
 

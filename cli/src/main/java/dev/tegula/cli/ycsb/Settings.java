@@ -13,10 +13,13 @@ import com.google.common.primitives.Ints;
 import dev.tegula.Options;
 import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.ycsb.probe.Probe;
+import dev.tegula.spi.StrategyProvider;
 import dev.tegula.ycsb.TegulaClient;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.ServiceLoader;
 import site.ycsb.workloads.CoreWorkload;
 
 /** The YCSB properties of one workload, checked for the mistakes that YCSB lets pass. */
@@ -103,6 +106,19 @@ final class Settings {
 
   boolean addsRecords() {
     return Double.parseDouble(properties.getProperty("insertproportion", "0")) > 0;
+  }
+
+  /** Returns why the workload cannot run, if it cannot. */
+  Optional<String> obstacle() {
+    String strategy = Options.from(storeOptions()).asMap().get("strategy");
+    boolean scans = Double.parseDouble(properties.getProperty("scanproportion", "0")) > 0;
+    return measuresTegula()
+            && scans
+            && ServiceLoader.load(StrategyProvider.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .anyMatch(provider -> provider.name().equals(strategy) && provider.hashesKeys())
+        ? Optional.of("it scans, and " + strategy + " keeps no key order")
+        : Optional.empty();
   }
 
   /** Returns a copy for the caller to change. */

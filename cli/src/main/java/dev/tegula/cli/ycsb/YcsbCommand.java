@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -167,7 +168,15 @@ public final class YcsbCommand implements Callable<Integer> {
     return entries;
   }
 
-  private Report run(List<Phase> phases) throws IOException, InterruptedException {
+  private Report run(List<Phase> planned) throws IOException, InterruptedException {
+    List<Phase> phases = new ArrayList<>();
+    List<Report.Omission> omitted = new ArrayList<>();
+    for (Phase phase : planned) {
+      Optional<String> obstacle = phase.load() ? Optional.empty() : phase.settings().obstacle();
+      obstacle.ifPresentOrElse(
+          reason -> omitted.add(new Report.Omission(phase.name(), reason)),
+          () -> phases.add(phase));
+    }
     Progress progress =
         new Progress(requireNonNull(spec).commandLine().getErr(), phases.size(), verbose);
     List<Report.Row> rows = new ArrayList<>();
@@ -182,6 +191,6 @@ public final class YcsbCommand implements Callable<Integer> {
         rows.add(Report.Row.of(phase, runner.run(phase, current)));
       }
     }
-    return new Report(Runtime.version().toString(), rows);
+    return new Report(Runtime.version().toString(), rows, omitted);
   }
 }

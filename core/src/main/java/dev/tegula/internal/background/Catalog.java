@@ -80,21 +80,25 @@ public final class Catalog implements AutoCloseable {
     this.contents = contents;
     Set<String> unclaimed = new TreeSet<>(storage.list());
     List<Long> files = contents.runs().stream().map(placed -> placed.run().file()).toList();
-    files.forEach(tableFiles::retain);
+
     files.stream().distinct().forEach(file -> claim(FileNames.table(file), unclaimed));
     contents.values().forEach(run -> claim(run.fileName(), unclaimed));
     NavigableSet<Long> orphanTables = FileNames.tablesIn(unclaimed);
     NavigableSet<Long> orphanValues = FileNames.valuesIn(unclaimed);
+    NavigableSet<Long> orphanClusters = FileNames.clustersIn(unclaimed);
+    contents.runs().forEach(placed -> orphanClusters.remove(placed.run().summary()));
+    orphanClusters.forEach(id -> deferred.add(() -> tableFiles.summaries.release(id)));
     orphanTables.forEach(id -> deferred.add(() -> tableFiles.release(id)));
     orphanValues.forEach(id -> deferred.add(() -> valueFiles.deletePacked(id)));
     nextRun =
         new AtomicLong(
-            Stream.concat(orphanTables.stream(), orphanValues.stream())
+            Stream.of(orphanTables, orphanClusters, orphanValues)
+                .flatMap(Set::stream)
                 .map(id -> id + 1)
                 .reduce(contents.nextRun(), Math::max));
     contents
         .runs()
-        .forEach(placed -> tables.put(placed.run().id(), tableFiles.table(placed.run())));
+        .forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
     values =
         ValueSet.EMPTY.with(List.of(), contents.values().stream().map(valueFiles::file).toList());
     install(null, List.of());
@@ -203,7 +207,8 @@ public final class Catalog implements AutoCloseable {
       for (Run run : change.goneRuns) {
         Table table = requireNonNull(tables.remove(run.id()));
         garbage.add(
-            new Views.Garbage(view -> view.stored().layers().contains(run), () -> free(table)));
+            new Views.Garbage(
+                view -> view.stored().layers().contains(run), () -> tableFiles.discard(table)));
       }
       for (ValueFile file : change.goneValues) {
         garbage.add(
@@ -222,11 +227,6 @@ public final class Catalog implements AutoCloseable {
   private void install(@Nullable Unflushed flushed, List<Views.Garbage> garbage) {
     Layers layers = views.stored().layers().advance(contents.tree(), this::table);
     views.install(new Stored(layers, values, contents.progress().sequence()), flushed, garbage);
-  }
-
-  private void free(Table table) {
-    table.close();
-    tableFiles.release(table.run().file());
   }
 
   private void free(ValueFile file) {
@@ -248,6 +248,7 @@ public final class Catalog implements AutoCloseable {
     List<Runnable> steps = new ArrayList<>();
     tables.values().forEach(table -> steps.add(table::close));
     values.files().forEach(file -> steps.add(file::close));
+    steps.add(tableFiles.summaries::close);
     steps.add(manifest::close);
     Cleanup.runAll(steps);
   }

@@ -6,6 +6,7 @@ import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.values.Packer;
@@ -63,6 +64,22 @@ final class Change implements AutoCloseable {
     try (Rewrite rewrite = new Rewrite(tableFiles, ids::getAndIncrement, counter, cancelled)) {
       rewrite.write(source, sieve, outputs);
       tables.addAll(rewrite.release());
+    }
+  }
+
+  /** Replaces runs of a level by the same ones under a new summary. */
+  void summarize(List<Run> runs, int level, LongConsumer counter) {
+    long id = ids.getAndIncrement();
+    tableFiles.summaries.retain(id);
+    try {
+      tableFiles.summarize(id, level, runs, counter);
+      goneRuns.addAll(runs);
+      for (Run run : runs) {
+        Table table = tableFiles.claim(run.summarizedIn(id));
+        tables.add(new Rewrite.Product(level, table, () -> tableFiles.discard(table)));
+      }
+    } finally {
+      tableFiles.summaries.release(id);
     }
   }
 

@@ -1,36 +1,22 @@
 package dev.tegula.internal.background;
 
-import dev.tegula.Stats;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
-import dev.tegula.internal.compaction.Rewrite;
-import dev.tegula.internal.compaction.Sieve;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.MergingCursor;
-import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.threads.Diagnostics;
-import dev.tegula.internal.tree.Layer;
-import dev.tegula.internal.tree.Layers;
 import dev.tegula.internal.view.ReadSampler;
-import dev.tegula.internal.view.Snapshots;
-import dev.tegula.internal.view.Views;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadWatcher;
-import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Waste;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,16 +24,15 @@ import org.jspecify.annotations.Nullable;
  * Asks the strategy for plans, checks them, and runs several at once.
  *
  * <p>{@link Background}'s lock guards all state here, and every call to the strategy. A plan's
- * inputs are busy from its start to its end. Only it can drop them, so it reads them with no pin.
+ * inputs are busy from its start to its end.
  */
 public final class Compactor {
+  private final Workshop shop;
   private final Background background;
   private final Catalog catalog;
-  private final Views views;
-  private final Snapshots snapshots;
   private final CompactionStrategy strategy;
   private final int threads;
-  private final Counters counters;
+
   private final Space space;
   private final ReadSampler sampler;
   private final List<Plan> running = new ArrayList<>();
@@ -71,9 +56,7 @@ public final class Compactor {
   public Compactor(Workshop shop, CompactionStrategy strategy, ReadSampler sampler, int threads) {
     this.background = shop.background();
     this.catalog = shop.catalog();
-    this.views = shop.views();
-    this.snapshots = shop.snapshots();
-    this.counters = shop.counters();
+    this.shop = shop;
     this.space = shop.space();
     this.strategy = strategy;
     this.sampler = sampler;
@@ -148,10 +131,11 @@ public final class Compactor {
   /** Starts a plan, unless it must wait for room. */
   private boolean start(CheckedPlan checked) {
     Plan plan = checked.plan();
-    long bytes = plan instanceof Plan.Move ? 0 : plan.inputs().stream().mapToLong(Run::bytes).sum();
+    Compaction job = new Compaction(shop, checked);
+    Consumer<LongConsumer> work =
+        plan instanceof Plan.Sample sample ? unused -> report(sample, job.sample()) : job::run;
     running.add(plan);
-    if (!space.tryStart(
-        background.compactions, bytes, used -> run(checked, used), () -> running.remove(plan))) {
+    if (!space.tryStart(background.compactions, job.size(), work, () -> running.remove(plan))) {
       running.remove(plan);
       return false;
     }
@@ -180,60 +164,7 @@ public final class Compactor {
     return strategy.next(tree);
   }
 
-  private void run(CheckedPlan checked, LongConsumer used) {
-    try (Change change = catalog.begin()) {
-      if (checked.plan() instanceof Plan.Move move) {
-        change.move(move.inputs(), move.level());
-      } else {
-        merge((Plan.Merge) checked.plan(), checked, change, used);
-      }
-      catalog.commit(change);
-      counters.compactions.add(change.goneRuns.isEmpty() ? 0 : 1);
-    }
-    Diagnostics.debug(
-        "Compacted " + checked.inputs().size() + " runs, from level " + checked.topLevel() + ".");
-  }
-
-  private void merge(Plan.Merge plan, CheckedPlan checked, Change change, LongConsumer used) {
-    Map<Integer, List<Run>> byLevel = new TreeMap<>();
-    checked
-        .inputs()
-        .forEach(
-            input ->
-                byLevel
-                    .computeIfAbsent(input.level(), level -> new ArrayList<>())
-                    .add(input.run()));
-    List<EntryCursor> sources =
-        byLevel.values().stream()
-            .map(runs -> Layer.of(catalog.tables(runs)).cursor(Direction.FORWARD))
-            .toList();
-    change.goneRuns.addAll(plan.inputs());
-    change.write(
-        MergingCursor.of(sources, Direction.FORWARD),
-        sieve(checked),
-        plan.outputs(),
-        counters
-            .writesOf(checked.isRelocation() ? Stats.Cause.RELOCATION : Stats.Cause.COMPACTION)
-            .andThen(used),
-        background::isClosing);
-    for (Rewrite.Product product : change.tables) {
-      Run run = product.table().run();
-      counters.routed.add(checked.routeOf(product.level(), run.span()), run.bytes());
-    }
-  }
-
-  /** Other jobs move older versions about but never add any, so today's tree covers them all. */
-  private Sieve sieve(CheckedPlan checked) {
-    Layers layers = views.stored().layers();
-    Set<Long> inputs = checked.inputIds();
-    int top = checked.topLevel();
-    return new Sieve(
-        snapshots.sequences(),
-        tombstone ->
-            layers.anySpanning(
-                top,
-                tombstone.key,
-                tombstone.keyLength,
-                run -> run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id())));
+  private void report(Plan.Sample sample, Waste waste) {
+    background.change(() -> strategy.sampled(sample, waste));
   }
 }

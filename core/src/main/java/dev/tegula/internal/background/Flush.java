@@ -67,12 +67,11 @@ record Flush(Workshop shop, Log log, Sealed sealed) {
     EntryCursor cursor = sealed.writes().memtable().allVersions();
     for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
       if (sieve.keeps(entry) && entry.kind == Kind.ADDRESS) {
-        byte[] value =
-            sealed
-                .writes()
-                .values()
-                .read(entry.sequence, entry.key, entry.keyLength, entry.address());
-        packer.add(entry.sequence, entry.key, entry.keyLength, value);
+        byte[] key = shop.views().order.userKey(entry);
+        packer.add(
+            entry.sequence,
+            key,
+            sealed.writes().values().read(entry.sequence, key, entry.address()));
       }
     }
   }

@@ -201,10 +201,10 @@ public final class Reclaimer {
     AtomicReference<@Nullable Survey> outcome = new AtomicReference<>();
     Runnable work =
         () -> {
-          shop.views()
-              .pinning(
-                  view ->
-                      outcome.set(
+          outcome.set(
+              shop.views()
+                  .pinning(
+                      view ->
                           Survey.of(
                               view,
                               visible.getAsLong(),

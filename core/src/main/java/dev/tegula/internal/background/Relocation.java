@@ -21,7 +21,12 @@ import java.util.function.LongConsumer;
 record Relocation(
     Workshop shop, List<ValueRun> victims, Survey survey, Consumer<ValueRun> onDamage) {
   void run(LongConsumer used) {
-    shop.views().pinning(view -> run(view.stored(), shop.snapshots().sequences(), used));
+    shop.views()
+        .pinning(
+            view -> {
+              run(view.stored(), shop.snapshots().sequences(), used);
+              return true;
+            });
   }
 
   private void run(Stored stored, long[] snapshots, LongConsumer used) {
@@ -62,11 +67,13 @@ record Relocation(
     int found = Arrays.binarySearch(snapshots, sequence);
     int earliest = found < 0 ? -found - 1 : found;
     Lookup lookup =
-        new Lookup(key, earliest < snapshots.length ? snapshots[earliest] : Long.MAX_VALUE);
+        shop.views()
+            .order
+            .lookup(key, earliest < snapshots.length ? snapshots[earliest] : Long.MAX_VALUE);
     stored.layers().get(lookup);
     Address address = lookup.address;
     if (lookup.sequence == sequence && address != null) {
-      packer.add(sequence, key, key.length, file.read(sequence, key, key.length, address));
+      packer.add(sequence, key, file.read(sequence, key, address));
     }
   }
 }

@@ -47,7 +47,11 @@ record Survey(Map<ValueRun, Long> live, long awaitingFlush, double bytesPerEntry
       if (entry.sequence <= view.stored().flushed()
           && flushed.keeps(entry)
           && entry.kind == Kind.ADDRESS) {
-        long size = (long) Packer.OVERHEAD + entry.keyLength + entry.address().length();
+        long size =
+            (long) Packer.OVERHEAD
+                + entry.keyLength
+                - view.order.prefix()
+                + entry.address().length();
         bytes[values.indexOf(entry.sequence)] += size;
         awaitingFlush += outlivesFlush ? 0 : size;
       }

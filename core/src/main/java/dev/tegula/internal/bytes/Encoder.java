@@ -49,6 +49,16 @@ public final class Encoder {
     bytes[at] = (byte) value;
   }
 
+  public void putShort(int value) {
+    putByte(value);
+    putByte(value >>> 8);
+  }
+
+  public void putZeroes(int length) {
+    int at = advance(length);
+    Arrays.fill(bytes, at, size, (byte) 0);
+  }
+
   public void putInt(int value) {
     int at = advance(Integer.BYTES);
     Bytes.setInt(bytes, at, value);

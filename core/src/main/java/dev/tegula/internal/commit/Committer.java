@@ -4,13 +4,10 @@ import dev.tegula.Durability;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.log.Log;
-import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Locks;
 import dev.tegula.internal.view.Reads;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Commits batches from any number of threads.
  *
  * <p>Under the lock a batch gets its sequence numbers and is copied to the memtable and the log.
- * Outside it, writers link their entries side by side, share syncs, and publish.
+ * Outside it, writers share syncs and publish.
  *
  * <ol>
  *   <li>The log's order is the order of sequence numbers, and the order of becoming visible.
@@ -44,9 +41,6 @@ public final class Committer {
   private final Fuse fuse;
   private final Counters counters;
   private final SpareBatches spares = new SpareBatches();
-
-  /** Writers that may be touching a memtable outside the lock. */
-  private final AtomicInteger linking = new AtomicInteger();
 
   /** Kept from the first update on. */
   private @Nullable RecentWrites recent;
@@ -109,27 +103,19 @@ public final class Committer {
 
   /** Commits a batch, unless it rests on a read that is out of date. */
   private boolean commit(Batch batch, Durability durability, @Nullable Basis basis) {
-    Memtable memtable;
-    int staged;
-    long offset;
     long first = 0;
-    boolean counted = false;
     try {
       try {
         acquire();
         if (basis != null && isOutdated(basis)) {
           return false;
         }
-        staged = intake.stage(batch);
-        memtable = intake.active();
-        linking.incrementAndGet();
-        counted = true;
+        int staged = intake.stage(batch);
         first = intake.sequence() + 1;
-        offset = append(batch, durability);
+        append(batch, staged, durability);
       } finally {
         Locks.release(lock);
       }
-      memtable.link(staged, offset);
       publish(first, first + batch.count() - 1, durability);
       return true;
     } catch (Error e) {
@@ -137,34 +123,29 @@ public final class Committer {
         fuse.blow(e);
       }
       throw e;
-    } finally {
-      if (counted) {
-        linking.decrementAndGet();
-      }
     }
   }
 
   private boolean isOutdated(Basis basis) {
     if (recent == null) {
-      recent = new RecentWrites(intake.sequence());
+      recent = new RecentWrites(intake.order(), intake.sequence());
     }
     long suspect = recent.latest(basis.lookup.hash);
     if (suspect <= basis.covered) {
       return false;
     }
     sequencer.await(suspect);
-    return reads.get(basis.lookup.key, null).sequence != basis.lookup.sequence;
+    return reads.get(basis.lookup.userKey, null).sequence != basis.lookup.sequence;
   }
 
-  private long append(Batch batch, Durability durability) {
+  private void append(Batch batch, int staged, Durability durability) {
     // Until the log has answered, an error leaves it unknown whether these numbers are used.
     try {
-      long offset = intake.log(batch, durability);
+      intake.commit(batch, staged, durability);
       if (recent != null) {
         recent.add(batch, intake.sequence());
       }
       counters.userBytes.add(batch.userBytes());
-      return offset;
     } catch (Error e) {
       fuse.blow(e);
       throw e;
@@ -198,9 +179,6 @@ public final class Committer {
   public void sealLast() {
     exclusively(
         () -> {
-          while (linking.get() > 0) {
-            LockSupport.parkNanos(100_000);
-          }
           fuse.check();
           intake.seal();
         });

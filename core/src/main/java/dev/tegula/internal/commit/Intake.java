@@ -9,6 +9,7 @@ import dev.tegula.internal.background.Jobs;
 import dev.tegula.internal.background.Sealed;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.memtable.Memtable;
@@ -97,14 +98,20 @@ public final class Intake {
 
   private Unflushed fresh(long segment) {
     return new Unflushed(
-        new Memtable(limits.size()), new LoggedValues(log.files(), segment), sequence + 1);
+        new Memtable(limits.size(), views.order),
+        new LoggedValues(log.files(), segment),
+        sequence + 1);
   }
 
   long sequence() {
     return sequence;
   }
 
-  Memtable active() {
+  KeyOrder order() {
+    return views.order;
+  }
+
+  private Memtable active() {
     return active.memtable();
   }
 
@@ -112,7 +119,7 @@ public final class Intake {
   int stage(Batch batch) {
     background.check();
     restoreLog();
-    if (active().isFull()
+    if (active().isFullFor(batch)
         || (logged >= limits.segmentSize() && separated > 0)
         || padding > PADDING_FACTOR * limits.size()
         || isOutOfReach(batch, logged)) {
@@ -123,27 +130,34 @@ public final class Intake {
       stalls.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
     try {
-      return active().stage(batch, sequence + 1, limits.threshold());
+      return copyIn(batch);
     } catch (StoreException outOfMemory) {
       drain(Stall.MEMTABLES);
       jobs.collector().await();
-      return active().stage(batch, sequence + 1, limits.threshold());
+      return copyIn(batch);
     }
+  }
+
+  private int copyIn(Batch batch) {
+    if (views.scanned) {
+      active().keepSorted();
+    }
+    return active().stage(batch, sequence + 1, limits.threshold());
   }
 
   private boolean isOutOfReach(Batch batch, long offset) {
     return offset > Address.MAX_BATCH_OFFSET && batch.largestValue() >= limits.threshold();
   }
 
-  /** Logs the batch that was staged last, and returns its offset in the segment. */
-  long log(Batch batch, Durability durability) {
+  /** Logs and links the batch that was staged last. */
+  void commit(Batch batch, int staged, Durability durability) {
     long offset = log.append(sequence + 1, batch, durability != Durability.BUFFERED);
     padding = log.padding();
     weight += Admission.weight(batch);
     sequence += batch.count();
     logged = offset + batch.encoded().size();
     separated = active().separatedBytes();
-    return offset;
+    active().link(staged, offset);
   }
 
   /** Waits for the flushes that a fenced log needs. */
@@ -220,7 +234,7 @@ public final class Intake {
    * reading.
    */
   public void replay(long first, Batch batch, long segment, long offset) {
-    if (active().isFull() || segment != active.values().segment()) {
+    if (active().isFullFor(batch) || segment != active.values().segment()) {
       seal(segment);
       if (flusher.queued() > limits.count()) {
         flusher.tryDrainTo(limits.count() - 1);

@@ -1,7 +1,7 @@
 package dev.tegula.internal.commit;
 
-import dev.tegula.internal.bytes.KeyHash;
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import java.util.Arrays;
 
@@ -13,10 +13,12 @@ final class RecentWrites implements Batch.Visitor {
   private static final int BITS = 12;
 
   private final long[] latest = new long[1 << BITS];
+  private final KeyOrder order;
   private long sequence;
 
   /** Starts by supposing that any key may have been written at this sequence number. */
-  RecentWrites(long sequence) {
+  RecentWrites(KeyOrder order, long sequence) {
+    this.order = order;
     Arrays.fill(latest, sequence);
   }
 
@@ -27,7 +29,7 @@ final class RecentWrites implements Batch.Visitor {
 
   @Override
   public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
-    latest[slot(KeyHash.of(bytes, keyAt, keyAt + keyLength))] = sequence;
+    latest[slot(order.hash(bytes, keyAt, keyAt + keyLength))] = sequence;
   }
 
   long latest(long hash) {

@@ -40,7 +40,11 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
           "Run %s cannot be appended to, since it is busy or an input.",
           host.id());
     }
-    List<Plan.Output> outputs = outputs(plan);
+    boolean moves = plan instanceof Plan.Move || plan instanceof Plan.Merge;
+    checkArgument(
+        moves || checked.inputs.stream().allMatch(input -> input.level() == checked.topLevel()),
+        "The plan's runs are not of one level.");
+    List<Plan.Output> outputs = moves ? outputs(plan) : List.of();
     for (Edit.Placed input : checked.inputs) {
       checkArgument(!tree.isBusy(input.run()), "Run %s is busy.", input.run().id());
       checkArgument(

@@ -2,9 +2,10 @@ package dev.tegula.internal.compaction;
 
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.run.RunOutput;
+import dev.tegula.internal.run.RunWriter;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.table.TableWriter;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
@@ -80,7 +81,8 @@ public final class Rewrite implements AutoCloseable {
     files.retain(file);
     Entry entry;
     Run run;
-    try (TableWriter writer = files.create(id, output, counter)) {
+    try (RunOutput out = files.create(id, output, counter)) {
+      RunWriter writer = files.formats.writer(out);
       writer.add(first, true);
       for (entry = advance(source); entry != null; entry = advance(source)) {
         Sieve.Verdict verdict = sieve.judge(entry);

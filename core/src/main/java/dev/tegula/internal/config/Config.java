@@ -14,6 +14,7 @@ import dev.tegula.spi.Settings;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StrategyProvider;
+import dev.tegula.spi.TableFormat;
 import dev.tegula.spi.Zones;
 import java.util.Collections;
 import java.util.List;
@@ -176,6 +177,14 @@ public final class Config implements Settings {
   public Map<String, String> kept() {
     return Stream.concat(Keys.KEPT.stream(), strategy.settings().stream())
         .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
+  }
+
+  public boolean hashesKeys() {
+    return strategy.hashesKeys();
+  }
+
+  public TableFormat format() {
+    return hashesKeys() ? strategy.format(this) : TableFormat.SORTED;
   }
 
   public CompactionStrategy newStrategy() {

@@ -20,6 +20,7 @@ import dev.tegula.internal.commit.Sequencer;
 import dev.tegula.internal.commit.StallClock;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.log.Replay;
@@ -31,12 +32,12 @@ import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
+import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Scheduler;
-import dev.tegula.internal.threads.ThreadScheduler;
 import dev.tegula.internal.values.ValueFiles;
 import dev.tegula.internal.view.Closed;
 import dev.tegula.internal.view.Prefetch;
@@ -56,7 +57,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,21 +84,27 @@ public final class Engine implements Gauges, AutoCloseable {
   private @Nullable Meters meters;
 
   /** Builds the parts, none of which holds anything to release until {@link #recover}. */
-  private Engine(Site site, Scheduler scheduler) {
+  private Engine(Site site, Host host) {
+    Scheduler scheduler = host.scheduler();
     Config config = site.config();
     Storage storage = site.storage();
     Progress flushed = site.contents().progress();
     this.site = site;
     background = new Background(scheduler, fuse, counters, storage.location());
-    views = new Views(background::wake);
+    long id = site.contents().storeId();
+    KeyOrder order = new KeyOrder(id, site.contents().hashed(), host.hashMask().applyAsLong(id));
+    views = new Views(order, background::wake);
     boolean mapped = config.get(Keys.READ_MODE).equals("mapped");
-    SegmentFiles segments = new SegmentFiles(site.logs(), site.contents().storeId());
+    SegmentFiles segments = new SegmentFiles(site.logs(), id);
     TableFiles tables =
         new TableFiles(
             storage,
-            mapped,
-            config.get(Keys.FILTER, FilterKind.class),
-            config.get(Keys.FILTER_BITS));
+            new Formats(
+                config.format(),
+                order,
+                config.get(Keys.FILTER, FilterKind.class),
+                config.get(Keys.FILTER_BITS),
+                mapped));
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
     catalog =
         new Catalog(
@@ -162,26 +168,21 @@ public final class Engine implements Gauges, AutoCloseable {
   }
 
   /** Opens or creates the store at a path, given options in their canonical form. */
-  public static Engine open(
-      Path path, Map<String, String> options, @Nullable MeterRegistry registry) {
-    return open(Site.at(path, options), new ThreadScheduler(), registry);
+  public static Engine open(Path path, Map<String, String> options, Host host) {
+    return open(Site.at(path, options, host), host);
   }
 
-  /** Opens a store on any storage and scheduler, both of which it then owns. */
-  public static Engine open(
-      Storage storage,
-      Function<String, Storage> directories,
-      Scheduler scheduler,
-      Map<String, String> options,
-      @Nullable MeterRegistry registry) {
+  /** Opens a store on any storage, which it then owns. */
+  public static Engine open(Storage storage, Map<String, String> options, Host host) {
     String kind = options.getOrDefault(Keys.STORAGE.key(), Keys.STORAGE.defaultValue());
-    return open(Site.claim(storage, kind, options, directories), scheduler, registry);
+    return open(Site.claim(storage, kind, options, host), host);
   }
 
-  private static Engine open(Site site, Scheduler scheduler, @Nullable MeterRegistry registry) {
+  private static Engine open(Site site, Host host) {
+    MeterRegistry registry = host.registry();
     Engine engine = null;
     try {
-      engine = new Engine(site, scheduler);
+      engine = new Engine(site, host);
       engine.recover();
       if (registry != null) {
         engine.meters = new Meters(registry, site.storage().location(), engine.counters);
@@ -216,6 +217,10 @@ public final class Engine implements Gauges, AutoCloseable {
 
   public Config config() {
     return site.config();
+  }
+
+  public KeyOrder order() {
+    return views.order;
   }
 
   public Counters counters() {

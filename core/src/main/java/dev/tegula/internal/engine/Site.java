@@ -1,5 +1,7 @@
 package dev.tegula.internal.engine;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
@@ -7,7 +9,6 @@ import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.directory.DirectoryProvider;
-import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
@@ -18,7 +19,6 @@ import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Zones;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,10 +38,10 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
   private static final String EMULATED = "emulated-zones";
 
   /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
-  static Site at(Path path, Map<String, String> given) {
+  static Site at(Path path, Map<String, String> given, Host host) {
     StorageProvider provider = providerFor(path, given);
     Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
-    Site site = claim(storage, provider.name(), given, DirectoryStorage::at);
+    Site site = claim(storage, provider.name(), given, host);
     String kept = site.config.get(Keys.STORAGE);
     if (kept.equals(provider.name())) {
       return site;
@@ -49,7 +49,7 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     site.close(); // Two kinds can drive one device.
     Map<String, String> explicit = new TreeMap<>(given);
     explicit.put(Keys.STORAGE.key(), kept);
-    return at(path, explicit);
+    return at(path, explicit, host);
   }
 
   private static StorageProvider providerFor(Path path, Map<String, String> given) {
@@ -79,38 +79,30 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     return options;
   }
 
-  /**
-   * Locks the storage, which must be empty or a store, and reads it.
-   *
-   * @param directories opens the storage that a {@code log.directory} names
-   */
-  static Site claim(
-      Storage storage,
-      String kind,
-      Map<String, String> given,
-      Function<String, Storage> directories) {
+  /** Locks the storage, which must be empty or a store, and reads it. */
+  static Site claim(Storage storage, String kind, Map<String, String> given, Host host) {
     Storage logs = storage;
     try {
       // Look before locking, since the lock is itself a file.
       if (!holdsStore(storage)) {
-        requireEmptyLogDirectory(given, directories);
+        requireEmptyLogDirectory(given, host.directories());
       }
       storage.lock();
       boolean exists = holdsStore(storage);
-      Contents found =
-          exists ? Manifest.read(storage) : Contents.empty(new SecureRandom().nextLong());
+      Contents found = exists ? Manifest.read(storage) : Contents.empty(host.newId().getAsLong());
       Config config =
           Config.resolve(
                   found.options().isEmpty() ? forNewStore(given, kind, storage) : given,
                   LogDirectory.resolved(found.options(), storage),
                   storage.location())
               .on(kind, storage);
+      requireSameOrder(found, config, storage);
       storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
       String logDirectory = config.get(Keys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();
       if (!logDirectory.isEmpty()) {
-        logs = directories.apply(logDirectory);
+        logs = host.directories().apply(logDirectory);
         if (!exists) {
           create(storage, found); // Its id must outlive a crash before the log directory bears it.
         }
@@ -128,12 +120,25 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       }
       Map<String, String> kept = LogDirectory.relative(config.kept(), storage);
       return new Site(
-          storage, logs, config, found.withOptions(kept), !found.options().equals(kept));
+          storage,
+          logs,
+          config,
+          found.withOptions(kept).inOrder(config.hashesKeys()),
+          !found.options().equals(kept));
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);
       throw e;
     }
+  }
+
+  private static void requireSameOrder(Contents found, Config config, Storage storage) {
+    checkArgument(
+        found.options().isEmpty() || found.hashed() == config.hashesKeys(),
+        "The store in %s is in %s order, and cannot take the strategy %s in place. Convert it into a new location.",
+        storage.location(),
+        found.hashed() ? "hash" : "key",
+        config.get(Keys.STRATEGY));
   }
 
   /** Another strategy may have to merge all the runs that overlap in one go. */

@@ -19,6 +19,11 @@ public enum Kind {
     return code;
   }
 
+  /** Returns whether an entry of this kind can have a value of this size. */
+  public boolean allows(int valueLength) {
+    return this != ADDRESS || valueLength == Address.SIZE;
+  }
+
   public static boolean isKnown(int code) {
     return PUT.code <= code && code <= ADDRESS.code;
   }

@@ -1,12 +1,14 @@
 package dev.tegula.internal.entry;
 
-import dev.tegula.internal.bytes.KeyHash;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** One get on its way through memtables and tables: the key, hashed once, and the best answer. */
 public final class Lookup {
+  /** The key as its user gave it, and as the {@link KeyOrder} has it. */
+  public final byte[] userKey;
+
   public final byte[] key;
   public final long hash;
 
@@ -27,13 +29,19 @@ public final class Lookup {
 
   public int searched;
 
+  /** The column of clustered filters that was read last, and where it came from. */
+  public @Nullable ByteBuffer column;
+
+  public @Nullable Object columnOwner;
+
   public int filterNegatives;
   public int filterPositives;
   public int filterFalsePositives;
 
-  public Lookup(byte[] key, long visible) {
+  Lookup(byte[] userKey, byte[] key, long hash, long visible) {
+    this.userKey = userKey;
     this.key = key;
-    this.hash = KeyHash.of(key, 0, key.length);
+    this.hash = hash;
     this.visible = visible;
   }
 

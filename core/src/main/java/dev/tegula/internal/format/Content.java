@@ -34,7 +34,7 @@ public sealed interface Content extends Backing, AutoCloseable
   /** Copies bytes, unchecked. */
   void read(long position, byte[] into);
 
-  /** Checks a section against the checksum after it, and keeps it off the heap. For one use. */
+  /** Checks a section against the checksum after it, and keeps it off the heap until close. */
   ByteBuffer resident(long position, int length);
 
   @Override

@@ -14,7 +14,7 @@ public final class FileNames {
   public static final String NEW_MANIFEST = "tegula.manifest.new";
 
   private static final Pattern NUMBERED =
-      Pattern.compile("tegula-(\\d{8,18})\\.(log|table|values)");
+      Pattern.compile("tegula-(\\d{8,18})\\.(log|table|cluster|values)");
 
   private FileNames() {}
 
@@ -24,6 +24,10 @@ public final class FileNames {
 
   public static String table(long number) {
     return numbered(number, "table");
+  }
+
+  public static String cluster(long number) {
+    return numbered(number, "cluster");
   }
 
   public static String values(long number) {
@@ -41,6 +45,10 @@ public final class FileNames {
 
   public static NavigableSet<Long> tablesIn(Collection<String> names) {
     return numbers(names, "table");
+  }
+
+  public static NavigableSet<Long> clustersIn(Collection<String> names) {
+    return numbers(names, "cluster");
   }
 
   public static NavigableSet<Long> valuesIn(Collection<String> names) {

@@ -5,6 +5,8 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.tegula.internal.bytes.DirectMemory;
 import dev.tegula.spi.ReadableFile;
 import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A file that is read by position, with its resident section in direct memory. */
@@ -13,7 +15,7 @@ final class PositionalContent implements Content {
 
   private final ReadableFile file;
   private final Origin origin;
-  private @Nullable DirectMemory resident;
+  private final Queue<DirectMemory> residents = new ConcurrentLinkedQueue<>();
 
   PositionalContent(ReadableFile file, Origin origin) {
     this.file = file;
@@ -37,9 +39,19 @@ final class PositionalContent implements Content {
 
   @Override
   public ByteBuffer resident(long position, int length) {
+    DirectMemory memory = new DirectMemory(length + Integer.BYTES);
+    try {
+      ByteBuffer section = fill(memory.bytes(), position, length);
+      residents.add(memory);
+      return section;
+    } catch (RuntimeException | Error e) {
+      memory.close();
+      throw e;
+    }
+  }
+
+  private ByteBuffer fill(ByteBuffer bytes, long position, int length) {
     int total = length + Integer.BYTES;
-    resident = new DirectMemory(total);
-    ByteBuffer bytes = resident.bytes();
     byte[] piece = new byte[Math.min(total, PIECE)];
     int done = 0;
     while (done < total) {
@@ -57,9 +69,7 @@ final class PositionalContent implements Content {
 
   @Override
   public void close() {
-    if (resident != null) {
-      resident.close();
-    }
+    residents.forEach(DirectMemory::close);
     file.close();
   }
 }

@@ -15,6 +15,8 @@ public enum Stamp {
   LOG("TegulaLg", 1),
   MANIFEST("TegulaMf", 1),
   TABLE("TegulaTb", 1),
+  HASHED("TegulaHt", 1),
+  CLUSTER("TegulaBc", 1),
   VALUES("TegulaVl", 1);
 
   public static final int SIZE = 16;

@@ -14,24 +14,32 @@ import java.util.stream.Stream;
 /**
  * All that the manifest says.
  *
- * @param storeId a random number that sets this store's logs apart from any other's
+ * @param storeId a random number that sets this store's logs apart from any other's, and seeds its
+ *     hashes
+ * @param hashed whether the tree is in hash order
  * @param options the options that a store keeps from one open to the next
  * @param nextRun above the id of every run that was ever committed
  * @param values in order of sequence number
  */
 public record Contents(
     long storeId,
+    boolean hashed,
     Map<String, String> options,
     Progress progress,
     long nextRun,
     Tree tree,
     List<ValueRun> values) {
   public static Contents empty(long storeId) {
-    return new Contents(storeId, Map.of(), new Progress(0, 1), 1, Tree.of(List.of()), List.of());
+    return new Contents(
+        storeId, false, Map.of(), new Progress(0, 1), 1, Tree.of(List.of()), List.of());
   }
 
   public Contents withOptions(Map<String, String> stored) {
-    return new Contents(storeId, stored, progress, nextRun, tree, values);
+    return new Contents(storeId, hashed, stored, progress, nextRun, tree, values);
+  }
+
+  public Contents inOrder(boolean byHash) {
+    return new Contents(storeId, byHash, options, progress, nextRun, tree, values);
   }
 
   /** Returns the contents after an edit. Levels that it does not touch are shared. */
@@ -40,7 +48,7 @@ public record Contents(
     long next = nextRun;
     for (Edit.Placed placed : edit.added()) {
       depth = Math.max(depth, placed.level() + 1);
-      next = Math.max(next, placed.run().id() + 1);
+      next = Math.max(next, Math.max(placed.run().id(), placed.run().summary()) + 1);
     }
     for (ValueRun run : edit.addedValues()) {
       next = run.logged() ? next : Math.max(next, run.number() + 1);
@@ -48,6 +56,7 @@ public record Contents(
     List<Level> levels = IntStream.range(0, depth).mapToObj(level -> apply(edit, level)).toList();
     return new Contents(
         storeId,
+        hashed,
         options,
         edit.progress() == null ? progress : edit.progress(),
         next,

@@ -32,6 +32,8 @@ final class Fields {
   private static final int REMOVE_VALUES = 7;
   private static final int ADD_VALUES = 8;
   private static final int ADD_APPENDED = 9;
+  private static final int HASHED = 10;
+  private static final int SUMMARY = 11;
 
   private final Origin origin;
   private final Map<String, String> options = new TreeMap<>();
@@ -40,6 +42,7 @@ final class Fields {
   private @Nullable Long storeId;
   private @Nullable Progress progress;
   private long nextRun;
+  private boolean hashed;
 
   /** Starts gathering the records of a manifest. */
   Fields(Origin origin) {
@@ -52,6 +55,9 @@ final class Fields {
             new Edit(Set.of(), contents.runs(), List.of(), contents.values(), contents.progress()));
     out.putByte(STORE_ID);
     out.putLong(contents.storeId());
+    if (contents.hashed()) {
+      out.putByte(HASHED);
+    }
     out.putByte(NEXT_RUN);
     out.putVarint(contents.nextRun());
     new TreeMap<>(contents.options())
@@ -92,6 +98,11 @@ final class Fields {
         out.putVarint(run.file());
         out.putVarint(run.offset());
       }
+      if (run.summary() != 0) {
+        out.putByte(SUMMARY);
+        out.putVarint(run.id());
+        out.putVarint(run.summary());
+      }
     }
     for (ValueRun run : edit.removedValues()) {
       out.putByte(REMOVE_VALUES);
@@ -121,6 +132,8 @@ final class Fields {
         case ADD -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
         case ADD_APPENDED ->
             add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in).at(in.getVarint(), in.getVarint()));
+        case HASHED -> hashed = true;
+        case SUMMARY -> summarize(in.getVarint(), in.getVarint());
         case REMOVE_VALUES ->
             checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
         case ADD_VALUES ->
@@ -153,6 +166,15 @@ final class Fields {
     nextRun = Math.max(nextRun, run.id() + 1);
   }
 
+  private void summarize(long id, long summary) {
+    Edit.Placed placed = runs.get(id);
+    if (placed == null) {
+      throw new IllegalArgumentException("an unknown run is summarized");
+    }
+    runs.put(id, new Edit.Placed(placed.level(), placed.run().summarizedIn(summary)));
+    nextRun = Math.max(nextRun, summary + 1);
+  }
+
   private void add(ValueRun run) {
     checkArgument(values.put(run.firstSequence(), run) == null, "values are added twice");
     nextRun = run.logged() ? nextRun : Math.max(nextRun, run.number() + 1);
@@ -164,7 +186,7 @@ final class Fields {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }
     Contents bare =
-        new Contents(storeId, options, progress, nextRun, Tree.of(List.of()), List.of());
+        new Contents(storeId, hashed, options, progress, nextRun, Tree.of(List.of()), List.of());
     return bare.apply(
         new Edit(
             Set.of(), List.copyOf(runs.values()), List.of(), List.copyOf(values.values()), null));

@@ -88,8 +88,9 @@ final class Arena implements AutoCloseable {
     chunk(address).putInt(offset(address) + field, value);
   }
 
-  boolean swap(int address, int field, int expected, int value) {
-    return INT.compareAndSet(chunk(address), offset(address) + field, expected, value);
+  /** Sets a field, for readers who {@link #follow} it. */
+  void publish(int address, int field, int value) {
+    INT.setRelease(chunk(address), offset(address) + field, value);
   }
 
   /** Returns the bytes handed out. For the allocating thread. */

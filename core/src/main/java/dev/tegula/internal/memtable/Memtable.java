@@ -2,25 +2,28 @@ package dev.tegula.internal.memtable;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tegula.internal.bytes.KeyHash;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.format.Checksum;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recent writes, sorted and hashed, in direct memory that is taken as it fills.
+ * Recent writes, in direct memory that is taken as it fills.
  *
- * <p>A batch goes in by two steps. {@link #stage} copies it in, unseen. It is the step that can run
- * out of memory, so it comes before the log, and one thread does it at a time. {@link #link} makes
- * the copies reachable. It has all the cache misses and cannot fail, and any number of threads do
- * it at once. Readers take no lock, and ignore versions later than the sequence number that they
- * bring.
+ * <p>One thread writes at a time, in two steps. {@link #stage} copies a batch in, unseen. It is the
+ * step that can run out of memory, so it comes before the log. {@link #link} makes the copies
+ * reachable, and cannot fail. Gets take no lock, and ignore versions later than the sequence number
+ * that they bring.
+ *
+ * <p>Keeping keys in order would be most of the cost of a put. So they are only hashed, and sorted
+ * when a cursor needs them, under the monitor, until the writer is told to {@link #keepSorted}.
  *
  * <p>The owner must not close a memtable while anyone can still read it.
  */
@@ -29,21 +32,22 @@ public final class Memtable implements AutoCloseable {
   public static final int NO_THRESHOLD = Integer.MAX_VALUE;
 
   private final long capacity;
+  private final KeyOrder order;
   private final Nodes nodes = new Nodes();
   private final Versions versions = new Versions();
   private final Stager stager = new Stager();
 
-  /** Set once, by the first batch, the list before the index. */
-  private volatile @Nullable SkipList list;
+  /** The number of keys, above the node of the last that was added. */
+  private final AtomicLong keys = new AtomicLong();
 
   private volatile @Nullable HashIndex index;
-
-  /** Whether an error, such as a stack overflow, has left a batch half linked. */
-  private volatile boolean torn;
+  private volatile @Nullable SkipList list;
+  private @Nullable SortedNodes sorted;
 
   /** Creates a memtable that counts as full at the given size, and holds no memory yet. */
-  public Memtable(long capacity) {
+  public Memtable(long capacity, KeyOrder order) {
     this.capacity = capacity;
+    this.order = order;
   }
 
   /**
@@ -52,56 +56,56 @@ public final class Memtable implements AutoCloseable {
    */
   public int stage(Batch batch, long sequence, int threshold) {
     if (index == null) {
-      SkipList sorted = new SkipList(nodes);
-      list = sorted;
-      index = new HashIndex(nodes, sorted, capacity);
+      index = new HashIndex(nodes, capacity, batch.count());
     }
     return stager.stage(batch, sequence, threshold);
   }
 
   /** Makes a staged batch reachable, now that its offset in the log is known. */
   public void link(int staged, long offset) {
-    try {
-      linkAll(staged, offset);
-    } catch (Error e) {
-      torn = true;
-      throw e;
-    }
-  }
-
-  private void linkAll(int staged, long offset) {
-    SkipList sorted = requireNonNull(list);
     HashIndex hashed = requireNonNull(index);
+    SkipList ordered = list;
     int node = staged;
     while (node != 0) {
       int following = nodes.arena.follow(node, Nodes.CHAIN);
       int version = nodes.arena.follow(node, Nodes.VERSIONS);
       versions.rebase(version, offset);
-      int holder = hashed.twinOf(node);
-      if (holder == 0) {
-        holder = sorted.insert(node);
-        if (holder == node) {
-          hashed.add(node);
-        } else {
-          awaitIndexed(hashed, holder);
+      int holder = hashed.insert(node);
+      if (holder == node) {
+        long before = keys.getPlain();
+        nodes.arena.prepare(node, Nodes.EARLIER, (int) before);
+        keys.setRelease(((before >>> 32) + 1) << 32 | Integer.toUnsignedLong(node));
+        if (ordered != null) {
+          ordered.insert(node);
         }
-      }
-      if (holder != node) {
-        versions.insert(nodes.arena, holder, version);
+      } else {
+        versions.push(nodes.arena, holder, version);
       }
       node = following;
     }
   }
 
-  /** A rival's node won the key. This write may be published first, so gets must reach the node. */
-  @SuppressWarnings("ThreadPriorityCheck") // The rival is a few instructions from done.
-  private void awaitIndexed(HashIndex hashed, int node) {
-    while (!hashed.reaches(node)) {
-      if (torn) {
-        throw new AssertionError("Another writer failed while it was linking the same key.");
+  /** Keeps the keys in order from now on, so that cursors need not sort them. For the writer. */
+  public void keepSorted() {
+    if (list == null) {
+      list = new SkipList(nodes, sorted());
+      synchronized (this) {
+        sorted = null;
       }
-      Thread.yield();
     }
+  }
+
+  private synchronized SortedNodes sorted() {
+    long now = keys.get();
+    if (sorted == null || sorted.newest != (int) now) {
+      sorted = new SortedNodes(nodes, (int) now, (int) (now >>> 32));
+    }
+    return sorted;
+  }
+
+  private NodeCursor keys(Direction direction) {
+    SkipList ordered = list;
+    return ordered == null ? sorted().cursor(direction) : ordered.cursor(direction);
   }
 
   /** Offers the lookup the newest version that it may see. */
@@ -118,25 +122,28 @@ public final class Memtable implements AutoCloseable {
 
   /** Returns a cursor over every version. */
   public EntryCursor allVersions() {
-    return new MemtableCursor(list, nodes, versions, Direction.FORWARD, Long.MAX_VALUE, true);
+    return new MemtableCursor(keys(Direction.FORWARD), nodes, versions, Long.MAX_VALUE, true);
   }
 
   /** Returns a cursor over the newest version of each key as of a published sequence number. */
   public EntryCursor versionsAt(long sequence, Direction direction) {
-    return new MemtableCursor(list, nodes, versions, direction, sequence, false);
+    return new MemtableCursor(keys(direction), nodes, versions, sequence, false);
   }
 
   /** Returns whether nothing was ever staged. */
   public boolean isEmpty() {
-    return list == null;
+    return index == null;
   }
 
-  /** For the staging thread. */
-  public boolean isFull() {
-    return nodes.arena.used() + versions.arena.used() >= capacity;
+  /** Returns whether a batch should go to another memtable. For the writer. */
+  public boolean isFullFor(Batch batch) {
+    HashIndex hashed = index;
+    return hashed != null
+        && (nodes.arena.used() + versions.arena.used() >= capacity
+            || !hashed.suits((keys.getPlain() >>> 32) + batch.count()));
   }
 
-  /** Returns the size of the staged writes whose values stay in the log. For the staging thread. */
+  /** Returns the size of the staged writes whose values stay in the log. For the writer. */
   public long separatedBytes() {
     return stager.separatedBytes;
   }
@@ -189,9 +196,11 @@ public final class Memtable implements AutoCloseable {
       } else {
         version = versions.create(sequence++, kind, bytes, valueAt, valueLength);
       }
-      int hash = (int) KeyHash.of(bytes, keyAt, keyAt + keyLength);
+      int hash = (int) order.hash(bytes, keyAt, valueAt);
       int node =
-          nodes.create(bytes, keyAt, keyLength, hash, SkipList.height(random.nextInt()), version);
+          nodes.create(
+              order.prefix() + keyLength, hash, SkipList.height(random.nextInt()), version);
+      nodes.setKey(node, order, bytes, keyAt, valueAt);
       if (first == 0) {
         first = node;
       } else {

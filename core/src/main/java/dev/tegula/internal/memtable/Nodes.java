@@ -2,24 +2,26 @@ package dev.tegula.internal.memtable;
 
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.KeyOrder;
 import java.nio.ByteBuffer;
 
 /**
  * The layout of a memtable's keys. Values live in another arena, so a search touches little memory.
  *
  * <pre>
- *        address
- *           v
- * ... tower | versions u32 | chain u32 | hash u32 | key length u24, height u8 | key, padded to 8
+ *                     address
+ *                        v
+ * ... tower | earlier u32 | versions u32 | chain u32 | hash u32 | key length u24, height u8 | key, padded to 8
  * </pre>
  *
- * <p>The tower of skip list links grows downwards from the address. The links, {@code versions} and
- * {@code chain} are addresses. All else is fixed before the node is shared.
+ * <p>The tower of skip list links grows downwards. The links, {@code versions} and {@code chain}
+ * are addresses, and so is {@code earlier}, which leads through the nodes in the order of their
+ * adding.
  */
 final class Nodes implements AutoCloseable {
+  static final int EARLIER = -4;
   static final int VERSIONS = 0;
   static final int CHAIN = 4;
-
   private static final int HASH = 8;
   private static final int SHAPE = 12;
   private static final int KEY = 16;
@@ -28,11 +30,12 @@ final class Nodes implements AutoCloseable {
 
   /** Returns the field of a node that holds its successor at a level of the skip list. */
   static int link(int level) {
-    return -Integer.BYTES * (level + 1);
+    return EARLIER - Integer.BYTES * (level + 1);
   }
 
-  int create(byte[] bytes, int keyAt, int keyLength, int hash, int height, int version) {
-    int towerWords = (height + 1) / 2;
+  /** Makes a node whose key is yet to be {@linkplain #setKey set}. */
+  int create(int keyLength, int hash, int height, int version) {
+    int towerWords = height / 2 + 1;
     int node = arena.allocate(Long.BYTES * towerWords + KEY + keyLength) + towerWords;
     ByteBuffer chunk = arena.chunk(node);
     int at = Arena.offset(node);
@@ -40,20 +43,26 @@ final class Nodes implements AutoCloseable {
     chunk.putInt(at + CHAIN, 0);
     chunk.putInt(at + HASH, hash);
     chunk.putInt(at + SHAPE, keyLength << 8 | height);
-    writePadded(bytes, keyAt, keyLength, chunk, at + KEY);
     return node;
+  }
+
+  /** Sets a node's key to a user's, after its place if the order has one. */
+  void setKey(int node, KeyOrder order, byte[] bytes, int from, int to) {
+    ByteBuffer chunk = arena.chunk(node);
+    int at = keyOffset(node);
+    if (order.isHashed()) {
+      chunk.putLong(at, Long.reverseBytes(order.place(bytes, from, to)));
+      at += Long.BYTES;
+    }
+    for (int i = from; i < to; i += Long.BYTES, at += Long.BYTES) {
+      chunk.putLong(at, Long.reverseBytes(Bytes.head(bytes, i, to)));
+    }
   }
 
   /** Returns a key in the form that nodes hold it, to search with. */
   static ByteBuffer pad(byte[] key) {
     ByteBuffer padded = Bytes.wrap(new byte[(key.length + 7) & ~7]);
     return padded.put(0, key);
-  }
-
-  private static void writePadded(byte[] bytes, int from, int length, ByteBuffer into, int at) {
-    for (int i = 0; i < length; i += Long.BYTES) {
-      into.putLong(at + i, Long.reverseBytes(Bytes.head(bytes, from + i, from + length)));
-    }
   }
 
   int hash(int node) {
@@ -76,6 +85,13 @@ final class Nodes implements AutoCloseable {
     return Arena.offset(node) + KEY;
   }
 
+  /** Returns four bytes of a key, from a multiple of four, as a number. Past its end are zeroes. */
+  int word(int node, int depth) {
+    return depth < keyLength(node)
+        ? Integer.reverseBytes(arena.chunk(node).getInt(keyOffset(node) + depth))
+        : 0;
+  }
+
   /** Compares a node's key with a padded one. */
   int compare(int node, ByteBuffer key, int keyAt, int keyLength) {
     ByteBuffer chunk = arena.chunk(node);
@@ -96,13 +112,13 @@ final class Nodes implements AutoCloseable {
     return length - keyLength;
   }
 
+  int compare(int node, int other) {
+    return compare(node, arena.chunk(other), keyOffset(other), keyLength(other));
+  }
+
   boolean holds(int node, byte[] key) {
     return Bytes.compare(arena.chunk(node), keyOffset(node), keyLength(node), key, 0, key.length)
         == 0;
-  }
-
-  boolean sameKey(int node, int other) {
-    return compare(node, arena.chunk(other), keyOffset(other), keyLength(other)) == 0;
   }
 
   void readKey(int node, Entry into) {

@@ -2,12 +2,12 @@ package dev.tegula.internal.memtable;
 
 import dev.tegula.internal.entry.Direction;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps {@link Nodes} in key order, one for each key, for any number of writers and readers.
- *
- * <p>Nodes are never removed. A node joins each level by compare-and-set, from the bottom up, so
- * level 0 decides which of two nodes with one key gets in, and the rest are only short cuts.
+ * Keeps {@link Nodes} in key order, for one writer and any number of readers. Nodes are never
+ * removed, and join each level from the bottom up, so the upper ones are only short cuts.
  */
 final class SkipList {
   private static final int MAX_HEIGHT = 12;
@@ -16,12 +16,22 @@ final class SkipList {
   private final Arena arena;
   private final int head;
 
-  SkipList(Nodes nodes) {
+  /** The writer's note of where a node goes in each level. */
+  private final int[] before = new int[MAX_HEIGHT];
+
+  /** Links nodes that no list has yet. */
+  SkipList(Nodes nodes, SortedNodes sorted) {
     this.nodes = nodes;
     this.arena = nodes.arena;
-    this.head = nodes.create(new byte[0], 0, 0, 0, MAX_HEIGHT, 0);
+    this.head = nodes.create(0, 0, MAX_HEIGHT, 0);
     for (int level = 0; level < MAX_HEIGHT; level++) {
       arena.prepare(head, Nodes.link(level), 0);
+      before[level] = head;
+    }
+    for (int slot = 0; slot < sorted.size(); slot++) {
+      int node = sorted.node(slot);
+      link(node);
+      Arrays.fill(before, 0, nodes.height(node), node);
     }
   }
 
@@ -30,54 +40,22 @@ final class SkipList {
     return Math.min(1 + Integer.numberOfTrailingZeros(random) / 2, MAX_HEIGHT);
   }
 
-  /** Adds a node and returns it, or returns the node that has its key already. */
-  int insert(int node) {
-    return insert(node, MAX_HEIGHT - 1, head, 0);
+  /** Adds a node, whose key no other has. */
+  void insert(int node) {
+    search(
+        arena.chunk(node), Nodes.keyOffset(node), nodes.keyLength(node), Direction.FORWARD, before);
+    link(node);
   }
 
-  /** Finds the node's place on the way down, and links it on the way back up. */
-  private int insert(int node, int level, int from, int knownAfter) {
-    ByteBuffer key = arena.chunk(node);
-    int keyAt = Nodes.keyOffset(node);
-    int keyLength = nodes.keyLength(node);
-    int link = Nodes.link(level);
-    boolean linkedBelow = level == 0;
-    int previous = from;
-    while (true) {
-      int next = arena.follow(previous, link);
-      int order = next == 0 || next == knownAfter ? 1 : nodes.compare(next, key, keyAt, keyLength);
-      if (order < 0) {
-        previous = next;
-        continue;
-      }
-      if (order == 0) {
-        return next;
-      }
-      if (!linkedBelow) {
-        int holder = insert(node, level - 1, previous, next);
-        if (holder != node || level >= nodes.height(node)) {
-          return holder;
-        }
-        linkedBelow = true;
-      }
-      arena.prepare(node, link, next);
-      if (arena.swap(previous, link, next, node)) {
-        return node;
-      }
+  private void link(int node) {
+    for (int level = 0; level < nodes.height(node); level++) {
+      int link = Nodes.link(level);
+      arena.prepare(node, link, arena.follow(before[level], link));
+      arena.publish(before[level], link, node);
     }
   }
 
-  /** Returns the first node, or zero. */
-  int first() {
-    return next(head);
-  }
-
-  int next(int node) {
-    return arena.follow(node, Nodes.link(0));
-  }
-
-  /** Returns the last node, or zero. */
-  int last() {
+  private int last() {
     int node = head;
     for (int level = MAX_HEIGHT - 1; level >= 0; level--) {
       int link = Nodes.link(level);
@@ -88,25 +66,20 @@ final class SkipList {
     return node == head ? 0 : node;
   }
 
-  int previous(int node) {
-    return search(
-        arena.chunk(node), Nodes.keyOffset(node), nodes.keyLength(node), Direction.REVERSE);
-  }
-
-  /** Returns the first node at or after the key, or in reverse the last before it, or zero. */
-  int seek(byte[] key, Direction direction) {
-    return search(Nodes.pad(key), 0, key.length, direction);
-  }
-
-  private int search(ByteBuffer key, int keyAt, int keyLength, Direction direction) {
-    int before = head;
+  /** Returns the first node at or after a padded key, or in reverse the last before it, or zero. */
+  private int search(
+      ByteBuffer key, int keyAt, int keyLength, Direction direction, int @Nullable [] path) {
+    int previous = head;
     int after = 0;
     int level = MAX_HEIGHT - 1;
     while (level >= 0) {
-      int next = arena.follow(before, Nodes.link(level));
+      int next = arena.follow(previous, Nodes.link(level));
       if (next != 0 && next != after && nodes.compare(next, key, keyAt, keyLength) < 0) {
-        before = next;
+        previous = next;
       } else {
+        if (path != null) {
+          path[level] = previous;
+        }
         after = next;
         level--;
       }
@@ -114,6 +87,37 @@ final class SkipList {
     if (direction == Direction.FORWARD) {
       return after;
     }
-    return before == head ? 0 : before;
+    return previous == head ? 0 : previous;
+  }
+
+  NodeCursor cursor(Direction direction) {
+    boolean forward = direction == Direction.FORWARD;
+    return new NodeCursor() {
+      private int node;
+
+      @Override
+      public int seek(byte @Nullable [] key) {
+        if (key != null) {
+          node = search(Nodes.pad(key), 0, key.length, direction, null);
+        } else {
+          node = forward ? arena.follow(head, Nodes.link(0)) : last();
+        }
+        return node;
+      }
+
+      @Override
+      public int next() {
+        node =
+            forward
+                ? arena.follow(node, Nodes.link(0))
+                : search(
+                    arena.chunk(node),
+                    Nodes.keyOffset(node),
+                    nodes.keyLength(node),
+                    direction,
+                    null);
+        return node;
+      }
+    };
   }
 }

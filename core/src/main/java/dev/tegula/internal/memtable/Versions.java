@@ -53,25 +53,10 @@ final class Versions implements AutoCloseable {
     }
   }
 
-  /** Puts a version in its place in a node's list. Writers may arrive out of sequence. */
-  void insert(Arena nodes, int node, int version) {
-    long sequence = sequence(version);
-    Arena holder = nodes;
-    int previous = node;
-    int field = Nodes.VERSIONS;
-    while (true) {
-      int next = holder.follow(previous, field);
-      if (next != 0 && sequence(next) > sequence) {
-        holder = arena;
-        previous = next;
-        field = OLDER;
-      } else {
-        arena.prepare(version, OLDER, next);
-        if (holder.swap(previous, field, next, version)) {
-          return;
-        }
-      }
-    }
+  /** Makes a version the newest of a node's. */
+  void push(Arena nodes, int node, int version) {
+    arena.prepare(version, OLDER, nodes.follow(node, Nodes.VERSIONS));
+    nodes.publish(node, Nodes.VERSIONS, version);
   }
 
   /**

@@ -4,7 +4,9 @@ import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,22 +16,20 @@ import org.jspecify.annotations.Nullable;
  * the claim of a compaction. The monitor guards opening and closing.
  */
 public final class Table implements AutoCloseable {
-  final byte[] firstKey;
-  final byte[] lastKey;
+  private final byte[] firstKey;
+  private final byte[] lastKey;
 
   private final Run run;
-  private final TableFiles files;
-  private volatile @Nullable TableReader reader;
+  private final Supplier<RunReader> opener;
+  private final @Nullable Summary summary;
+  private volatile @Nullable RunReader reader;
 
-  Table(Run run, TableFiles files) {
+  Table(Run run, Supplier<RunReader> opener, @Nullable Summary summary) {
     this.run = run;
-    this.files = files;
+    this.opener = opener;
+    this.summary = summary;
     this.firstKey = run.span().first().toByteArray();
     this.lastKey = run.span().last().toByteArray();
-  }
-
-  static int sharedPrefix(byte[] first, byte[] last) {
-    return Bytes.sharedPrefix(first, 0, first.length, last, 0, last.length);
   }
 
   public Run run() {
@@ -52,24 +52,47 @@ public final class Table implements AutoCloseable {
       if (lookup.searched++ == 0) {
         lookup.firstSearched = run;
       }
-      reader().get(lookup);
+      Summary.Verdict verdict =
+          summary == null ? Summary.Verdict.UNKNOWN : summary.judge(run, lookup);
+      if (verdict == Summary.Verdict.ABSENT) {
+        lookup.filterNegatives++;
+      } else {
+        search(lookup, verdict == Summary.Verdict.LIKELY);
+      }
+    }
+  }
+
+  private void search(Lookup lookup, boolean likely) {
+    RunReader open = reader();
+    try {
+      if (!likely && !open.mayContain(lookup)) {
+        lookup.filterNegatives++;
+      } else if (open.search(lookup)) {
+        lookup.filterPositives++;
+      } else {
+        lookup.filterFalsePositives++;
+      }
+      open.backing().requireIntact();
+    } catch (RuntimeException | InternalError e) {
+      open.backing().requireIntact();
+      throw e;
     }
   }
 
   /** Returns a cursor over every version. */
   public EntryCursor cursor(Direction direction) {
-    return new TableCursor(this, direction);
+    return reader().cursor(direction);
   }
 
-  TableReader reader() {
-    TableReader open = reader;
+  RunReader reader() {
+    RunReader open = reader;
     return open == null ? open() : open;
   }
 
-  private synchronized TableReader open() {
-    TableReader open = reader;
+  private synchronized RunReader open() {
+    RunReader open = reader;
     if (open == null) {
-      open = files.openReader(this);
+      open = opener.get();
       reader = open;
     }
     return open;
@@ -77,7 +100,7 @@ public final class Table implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    TableReader open = reader;
+    RunReader open = reader;
     reader = null;
     if (open != null) {
       open.close();

@@ -2,9 +2,9 @@ package dev.tegula.internal.table;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.run.RunOutput;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Plan;
@@ -13,6 +13,7 @@ import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 
@@ -21,23 +22,19 @@ import java.util.function.LongConsumer;
  * which goes with the last of them. The monitor guards the counts and ends.
  */
 public final class TableFiles {
-  /** An append starts on a page of its own, so that tearing it harms nothing before. */
-  private static final int ALIGNMENT = 4 << 10;
+  public final Formats formats;
+  public final Summaries summaries;
 
   private final Storage storage;
-  private final boolean mapped;
-  private final FilterKind filter;
-  private final int filterBits;
   private final Multiset<Long> sharers = HashMultiset.create();
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
   private final Map<Long, Long> ends = new HashMap<>();
 
-  public TableFiles(Storage storage, boolean mapped, FilterKind filter, int filterBits) {
+  public TableFiles(Storage storage, Formats formats) {
     this.storage = storage;
-    this.mapped = mapped;
-    this.filter = filter;
-    this.filterBits = filterBits;
+    this.formats = formats;
+    this.summaries = new Summaries(storage, formats.mapped());
   }
 
   /** Returns the file that a new table will be in. */
@@ -46,22 +43,17 @@ public final class TableFiles {
   }
 
   /** Starts a table. {@code written} is told the size of each piece that goes to storage. */
-  public TableWriter create(long id, Plan.Output output, LongConsumer written) {
+  public RunOutput create(long id, Plan.Output output, LongConsumer written) {
     long number = fileOf(id, output);
     String name = FileNames.table(number);
     boolean grows = !(output.home() instanceof Plan.Home.Shared);
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
-      return new TableWriter(
-          id,
-          new TableWriter.Start(id, 0, grows),
-          storage.create(name, placement),
-          filter,
-          filterBits,
-          written);
+      return new RunOutput(
+          new RunOutput.Start(id, id, 0, grows), storage.create(name, placement), written);
     }
     long end = endOf(number);
-    long start = end + gapAfter(end);
+    long start = end + RunOutput.gapAfter(end);
     long size;
     try (ReadableFile existing = storage.open(name)) {
       size = Math.min(existing.size(), start);
@@ -73,11 +65,10 @@ public final class TableFiles {
     storage.truncate(name, start);
     WritableFile file = storage.reopen(name, placement);
     try {
-      int gap = gapAfter(size);
+      int gap = RunOutput.gapAfter(size);
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
-      return new TableWriter(
-          id, new TableWriter.Start(number, start, true), file, filter, filterBits, written);
+      return new RunOutput(new RunOutput.Start(id, number, start, true), file, written);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, file::close);
       throw e;
@@ -89,14 +80,45 @@ public final class TableFiles {
     return ends.getOrDefault(file, 0L);
   }
 
-  static int gapAfter(long size) {
-    return Math.floorMod(-size, ALIGNMENT);
-  }
-
   /** Returns a table that does no I/O until it is read. */
   public synchronized Table table(Run run) {
     ends.merge(run.file(), run.offset() + run.bytes(), Math::max);
-    return new Table(run, this);
+    return new Table(run, () -> formats.reader(storage, run), summaries.get(run.summary()));
+  }
+
+  /** Returns a table of a run that is committed, counting it as a user of its file and summary. */
+  public Table claim(Run run) {
+    retain(run.file());
+    if (run.summary() != 0) {
+      summaries.retain(run.summary());
+    }
+    return table(run);
+  }
+
+  /** Closes a committed table, and deletes whatever no other needs. */
+  public void discard(Table table) {
+    Run run = table.run();
+    table.close();
+    try {
+      release(run.file());
+    } finally {
+      if (run.summary() != 0) {
+        summaries.release(run.summary());
+      }
+    }
+  }
+
+  /**
+   * Writes a summary of runs, through readers of its own, so that their filters do not stay in
+   * memory.
+   */
+  public void summarize(long id, int level, List<Run> runs, LongConsumer written) {
+    List<Table> tables = runs.stream().map(this::table).toList();
+    try {
+      summaries.write(id, level, tables, written);
+    } finally {
+      tables.forEach(Table::close);
+    }
   }
 
   /** Returns a table whose footer, index and filter have been read back and checked. */
@@ -129,14 +151,10 @@ public final class TableFiles {
         synchronized (this) {
           ends.merge(file, endBefore, Math::min);
         }
-        storage.truncate(FileNames.table(file), endBefore + gapAfter(endBefore));
+        storage.truncate(FileNames.table(file), endBefore + RunOutput.gapAfter(endBefore));
       }
     } finally {
       release(file);
     }
-  }
-
-  TableReader openReader(Table table) {
-    return TableReader.open(storage, table, mapped);
   }
 }

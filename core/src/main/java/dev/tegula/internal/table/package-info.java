@@ -1,4 +1,4 @@
-/** Sorted runs on storage: blocks, an index, a filter and a footer. */
+/** A store's tables, in whichever format, and the files that they are in. */
 @NullMarked
 package dev.tegula.internal.table;
 

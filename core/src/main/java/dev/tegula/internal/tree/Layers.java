@@ -63,6 +63,6 @@ public final class Layers {
 
   public boolean contains(Run run) {
     byte[] key = run.span().first().toByteArray();
-    return anySpanning(0, key, key.length, other -> other.id() == run.id());
+    return anySpanning(0, key, key.length, run::equals);
   }
 }

@@ -17,13 +17,8 @@ final class Fetch {
   }
 
   static byte[] checked(
-      Reader reader,
-      Origin origin,
-      long position,
-      long limit,
-      byte[] key,
-      int keyLength,
-      Address address) {
+      Reader reader, Origin origin, long position, long limit, byte[] key, Address address) {
+    int keyLength = key.length;
     if (position < 0
         || address.length() < 0
         || address.length() > Batch.MAX_VALUE
@@ -34,7 +29,7 @@ final class Fetch {
     byte[] value = new byte[address.length()];
     reader.read(position, stored);
     reader.read(position + keyLength, value);
-    if (!Arrays.equals(stored, 0, keyLength, key, 0, keyLength)) {
+    if (!Arrays.equals(stored, key)) {
       throw origin.damaged(position, "a value is under the wrong key");
     }
     if (Checksum.of(value, 0, value.length) != address.checksum()) {

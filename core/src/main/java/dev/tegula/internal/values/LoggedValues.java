@@ -43,7 +43,7 @@ public final class LoggedValues implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public byte[] read(long sequence, byte[] key, int keyLength, Address address) {
+  public byte[] read(long sequence, byte[] key, Address address) {
     ReadableFile open = hold();
     return Fetch.checked(
         (position, into) -> open.read(position, into, 0, into.length),
@@ -51,7 +51,6 @@ public final class LoggedValues implements ValueSource, AutoCloseable {
         address.offset(),
         Long.MAX_VALUE,
         key,
-        keyLength,
         address);
   }
 

@@ -40,14 +40,14 @@ public final class Packer implements AutoCloseable {
     this.counter = counter;
   }
 
-  public void add(long sequence, byte[] key, int keyLength, byte[] value) {
+  public void add(long sequence, byte[] key, byte[] value) {
     if (out == null) {
       owned = true;
       file = files.storage.create(FileNames.values(id), new Placement.Values());
       out = new FileOutput(file, counter);
     }
-    slots.add(new Slot(sequence, out.position(), keyLength, Checksum.of(key, 0, keyLength)));
-    out.buffer().put(key, 0, keyLength);
+    slots.add(new Slot(sequence, out.position(), key.length, Checksum.of(key, 0, key.length)));
+    out.buffer().put(key, 0, key.length);
     out.put(ByteBuffer.wrap(value), 0, value.length);
     out.skipSection();
   }

@@ -36,18 +36,12 @@ public final class ValueFile implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public byte[] read(long sequence, byte[] key, int keyLength, Address address) {
+  public byte[] read(long sequence, byte[] key, Address address) {
     Layout open = layout();
     Content content = open.content();
     try {
       return Fetch.checked(
-          content::read,
-          origin,
-          open.locate(sequence, address),
-          run.bytes(),
-          key,
-          keyLength,
-          address);
+          content::read, origin, open.locate(sequence, address), run.bytes(), key, address);
     } catch (RuntimeException | InternalError e) {
       content.requireIntact();
       throw e;

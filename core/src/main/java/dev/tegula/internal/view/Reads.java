@@ -42,7 +42,7 @@ public final class Reads {
     int stripe = View.stripe();
     View view = views.pin(stripe);
     try {
-      Lookup lookup = new Lookup(key, sequenceOf(snapshot));
+      Lookup lookup = views.order.lookup(key, sequenceOf(snapshot));
       view.get(lookup);
       counters.addFilterResults(lookup);
       if (sampler != null && lookup.searched > 1) {
@@ -57,6 +57,23 @@ public final class Reads {
   /** Opens a scan of the keys from {@code from} to before {@code to}, null being the end. */
   public Scan scan(
       byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
+    if (views.order.isHashed()) {
+      throw new UnsupportedOperationException(
+          "This store's strategy hashes its keys, so it has no key order to scan in. Use scanUnordered, or convert the store to any other strategy, such as leveled.");
+    }
+    if (!views.scanned) {
+      views.scanned = true;
+    }
+    return open(from, to, direction, snapshot);
+  }
+
+  /** Opens a scan of every key, in the store's own order. */
+  public Scan scanUnordered(Snapshots.@Nullable Hold snapshot) {
+    return open(new byte[0], null, Direction.FORWARD, snapshot);
+  }
+
+  private Scan open(
+      byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
     int stripe = View.stripe();
     View view = views.pin(stripe);
     Scan scan;
@@ -65,6 +82,7 @@ public final class Reads {
       LiveKeys keys = new LiveKeys(view, sequence, from, to, direction);
       scan =
           new Scan(
+              views.order,
               keys,
               new ScanValues(view, keys, prefetch),
               done -> {

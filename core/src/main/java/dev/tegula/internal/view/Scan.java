@@ -1,6 +1,7 @@
 package dev.tegula.internal.view;
 
 import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.threads.Rethrown;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +20,7 @@ public final class Scan {
   private static final int CLOSED = 2;
 
   private final AtomicInteger state = new AtomicInteger(IDLE);
+  private final KeyOrder order;
   private final LiveKeys keys;
   private final ScanValues values;
   private final Consumer<Scan> onClose;
@@ -27,7 +29,8 @@ public final class Scan {
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
-  Scan(LiveKeys keys, ScanValues values, Consumer<Scan> onClose) {
+  Scan(KeyOrder order, LiveKeys keys, ScanValues values, Consumer<Scan> onClose) {
+    this.order = order;
     this.values = values;
     this.keys = keys;
     this.onClose = onClose;
@@ -62,7 +65,7 @@ public final class Scan {
     if (state.get() == CLOSED) {
       throw Closed.cursor();
     }
-    return current().copyKey();
+    return order.userKey(current());
   }
 
   public byte[] value() {
@@ -87,7 +90,7 @@ public final class Scan {
   public void seek(byte[] key) {
     enter();
     try {
-      keys.seek(key);
+      keys.seek(order.treeKey(key));
       values.reset();
       current = null;
       failure = null;

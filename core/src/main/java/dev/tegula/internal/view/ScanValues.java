@@ -65,7 +65,7 @@ final class ScanValues implements AutoCloseable {
     boolean timed = scout == null && prefetch.enabled() && (suspicion > 0 || --untimed < 0);
     long start = timed ? prefetch.scheduler().nanoTime() : 0;
     byte[] value =
-        view.sourceOf(entry.sequence).read(entry.sequence, entry.key, entry.keyLength, address);
+        view.sourceOf(entry.sequence).read(entry.sequence, view.order.userKey(entry), address);
     if (timed) {
       untimed = TIME_EVERY;
       suspicion =
@@ -103,7 +103,10 @@ final class ScanValues implements AutoCloseable {
         if (address != null) {
           warmer.add(
               new Warmer.Request(
-                  view.sourceOf(entry.sequence), entry.sequence, entry.keyLength, address),
+                  view.sourceOf(entry.sequence),
+                  entry.sequence,
+                  entry.keyLength - view.order.prefix(),
+                  address),
               lead.size());
         }
       }

@@ -3,6 +3,7 @@ package dev.tegula.internal.view;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.entry.MergingCursor;
 import dev.tegula.internal.entry.ValueSource;
@@ -22,13 +23,15 @@ public final class View {
       Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
   private static final int STRIDE = 32;
 
+  public final KeyOrder order;
   final List<Unflushed> unflushed;
 
   private final Memtable[] memtables;
   private final Stored stored;
   private final AtomicIntegerArray pins = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
 
-  View(List<Unflushed> unflushed, Stored stored) {
+  View(KeyOrder order, List<Unflushed> unflushed, Stored stored) {
+    this.order = order;
     this.unflushed = List.copyOf(unflushed);
     this.memtables = unflushed.stream().map(Unflushed::memtable).toArray(Memtable[]::new);
     this.stored = stored;
@@ -63,8 +66,7 @@ public final class View {
     stored.layers().get(lookup);
     Address address = lookup.address;
     if (address != null) {
-      lookup.value =
-          sourceOf(lookup.sequence).read(lookup.sequence, lookup.key, lookup.key.length, address);
+      lookup.value = sourceOf(lookup.sequence).read(lookup.sequence, lookup.userKey, address);
     }
   }
 

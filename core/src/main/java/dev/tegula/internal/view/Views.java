@@ -1,6 +1,7 @@
 package dev.tegula.internal.view;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.threads.Cleanup;
 import java.time.Duration;
@@ -8,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,15 +31,23 @@ public final class Views {
   /** Something that has left the current view: how to tell who has it, and how to free it. */
   public record Garbage(Predicate<View> isIn, Runnable free) {}
 
-  private final View closed = new View(List.of(), Stored.EMPTY);
+  public final KeyOrder order;
+
+  private final View closed;
   private final Runnable onGarbage;
   private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
   private final List<View> replaced = new ArrayList<>();
   private final List<Garbage> garbage = new ArrayList<>();
-  private volatile View current = new View(List.of(), Stored.EMPTY);
+  private volatile View current;
+
+  /** Whether any range has been scanned, after which memtables are worth keeping sorted. */
+  public volatile boolean scanned;
 
   /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
-  public Views(Runnable onGarbage) {
+  public Views(KeyOrder order, Runnable onGarbage) {
+    this.order = order;
+    this.closed = new View(order, List.of(), Stored.EMPTY);
+    this.current = new View(order, List.of(), Stored.EMPTY);
     this.onGarbage = onGarbage;
   }
 
@@ -63,12 +72,12 @@ public final class Views {
     }
   }
 
-  /** Runs work with the current view pinned. */
-  public void pinning(Consumer<View> work) {
+  /** Returns the outcome of work that needs the current view pinned. */
+  public <T> T pinning(Function<View, T> work) {
     int stripe = View.stripe();
     View view = pin(stripe);
     try {
-      work.accept(view);
+      return work.apply(view);
     } finally {
       unpin(view, stripe);
     }
@@ -84,7 +93,7 @@ public final class Views {
     List<Unflushed> unflushed = new ArrayList<>(current.unflushed);
     unflushed.add(0, fresh);
     unfreed.add(fresh.memtable());
-    replace(new View(unflushed, current.stored()));
+    replace(new View(order, unflushed, current.stored()));
   }
 
   /** Shows a commit, in place of a flushed memtable, if any, and of some files. */
@@ -92,7 +101,9 @@ public final class Views {
       Stored stored, @Nullable Unflushed flushed, List<Garbage> dropped) {
     List<Unflushed> unflushed = new ArrayList<>(current.unflushed);
     unflushed.remove(flushed);
-    replace(new View(unflushed, stored)); // First, since garbage must never be in the current view.
+    replace(
+        new View(
+            order, unflushed, stored)); // First, since garbage must never be in the current view.
     if (flushed != null) {
       retire(flushed);
     }

@@ -33,8 +33,8 @@ class BytesTest {
       @ForAll("keys") byte[] before, @ForAll("keys") byte[] key) {
     byte[] joined = com.google.common.primitives.Bytes.concat(before, key, before);
 
-    assertThat(KeyHash.of(joined, before.length, before.length + key.length))
-        .isEqualTo(KeyHash.of(key, 0, key.length));
+    assertThat(KeyHash.of(1, 0, -1).of(joined, before.length, before.length + key.length))
+        .isEqualTo(KeyHash.of(1, 0, -1).of(key, 0, key.length));
   }
 
   @Property

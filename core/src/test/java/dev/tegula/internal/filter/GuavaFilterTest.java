@@ -44,7 +44,7 @@ class GuavaFilterTest {
     long[] hashes =
         IntStream.range(0, 200_000)
             .mapToObj(Data::key)
-            .mapToLong(key -> KeyHash.of(key, 0, key.length))
+            .mapToLong(key -> KeyHash.of(1, 0, -1).of(key, 0, key.length))
             .toArray();
     Encoder out = new Encoder();
     FilterKind.GUAVA.write(hashes, 100_000, 10, out);

@@ -6,46 +6,97 @@ import static dev.tegula.testing.Data.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.spi.Key;
+import dev.tegula.testing.Seeds;
 import dev.tegula.testing.Threads;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Random;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 
 class MemtableTest {
-  /** A capacity of one gives one hash bucket, so that gets fall back on the skip list. */
-  @ParameterizedTest
-  @ValueSource(longs = {1, 1 << 20})
-  void writersThatRaceForTheSameKeysLoseNoVersion(long capacity) {
-    int threads = 4;
-    int keys = 20_000;
-    try (Memtable memtable = new Memtable(capacity)) {
-      int[] staged = new int[threads * keys];
-      for (int i = 0; i < staged.length; i++) {
-        Batch batch = new Batch();
-        batch.add(key(i / threads * 7919L % keys), encode(i + 1));
-        staged[i] = memtable.stage(batch, i + 1, Memtable.NO_THRESHOLD);
-      }
+  private static final KeyOrder ORDER = new KeyOrder(1, false, -1);
 
+  private static void put(Memtable memtable, byte[] key, long sequence) {
+    Batch batch = new Batch();
+    batch.add(key, encode(sequence));
+    memtable.link(memtable.stage(batch, sequence, Memtable.NO_THRESHOLD), 0);
+  }
+
+  private static List<Key> keys(EntryCursor cursor) {
+    List<Key> keys = new ArrayList<>();
+    for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
+      keys.add(Key.of(entry.copyKey()));
+    }
+    return keys;
+  }
+
+  /** Keys of zeroes and few other bytes differ late, or only in length. */
+  @Test
+  void keysComeInOrderWheneverSortingBegins() {
+    Seeds.spend(
+        50,
+        "memtables",
+        seed -> {
+          Random random = new Random(seed);
+          NavigableSet<Key> model = new TreeSet<>();
+          int sortFrom = random.nextInt(600);
+          try (Memtable memtable = new Memtable(1 << 16, ORDER)) {
+            for (int n = 1; n <= 400; n++) {
+              byte[] key = new byte[random.nextInt(20)];
+              for (int i = 0; i < key.length; i++) {
+                key[i] = (byte) (random.nextInt(8) > 0 ? 0 : random.nextBoolean() ? 1 : 0x80);
+              }
+              if (n >= sortFrom) {
+                memtable.keepSorted();
+              }
+              put(memtable, key, n);
+              model.add(Key.of(key));
+              if (n % 50 == 0) {
+                assertThat(keys(memtable.versionsAt(n, Direction.FORWARD)))
+                    .isEqualTo(List.copyOf(model));
+                assertThat(keys(memtable.versionsAt(n, Direction.REVERSE)))
+                    .isEqualTo(List.copyOf(model.descendingSet()));
+              }
+            }
+          }
+          return 1;
+        });
+  }
+
+  @Test
+  void readersSeeEveryPublishedKeyWhileTheWriterStartsSorting() {
+    int count = 40_000;
+    AtomicInteger published = new AtomicInteger();
+    try (Memtable memtable = new Memtable(1 << 22, ORDER)) {
       Threads.race(
-          threads,
+          3,
           thread -> {
-            for (int i = thread; i < staged.length; i += threads) {
-              memtable.link(staged[i], 0);
-              Lookup lookup = new Lookup(key(i / threads * 7919L % keys), i + 1);
+            for (int n = 1; thread == 0 && n <= count; n++) {
+              if (n == count / 2) {
+                memtable.keepSorted();
+              }
+              put(memtable, key(n * 7919L % count), n);
+              published.set(n);
+            }
+            for (int seen = 0; thread > 0 && seen < count; ) {
+              seen = published.get();
+              assertThat(keys(memtable.versionsAt(seen, Direction.FORWARD)))
+                  .hasSize(seen)
+                  .isSorted();
+              Lookup lookup = ORDER.lookup(key(seen * 7919L % count), seen);
               memtable.get(lookup);
-              assertThat(decode(lookup.value)).isEqualTo(i + 1);
+              assertThat(decode(lookup.value)).isEqualTo(seen);
             }
           });
-
-      EntryCursor cursor = memtable.allVersions();
-      int seen = 0;
-      for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next(), seen++) {
-        assertThat(entry.copyKey()).isEqualTo(key(seen / threads));
-        assertThat((entry.sequence - 1) % threads).isEqualTo(threads - 1 - seen % threads);
-      }
-      assertThat(seen).isEqualTo(staged.length);
     }
   }
 }

@@ -33,7 +33,7 @@ class KernelStoreTest {
 
   /** Cleaning is eager, since filling even these small devices would take long. */
   @ParameterizedTest
-  @CsvSource({"leveled", "wisckey", "lwc", "gear", "smrdb"})
+  @CsvSource({"leveled", "wisckey", "lwc", "lsm-trie", "gear", "smrdb"})
   void keepsWhatItWasGiven(String strategy) throws Exception {
     for (KernelDevices.Target target : KernelDevices.targets()) {
       if (target.storage().equals("libzbc")

@@ -144,6 +144,7 @@ class PressureTest {
     "1000, table.size, 1K",
     "1000, strategy, wisckey",
     "1000, strategy, lwc",
+    "1000, strategy, lsm-trie",
     "1000, strategy, gear",
     "1000, strategy, smrdb"
   })

@@ -1,4 +1,4 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -45,6 +45,11 @@ final class Index {
       ordered &= Block.TRAILER < size && size < 2L * Batch.MAX_VALUE && bound(i) <= bound(i + 1);
     }
     checkArgument(ordered, "the index is out of order");
+  }
+
+  /** Returns the length of the prefix that separators omit. */
+  static int prefixOf(byte[] first, byte[] last) {
+    return Bytes.sharedPrefix(first, 0, first.length, last, 0, last.length);
   }
 
   int blocks() {

@@ -1,4 +1,4 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
@@ -76,8 +76,7 @@ final class BlockWriter {
     }
     block.putInt(valueBytes);
     block.putInt(prefix);
-    block.putByte(count);
-    block.putByte(count >>> 8);
+    block.putShort(count);
     block.putByte(Block.UNCOMPRESSED);
     out.endSection();
     keys.clear();

@@ -1,28 +1,33 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.Filter;
 import dev.tegula.internal.format.Backing;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
-import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
-import dev.tegula.internal.format.Slice;
+import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
-import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open table, safe for any number of threads until it is closed.
+ * An open sorted table.
  *
  * <p>A mapped block is checked when it is first read. Readers share the record of that without a
  * lock, since a lost update only means that a block is checked again.
  */
-final class TableReader implements AutoCloseable {
+public final class SortedReader implements RunReader {
+  public static final int MIN_SIZE = Footer.SIZE;
+
+  final byte[] firstKey;
+  final byte[] lastKey;
+
   private final Content content;
   private final @Nullable ByteBuffer mapping;
   private final Origin origin;
@@ -30,16 +35,19 @@ final class TableReader implements AutoCloseable {
   private final Filter filter;
   private final int[] checked;
 
-  private TableReader(Content content, Origin origin, Table table) {
+  /** Reads a table. It owns the content once this returns. */
+  public SortedReader(Content content, Origin origin, Run run) {
+    this.firstKey = run.span().first().toByteArray();
+    this.lastKey = run.span().last().toByteArray();
     this.content = content;
     this.mapping = content.mapping();
     this.origin = origin;
-    Footer footer = Footer.read(content, table.run(), origin);
-    int length = (int) footer.metadataLength(table.run());
+    Footer footer = Footer.read(content, run, origin);
+    int length = (int) footer.metadataLength(run);
     int split = footer.indexLength();
     ByteBuffer metadata = content.resident(footer.dataLength(), length);
     try {
-      int prefix = Table.sharedPrefix(table.firstKey, table.lastKey);
+      int prefix = Index.prefixOf(firstKey, lastKey);
       index =
           new Index(
               metadata.slice(0, split).order(LITTLE_ENDIAN),
@@ -53,48 +61,23 @@ final class TableReader implements AutoCloseable {
     checked = new int[index.blocks() / Integer.SIZE + 1];
   }
 
-  static TableReader open(Storage storage, Table table, boolean mapped) {
-    Run run = table.run();
-    Origin origin = new Origin(storage.location(), FileNames.table(run.file()), run.offset());
-    long length = Math.max(run.bytes(), Footer.SIZE);
-    Content content =
-        Content.of(Slice.of(storage.open(origin.name()), run.offset()), length, mapped, origin);
-    try {
-      return new TableReader(content, origin, table);
-    } catch (RuntimeException | Error e) {
-      content.close();
-      throw e;
-    }
+  @Override
+  public boolean mayContain(Lookup lookup) {
+    return filter.mayContain(lookup.hash);
   }
 
-  /** Offers the lookup the newest version that it may see. Its key must be in the table's span. */
-  void get(Lookup lookup) {
-    try {
-      search(lookup);
-      content.requireIntact();
-    } catch (RuntimeException | InternalError e) {
-      content.requireIntact();
-      throw e;
-    }
-  }
-
-  private void search(Lookup lookup) {
-    if (!filter.mayContain(lookup.hash)) {
-      lookup.filterNegatives++;
-      return;
-    }
+  @Override
+  public boolean search(Lookup lookup) {
     Block block = new Block();
     int number = index.blockOf(lookup.key);
     load(number, block);
     int i = block.lowerBound(lookup.key);
     if (i == block.count() || !block.holds(i, lookup.key)) {
-      lookup.filterFalsePositives++;
-      return;
+      return false;
     }
-    lookup.filterPositives++;
     while (block.sequence(i) > lookup.visible) {
       if (!block.has(i, Block.HAS_OLDER)) {
-        return;
+        return true;
       }
       if (++i == block.count()) {
         load(++number, block);
@@ -102,9 +85,16 @@ final class TableReader implements AutoCloseable {
       }
     }
     block.offer(i, lookup);
+    return true;
   }
 
-  Backing backing() {
+  @Override
+  public EntryCursor cursor(Direction direction) {
+    return new SortedCursor(this, direction);
+  }
+
+  @Override
+  public Backing backing() {
     return content;
   }
 

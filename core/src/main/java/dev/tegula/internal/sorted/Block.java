@@ -1,9 +1,8 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
@@ -76,9 +75,8 @@ final class Block {
         throw origin.unknown("entry kind " + (bytes.get(at) & KIND_MASK));
       }
       checkArgument(
-          (bytes.get(at) & KIND_MASK) != Kind.ADDRESS.code()
-              || valueEnd(i) - valueAt(i) == Address.SIZE,
-          "an address has the wrong size");
+          Kind.of(bytes.get(at) & KIND_MASK).allows(valueEnd(i) - valueAt(i)),
+          "a value has the wrong size");
     }
   }
 

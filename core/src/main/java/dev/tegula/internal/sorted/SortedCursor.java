@@ -1,4 +1,4 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
@@ -7,8 +7,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a table. It reads nothing for a seek that leads away from the table's span. */
-final class TableCursor implements EntryCursor {
-  private final Table table;
+final class SortedCursor implements EntryCursor {
+  private final SortedReader table;
   private final boolean forward;
   private final Block block = new Block();
   private final Entry entry = new Entry();
@@ -20,8 +20,9 @@ final class TableCursor implements EntryCursor {
 
   private int newestSlot;
 
-  TableCursor(Table table, Direction direction) {
+  SortedCursor(SortedReader table, Direction direction) {
     this.table = table;
+    entry.backing = table.backing();
     this.forward = direction == Direction.FORWARD;
   }
 
@@ -51,12 +52,12 @@ final class TableCursor implements EntryCursor {
 
   private @Nullable Entry find(byte @Nullable [] key) {
     boolean atStart = key == null ? forward : Arrays.compareUnsigned(key, table.firstKey) <= 0;
-    boolean atEnd = key == null ? !forward : table.endsBefore(key, key.length);
+    boolean atEnd = key == null ? !forward : Arrays.compareUnsigned(table.lastKey, key) < 0;
     if (forward ? atEnd : atStart) {
       return null;
     }
-    entry.backing = table.reader().backing();
-    Index index = table.reader().index();
+
+    Index index = table.index();
     if (key == null || atStart || atEnd) {
       load(forward ? 0 : index.blocks() - 1);
       slot = forward ? 0 : block.count();
@@ -84,7 +85,7 @@ final class TableCursor implements EntryCursor {
 
   private @Nullable Entry following() {
     if (++slot == block.count()) {
-      if (number + 1 == table.reader().index().blocks()) {
+      if (number + 1 == table.index().blocks()) {
         return null;
       }
       load(number + 1);
@@ -117,7 +118,7 @@ final class TableCursor implements EntryCursor {
   }
 
   private void load(int target) {
-    table.reader().load(target, block);
+    table.load(target, block);
     number = target;
     block.readPrefix(entry);
   }

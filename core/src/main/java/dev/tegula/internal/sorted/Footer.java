@@ -1,4 +1,4 @@
-package dev.tegula.internal.table;
+package dev.tegula.internal.sorted;
 
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;

@@ -1,0 +1,220 @@
+package dev.tegula.compaction;
+
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Leveling;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.Shape;
+import dev.tegula.spi.Tree;
+import dev.tegula.spi.Waste;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * LSM-trie's policy. A container that is full deals its pile out among its eight children, so a
+ * compaction reads nothing below and a key is written once for each level.
+ *
+ * <p>A leaf grows a taller pile, and is split only if most of that is live. Merging a leaf where it
+ * is, when samples show enough garbage, is the one step that meets old versions and drops them.
+ */
+final class LsmTrie implements CompactionStrategy {
+  private static final long MIN_TABLE = 512;
+  private static final long MAX_TINY_TABLE = 16 << 10;
+
+  /** What rounding up to buckets and blocks can add to a table. */
+  private static final long TABLE_PADDING = 12 << 10;
+
+  private static final int FILTER_BYTES_PER_KEY = 2;
+
+  /**
+   * A leaf is merged once it holds this share of the limit itself. Until then garbage is sent down.
+   */
+  private static final double RIPE = 0.75;
+
+  /** A container this far over its limit takes no more. */
+  private static final double BLOCKING_PRESSURE = 2;
+
+  private final Leveling leveling;
+  private final long tableSize;
+  private final int trigger;
+  private final int maxHeight;
+  private final double garbageLimit;
+  private final long filterMemory;
+  private final Samples samples;
+  private final LastPass lastPass = new LastPass();
+  private Trie trie;
+
+  LsmTrie(Settings settings) {
+    leveling = new Leveling(settings);
+    tableSize = Math.max(MIN_TABLE, settings.get(Shape.TABLE_SIZE));
+    trigger = settings.get(Shape.LEVEL0_TRIGGER);
+    maxHeight = settings.get(LsmTrieProvider.HEIGHT);
+    garbageLimit = settings.get(LsmTrieProvider.GARBAGE) / 100.0;
+    filterMemory =
+        LsmTrieProvider.isBucketed(settings)
+            ? settings.get(LsmTrieProvider.FILTER_MEMORY)
+            : Long.MAX_VALUE;
+    samples = new Samples(garbageLimit);
+    trie = new Trie(Math.min(tableSize / 2, MAX_TINY_TABLE));
+  }
+
+  @Override
+  public Optional<Plan> next(Tree tree) {
+    trie = trie.advance(tree);
+    List<Container> full =
+        Stream.concat(trie.inner().stream(), trie.leaves().stream())
+            .filter(container -> pressure(container) >= 1)
+            .sorted(Comparator.comparingDouble(container -> -pressure(container)))
+            .toList();
+    return first(full, container -> relieve(tree, container))
+        .or(() -> cluster(tree))
+        .or(() -> first(trie.leaves(), leaf -> collect(tree, leaf)));
+  }
+
+  private static Optional<Plan> first(
+      Collection<Container> containers, Function<Container, Optional<Plan>> planner) {
+    for (Container container : containers) {
+      Optional<Plan> plan = planner.apply(container);
+      if (plan.isPresent()) {
+        return plan;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Returns how full a container is, 1 being its limit. Siblings fill at the same rate, so each has
+   * a limit of its own, or they would all be due at once.
+   */
+  private double pressure(Container container) {
+    double tables = (double) container.bytes() / tableSize;
+    if (container.level() == 0) {
+      return Math.max(tables / Container.FAN_OUT, (double) container.height() / trigger);
+    }
+    double height = maxHeight * (1 - container.birthOrder() / 24.0);
+    if (!trie.isLeaf(container)) {
+      return Math.max(tables / (4.5 + container.birthOrder()), container.height() / height);
+    }
+    boolean stuck = tables >= height && !container.isDivisible();
+    return Math.max(stuck ? 0 : tables, container.height()) / height;
+  }
+
+  private Optional<Plan> relieve(Tree tree, Container container) {
+    if (container.isBusy(tree)) {
+      return Optional.empty();
+    }
+    if (container.level() == 0 || !trie.isLeaf(container)) {
+      return push(tree, container);
+    }
+    Optional<Waste> waste = samples.current(container);
+    if (waste.isEmpty()) {
+      return Optional.of(samples.ask(trie, container));
+    }
+    boolean outgrown =
+        waste.get().own() < 0.5 && container.bytes() >= tableSize && container.isDivisible();
+    return outgrown ? push(tree, container) : Optional.of(merge(container));
+  }
+
+  /** Returns the plan that splits a container, or one that makes room for that in a child. */
+  private Optional<Plan> push(Tree tree, Container container) {
+    if (container.isBusy(tree)) {
+      return Optional.empty();
+    }
+    List<Container> blocking =
+        trie.children(container).stream()
+            .filter(child -> child.height() >= maxHeight || pressure(child) >= BLOCKING_PRESSURE)
+            .toList();
+    if (!blocking.isEmpty()) {
+      return first(blocking, child -> relieve(tree, child));
+    }
+    samples.forget(container);
+    return Optional.of(container.split(2 * tableSize));
+  }
+
+  private Plan merge(Container leaf) {
+    samples.forget(leaf);
+    return leaf.merge(tableSize);
+  }
+
+  /** While too many filters would be in memory, moves those of the leaf with most to a cluster. */
+  private Optional<Plan> cluster(Tree tree) {
+    long keys =
+        Stream.concat(trie.inner().stream(), trie.leaves().stream())
+            .mapToLong(Container::unclusteredKeys)
+            .sum();
+    if (keys * FILTER_BYTES_PER_KEY <= filterMemory) {
+      return Optional.empty();
+    }
+    return trie.leaves().stream()
+        .filter(leaf -> leaf.level() > 0 && leaf.unclusteredKeys() > 0 && !leaf.isBusy(tree))
+        .max(Comparator.comparingLong(Container::unclusteredKeys))
+        .map(leaf -> new Plan.Summarize(leaf.pile()));
+  }
+
+  /** Returns the next step towards keeping the garbage over a leaf's keys within the limit. */
+  private Optional<Plan> collect(Tree tree, Container leaf) {
+    if (!samples.isSuspect(trie, leaf) || leaf.isBusy(tree)) {
+      return Optional.empty();
+    }
+    Optional<Waste> waste = samples.current(leaf).filter(found -> found.total() >= garbageLimit);
+    if (waste.isPresent() && waste.get().own() >= RIPE * garbageLimit) {
+      return Optional.of(merge(leaf));
+    }
+    Optional<Container> densest =
+        trie.ancestors(leaf).stream()
+            .max(
+                Comparator.comparingDouble(
+                    above -> Math.scalb((double) above.entries(), Container.BITS * above.level())));
+    if (waste.isEmpty() || densest.isEmpty()) {
+      return Optional.of(samples.ask(trie, leaf));
+    }
+    Optional<Plan> plan = push(tree, densest.get());
+    plan.ifPresent(unused -> samples.forgetExcesses());
+    return plan;
+  }
+
+  @Override
+  public void sampled(Plan.Sample sample, Waste waste) {
+    samples.answer(sample, waste);
+  }
+
+  @Override
+  public Optional<Plan> purge(Tree tree, Horizon horizon) {
+    trie = trie.advance(tree);
+    for (Container container : trie.inner()) {
+      if (container.pile().stream().anyMatch(horizon::covers)) {
+        return push(tree, container);
+      }
+    }
+    Horizon last = lastPass.of(horizon, tree);
+    return trie.leaves().stream()
+        .filter(
+            leaf ->
+                leaf.pile().stream().anyMatch(last::mayShrink)
+                    || Container.overlap(leaf.pile().stream().filter(horizon::covers).toList()) > 1)
+        .filter(leaf -> !leaf.isBusy(tree))
+        .findFirst()
+        .map(this::merge);
+  }
+
+  @Override
+  public boolean stalls(Tree tree) {
+    return leveling.stalls(tree);
+  }
+
+  /** What is above a container can all reach it before it is rewritten, if hashes collide. */
+  @Override
+  public long largestPlan(Tree tree) {
+    trie = trie.advance(tree);
+    long largest =
+        Stream.concat(trie.inner().stream(), trie.leaves().stream())
+            .mapToLong(container -> (long) trie.withInherited(container, Container::bytes))
+            .reduce(0, Math::max);
+    return largest + largest / 16 + Container.FAN_OUT * TABLE_PADDING;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.tegula.internal.hashed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.format.Checksum;
+import dev.tegula.internal.format.Content;
+import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Stamp;
+import dev.tegula.spi.Run;
+import java.nio.ByteBuffer;
+
+/**
+ * The end of a hashed table, which says where everything else is.
+ *
+ * <pre>
+ * table:   large items | zeroes | buckets | unplaced items | filters | checksum u32
+ *          | overflow index | migrations | checksum u32 | trailer | checksum u32 | stamp
+ * trailer: run id u64 | offset of the buckets u64 | offset of the filters u64 | buckets u32
+ *          | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
+ * </pre>
+ */
+record Trailer(
+    long runId,
+    long bucketsAt,
+    long filtersAt,
+    int buckets,
+    int overflow,
+    int migrations,
+    Blooms blooms) {
+  /** Of a migration: source u16, destination u16, mark u32. */
+  static final int MIGRATION = 8;
+
+  private static final int FIELDS = 45;
+
+  /** With its checksum and the stamp. */
+  static final int SIZE = FIELDS + Integer.BYTES + Stamp.SIZE;
+
+  void writeTo(FileOutput out) {
+    Encoder fields = out.buffer();
+    fields.putLong(runId);
+    fields.putLong(bucketsAt);
+    fields.putLong(filtersAt);
+    fields.putInt(buckets);
+    fields.putInt(overflow);
+    fields.putInt(migrations);
+    fields.putInt(blooms.slicing().count);
+    fields.putInt(blooms.size());
+    fields.putByte(blooms.probes());
+    out.endSection();
+    Stamp.HASHED.writeTo(fields);
+  }
+
+  /** Reads the trailer of a table whose stamp has been checked. */
+  static Trailer read(Content content, Run run, Origin origin) {
+    long at = Math.max(run.bytes() - SIZE, 0);
+    byte[] bytes = new byte[FIELDS + Integer.BYTES];
+    content.read(at, bytes);
+    ByteBuffer fields = Bytes.wrap(bytes);
+    Checksum.verify(fields, 0, FIELDS, origin, at);
+    try {
+      Trailer trailer =
+          new Trailer(
+              fields.getLong(),
+              fields.getLong(),
+              fields.getLong(),
+              fields.getInt(),
+              fields.getInt(),
+              fields.getInt(),
+              new Blooms(
+                  Slicing.of(run.span(), fields.getInt()), fields.getInt(), fields.get() & 0xFF));
+      checkArgument(trailer.describes(run), "the trailer is not that of this table");
+      return trailer;
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(at, e.getMessage());
+    }
+  }
+
+  private boolean describes(Run run) {
+    return runId == run.id()
+        && (bucketsAt | filtersAt | buckets | overflow | migrations) >= 0
+        && bucketsAt <= filtersAt - (long) buckets * Bucket.SIZE
+        && indexLength() < Integer.MAX_VALUE - Integer.BYTES
+        && indexAt() + indexLength() + Integer.BYTES + SIZE == run.bytes();
+  }
+
+  /** Returns where the overflow index starts. */
+  long indexAt() {
+    return filtersAt + blooms.bytes() + Integer.BYTES;
+  }
+
+  /** Returns the size of the overflow index and the migrations together. */
+  long indexLength() {
+    return (long) overflow * Overflow.SLOT + (long) migrations * MIGRATION;
+  }
+}

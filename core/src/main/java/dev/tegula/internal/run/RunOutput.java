@@ -1,0 +1,101 @@
+package dev.tegula.internal.run;
+
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.format.FileOutput;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.WritableFile;
+import java.util.function.LongConsumer;
+
+/** One run on its way to the end of a file, and the tally that will describe it. */
+public final class RunOutput implements AutoCloseable {
+  /** An append starts on a page of its own, so that tearing it harms nothing before. */
+  public static final int PAGE = 4 << 10;
+
+  /** Where a run goes, and whether to pad it so that another can follow. */
+  public record Start(long id, long file, long offset, boolean padded) {}
+
+  public final FileOutput out;
+
+  /** The last key that was counted. */
+  public final Entry last = new Entry();
+
+  private final Start start;
+  private final WritableFile file;
+  private byte[] firstKey = {};
+  private long room = Long.MAX_VALUE;
+  private int keys;
+  private long entries;
+  private long tombstones;
+  private long oldestSequence = Long.MAX_VALUE;
+  private long newestSequence;
+
+  public RunOutput(Start start, WritableFile file, LongConsumer written) {
+    this.start = start;
+    this.file = file;
+    this.out = new FileOutput(file, written);
+  }
+
+  /** Returns the distance from a size to the start of the next page. */
+  public static int gapAfter(long size) {
+    return Math.floorMod(-size, PAGE);
+  }
+
+  public long id() {
+    return start.id;
+  }
+
+  public void count(Entry entry, boolean newKey) {
+    if (entries++ == 0) {
+      room = file.room();
+      firstKey = entry.copyKey();
+    }
+    if (newKey) {
+      keys++;
+      last.setKey(entry);
+    }
+    tombstones += entry.kind == Kind.DELETE ? 1 : 0;
+    oldestSequence = Math.min(oldestSequence, entry.sequence);
+    newestSequence = Math.max(newestSequence, entry.sequence);
+  }
+
+  public int keys() {
+    return keys;
+  }
+
+  public byte[] firstKey() {
+    return firstKey;
+  }
+
+  /** Returns the most that the run can take and still be in one piece on storage. */
+  public long room() {
+    return room;
+  }
+
+  /** Writes zeroes, which no checksum covers, up to the next page. */
+  public void align() {
+    out.buffer().putZeroes(gapAfter(out.position()));
+    out.skipSection();
+  }
+
+  /** Syncs what was written, and describes it. */
+  public Run finish() {
+    long bytes = out.position();
+    if (start.padded) {
+      align();
+    }
+    out.drain();
+    file.flush();
+    file.sync();
+    Span span = new Span(Key.of(firstKey), Key.of(last.copyKey()));
+    return new Run(start.id, bytes, span, keys, entries, tombstones, oldestSequence, newestSequence)
+        .at(start.file, start.offset);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

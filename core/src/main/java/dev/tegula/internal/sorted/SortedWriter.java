@@ -1,0 +1,89 @@
+package dev.tegula.internal.sorted;
+
+import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.KeyOrder;
+import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.run.RunOutput;
+import dev.tegula.internal.run.RunWriter;
+import dev.tegula.spi.Run;
+import java.util.Arrays;
+
+/** Writes a sorted table, holding no more of it than its index and the hashes for its filter. */
+public final class SortedWriter implements RunWriter {
+  /** Bounds the heap that the filter's hashes take while a table is being written. */
+  private static final int MAX_KEYS = 1 << 20;
+
+  /** Covers the footer, and the fixed parts of a block, an index and a filter. */
+  private static final int SLACK = 256;
+
+  private final RunOutput run;
+  private final FileOutput out;
+  private final KeyOrder order;
+  private final FilterKind filter;
+  private final int filterBits;
+  private final BlockWriter block;
+  private final IndexWriter index = new IndexWriter();
+  private long[] hashes = new long[256];
+
+  public SortedWriter(RunOutput run, KeyOrder order, FilterKind filter, int filterBits) {
+    this.run = run;
+    this.out = run.out;
+    this.order = order;
+    this.filter = filter;
+    this.filterBits = filterBits;
+    this.block = new BlockWriter(out);
+  }
+
+  @Override
+  public void add(Entry entry, boolean newKey) {
+    int keys = run.keys();
+    if (keys == 0) {
+      index.addFirst(entry);
+    }
+    if (newKey) {
+      if (keys == hashes.length) {
+        hashes = Arrays.copyOf(hashes, 2 * keys);
+      }
+      hashes[keys] = order.hash(entry);
+    } else {
+      block.markOlderFollows();
+    }
+    if (!block.hasRoomFor(entry)) {
+      block.finish();
+      index.add(out.position(), run.last, entry);
+    }
+    run.count(entry, newKey);
+    block.add(entry, !newKey);
+  }
+
+  @Override
+  public boolean isFull(long targetBytes, Entry next) {
+    return out.position() >= targetBytes
+        || run.keys() >= MAX_KEYS
+        || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room());
+  }
+
+  /** Returns a little more than the table would take if it ended after one more entry. */
+  private long sizeWith(Entry next) {
+    return out.position()
+        + block.pendingBytes()
+        + 2L * next.keyLength
+        + next.valueLength
+        + index.bytes()
+        + (long) run.keys() * filterBits / Byte.SIZE
+        + SLACK;
+  }
+
+  @Override
+  public Run finish() {
+    block.finish();
+    long dataLength = out.position();
+    index.writeTo(out.buffer(), Index.prefixOf(run.firstKey(), run.last.copyKey()), dataLength);
+    int indexLength = (int) (out.position() - dataLength);
+    filter.write(hashes, run.keys(), filterBits, out.buffer());
+    out.endSection();
+    new Footer(run.id(), dataLength, indexLength, index.blocks(), filter).writeTo(out);
+    return run.finish();
+  }
+}

@@ -5,6 +5,9 @@ module dev.tegula {
   requires io.netty.common;
   requires java.management;
   requires jdk.unsupported;
+  requires jdk.jfr;
+  requires static com.github.luben.zstd_jni;
+  requires static org.lz4.java;
   requires transitive micrometer.core;
   requires static transitive org.jspecify;
 

@@ -1,6 +1,14 @@
 package dev.tegula;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that refuse bad input before anything is written. */
@@ -30,5 +38,51 @@ final class Arguments {
               + " bytes is over the limit of 256 MiB. Split it over several keys.");
     }
     return value;
+  }
+
+  /** Returns a time that must be positive, rounded up. */
+  static long millis(Duration time, String name) {
+    checkArgument(
+        !present(time, name).isNegative() && !time.isZero(),
+        "The argument '%s' must be positive, not %s.",
+        name,
+        time);
+    return time.toSeconds() >= Long.MAX_VALUE / 1000
+        ? Long.MAX_VALUE
+        : time.plusNanos(999_999).toMillis();
+  }
+
+  static long expiry(Instant instant) {
+    return present(instant, "expiry").getEpochSecond() >= Long.MAX_VALUE / 1000
+        ? Kind.NEVER
+        : instant.isBefore(Instant.EPOCH) ? 0 : instant.toEpochMilli();
+  }
+
+  /** Returns entries that are checked, and whose keys are copied, as they are taken. */
+  static Iterator<Map.Entry<byte[], byte[]>> ascending(
+      Iterator<? extends Map.Entry<byte[], byte[]>> entries) {
+    present(entries, "entries");
+    return new Iterator<>() {
+      private byte @Nullable [] previous;
+      private long count;
+
+      @Override
+      public boolean hasNext() {
+        return entries.hasNext();
+      }
+
+      @Override
+      public Map.Entry<byte[], byte[]> next() {
+        Map.Entry<byte[], byte[]> entry = present(entries.next(), "entry");
+        byte[] key = key(entry.getKey()).clone();
+        count++;
+        checkArgument(
+            previous == null || Arrays.compareUnsigned(previous, key) < 0,
+            "Key number %s of the load is not after the one before it. Sort the keys as unsigned bytes, with no repeats.",
+            count);
+        previous = key;
+        return Map.entry(key, value(entry.getValue()));
+      }
+    };
   }
 }

@@ -1,6 +1,21 @@
 package dev.tegula;
 
+import dev.tegula.internal.entry.Entry;
+
+import com.google.common.collect.AbstractIterator;
+import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.view.Leaks;
 import dev.tegula.internal.view.Scan;
+import java.lang.ref.Reference;
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks a range of keys in one direction, as they were when it was opened.
@@ -16,16 +31,25 @@ import dev.tegula.internal.view.Scan;
  * <p>It is for one thread at a time, and holds the memtables and files of its moment until it is
  * closed. After that, or once its store is closed, its methods throw {@link IllegalStateException}.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
 public final class Cursor implements AutoCloseable {
   private final Scan scan;
+  private final Leaks.Watch watch;
 
-  Cursor(Scan scan) {
+  Cursor(Scan scan, Leaks leaks) {
     this.scan = scan;
+    this.watch = leaks.watch(this, "cursor", scan::close);
+  }
+
+  /** Keeps the cursor from being taken for lost in the midst of its last call. */
+  private <T> T fenced(T result) {
+    Reference.reachabilityFence(this);
+    return result;
   }
 
   /** Moves to the next entry, and returns false if there is none. */
   public boolean next() {
-    return scan.next();
+    return fenced(scan.next());
   }
 
   /**
@@ -34,7 +58,7 @@ public final class Cursor implements AutoCloseable {
    * @throws IllegalStateException unless the last move was a {@link #next} that returned true
    */
   public byte[] key() {
-    return scan.key();
+    return fenced(scan.key());
   }
 
   /**
@@ -43,7 +67,18 @@ public final class Cursor implements AutoCloseable {
    * @throws IllegalStateException unless the last move was a {@link #next} that returned true
    */
   public byte[] value() {
-    return scan.value();
+    return fenced(scan.value());
+  }
+
+  /**
+   * Returns when the current entry expires, if it does.
+   *
+   * @throws IllegalStateException unless the last move was a {@link #next} that returned true
+   */
+  public Optional<Instant> expiry() {
+    long expiry = scan.expiry();
+    return fenced(
+        expiry == Kind.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(expiry)));
   }
 
   /**
@@ -52,11 +87,28 @@ public final class Cursor implements AutoCloseable {
    */
   public void seek(byte[] key) {
     scan.seek(Arguments.present(key, "key"));
+    Reference.reachabilityFence(this);
+  }
+
+  /** Returns the entries that {@link #next} would yield. Closing the stream closes the cursor. */
+  public Stream<Map.Entry<byte[], byte[]>> stream() {
+    Iterator<Map.Entry<byte[], byte[]>> entries =
+        new AbstractIterator<>() {
+          @Override
+          protected Map.@Nullable Entry<byte[], byte[]> computeNext() {
+            return Cursor.this.next() ? Map.entry(key(), value()) : endOfData();
+          }
+        };
+    return StreamSupport.stream(
+            Spliterators.spliteratorUnknownSize(entries, Spliterator.ORDERED | Spliterator.NONNULL),
+            false)
+        .onClose(this::close);
   }
 
   /** Lets go of the store's memory and files. Closing again does nothing. */
   @Override
   public void close() {
-    scan.close();
+    watch.close();
+    Reference.reachabilityFence(this);
   }
 }

@@ -1,14 +1,17 @@
 package dev.tegula;
 
 import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.engine.Host;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
+import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +23,22 @@ import org.jspecify.annotations.Nullable;
  * value threshold and log directory, and uses them again unless they are set.
  */
 public final class Options {
-  final @Nullable MeterRegistry registry;
+  /** The options that are objects rather than text. */
+  record Attachments(
+      @Nullable MeterRegistry registry, InstantSource clock, @Nullable Budget budget) {}
 
+  final Attachments attachments;
   private final SortedMap<String, String> values;
 
-  Options(Map<String, String> values, @Nullable MeterRegistry registry) {
+  Options(Map<String, String> values, Attachments attachments) {
     this.values = Collections.unmodifiableSortedMap(new TreeMap<>(values));
-    this.registry = registry;
+    this.attachments = attachments;
+  }
+
+  Host newHost() {
+    Budget budget = attachments.budget;
+    return Host.real(
+        attachments.clock, budget == null ? null : budget.commons, attachments.registry);
   }
 
   /** Returns a builder with nothing set. */
@@ -49,7 +61,9 @@ public final class Options {
   public Builder toBuilder() {
     Builder builder = builder();
     builder.values.putAll(values);
-    builder.registry = registry;
+    builder.registry = attachments.registry;
+    builder.clock = attachments.clock;
+    builder.budget = attachments.budget;
     return builder;
   }
 
@@ -62,7 +76,7 @@ public final class Options {
   public boolean equals(@Nullable Object other) {
     return other instanceof Options that
         && values.equals(that.values)
-        && Objects.equals(registry, that.registry);
+        && attachments.equals(that.attachments);
   }
 
   @Override
@@ -79,6 +93,8 @@ public final class Options {
   public static final class Builder {
     private final Map<String, String> values = new TreeMap<>();
     private @Nullable MeterRegistry registry;
+    private InstantSource clock = InstantSource.system();
+    private @Nullable Budget budget;
 
     private Builder() {}
 
@@ -183,9 +199,11 @@ public final class Options {
       return set(Keys.FILTER_BITS, bits);
     }
 
-    /** Sets the compression of new tables. The default is {@code none}. */
+    /**
+     * Sets the compression of new tables: {@code none}, the default, {@code lz4} or {@code zstd}.
+     */
     public Builder compression(String name) {
-      return set(Keys.COMPRESSION, name);
+      return set(Shape.COMPRESSION, name);
     }
 
     /** Sets the kind of storage. By default it is chosen from the path. */
@@ -223,6 +241,41 @@ public final class Options {
       return set(Keys.LOG_DIRECTORY, directory);
     }
 
+    /** Sets the heap for decoded blocks, if the store has no budget. The default is 32 MiB. */
+    public Builder compressionCache(long bytes) {
+      return set(Keys.COMPRESSION_CACHE, bytes);
+    }
+
+    /** Opens a store that exists only for reading, and changes none of its files. */
+    public Builder readOnly(boolean readOnly) {
+      return set(StorageProvider.READ_ONLY, readOnly);
+    }
+
+    /**
+     * Makes a write that stalls for so long throw {@link StoreStalledException}. By default it
+     * waits.
+     */
+    public Builder writeTimeout(Duration timeout) {
+      return set(Keys.WRITE_TIMEOUT, Arguments.millis(timeout, "timeout") + "ms");
+    }
+
+    /** Records where each cursor and snapshot is opened, to report those that are never closed. */
+    public Builder leaksTrace(boolean trace) {
+      return set(Keys.LEAKS_TRACE, trace);
+    }
+
+    /** Sets the clock by which keys expire. The default is the system's. */
+    public Builder clock(InstantSource clock) {
+      this.clock = Arguments.present(clock, "clock");
+      return this;
+    }
+
+    /** Takes memory and threads from a budget. By default a store has its own. */
+    public Builder budget(Budget budget) {
+      this.budget = Arguments.present(budget, "budget");
+      return this;
+    }
+
     /** Shows the store's meters on a registry while it is open. By default there are none. */
     public Builder meterRegistry(MeterRegistry registry) {
       this.registry = Arguments.present(registry, "registry");
@@ -231,7 +284,7 @@ public final class Options {
 
     /** Returns the options set so far. */
     public Options build() {
-      return new Options(values, registry);
+      return new Options(values, new Attachments(registry, clock, budget));
     }
   }
 }

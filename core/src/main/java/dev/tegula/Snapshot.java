@@ -1,46 +1,29 @@
 package dev.tegula;
 
-import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.view.Leaks;
 import dev.tegula.internal.view.Snapshots;
-import org.jspecify.annotations.Nullable;
+import java.lang.ref.Reference;
 
 /**
- * A store as it was at one moment. It is thread-safe.
+ * A store as it was at one moment, in which nothing expires. It is thread-safe, and its cursors may
+ * outlive it.
  *
  * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees.
  */
-public final class Snapshot implements AutoCloseable {
-  private final Store store;
-  private final Snapshots.Hold hold;
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
+public final class Snapshot extends StoreReader implements AutoCloseable {
+  private final Leaks.Watch watch;
 
-  Snapshot(Store store, Snapshots.Hold hold) {
-    this.store = store;
-    this.hold = hold;
-  }
-
-  /** Returns the value that a key had, or null if it had none. */
-  public byte @Nullable [] get(byte[] key) {
-    return store.get(key, hold);
-  }
-
-  /** Returns a cursor over a range, from its first key. It may outlive the snapshot. */
-  public Cursor scan(KeyRange range) {
-    return store.scan(range, Direction.FORWARD, hold);
-  }
-
-  /** Returns a cursor over a range, from its last key. It may outlive the snapshot. */
-  public Cursor scanReverse(KeyRange range) {
-    return store.scan(range, Direction.REVERSE, hold);
-  }
-
-  /** Returns a cursor as {@link Store#scanUnordered} does. It may outlive the snapshot. */
-  public Cursor scanUnordered() {
-    return store.scanUnordered(hold);
+  Snapshot(Engine engine, Snapshots.Hold hold) {
+    super(engine, hold);
+    watch = engine.leaks().watch(this, "snapshot", hold::release);
   }
 
   /** Lets go of the versions. Later reads throw {@link IllegalStateException}. */
   @Override
   public void close() {
-    hold.release();
+    watch.close();
+    Reference.reachabilityFence(this);
   }
 }

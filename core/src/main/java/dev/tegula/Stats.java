@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.spi.Level;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
@@ -72,7 +73,9 @@ public final class Stats {
     /** After a crash or a failed write, the old log had to reach tables before a new one began. */
     LOG,
     /** The zones were nearly full, and garbage had to be reclaimed first. */
-    SPACE
+    SPACE,
+    /** The stores of a {@link Budget} had used all its memory. */
+    BUDGET
   }
 
   private final ToLongFunction<Operation> operations;
@@ -89,6 +92,7 @@ public final class Stats {
   private final long flushes;
   private final long compactions;
   private final long failures;
+  private final long leaks;
   private final Tree tree;
   private final int memtables;
   private final long memtableBytes;
@@ -96,6 +100,7 @@ public final class Stats {
   private final long deadValueBytes;
   private final int snapshots;
   private final int cursors;
+  private final int rangeDeletes;
   private final List<Zone> zones;
   private final long zoneResets;
   private final long usableBytes;
@@ -115,6 +120,7 @@ public final class Stats {
     flushes = counters.flushes.sum();
     compactions = counters.compactions.sum();
     failures = counters.failures.sum();
+    leaks = counters.leaks.sum();
     tree = gauges.tree();
     memtables = gauges.memtables();
     memtableBytes = gauges.memtableBytes();
@@ -122,6 +128,7 @@ public final class Stats {
     deadValueBytes = gauges.deadValueBytes();
     snapshots = gauges.snapshots();
     cursors = gauges.cursors();
+    rangeDeletes = gauges.rangeDeletes();
     zones = gauges.zones().map(Zones::list).orElse(List.of());
     zoneResets = gauges.zones().map(Zones::resets).orElse(0L);
     usableBytes = gauges.usableBytes();
@@ -204,6 +211,21 @@ public final class Stats {
   /** Returns how many background jobs failed. */
   public long failures() {
     return failures;
+  }
+
+  /** Returns how many cursors and snapshots were released because no one had closed them. */
+  public long leaks() {
+    return leaks;
+  }
+
+  /** Returns how many range deletes are kept beside the tables, until those no longer need them. */
+  public int rangeDeletes() {
+    return rangeDeletes;
+  }
+
+  /** Returns how many entries a level holds, old versions and deletions included. */
+  public long levelEntries(int level) {
+    return level(level).runs().stream().mapToLong(Run::entries).sum();
   }
 
   /** Returns the number of levels, down to the deepest that holds anything. */

@@ -3,12 +3,17 @@ package dev.tegula;
 import dev.tegula.Stats.Operation;
 import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.config.Keys;
+import dev.tegula.internal.copy.Checkpoint;
+import dev.tegula.internal.copy.Filling;
+import dev.tegula.internal.copy.Verification;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.engine.Host;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.engine.Site;
+import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.Kind;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,22 +32,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Keys may have up to 64 KiB and values up to 256 MiB, and either may be empty. Any method
  * throws {@link IllegalArgumentException} for an argument that is null or too large, {@link
- * IllegalStateException} after {@link #close}, and {@link StoreException} if storage fails. A write
- * that throws {@code StoreException} took effect whole or not at all.
+ * IllegalStateException} after {@link #close} or for a write to a read-only store, and {@link
+ * StoreException} if storage fails. A write that throws {@code StoreException} took effect whole or
+ * not at all.
  */
-public final class Store implements AutoCloseable {
-  final Engine engine;
-  private final Counters counters;
+public final class Store extends StoreReader implements AutoCloseable {
   private final Committer committer;
   private final Durability durability;
   private final Options options;
 
   Store(Engine engine, Options given) {
-    this.engine = engine;
-    this.counters = engine.counters();
+    super(engine, null);
     this.committer = engine.committer();
     this.durability = engine.config().get(Keys.DURABILITY, Durability.class);
-    this.options = new Options(engine.config().asMap(), given.registry);
+    this.options = new Options(engine.config().asMap(), given.attachments);
   }
 
   /** Opens the store at a path with the options that it has kept, or creates one with defaults. */
@@ -62,40 +65,55 @@ public final class Store implements AutoCloseable {
   public static Store open(Path path, Options options) {
     Arguments.present(path, "path");
     Arguments.present(options, "options");
-    return new Store(Engine.open(path, options.asMap(), Host.real(options.registry)), options);
+    return new Store(
+        Engine.open(path, options.asMap(), options.newHost(), Site.Purpose.USE), options);
   }
 
-  /** Returns the value of a key, or null if it has none. */
-  public byte @Nullable [] get(byte[] key) {
-    return get(key, null);
+  /** Returns a view of the store whose keys and values are of other types. */
+  public <K, V> TypedStore<K, V> typed(Codec<K> keys, Codec<V> values) {
+    return new TypedStore<>(
+        this, Arguments.present(keys, "keys"), Arguments.present(values, "values"));
   }
 
-  byte @Nullable [] get(byte[] key, Snapshots.@Nullable Hold snapshot) {
-    long start = counters.start();
-    byte[] value = engine.reads().get(Arguments.key(key), snapshot).value;
-    counters.finish(Operation.GET, start);
-    return value;
-  }
-
-  /** Sets the value of a key. */
+  /** Sets the value of a key, which then does not expire. */
   public void put(byte[] key, byte[] value) {
+    put(key, value, Kind.NEVER);
+  }
+
+  /**
+   * Sets the value of a key for a time, rounded up to milliseconds. After that the key is absent.
+   */
+  public void put(byte[] key, byte[] value, Duration timeToLive) {
+    put(
+        key,
+        value,
+        Batch.expiryAfter(engine.clock().millis(), Arguments.millis(timeToLive, "timeToLive")));
+  }
+
+  private void put(byte[] key, byte[] value, long expiry) {
     long start = counters.start();
-    committer.write(Arguments.key(key), Arguments.value(value), durability);
+    committer.write(Arguments.key(key), Arguments.value(value), expiry, durability);
     counters.finish(Operation.PUT, start);
   }
 
   /** Removes a key, if it is there. */
   public void delete(byte[] key) {
     long start = counters.start();
-    committer.write(Arguments.key(key), null, durability);
+    committer.write(Arguments.key(key), null, Kind.NEVER, durability);
     counters.finish(Operation.DELETE, start);
+  }
+
+  /** Removes every key of a range, at the cost of one write however many they are. */
+  public void deleteRange(KeyRange range) {
+    write(new WriteBatch().deleteRange(range));
   }
 
   /**
    * Replaces a key's value by a function of it, atomically against every other write.
    *
    * <p>The function gets null if the key is absent, and returns null to delete it. It may run more
-   * than once, and must not call the store. If it throws, nothing is written.
+   * than once, and must not call the store. If it throws, nothing is written. The key keeps any
+   * expiry that it has.
    *
    * @return the new value
    */
@@ -107,6 +125,17 @@ public final class Store implements AutoCloseable {
             Arguments.key(key).clone(), old -> checked(function.apply(old)), durability);
     counters.finish(Operation.UPDATE, start);
     return value;
+  }
+
+  /**
+   * Sets a key if it has the value expected, and returns whether it did. Null stands for no value,
+   * in both. The key keeps any expiry that it has.
+   */
+  public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
+    long start = counters.start();
+    boolean set = committer.compareAndSet(Arguments.key(key), expected, checked(value), durability);
+    counters.finish(Operation.UPDATE, start);
+    return set;
   }
 
   private static byte @Nullable [] checked(byte @Nullable [] value) {
@@ -124,7 +153,7 @@ public final class Store implements AutoCloseable {
     Arguments.present(durability, "durability");
     long start = counters.start();
     if (!batch.isEmpty()) {
-      committer.write(batch.writes, durability);
+      committer.write(batch.writes.at(engine.clock()), durability);
     } else if (durability == Durability.SYNC) {
       sync();
     } else {
@@ -134,50 +163,20 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Returns a cursor over a range as it is now, from its first key. The caller must close it.
+   * Writes entries straight to tables, past the log and the memtables. They become visible
+   * together, as one write that is made when the call ends and survives power loss. Other calls go
+   * on meanwhile.
    *
-   * @throws UnsupportedOperationException under {@code lsm-trie}, which gives up key order
+   * @param entries in ascending order of their keys, with no repeats. It must not close the store
+   * @throws IllegalArgumentException if they are not, in which case none is applied
    */
-  public Cursor scan(KeyRange range) {
-    return scan(range, Direction.FORWARD, null);
-  }
-
-  /**
-   * Returns a cursor over a range as it is now, from its last key. The caller must close it.
-   *
-   * @throws UnsupportedOperationException under {@code lsm-trie}, which gives up key order
-   */
-  public Cursor scanReverse(KeyRange range) {
-    return scan(range, Direction.REVERSE, null);
-  }
-
-  Cursor scan(KeyRange range, Direction direction, Snapshots.@Nullable Hold snapshot) {
-    Arguments.present(range, "range");
-    long start = counters.start();
-    Cursor cursor = new Cursor(engine.reads().scan(range.from, range.to, direction, snapshot));
-    counters.finish(Operation.SCAN, start);
-    return cursor;
-  }
-
-  /**
-   * Returns a cursor over every entry as it is now, under any strategy. The order is the store's
-   * own, and stays the same for its life, so {@link Cursor#seek} can resume a pass. The caller must
-   * close it.
-   */
-  public Cursor scanUnordered() {
-    return scanUnordered(null);
-  }
-
-  Cursor scanUnordered(Snapshots.@Nullable Hold snapshot) {
-    long start = counters.start();
-    Cursor cursor = new Cursor(engine.reads().scanUnordered(snapshot));
-    counters.finish(Operation.SCAN, start);
-    return cursor;
+  public void load(Iterator<? extends Map.Entry<byte[], byte[]>> entries) {
+    engine.load(Arguments.ascending(entries));
   }
 
   /** Returns the store as it is now, for several reads. The caller must close it. */
   public Snapshot snapshot() {
-    return new Snapshot(this, engine.snapshot());
+    return new Snapshot(engine, engine.snapshot());
   }
 
   /** Makes every write so far survive power loss. */
@@ -203,15 +202,46 @@ public final class Store implements AutoCloseable {
     engine.compact();
   }
 
+  /**
+   * Makes a durable copy of the store, which holds every write made before the call and opens by
+   * itself. Reads and writes go on meanwhile. On one file system most of it is hard links.
+   *
+   * @param path a new or empty directory, or a formatted drive
+   */
+  public void checkpoint(Path path) {
+    Checkpoint.write(engine, Arguments.present(path, "path"));
+  }
+
+  /**
+   * Copies the entries to a new store, which may have any strategy and storage. It does not open
+   * unless it is whole. Options that are unset are this store's, as far as they apply.
+   *
+   * @param path a new or empty directory, or a formatted drive
+   */
+  public void convert(Path path, Options options) {
+    Arguments.present(path, "path");
+    engine.requireOpen();
+    Map<String, String> chosen =
+        Filling.optionsFor(engine.config().kept(), Arguments.present(options, "options").asMap());
+    try (Filling filling =
+        new Filling(Engine.open(path, chosen, options.newHost(), Site.Purpose.FILL))) {
+      filling.copy(engine);
+    }
+  }
+
+  /**
+   * Reads all that has been written so far, checking every checksum, order and address.
+   *
+   * @throws CorruptionException for the first damage found
+   */
+  public void verify() {
+    Verification.run(engine);
+  }
+
   /** Returns a picture of the store's activity and shape. */
   public Stats stats() {
     engine.requireOpen();
     return new Stats(counters, engine);
-  }
-
-  /** Returns whether the store keeps its keys in order, and so can {@link #scan}. */
-  public boolean isOrdered() {
-    return !engine.order().isHashed();
   }
 
   /** Returns the options in effect, with every key set. */

@@ -1,6 +1,10 @@
 package dev.tegula;
 
 import dev.tegula.internal.entry.Batch;
+import dev.tegula.internal.entry.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 
 /**
  * Writes to apply together, in order, with {@link Store#write}.
@@ -19,8 +23,22 @@ public final class WriteBatch {
 
   /** Adds a put, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value) {
+    return put(key, value, Kind.NEVER);
+  }
+
+  /** Adds a put that expires so long after the batch is written, and returns this batch. */
+  public WriteBatch put(byte[] key, byte[] value, Duration timeToLive) {
+    return put(key, value, -Arguments.millis(timeToLive, "timeToLive"));
+  }
+
+  /** Adds a put that expires at an instant, to the millisecond, and returns this batch. */
+  public WriteBatch put(byte[] key, byte[] value, Instant expiry) {
+    return put(key, value, Arguments.expiry(expiry));
+  }
+
+  private WriteBatch put(byte[] key, byte[] value, long expiry) {
     requireRoom(Arguments.key(key).length + Arguments.value(value).length);
-    writes.add(key, value);
+    writes.add(key, value, expiry);
     return this;
   }
 
@@ -28,6 +46,18 @@ public final class WriteBatch {
   public WriteBatch delete(byte[] key) {
     requireRoom(Arguments.key(key).length);
     writes.add(key, null);
+    return this;
+  }
+
+  /**
+   * Adds the deletion of every key of a range, and returns this batch. Its bounds count as keys.
+   */
+  public WriteBatch deleteRange(KeyRange range) {
+    byte[] to = Arguments.present(range, "range").to;
+    requireRoom(Arguments.key(range.from).length + (to == null ? 0 : Arguments.key(to).length));
+    if (!Arrays.equals(range.from, to)) {
+      writes.addRange(range.from, to);
+    }
     return this;
   }
 

@@ -113,9 +113,9 @@ class PrefetchTest {
     latency = Duration.ofMillis(millis);
     try (Store store = open(threads);
         Cursor cursor = store.scan(KeyRange.all())) {
-      read(cursor, KEYS);
+      read(cursor, KEYS / 2);
 
-      assertThat(scheduler.runOne()).isFalse();
+      assertThat(readAhead()).isZero();
     }
   }
 

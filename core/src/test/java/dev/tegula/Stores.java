@@ -1,14 +1,17 @@
 package dev.tegula;
 
+import dev.tegula.internal.copy.Checkpoint;
+import dev.tegula.internal.copy.Filling;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Host;
+import dev.tegula.internal.engine.Site;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 
 /** Opens stores for tests, on storage and a scheduler of their choosing. */
 @SuppressWarnings("exports") // Tests are compiled into the module, but run on the class path.
@@ -21,12 +24,31 @@ public final class Stores {
 
   /** Opens a store that, if it is new, gets this id. */
   public static Store open(Storage storage, Scheduler scheduler, Options options, long newId) {
-    Function<String, Storage> noDirectories =
-        name -> {
-          throw new IllegalArgumentException("Simulated storage has no log directory.");
-        };
-    Host host = new Host(scheduler, noDirectories, () -> newId, Stores::hashMask, options.registry);
-    return new Store(Engine.open(storage, options.asMap(), host), options);
+    return new Store(
+        Engine.open(storage, options.asMap(), host(scheduler, options, newId), Site.Purpose.USE),
+        options);
+  }
+
+  private static Host host(Scheduler scheduler, Options options, long newId) {
+    Host real = options.newHost();
+    return new Host(
+        scheduler, real.clock(), () -> newId, Stores::hashMask, real.commons(), real.registry());
+  }
+
+  public static void checkpoint(Store store, Storage target) {
+    try (target) {
+      new Checkpoint(store.engine, target, "directory").write();
+    }
+  }
+
+  public static void convert(
+      Store store, Storage target, Scheduler scheduler, Options options, long newId) {
+    Map<String, String> chosen = Filling.optionsFor(store.engine.config().kept(), options.asMap());
+    try (Filling filling =
+        new Filling(
+            Engine.open(target, chosen, host(scheduler, options, newId), Site.Purpose.FILL))) {
+      filling.copy(store.engine);
+    }
   }
 
   /** A quarter of all ids leave a store with hashes of five bits, and some of those with none. */

@@ -3,10 +3,20 @@ package dev.tegula.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Printable;
+import dev.tegula.cli.store.CheckpointCommand;
+import dev.tegula.cli.store.CompactCommand;
+import dev.tegula.cli.store.ConvertCommand;
 import dev.tegula.cli.store.DeleteCommand;
+import dev.tegula.cli.store.ExportCommand;
 import dev.tegula.cli.store.FormatCommand;
 import dev.tegula.cli.store.GetCommand;
+import dev.tegula.cli.store.ImportCommand;
 import dev.tegula.cli.store.PutCommand;
+import dev.tegula.cli.store.SalvageCommand;
+import dev.tegula.cli.store.ScanCommand;
+import dev.tegula.cli.store.StatsCommand;
+import dev.tegula.cli.store.VerifyCommand;
 import dev.tegula.cli.store.ZonesCommand;
 import dev.tegula.cli.ycsb.YcsbCommand;
 import java.io.IOException;
@@ -28,6 +38,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
       PutCommand.class,
       GetCommand.class,
       DeleteCommand.class,
+      ScanCommand.class,
+      StatsCommand.class,
+      VerifyCommand.class,
+      CompactCommand.class,
+      CheckpointCommand.class,
+      ConvertCommand.class,
+      ExportCommand.class,
+      ImportCommand.class,
+      SalvageCommand.class,
       ZonesCommand.class,
       FormatCommand.class,
       YcsbCommand.class
@@ -38,7 +57,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     sortOptions = false,
     abbreviateSynopsis = true,
     exitCodeListHeading = "%nExit codes:%n",
-    exitCodeList = {"0:Success.", "1:The work failed.", "2:A bad argument.", "130:Interrupted."})
+    exitCodeList = {
+      "0:Success.",
+      "1:The work failed.",
+      "2:A bad argument or input file.",
+      "3:The store is damaged.",
+      "130:Interrupted."
+    })
 public final class Tegula {
   private Tegula() {}
 
@@ -57,7 +82,7 @@ public final class Tegula {
   private static int reportMisuse(ParameterException misuse, String[] args) {
     CommandLine command = misuse.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println("tegula: " + misuse.getMessage());
+    err.println(Printable.message("tegula: " + misuse.getMessage()));
     UnmatchedArgumentException.printSuggestions(misuse, err);
     err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
     return ExitCode.USAGE;
@@ -66,11 +91,11 @@ public final class Tegula {
   private static int reportFailure(Exception thrown, CommandLine command, ParseResult arguments)
       throws Exception {
     if (thrown instanceof Failure failure) {
-      command.getErr().println("tegula: " + failure.getMessage());
+      command.getErr().println(Printable.message("tegula: " + failure.getMessage()));
       return failure.exitCode();
     }
     if (thrown instanceof IOException) {
-      command.getErr().println("tegula: " + thrown);
+      command.getErr().println(Printable.message("tegula: " + thrown));
       return ExitCode.SOFTWARE;
     }
     throw thrown; // A bug, which deserves its stack trace.

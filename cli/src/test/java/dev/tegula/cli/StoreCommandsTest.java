@@ -4,15 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Store;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,60 +17,41 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StoreCommandsTest {
   @TempDir Path folder;
 
-  private record Outcome(int exitCode, String out, String err) {}
-
-  private static Outcome run(Object... arguments) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    StringWriter err = new StringWriter();
-    PrintStream real = System.out;
-    System.setOut(new PrintStream(out, true, UTF_8));
-    try {
-      int exitCode =
-          Tegula.commandLine()
-              .setErr(new PrintWriter(err))
-              .execute(Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
-      return new Outcome(
-          exitCode, out.toString(UTF_8).replace(System.lineSeparator(), "\n"), err.toString());
-    } finally {
-      System.setOut(real);
-    }
-  }
-
   @ParameterizedTest
   @CsvSource({"directory", "emulated-zones"})
   void putsGetsAndDeletes(String storage) throws IOException {
     Path store = folder.resolve("my store");
     String key = "@" + Files.writeString(folder.resolve("file"), "not the key");
-    assertThat(run("put", store, key, "grüße \"x\"", "-o", "storage=" + storage))
-        .isEqualTo(new Outcome(0, "", ""));
-    assertThat(run("put", store, "--", "-k", "").exitCode()).isZero();
-    assertThat(run("put", store, "--hex", "00ff", "C3A9").exitCode()).isZero();
-    assertThat(run("get", store, key).out()).isEqualTo("grüße \"x\"\n");
-    assertThat(run("get", store, "--", "-k").out()).isEqualTo("\n");
-    assertThat(run("get", store, "--hex", "00FF").out()).isEqualTo("c3a9\n");
-    assertThat(run("delete", store, key).exitCode()).isZero();
-    assertThat(run("get", store, key).exitCode()).isOne();
+    assertThat(Run.of("put", store, key, "grüße \"x\"", "-o", "storage=" + storage))
+        .isEqualTo(new Run(0, "", ""));
+    assertThat(Run.of("put", store, "--", "-k", "").exitCode()).isZero();
+    assertThat(Run.of("put", store, "--hex", "00ff", "C3A9").exitCode()).isZero();
+    assertThat(Run.of("get", store, key).out()).isEqualTo("grüße \"x\"\n");
+    assertThat(Run.of("get", store, "--", "-k").out()).isEqualTo("\n");
+    assertThat(Run.of("get", store, "--hex", "00FF").out()).isEqualTo("c3a9\n");
+    assertThat(Run.of("delete", store, key).exitCode()).isZero();
+    assertThat(Run.of("get", store, key).exitCode()).isOne();
   }
 
   @Test
   void aMistakeMakesNoStore() {
     Path missing = folder.resolve("missing");
     for (Path path : List.of(missing, folder)) {
-      assertThat(run("get", path, "k").err()).contains("no store at " + path);
-      assertThat(run("delete", path, "k").exitCode()).isOne();
-      assertThat(run("zones", path).exitCode()).isOne();
-      assertThat(run("format", path, "--yes").exitCode()).isOne();
+      assertThat(Run.of("get", path, "k").err()).contains("no store at " + path);
+      assertThat(Run.of("delete", path, "k").exitCode()).isOne();
+      assertThat(Run.of("zones", path).exitCode()).isOne();
+      assertThat(Run.of("format", path, "--yes").exitCode()).isOne();
     }
-    assertThat(run("put", missing, "--hex", "0g", "00").err()).contains("hexadecimal");
-    assertThat(run("put", missing, "\uFFFD", "v").err()).contains("locale");
-    assertThat(run("put", missing, "k", "v", "-o", "storag=x").err()).contains("storage");
-    assertThat(run("put", "", "k", "v").exitCode()).isEqualTo(2);
+    assertThat(Run.of("put", missing, "--hex", "0g", "00").err()).contains("hexadecimal");
+    assertThat(Run.of("put", missing, "\uFFFD", "v").err()).contains("locale");
+    assertThat(Run.of("put", missing, "k", "v", "-o", "storag=x").err()).contains("storage");
+    assertThat(Run.of("put", "", "k", "v").exitCode()).isEqualTo(2);
     assertThat(folder).isEmptyDirectory();
   }
 
   @Test
   void mapsZones() {
-    run(
+    Run.of(
         "put",
         folder,
         "k",
@@ -86,7 +62,7 @@ class StoreCommandsTest {
         "zone.size=1M",
         "-o",
         "zone.count=16");
-    assertThat(run("zones", folder).out())
+    assertThat(Run.of("zones", folder).out())
         .containsPattern("0-1 +journal")
         .containsPattern("writing +L0 +\\[#\\.{31}] +0%")
         .containsPattern("-15 +empty")
@@ -95,21 +71,21 @@ class StoreCommandsTest {
 
   @Test
   void saysWhenThereAreNoZones() {
-    run("put", folder, "k", "v");
-    assertThat(run("zones", folder).out()).contains("has no zones");
+    Run.of("put", folder, "k", "v");
+    assertThat(Run.of("zones", folder).out()).contains("has no zones");
   }
 
   @Test
   void formatErasesOnlyWhenToldAndNotWhileInUse() {
-    run("put", folder, "k", "v", "-o", "storage=emulated-zones");
-    Outcome asked = run("format", folder);
+    Run.of("put", folder, "k", "v", "-o", "storage=emulated-zones");
+    Run asked = Run.of("format", folder);
     assertThat(asked.out()).contains("a Tegula store of 2 files");
     assertThat(asked.err()).contains("--yes");
     try (Store store = Store.open(folder)) {
-      assertThat(run("format", folder, "--yes").err()).contains("already open");
+      assertThat(Run.of("format", folder, "--yes").err()).contains("already open");
       assertThat(store.get("k".getBytes(UTF_8))).asString(UTF_8).isEqualTo("v");
     }
-    assertThat(run("format", folder, "--yes").exitCode()).isZero();
-    assertThat(run("get", folder, "k").err()).contains("no value");
+    assertThat(Run.of("format", folder, "--yes").exitCode()).isZero();
+    assertThat(Run.of("get", folder, "k").err()).contains("no store");
   }
 }

@@ -63,7 +63,9 @@ final class Gear implements CompactionStrategy {
         }
       }
     }
-    return Optional.empty();
+    return isFree(tree, 0, Tree.MAX_DEPTH)
+        ? leveling.flatten(tree).map(plan -> claim(plan, 0, Tree.MAX_DEPTH))
+        : Optional.empty();
   }
 
   /** One plan at a time writes a level, so that it has one writing zone. */

@@ -24,7 +24,7 @@ final class LastPass {
               .mapToLong(Run::id)
               .reduce(0, Math::max);
       asked = horizon;
-      last = new Horizon(horizon.sequence(), newest + 1);
+      last = horizon.before(newest + 1);
     }
     return last;
   }

@@ -42,7 +42,8 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .filter(level -> isUnclaimed(tree, level))
         .flatMap(level -> relieve(tree, level).stream())
         .findFirst()
-        .or(() -> shortenReads(tree));
+        .or(() -> shortenReads(tree))
+        .or(() -> leveling.flatten(tree));
   }
 
   /** Thread 0 owns level 0, each later one the next two levels, and the last all the rest. */

@@ -72,8 +72,8 @@ final class LsmTrie implements CompactionStrategy {
             .sorted(Comparator.comparingDouble(container -> -pressure(container)))
             .toList();
     return first(full, container -> relieve(tree, container))
-        .or(() -> cluster(tree))
-        .or(() -> first(trie.leaves(), leaf -> collect(tree, leaf)));
+        .or(() -> first(trie.leaves(), leaf -> collect(tree, leaf)))
+        .or(() -> cluster(tree));
   }
 
   private static Optional<Plan> first(

@@ -3,6 +3,7 @@ package dev.tegula.compaction;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.StrategyProvider;
 import dev.tegula.spi.TableFormat;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class LsmTrieProvider implements StrategyProvider {
   public LsmTrieProvider() {}
 
   static boolean isBucketed(Settings settings) {
-    return settings.get(TABLES).equals("hashed");
+    return settings.get(TABLES).equals("hashed") && settings.get(Shape.COMPRESSION).equals("none");
   }
 
   @Override

@@ -182,8 +182,7 @@ final class Lwc implements CompactionStrategy {
         .filter(
             table ->
                 table.segments().stream().anyMatch(last::mayShrink)
-                    || table.segments().stream().filter(run -> run.id() < last.firstRun()).count()
-                        > 1)
+                    || table.segments().stream().filter(last::isUntried).count() > 1)
         .filter(table -> !table.isBusy(tree))
         .findFirst()
         .flatMap(table -> merge(tree, table));

@@ -30,12 +30,12 @@ final class Samples {
     }
   }
 
-  private record Question(Name name, long version, Size size) {}
+  private record Question(Plan.Sample sample, long version, Size size) {}
 
   private record Answer(Question question, Waste waste) {}
 
   private final double limit;
-  private final Map<Long, Question> asked = new HashMap<>();
+  private final Map<Name, Question> asked = new HashMap<>();
   private final Map<Name, Answer> answers = new HashMap<>();
 
   /** Keeps track of whether leaves, with what is above them, have more than this dead share. */
@@ -44,17 +44,18 @@ final class Samples {
   }
 
   Plan ask(Trie trie, Container leaf) {
-    asked.put(
-        leaf.pile().get(0).id(),
-        new Question(new Name(leaf), leaf.version(), new Size(trie, leaf)));
-    return new Plan.Sample(leaf.pile());
+    Plan.Sample sample = new Plan.Sample(leaf.pile());
+    asked.put(new Name(leaf), new Question(sample, leaf.version(), new Size(trie, leaf)));
+    return sample;
   }
 
   void answer(Plan.Sample sample, Waste waste) {
-    Question question = asked.remove(sample.inputs().get(0).id());
-    if (question != null) {
-      answers.put(question.name, new Answer(question, waste));
-    }
+    asked.forEach(
+        (name, question) -> {
+          if (question.sample.equals(sample)) {
+            answers.put(name, new Answer(question, waste));
+          }
+        });
   }
 
   /** Returns the waste in a leaf, if it was sampled as it is now. */
@@ -76,6 +77,7 @@ final class Samples {
 
   /** Drops what was known of a leaf that is about to be rewritten. */
   void forget(Container leaf) {
+    asked.remove(new Name(leaf));
     answers.remove(new Name(leaf));
   }
 

@@ -174,9 +174,9 @@ class LsmTrieStoreTest {
     long all = 0;
     for (byte[] file : Maps.filterKeys(disk.files(), name -> name.endsWith(".table")).values()) {
       ByteBuffer table = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
-      int trailer = file.length - 65;
-      for (int bucket = 0; bucket < table.getInt(trailer + 24); bucket++, all += PAGE) {
-        int at = (int) table.getLong(trailer + 8) + bucket * PAGE;
+      int trailer = file.length - 86;
+      for (int bucket = 0; bucket < table.getInt(trailer + 16); bucket++, all += PAGE) {
+        int at = (int) table.getLong(trailer) + bucket * PAGE;
         int count = table.getChar(at);
         used += count == 0 ? 0 : table.getChar(at + 8 + 3 * count - 2) & 0x7FFF;
       }

@@ -228,9 +228,11 @@ class LwcStoreTest {
   public static void main(String[] arguments) {
     try (Store store = Store.open(GOLDEN, options("level0.trigger", "1"))) {
       load(store, 20, 0);
-      IntStream.range(0, 10).forEach(n -> store.put(key(2L * n), value(2L * n + 1, 100)));
-      store.flush();
-      store.awaitIdle();
+      for (int round = 0; round < 2; round++) {
+        IntStream.range(0, 10).forEach(n -> store.put(key(2L * n), value(2L * n + 1, 100)));
+        store.flush();
+        store.awaitIdle();
+      }
     }
   }
 }

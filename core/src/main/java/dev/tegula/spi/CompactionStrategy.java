@@ -21,7 +21,10 @@ public interface CompactionStrategy {
    */
   Optional<Plan> purge(Tree tree, Horizon horizon);
 
-  /** Receives the outcome of a sample, while its runs are still busy. */
+  /**
+   * Receives the outcome of a sample. If snapshots kept some of what it met, it is reported again
+   * once they have closed.
+   */
   default void sampled(Plan.Sample sample, Waste waste) {}
 
   /** Returns whether writers should wait for compaction before they fill another memtable. */

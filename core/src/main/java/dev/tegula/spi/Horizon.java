@@ -1,21 +1,60 @@
 package dev.tegula.spi;
 
+import java.util.function.Predicate;
+
 /**
- * The moment when a full compaction was asked for. Later writes need not be compacted, which is
- * what lets it end.
- *
- * @param sequence the last write made before it
- * @param firstRun the lowest id that a run written after it can have
+ * The extent of a purge: the moment when it was asked for, and the keys that it is about. Later
+ * writes need not be compacted, which is what lets it end.
  */
-public record Horizon(long sequence, long firstRun) {
-  /** Returns whether the run holds any write from before the horizon. */
+public final class Horizon {
+  private final long sequence;
+  private final long firstRun;
+  private final Predicate<Run> concerned;
+  private final Predicate<Run> decayed;
+
+  /**
+   * Creates the horizon of a purge of all keys.
+   *
+   * @param sequence the last write made before it
+   * @param firstRun the lowest id that a run written after it can have
+   */
+  public Horizon(long sequence, long firstRun) {
+    this(sequence, firstRun, run -> true, run -> false);
+  }
+
+  /**
+   * Creates a horizon that concerns only some runs.
+   *
+   * @param decayed whether expiry or a range delete may have ended anything in a run
+   */
+  public Horizon(long sequence, long firstRun, Predicate<Run> concerned, Predicate<Run> decayed) {
+    this.sequence = sequence;
+    this.firstRun = firstRun;
+    this.concerned = concerned;
+    this.decayed = decayed;
+  }
+
+  /** Returns this horizon, counting all runs below an id as written before it. */
+  public Horizon before(long run) {
+    return new Horizon(sequence, run, concerned, decayed);
+  }
+
+  /** Returns whether the purge concerns the run, which holds a write from before the horizon. */
   public boolean covers(Run run) {
-    return run.oldestSequence() <= sequence;
+    return run.oldestSequence() <= sequence && concerned.test(run);
+  }
+
+  /** Returns whether the purge concerns the run, and has not rewritten it. */
+  public boolean isUntried(Run run) {
+    return run.id() < firstRun && concerned.test(run);
   }
 
   /** Returns whether rewriting the run could drop something that has not been tried already. */
   public boolean mayShrink(Run run) {
-    return run.id() < firstRun
-        && (run.tombstones() > 0 || run.offset() > 0 || run.entries() > run.keys());
+    return isUntried(run)
+        && (run.tombstones() > 0
+            || run.offset() > 0
+            || run.entries() > run.keys()
+            || decayed.test(run));
   }
 }

@@ -61,6 +61,11 @@ public final class Level {
         firstNode(node -> span.last().isBefore(node.span().first())));
   }
 
+  /** Returns the nodes that do not end before a key, in key order. */
+  public List<Node> from(Key key) {
+    return nodes.subList(firstNode(node -> !node.span().last().isBefore(key)), nodes.size());
+  }
+
   private int firstNode(Predicate<Node> reached) {
     int low = 0;
     int high = nodes.size();

@@ -101,6 +101,23 @@ public final class Leveling {
             : merge(tree, inputs, level + 1));
   }
 
+  /** Returns a plan that merges a stack below level 0, as another strategy may have left. */
+  public Optional<Plan> flatten(Tree tree) {
+    for (int level = 1; level < tree.depth(); level++) {
+      if (tree.level(level).runs().size() > tree.level(level).nodes().size()) {
+        List<Node> stacks =
+            nodes(
+                tree,
+                level,
+                node -> node.runs().size() > 1 && node.runs().stream().noneMatch(tree::isBusy));
+        if (!stacks.isEmpty()) {
+          return Optional.of(merge(tree, stacks.get(0).runs(), level));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
     int bottom = Math.max(1, tree.depth() - 1);

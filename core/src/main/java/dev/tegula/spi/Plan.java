@@ -86,7 +86,8 @@ public sealed interface Plan {
 
     /**
      * At the end of the file of a run, which is not read. It must not be an input, and all the runs
-     * of its file are busy meanwhile. The file stays until the last of them has gone.
+     * of its file are busy meanwhile. The file stays until the last of them has gone. If the file
+     * did not begin as a {@link Band}, a new one does.
      */
     record Append(Run host) implements Home {}
   }

@@ -15,6 +15,10 @@ public final class Shape {
   /** How many runs level 0 gathers before it is compacted. */
   public static final Setting<Integer> LEVEL0_TRIGGER = Setting.count("level0.trigger", 4, 1, 1000);
 
+  /** How the blocks of new tables are compressed. Buckets never are. */
+  public static final Setting<String> COMPRESSION =
+      Setting.choice("compression", "none", "lz4", "zstd");
+
   /** How many plans the engine runs at once. */
   public static final Setting<Integer> COMPACTION_THREADS =
       Setting.count("compaction.threads", 2, 1, 256);

@@ -22,6 +22,11 @@ public interface Storage extends AutoCloseable {
     return new DirectoryStorage(path);
   }
 
+  /** Returns the same, heeding {@link StorageProvider#READ_ONLY}. */
+  static Storage directory(Path path, Settings settings) {
+    return new DirectoryStorage(path, settings.get(StorageProvider.READ_ONLY));
+  }
+
   /**
    * Returns the names present, whoever made them. Before {@link #lock} it changes nothing, though
    * it may take the lock of a storage that exists already.
@@ -56,6 +61,14 @@ public interface Storage extends AutoCloseable {
 
   /** Renames a file, which may be open for writing, atomically replacing any called {@code to}. */
   void rename(String from, String to);
+
+  /**
+   * Gives other storage a synced file that will never change, without copying it, if that can be
+   * done. Returns whether it was.
+   */
+  default boolean link(String name, Storage into) {
+    return false;
+  }
 
   /** Deletes a closed file, if it exists. */
   void delete(String name);

@@ -8,7 +8,6 @@ import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
-import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.run.RunOutput;
@@ -20,7 +19,6 @@ import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
-import dev.tegula.spi.TableFormat;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.SimulatedDisk;
 import java.util.HashMap;
@@ -40,20 +38,19 @@ public final class TableTarget {
   private TableTarget() {}
 
   private static TableFiles files(Storage storage, KeyOrder order, boolean mapped) {
-    return new TableFiles(
-        storage, new Formats(TableFormat.BUCKETED, order, FilterKind.GUAVA, 10, mapped));
+    return new TableFiles(storage, Formats.plain(order, mapped));
   }
 
   /** Items of one size fill two buckets unevenly enough that some migrate or overflow. */
   private static Run writeHashed() {
     try (Storage storage = HASHED_DISK.storage();
-        Memtable memtable = new Memtable(1 << 20, BY_HASH)) {
+        Memtable memtable = new Memtable(1 << 20, 1 << 20, BY_HASH)) {
       storage.lock();
       Batch batch = new Batch();
       IntStream.range(0, 15).forEach(i -> batch.add(Data.key(i), new byte[490]));
       memtable.link(memtable.stage(batch, 1, Memtable.NO_THRESHOLD), 0);
       TableFiles files = files(storage, BY_HASH, true);
-      try (RunOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), written -> {})) {
+      try (RunOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
         RunWriter writer = files.formats.writer(out);
         EntryCursor cursor = memtable.allVersions();
         for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {

@@ -21,7 +21,7 @@ public final class ValuesTarget {
   private static final int COUNT = 4;
   private static final byte[] VALUE = Data.value(0, 10);
   private static final Address ADDRESS =
-      new Address(0, VALUE.length, Checksum.of(VALUE, 0, VALUE.length));
+      new Address(0, 0, VALUE.length, Checksum.of(VALUE, 0, VALUE.length));
   private static final int SLOTS_AT = COUNT * (Data.key(0).length + VALUE.length);
   private static final byte[] FILE = pack();
   private static final ValueRun RUN = new ValueRun(false, 1, FILE.length, 1, COUNT);
@@ -51,7 +51,12 @@ public final class ValuesTarget {
       for (int i = 1; i <= COUNT; i++) {
         int sequence = i;
         byte[] key = Data.key(i);
-        input.read(() -> assertThat(file.read(sequence, key, ADDRESS)).isEqualTo(VALUE));
+        input.read(
+            () ->
+                assertThat(
+                        file.read(
+                            key, new Address(sequence, 0, ADDRESS.length(), ADDRESS.checksum())))
+                    .isEqualTo(VALUE));
       }
       input.read(
           () ->

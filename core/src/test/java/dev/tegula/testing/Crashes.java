@@ -25,21 +25,21 @@ import java.util.stream.Stream;
  * in turn, and the recovered store must keep a new synced write.
  */
 final class Crashes {
-  private static final State.Write PROBE = new State.Write("probe", "written after recovery");
+  private static final State.Put PROBE = new State.Put("probe", "written after recovery", null);
 
   /** The odds against a second power cut at each operation of a recovery. */
   private static final int RECOVERY_ODDS = 12;
 
   private final Simulation simulation;
-  private final Map<String, String> fixed;
+
   private final Dice dice;
   private final Random random;
   private long count;
   private Throwable failure;
 
-  Crashes(long seed, Simulation simulation, Map<String, String> fixed) {
+  Crashes(long seed, Simulation simulation) {
     this.simulation = simulation;
-    this.fixed = fixed;
+
     this.dice = new Dice(~seed);
     this.random = new Random(dice.below(Integer.MAX_VALUE));
   }
@@ -116,12 +116,20 @@ final class Crashes {
     return simulation.medium.over(disk.storage(), random);
   }
 
-  /** Takes passing options only, since a new shape would mean compacting the whole tree. */
+  /**
+   * Takes mostly passing options, since a new shape or threshold would mean rewriting the whole
+   * tree.
+   */
   private Store open(Storage storage, Map<String, String> options) {
     options.keySet().removeIf(key -> key.startsWith("level") || key.startsWith("table"));
-    options.putAll(fixed);
+    if (!dice.oneIn(4)) {
+      options.remove("values.threshold");
+    }
+    options.putAll(simulation.fixed);
     return Stores.open(
-        storage, new SeededScheduler(random.nextLong(), () -> {}), Options.from(options));
+        storage,
+        new SeededScheduler(random.nextLong(), () -> {}),
+        Options.from(options).toBuilder().clock(simulation.promises.clock).build());
   }
 
   static void assertNoOrphans(Store store, Storage storage) {

@@ -33,15 +33,16 @@ final class Damage {
     Map<String, String> chosen = dice.options();
     chosen.putAll(fixed);
     chosen.put("memtable.size", "8K");
-    options = Options.from(chosen);
+    ManualClock clock = new ManualClock();
+    options = Options.from(chosen).toBuilder().clock(clock).build();
     SimulatedDisk disk = new SimulatedDisk();
-    List<State.Write> writes = dice.writes(200);
-    List<State.Write> late = dice.writes(60);
+    List<State.Write> writes = dice.writes(200, clock.instant());
+    List<State.Write> late = dice.writes(60, clock.instant());
     try (Store store = open(disk)) {
-      writes.forEach(write -> store.write(History.batchOf(List.of(write))));
+      writes.forEach(write -> store.write(Writes.batchOf(List.of(write))));
       store.flush();
       store.awaitIdle();
-      late.forEach(write -> store.write(History.batchOf(List.of(write))));
+      late.forEach(write -> store.write(Writes.batchOf(List.of(write))));
       store.sync();
       killed = disk.files();
     }
@@ -108,9 +109,13 @@ final class Damage {
 
   private boolean isReported(Map<String, byte[]> files, String name) {
     SimulatedDisk disk = SimulatedDisk.holding(files);
+    boolean verified = false;
     try (Store store = open(disk)) {
       if (dice.oneIn(3)) {
         store.compact();
+      } else if (dice.oneIn(3)) {
+        store.verify();
+        verified = true;
       }
       if (dice.oneIn(2)) {
         expected
@@ -122,6 +127,7 @@ final class Damage {
       Promises.requireAmong(List.of(expected), State.of(store));
       return false;
     } catch (CorruptionException e) {
+      assertThat(verified).as("verify() missed %s", e).isFalse();
       if (isDirect()) {
         assertThat(e)
             .hasMessageContaining(name)

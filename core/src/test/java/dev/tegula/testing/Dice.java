@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,10 +15,14 @@ final class Dice {
 
   private final Random random;
   private final List<String> keys = new ArrayList<>();
+  private final boolean expires;
+  private final boolean erases;
   private int serial;
 
   Dice(long seed) {
     random = new Random(new SplittableRandom(seed).nextLong());
+    expires = !oneIn(3);
+    erases = !oneIn(3);
     List<String> prefixes = List.of("", letters(1), letters(9), letters(oneOf(3, 20, 300)));
     for (int count = oneOf(8, 60, 250); keys.size() < count; ) {
       keys.add(prefixes.get(below(prefixes.size())) + letters(below(oneOf(3, 12))));
@@ -65,10 +70,24 @@ final class Dice {
     return length == 0 ? "" : serial++ + letters(1).repeat(length);
   }
 
-  List<State.Write> writes(int count) {
-    return Stream.generate(() -> new State.Write(key(), oneIn(4) ? null : value()))
+  /** Returns a put or a deletion. In some histories, puts may expire soon after a time. */
+  State.Put put(Instant now) {
+    return new State.Put(
+        key(),
+        oneIn(4) ? null : value(),
+        expires && oneIn(4) ? now.plusSeconds(1 + below(6)) : null);
+  }
+
+  List<State.Write> writes(int count, Instant now) {
+    return Stream.<State.Write>generate(() -> erases && oneIn(25) ? erase() : put(now))
         .limit(count)
         .toList();
+  }
+
+  private State.Write erase() {
+    List<String> bounds = Stream.of(nearKey(), nearKey()).sorted().toList();
+    return new State.Erase(
+        bounds.get(0), oneIn(10) ? null : oneIn(2) ? bounds.get(0) + "\u00FF" : bounds.get(1));
   }
 
   /** Returns options for one open, under which the tree compacts constantly. */
@@ -85,6 +104,8 @@ final class Dice {
     options.put("values.threshold", oneOf(List.of("off", "off", "off", "0", "30", "500")));
     options.put("values.segment", "" + oneOf(300, 5000, 100_000));
     options.put("values.garbage", "" + oneOf(0, 0, 20, 60));
+    options.put("compression", oneOf(List.of("none", "none", "none", "none", "lz4", "zstd")));
+    options.put("compression.cache", "" + oneOf(0, 100_000));
     options.put("filter.bits", "" + oneOf(1, 10));
     options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
     options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));

@@ -1,40 +1,49 @@
 package dev.tegula.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.Durability;
+import com.google.common.collect.Lists;
+import dev.tegula.Options;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
+import dev.tegula.StoreReader;
 import dev.tegula.Stores;
-import dev.tegula.WriteBatch;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.testing.State.Write;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
 
 /** Random calls to every method of a store, with each answer checked against a model. */
 final class History implements AutoCloseable {
   private static final int MAX_HELD = 4;
 
+  /** Where a history's stores come from. */
+  interface Stage {
+    Store open(Options options);
+
+    /** Makes a checkpoint, or a conversion if there are options for one, and opens it. */
+    Store copy(Store store, Optional<Options> conversion);
+  }
+
   private record Held(Snapshot snapshot, State state) {}
 
   private final Dice dice;
-  private final Function<Map<String, String>, Store> opener;
+  private final Stage stage;
   private final Promises promises;
   private final List<Held> snapshots = new ArrayList<>();
   private final List<Walk> walks = new ArrayList<>();
   private Store store;
-  private Durability durability;
+  private Writes writes;
   private boolean opening;
 
   /** Prepares a history of a store that holds what the promises say. */
-  History(Dice dice, Promises promises, Function<Map<String, String>, Store> opener) {
+  History(Dice dice, Promises promises, Stage stage) {
     this.dice = dice;
     this.promises = promises;
-    this.opener = opener;
+    this.stage = stage;
   }
 
   /** Makes one random call, or opens the store if it is closed. */
@@ -45,13 +54,15 @@ final class History implements AutoCloseable {
     }
     int roll = dice.below(1000);
     if (roll < 520) {
-      write();
-    } else if (roll < 750) {
+      writes.makeOne();
+    } else if (roll < 740) {
       get();
-    } else if (roll < 900) {
+    } else if (roll < 890) {
       walk();
-    } else if (roll < 950) {
+    } else if (roll < 940) {
       snapshot();
+    } else if (roll < 950) {
+      promises.pass(Duration.ofSeconds(dice.oneOf(1, 3)));
     } else if (roll < 994) {
       maintain();
     } else {
@@ -59,17 +70,16 @@ final class History implements AutoCloseable {
     }
   }
 
-  private void open() {
-    opening = true;
-    store = opener.apply(dice.options());
-    durability =
-        Durability.valueOf(store.options().asMap().get("durability").toUpperCase(Locale.ROOT));
-    promises.opened(contents());
-    opening = false;
+  private Options options() {
+    return Options.from(dice.options()).toBuilder().clock(promises.clock).build();
   }
 
-  private State contents() {
-    return State.of(store);
+  private void open() {
+    opening = true;
+    store = stage.open(options());
+    writes = new Writes(store, dice, promises);
+    promises.opened(State.of(store));
+    opening = false;
   }
 
   /** Learns what became of the call that failed. Storage must work meanwhile. */
@@ -77,9 +87,9 @@ final class History implements AutoCloseable {
     walks.forEach(Walk::close);
     walks.clear();
     if (store != null && opening) {
-      promises.opened(contents());
+      promises.opened(State.of(store));
     } else if (store != null) {
-      promises.failed(contents());
+      promises.failed(State.of(store));
     }
     opening = false;
   }
@@ -89,72 +99,38 @@ final class History implements AutoCloseable {
     if (store == null) {
       open();
     }
-    write();
-  }
-
-  private void write() {
-    boolean batched = dice.oneIn(4);
-    List<Write> writes = dice.writes(batched ? 1 + dice.below(dice.oneOf(3, 12)) : 1);
-    Durability level = batched ? dice.oneOf(List.of(Durability.values())) : durability;
-    byte[] key = State.raw(writes.get(0).key());
-    byte[] value = State.raw(writes.get(0).value());
-    String before = promises.current().entries().get(writes.get(0).key());
-    promises.attempt(writes);
-    if (batched) {
-      store.write(batchOf(writes), level);
-    } else if (dice.oneIn(5)) {
-      byte[] result =
-          store.update(
-              key,
-              old -> {
-                assertThat(State.string(old)).isEqualTo(before);
-                return value;
-              });
-      assertThat(result).isEqualTo(value);
-    } else if (value == null) {
-      store.delete(key);
-    } else {
-      store.put(key, value);
-    }
-    promises.acknowledge(level);
-  }
-
-  static WriteBatch batchOf(List<Write> writes) {
-    WriteBatch batch = new WriteBatch();
-    for (Write write : writes) {
-      if (write.value() == null) {
-        batch.delete(State.raw(write.key()));
-      } else {
-        batch.put(State.raw(write.key()), State.raw(write.value()));
-      }
-    }
-    return batch;
+    writes.batch();
   }
 
   private void get() {
+    Held held = snapshots.isEmpty() || dice.oneIn(2) ? null : dice.oneOf(snapshots);
+    StoreReader reader = held == null ? store : held.snapshot;
+    Map<String, String> expected = (held == null ? promises.current() : held.state).entries();
     String key = dice.nearKey();
-    if (!snapshots.isEmpty() && dice.oneIn(2)) {
-      Held held = dice.oneOf(snapshots);
-      assertThat(State.string(held.snapshot.get(State.raw(key))))
-          .isEqualTo(held.state.entries().get(key));
+    if (dice.oneIn(8)) {
+      List<String> keys = List.of(key, dice.key(), dice.key());
+      assertThat(Lists.transform(reader.getAll(Lists.transform(keys, State::raw)), State::string))
+          .isEqualTo(Lists.transform(keys, expected::get));
+    } else if (dice.oneIn(8)) {
+      ByteBuffer buffer = ByteBuffer.allocate(dice.oneOf(2, 50, 10_000)).position(1);
+      String value = expected.get(key);
+      assertThat(reader.get(State.raw(key), buffer)).isEqualTo(value == null ? -1 : value.length());
+      assertThat(ISO_8859_1.decode(buffer.flip().position(1)).toString())
+          .isEqualTo(value == null || value.length() >= buffer.capacity() ? "" : value);
     } else {
-      assertThat(State.string(store.get(State.raw(key))))
-          .isEqualTo(promises.current().entries().get(key));
+      assertThat(State.string(reader.get(State.raw(key)))).isEqualTo(expected.get(key));
     }
   }
 
   private void walk() {
     if (walks.isEmpty() || dice.oneIn(2)) {
       Held held = snapshots.isEmpty() || dice.oneIn(2) ? null : dice.oneOf(snapshots);
-      KeyOrder order = Stores.order(store);
+      StoreReader reader = held == null ? store : held.snapshot;
+      State state = held == null ? promises.current() : held.state;
       walks.add(
-          order.isHashed() || dice.oneIn(8)
-              ? held == null
-                  ? new Walk(promises.current(), order, store.scanUnordered())
-                  : new Walk(held.state, order, held.snapshot.scanUnordered())
-              : held == null
-                  ? new Walk(dice, promises.current(), store::scan, store::scanReverse)
-                  : new Walk(dice, held.state, held.snapshot::scan, held.snapshot::scanReverse));
+          !reader.isOrdered() || dice.oneIn(8)
+              ? new Walk(state, Stores.order(store), reader.scanUnordered())
+              : new Walk(dice, state, reader::scan, reader::scanReverse));
     }
     dice.oneOf(walks).advance(dice);
     if (walks.size() > MAX_HELD || dice.oneIn(3)) {
@@ -171,22 +147,31 @@ final class History implements AutoCloseable {
   }
 
   private void maintain() {
-    switch (dice.below(8)) {
-      case 0, 1, 2 -> {
+    switch (dice.below(26)) {
+      case 0, 1, 2, 3, 4, 5, 6, 7 -> {
         store.sync();
         promises.synced();
       }
-      case 3, 4 -> {
+      case 8, 9, 10, 11, 12 -> {
         store.flush();
         promises.synced();
         assertThat(store.stats().memtables()).isZero();
       }
-      case 5 -> {
+      case 13, 14, 15 -> {
         store.compact();
         promises.synced();
       }
-      case 6 -> store.awaitIdle();
-      default -> Promises.requireAmong(List.of(promises.current()), contents());
+      case 16, 17, 18 -> store.awaitIdle();
+      case 19 -> store.verify();
+      case 20, 21 -> copy();
+      default -> Promises.requireAmong(List.of(promises.current()), State.of(store));
+    }
+  }
+
+  private void copy() {
+    Options roomy = Options.builder().clock(promises.clock).build();
+    try (Store copy = stage.copy(store, Optional.of(roomy).filter(unused -> dice.oneIn(3)))) {
+      Promises.requireAmong(List.of(promises.current()), State.of(copy));
     }
   }
 

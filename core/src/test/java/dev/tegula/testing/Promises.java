@@ -1,12 +1,15 @@
 package dev.tegula.testing;
 
 import dev.tegula.Durability;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** What a store holds now, and each state that it would be allowed to hold after a crash. */
 final class Promises {
+  final ManualClock clock = new ManualClock();
+
   /** After each batch since the last that was promised to survive power loss. */
   private final List<State> states = new ArrayList<>();
 
@@ -27,8 +30,15 @@ final class Promises {
     return states.get(states.size() - 1);
   }
 
+  /** Moves the clock on, for every state alike. */
+  void pass(Duration time) {
+    clock.advance(time);
+    states.replaceAll(state -> state.at(clock.instant()));
+    unacknowledged.replaceAll(state -> state.at(clock.instant()));
+  }
+
   /** Notes a batch that is about to be written. */
-  void attempt(List<State.Write> writes) {
+  void attempt(List<? extends State.Write> writes) {
     unacknowledged.add(current().after(writes));
   }
 

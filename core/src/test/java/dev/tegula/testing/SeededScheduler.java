@@ -16,6 +16,8 @@ import java.util.concurrent.locks.Lock;
 
 /** Runs all background work on the test's own thread, in an order drawn from a seed. */
 public final class SeededScheduler implements Scheduler {
+  private static final Duration PATIENCE = Duration.ofHours(1);
+
   private record Delayed(long due, Runnable task) {}
 
   private final Random random;
@@ -24,6 +26,7 @@ public final class SeededScheduler implements Scheduler {
   private final Queue<Delayed> delayed =
       new PriorityQueue<>(Comparator.comparingLong(Delayed::due));
   private long now;
+  private long idleSince;
 
   public SeededScheduler(long seed, Runnable afterEachTask) {
     this.random = new Random(new SplittableRandom(seed).nextLong());
@@ -33,6 +36,7 @@ public final class SeededScheduler implements Scheduler {
   @Override
   public void execute(Runnable task) {
     ready.add(task);
+    idleSince = now;
   }
 
   @Override
@@ -72,6 +76,9 @@ public final class SeededScheduler implements Scheduler {
     try {
       if (!runOne()) {
         assertThat(delayed).as("tasks that could end the wait").isNotEmpty();
+        assertThat(now - idleSince)
+            .as("nanoseconds with nothing but timers to run")
+            .isLessThan(PATIENCE.toNanos());
         advance(Duration.ofNanos(delayed.peek().due - now));
       }
     } finally {

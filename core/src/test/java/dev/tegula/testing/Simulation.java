@@ -7,10 +7,11 @@ import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** A {@link History} on a simulated disk, with its background work, all decided by one seed. */
-public final class Simulation {
+public final class Simulation implements History.Stage {
   final Dice dice;
   final Medium medium;
   final SimulatedDisk disk = new SimulatedDisk();
@@ -18,34 +19,56 @@ public final class Simulation {
   final History history;
   final SeededScheduler scheduler;
 
+  /** The options that each open gets, whatever the dice say. */
+  Map<String, String> fixed;
+
+  private final long seed;
+  private final Random random;
   private final TreeAudit audit = new TreeAudit();
   private final int idleness;
   private Runnable check = () -> {};
 
   /** Prepares a history of a store that has the given options, and random ones besides. */
   Simulation(long seed, Map<String, String> fixed, Medium medium) {
+    this.seed = seed;
+    this.fixed = fixed;
     this.medium = medium;
-    Random random = new Random(seed);
+    random = new Random(seed);
     dice = new Dice(seed);
     idleness = dice.oneOf(1, 3, 20);
     scheduler = new SeededScheduler(seed, () -> disk.unobserved(check));
-    history =
-        new History(
-            dice,
-            promises,
-            options -> {
-              options.putAll(fixed);
-              check = () -> {};
-              Storage storage = medium.over(disk.storage(), random);
-              Store store = Stores.open(storage, scheduler, Options.from(options), seed);
-              check = () -> audit.check(Stores.tree(store), storage, Stores.order(store));
-              return store;
-            });
+    history = new History(dice, promises, this);
+  }
+
+  @Override
+  public Store open(Options options) {
+    Options.Builder builder = options.toBuilder();
+    fixed.forEach(builder::set);
+    check = () -> {};
+    Storage storage = medium.over(disk.storage(), random);
+    Store store = Stores.open(storage, scheduler, builder.build(), seed);
+    check = () -> audit.check(Stores.tree(store), storage, Stores.order(store));
+    return store;
+  }
+
+  /** The copy is opened after a power cut, since it is promised to be durable. */
+  @Override
+  public Store copy(Store store, Optional<Options> conversion) {
+    SimulatedDisk other = new SimulatedDisk();
+    Storage target = medium.over(other.storage(), random);
+    if (conversion.isPresent()) {
+      Stores.convert(store, target, new SeededScheduler(seed, () -> {}), conversion.get(), seed);
+    } else {
+      Stores.checkpoint(store, target);
+    }
+    return open(
+        medium.over(other.afterPowerCut(random).storage(), random),
+        Options.builder().clock(promises.clock).readOnly(true).build());
   }
 
   /** Opens a store whose background work runs only while its caller waits for it. */
   public static Store open(Storage storage, Options options) {
-    return Stores.open(storage, new SeededScheduler(0, () -> {}), options);
+    return open(storage, options, 1);
   }
 
   /** Does the same, giving a new store an id. One in four ids makes hashes collide. */
@@ -55,6 +78,27 @@ public final class Simulation {
 
   public static Tree tree(Store store) {
     return Stores.tree(store);
+  }
+
+  /**
+   * Runs a history under one strategy and then another, cutting the power as the second takes over.
+   * Returns the number of cuts.
+   */
+  public static long changeStrategy(long seed, String from, String to, Medium medium) {
+    Simulation simulation = new Simulation(seed, Map.of("strategy", from), medium);
+    simulation.run(120);
+    simulation.fixed = Map.of("strategy", to, "strategy.change", "true");
+    Crashes crashes = new Crashes(seed, simulation);
+    simulation.disk.observe(
+        (operation, name) -> {
+          if (operation.writes() && simulation.random.nextInt(10) == 0 && crashes.count() < 8) {
+            crashes.strikeAside();
+          }
+        });
+    simulation.run(120);
+    crashes.rethrow();
+    crashes.strike();
+    return crashes.count();
   }
 
   /** Perhaps lets background work go on, and then makes one call. */

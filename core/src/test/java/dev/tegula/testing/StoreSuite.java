@@ -9,10 +9,10 @@ import dev.tegula.Store;
 import dev.tegula.internal.config.Providers;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -79,13 +79,14 @@ public abstract class StoreSuite {
         share(8000),
         "operations on real files",
         seed -> {
-          Function<Map<String, String>, Store> opener =
-              random -> {
-                random.putAll(options);
-                random.putAll(medium.options());
-                return Store.open(folder.resolve("store" + seed), Options.from(random));
-              };
-          try (History history = new History(new Dice(seed), new Promises(State.empty()), opener)) {
+          Promises promises = new Promises(State.empty());
+          Map<String, String> fixed = new HashMap<>(options);
+          fixed.putAll(medium.options());
+          try (History history =
+              new History(
+                  new Dice(seed),
+                  promises,
+                  new RealStage(folder.resolve("history" + seed), fixed, promises.clock))) {
             IntStream.range(0, 1000).forEach(i -> history.step());
           }
           return 1000;
@@ -118,14 +119,16 @@ public abstract class StoreSuite {
         "crash points",
         seed -> {
           Simulation simulation = new Simulation(seed, options, medium);
-          Crashes crashes = new Crashes(seed, simulation, options);
+          Crashes crashes = new Crashes(seed, simulation);
           simulation.disk.observe(
               (operation, name) -> {
                 if (operation.writes()) {
                   crashes.strikeAside();
                 }
               });
-          for (int step = 0; step < 300 && crashes.count() < 600; step++) {
+          for (int step = 0;
+              step < 300 && crashes.count() < Math.min(600, share(10_000) / 2 + 1);
+              step++) {
             simulation.step();
             crashes.rethrow();
           }
@@ -142,7 +145,7 @@ public abstract class StoreSuite {
         "calls that met a fault",
         seed -> {
           Simulation simulation = new Simulation(seed, options, medium);
-          return new Faults(simulation, new Crashes(seed, simulation, options)).run(12);
+          return new Faults(simulation, new Crashes(seed, simulation)).run(12);
         });
   }
 

@@ -7,7 +7,6 @@ import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
-import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
@@ -15,7 +14,6 @@ import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
-import dev.tegula.spi.TableFormat;
 import dev.tegula.spi.Tree;
 import java.util.HashMap;
 import java.util.Map;
@@ -39,8 +37,7 @@ final class TreeAudit {
       return;
     }
     last = tree;
-    TableFiles files =
-        new TableFiles(storage, new Formats(TableFormat.SORTED, order, FilterKind.GUAVA, 1, true));
+    TableFiles files = new TableFiles(storage, Formats.plain(order, true));
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -73,6 +70,9 @@ final class TreeAudit {
           throw new AssertionError("Run " + run.id() + " is out of order at " + key + ".");
         }
         keys.merge(key, new Sequences(entry.sequence, entry.sequence), Sequences::and);
+        if (entry.expiry() < run.notes().firstExpiry()) {
+          throw new AssertionError("Run " + run.id() + " expires sooner than it says.");
+        }
         tombstones += entry.kind == Kind.DELETE ? 1 : 0;
       }
     }
@@ -91,7 +91,7 @@ final class TreeAudit {
                 tombstones,
                 all.oldest,
                 all.newest,
-                run.summary()));
+                run.notes()));
     return keys;
   }
 }

@@ -37,8 +37,8 @@ public class MemtableBenchmark {
 
   @Setup
   public void setUp() {
-    full = new Memtable(size, order);
-    filling = new Memtable(size, order);
+    full = new Memtable(size, size, order);
+    filling = new Memtable(size, size, order);
     while (!full.isFullFor(batch)) {
       put(full, records++);
     }
@@ -56,7 +56,7 @@ public class MemtableBenchmark {
   public void insert() {
     if (filling.isFullFor(batch)) {
       filling.close();
-      filling = new Memtable(size, order);
+      filling = new Memtable(size, size, order);
       inserted = 0;
     }
     put(filling, inserted++);
@@ -65,7 +65,7 @@ public class MemtableBenchmark {
   @Benchmark
   public byte[] getHit() {
     Lookup lookup = get(ThreadLocalRandom.current().nextInt(records));
-    return data.checked(lookup.key, lookup.value);
+    return data.checked(lookup.key, lookup.isFound() ? lookup.found.copyValue() : null);
   }
 
   @Benchmark

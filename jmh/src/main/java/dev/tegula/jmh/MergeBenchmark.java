@@ -11,7 +11,6 @@ import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.MergingCursor;
-import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.run.RunOutput;
 import dev.tegula.internal.run.RunWriter;
 import dev.tegula.internal.table.Formats;
@@ -20,7 +19,6 @@ import dev.tegula.internal.table.TableFiles;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Storage;
-import dev.tegula.spi.TableFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,11 +57,7 @@ public class MergeBenchmark {
   public void setUp() throws IOException {
     directory = Files.createTempDirectory("tegula-jmh-");
     storage = new DirectoryStorage(directory);
-    TableFiles files =
-        new TableFiles(
-            storage,
-            new Formats(
-                TableFormat.SORTED, new KeyOrder(1, false, -1), FilterKind.GUAVA, 10, true));
+    TableFiles files = new TableFiles(storage, Formats.plain(new KeyOrder(1, false, -1), true));
     Dataset data = new Dataset(ENTRIES, 100);
     for (int run = 0; run < runs; run++) {
       List<byte[]> keys =
@@ -72,7 +66,7 @@ public class MergeBenchmark {
               .sorted(Arrays::compareUnsigned)
               .toList();
       try (RunOutput out =
-          files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), written -> {})) {
+          files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, written -> {})) {
         RunWriter writer = files.formats.writer(out);
         Entry entry = new Entry();
         for (byte[] key : keys) {

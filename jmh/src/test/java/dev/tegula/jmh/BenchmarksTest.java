@@ -61,12 +61,13 @@ class BenchmarksTest {
   void theBenchmarksOfStrategiesRunAndPassTheirOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Amplification|ColdScan|Scale)Benchmark\\.")
+        .include("\\.(Amplification|ColdScan|Scale|Budget)Benchmark\\.")
         .param("records", "500")
         .param("rows", "400")
+        .param("stores", "3")
         .param("keys", "zipfian");
 
-    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan", "tenth");
+    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan", "tenth", "eighth");
   }
 
   private static List<String> runBriefly(OptionsBuilder options) throws RunnerException {

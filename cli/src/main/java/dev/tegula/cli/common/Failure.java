@@ -12,6 +12,9 @@ public final class Failure extends RuntimeException {
   /** The exit code of a process that Ctrl-C ended. */
   public static final int INTERRUPTED = 130;
 
+  /** The exit code for a store that is damaged. */
+  public static final int DAMAGED = 3;
+
   private static final long serialVersionUID = 1;
 
   private final int exitCode;
@@ -24,6 +27,11 @@ public final class Failure extends RuntimeException {
   /** Returns the failure of work that was properly asked for. */
   public static Failure of(String message) {
     return new Failure(ExitCode.SOFTWARE, message);
+  }
+
+  /** Returns the report of damage. */
+  public static Failure damage(String message) {
+    return new Failure(DAMAGED, message);
   }
 
   /** Returns the refusal of an argument. */

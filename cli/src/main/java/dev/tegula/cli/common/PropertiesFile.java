@@ -5,35 +5,65 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 
 /** Reads Java properties files as editors save them: in any usual encoding, with stray spaces. */
 public final class PropertiesFile {
-  private static final CharMatcher BLANK = CharMatcher.whitespace();
+  /** What editors leave around text, unseen. */
+  public static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
+
+  private static final Pattern CONTINUED =
+      Pattern.compile("(?s)(?!\\s*[#!]).*(?<!\\\\)(\\\\\\\\)*\\\\");
 
   private PropertiesFile() {}
 
-  /** Returns the properties in {@code file}. */
-  public static Map<String, String> read(Path file) {
+  /** Returns the properties in a file. If {@code check} refuses one, the failure names its line. */
+  public static Map<String, String> read(Path file, BiConsumer<String, String> check) {
+    Map<String, String> properties = new TreeMap<>();
+    List<String> lines = textOf(file).lines().toList();
+    for (int next = 0; next < lines.size(); ) {
+      int first = next;
+      while (CONTINUED.matcher(lines.get(next++)).matches() && next < lines.size()) {}
+      try {
+        Map<String, String> one =
+            parse(new StringReader(String.join("\n", lines.subList(first, next))));
+        one.forEach(check);
+        properties.putAll(one);
+      } catch (IOException | IllegalArgumentException | Failure e) {
+        String cause = String.valueOf(e.getMessage());
+        throw Failure.usage(
+            file
+                + ", line "
+                + (first + 1)
+                + ": "
+                + (cause.startsWith("Malformed")
+                    ? "It has a malformed \\u escape. Write a backslash as \\\\."
+                    : cause));
+      }
+    }
+    return properties;
+  }
+
+  private static String textOf(Path file) {
     try {
       String text = decode(Files.readAllBytes(file)).replace("\uFEFF", "").replace('\u00A0', ' ');
       if (text.indexOf('\0') >= 0) {
         throw Failure.usage(file + " is not text. Save it as UTF-8, one key=value to a line.");
       }
-      return parse(new StringReader(text));
+      return text;
     } catch (IOException e) {
       throw Failure.usage("read " + file, e);
-    } catch (IllegalArgumentException e) {
-      throw Failure.usage(file + " has a malformed \\u escape. Write a backslash as \\\\.");
     }
   }
 
@@ -43,20 +73,20 @@ public final class PropertiesFile {
     properties.load(text);
     Map<String, String> trimmed = new TreeMap<>();
     for (String key : properties.stringPropertyNames()) {
-      trimmed.put(BLANK.trimFrom(key), BLANK.trimFrom(properties.getProperty(key)));
+      trimmed.put(PADDING.trimFrom(key), PADDING.trimFrom(properties.getProperty(key)));
     }
     return trimmed;
   }
 
+  /** Returns whether bytes start with the mark of UTF-16. */
+  public static boolean isUtf16(byte[] start) {
+    String mark = new String(start, 0, Math.min(2, start.length), ISO_8859_1);
+    return mark.equals("\u00FF\u00FE") || mark.equals("\u00FE\u00FF");
+  }
+
   private static String decode(byte[] bytes) {
-    String latin = new String(bytes, ISO_8859_1);
-    if (latin.startsWith("\u00FF\u00FE") || latin.startsWith("\u00FE\u00FF")) {
-      return new String(bytes, UTF_16);
-    }
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      return latin; // The format's original encoding.
-    }
+    // Latin-1 is the format's original encoding.
+    return new String(
+        bytes, isUtf16(bytes) ? UTF_16 : Utf8.isWellFormed(bytes) ? UTF_8 : ISO_8859_1);
   }
 }

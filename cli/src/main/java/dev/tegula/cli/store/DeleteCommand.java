@@ -15,7 +15,7 @@ public final class DeleteCommand extends KeyCommand {
   @Override
   void run(Path path, Options options, PrintWriter out) {
     byte[] key = key();
-    try (Store store = openExisting(path, options)) {
+    try (Store store = openToChange(path, options)) {
       store.delete(key);
     }
   }

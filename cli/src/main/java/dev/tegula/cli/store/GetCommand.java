@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Printable;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import picocli.CommandLine.Command;
 
 /** {@code tegula get}. */
@@ -22,14 +22,15 @@ public final class GetCommand extends KeyCommand {
   void run(Path path, Options options, PrintWriter out) {
     byte[] key = key();
     byte[] value;
-    try (Store store = openExisting(path, options)) {
+    try (Store store = openToRead(path, options)) {
       value = store.get(key);
     }
     if (value == null) {
       throw Failure.of("The key has no value.");
     }
     // Straight to the stream, since a value need not be text in any encoding.
-    System.out.writeBytes(hex ? HexFormat.of().formatHex(value).getBytes(UTF_8) : value);
+    System.out.writeBytes(
+        spelling.hex || Printable.isTerminal() ? spelling.show(value).getBytes(UTF_8) : value);
     System.out.println();
     if (System.out.checkError()) {
       throw Failure.of("The value could not be written to standard output.");

@@ -1,10 +1,6 @@
 package dev.tegula.cli.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tegula.cli.common.Failure;
-import java.util.HexFormat;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** A command on one key. */
@@ -15,24 +11,9 @@ abstract class KeyCommand extends StoreCommand {
       description = "The key, as UTF-8. Put -- before one that starts with a dash.")
   private String key = "";
 
-  @Option(names = "--hex", description = "Keys and values are in hexadecimal.")
-  boolean hex;
+  @Mixin Spelling spelling = new Spelling();
 
   final byte[] key() {
-    return bytes(key, "KEY");
-  }
-
-  final byte[] bytes(String text, String label) {
-    if (hex) {
-      if (!text.matches("\\p{XDigit}*") || text.length() % 2 != 0) {
-        throw Failure.usage("With --hex, " + label + " must be pairs of hexadecimal digits.");
-      }
-      return HexFormat.of().parseHex(text);
-    }
-    // The JVM puts this in place of bytes that the locale cannot decode.
-    if (text.indexOf('\uFFFD') >= 0) {
-      throw Failure.usage(label + " is not text in this locale. Set LC_ALL=C.UTF-8, or use --hex.");
-    }
-    return text.getBytes(UTF_8);
+    return spelling.parse(key, "KEY");
   }
 }

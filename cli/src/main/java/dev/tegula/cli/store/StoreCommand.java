@@ -2,16 +2,20 @@ package dev.tegula.cli.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.Options;
+import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.PropertiesFile;
+import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -32,29 +36,59 @@ abstract class StoreCommand implements Callable<Integer> {
       description = "A store option, such as storage=libzbc.")
   private Map<String, String> options = new LinkedHashMap<>();
 
-  abstract void run(Path path, Options options, PrintWriter out);
+  @Option(
+      names = "--options",
+      paramLabel = "FILE",
+      description = "A properties file of options, which -o overrides.")
+  private @Nullable Path optionsFile;
+
+  abstract void run(Path path, Options options, PrintWriter out) throws IOException;
 
   @Override
-  public final Integer call() {
-    if (store.isEmpty()) {
-      throw Failure.usage("STORE is empty. Name a directory or a device.");
-    }
+  public final Integer call() throws IOException {
     try {
-      run(Path.of(store), Options.from(options), requireNonNull(spec).commandLine().getOut());
+      Options.Builder builder = Options.builder();
+      if (optionsFile != null) {
+        PropertiesFile.read(optionsFile, builder::set);
+      }
+      options.forEach(builder::set);
+      run(path(store, "STORE"), builder.build(), requireNonNull(spec).commandLine().getOut());
       return ExitCode.OK;
-    } catch (IllegalArgumentException e) {
+    } catch (IllegalArgumentException | UnsupportedOperationException e) {
       throw Failure.usage(String.valueOf(e.getMessage()));
-    } catch (StoreException e) {
+    } catch (CorruptionException e) {
+      throw Failure.damage(
+          e.getMessage() + " Or copy what is readable with: tegula salvage STORE TARGET");
+    } catch (StoreException | IllegalStateException e) {
       throw Failure.of(String.valueOf(e.getMessage()));
     }
   }
 
-  /** Opens a store, where {@link Store#open} would make one of a mistyped path. */
-  static Store openExisting(Path path, Options options) {
-    String[] names = path.toFile().list((directory, name) -> !name.equals("lost+found"));
-    if (Files.notExists(path) || (names != null && names.length == 0)) {
-      throw Failure.of("There is no store at " + path + ".");
+  final PrintWriter err() {
+    return requireNonNull(spec).commandLine().getErr();
+  }
+
+  static Path path(String text, String label) {
+    if (text.isEmpty()) {
+      throw Failure.usage(label + " is empty. Name a directory or a device.");
     }
+    return Path.of(text);
+  }
+
+  /** Opens a store, and changes none of its files. */
+  static Store openToRead(Path path, Options options) {
+    return Store.open(path, options.toBuilder().readOnly(true).build());
+  }
+
+  /** Opens a store, where {@link Store#open} would make one of a mistyped path. */
+  static Store openToChange(Path path, Options options) {
+    openToRead(path, options).close();
     return Store.open(path, options);
+  }
+
+  static long bytesOf(Stats stats) {
+    return IntStream.range(0, stats.levels()).mapToLong(stats::levelBytes).sum()
+        + stats.liveValueBytes()
+        + stats.deadValueBytes();
   }
 }

@@ -15,7 +15,7 @@ public final class ZonesCommand extends StoreCommand {
 
   @Override
   void run(Path path, Options options, PrintWriter out) {
-    try (Store store = openExisting(path, options)) {
+    try (Store store = openToRead(path, options)) {
       Stats stats = store.stats();
       out.println(
           stats.zones().isEmpty()

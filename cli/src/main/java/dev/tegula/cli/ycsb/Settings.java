@@ -65,8 +65,11 @@ final class Settings {
             key + " is a store option, which YCSB would ignore. Write tegula." + key + ".");
       }
     }
+  }
+
+  private static void checkStoreOption(String key, String value) {
     try {
-      Options.from(storeOptions());
+      Options.from(Map.of(key, value));
     } catch (IllegalArgumentException e) {
       throw Failure.usage(String.valueOf(e.getMessage()));
     }
@@ -130,9 +133,11 @@ final class Settings {
     return properties.containsKey(key) ? Integer.parseInt(properties.getProperty(key)) : fallback;
   }
 
-  private static void check(String key, String value) {
+  static void check(String key, String value) {
     if (key.equals(TegulaClient.DIRECTORY)) {
       throw Failure.usage("Use --dir in place of " + key + ": every load needs a fresh store.");
+    } else if (key.startsWith(TegulaClient.PREFIX)) {
+      checkStoreOption(key.substring(TegulaClient.PREFIX.length()), value);
     } else if (Probe.RESERVED.contains(key)) {
       throw Failure.usage("Remove the property " + key + ": the command does its own measuring.");
     } else if (COUNTS.contains(key) || key.equals(MAX_EXECUTION_TIME)) {

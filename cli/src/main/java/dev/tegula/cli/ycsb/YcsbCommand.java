@@ -118,7 +118,7 @@ public final class YcsbCommand implements Callable<Integer> {
     List<Workload> custom = new ArrayList<>();
     Map<String, String> overrides = new HashMap<>();
     for (Path file : files) {
-      Map<String, String> contents = PropertiesFile.read(file);
+      Map<String, String> contents = PropertiesFile.read(file, Settings::check);
       if (Workload.isDefinedBy(contents)) {
         custom.add(new Workload(String.valueOf(file.getFileName()), contents));
       } else {

@@ -27,7 +27,8 @@ class PropertiesFileTest {
     String text = "count=5 \t\r\n\r\n  # a=b\r\u00A0table\u00A0= café\u00A0\n";
     Path file = Files.writeString(directory.resolve("f"), (marked ? "\uFEFF" : "") + text, charset);
 
-    assertThat(PropertiesFile.read(file)).isEqualTo(Map.of("count", "5", "table", "café"));
+    assertThat(PropertiesFile.read(file, (key, value) -> {}))
+        .isEqualTo(Map.of("count", "5", "table", "café"));
   }
 
   @ParameterizedTest
@@ -35,7 +36,7 @@ class PropertiesFileTest {
   void whatCannotBeReadIsRefused(Charset charset, String text, String message) throws IOException {
     Path file = Files.writeString(directory.resolve("f"), text, charset);
 
-    assertThatThrownBy(() -> PropertiesFile.read(file))
+    assertThatThrownBy(() -> PropertiesFile.read(file, (key, value) -> {}))
         .isInstanceOf(Failure.class)
         .hasMessageContaining(message);
   }

@@ -33,12 +33,13 @@ import org.jspecify.annotations.Nullable;
  * Meanwhile writers get the failure, and one of them gets it even if it has already passed.
  */
 public final class Background {
-  final Lane flushes = new Lane("flush");
-  final Lane compactions = new Lane("compaction");
-  final Lane reclaims = new Lane("collection of values");
-  final Lane cleanups = new Lane("clean-up");
+  final Lane flushes = new Lane("flush", false);
+  final Lane compactions = new Lane("compaction", true);
+  final Lane reclaims = new Lane("collection of values", true);
+  final Lane cleanups = new Lane("clean-up", false);
+  private final Lane upkeep = new Lane("look for upkeep", false);
 
-  private final List<Lane> lanes = List.of(flushes, compactions, reclaims, cleanups);
+  private final List<Lane> lanes = List.of(flushes, compactions, reclaims, cleanups, upkeep);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final List<Runnable> dispatchers = new ArrayList<>();
@@ -48,25 +49,34 @@ public final class Background {
   private final Fuse fuse;
   private final Counters counters;
   private final String location;
+  private final boolean readOnly;
   private @Nullable Throwable unreported;
   private boolean dispatching;
+  private int guests;
   private volatile boolean troubled;
   private volatile boolean closing;
 
-  public Background(Scheduler scheduler, Fuse fuse, Counters counters, String location) {
+  public Background(
+      Scheduler scheduler, Fuse fuse, Counters counters, String location, boolean readOnly) {
+    this.readOnly = readOnly;
     this.scheduler = scheduler;
     this.fuse = fuse;
     this.counters = counters;
     this.location = location;
   }
 
-  void addDispatcher(Runnable dispatcher) {
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  /** Adds something to run under the lock after each change, before the store is shared. */
+  public void addDispatcher(Runnable dispatcher) {
     dispatchers.add(dispatcher);
   }
 
   /** Lets jobs start. Until then, nothing is written. */
   public void begin() {
-    change(() -> dispatching = true);
+    change(() -> dispatching = !readOnly);
   }
 
   /** Looks for work that has become due. */
@@ -88,7 +98,7 @@ public final class Background {
   }
 
   /** Makes a change under the lock, starts what is then due, and wakes those who wait. */
-  void change(Runnable change) {
+  public void change(Runnable change) {
     read(
         () -> {
           changed.signalAll();
@@ -115,11 +125,43 @@ public final class Background {
     jobs.add(job);
     lane.running++;
     try {
-      scheduler.execute(job);
+      if (lane.isLong && !closing) {
+        scheduler.executeLong(job);
+      } else {
+        scheduler.execute(job);
+      }
     } catch (RuntimeException | Error e) {
       job.abort(e);
       finish(job);
     }
+  }
+
+  public boolean hasRoomForUpkeep() {
+    return upkeep.hasRoom(1) && !closing;
+  }
+
+  /** Starts the one look for upkeep that there is room for, from a dispatcher. */
+  public void startUpkeep(Runnable work) {
+    start(upkeep, work, () -> {});
+  }
+
+  /** Runs work on its caller's thread that, like a job, must end before the store can close. */
+  public void host(Runnable work) {
+    read(
+        () -> {
+          checkAlive();
+          return guests++;
+        });
+    try {
+      work.run();
+    } finally {
+      change(() -> guests--);
+    }
+  }
+
+  /** Returns whether memtables that are sealed can be expected to go. Takes no lock. */
+  public boolean isHealthy() {
+    return !readOnly && !troubled && !fuse.isBlown();
   }
 
   private void finish(Job job) {
@@ -156,6 +198,10 @@ public final class Background {
   public void checkAlive() {
     if (closing) {
       throw Closed.store();
+    }
+    if (readOnly) {
+      throw new IllegalStateException(
+          "The store is open only for reading. Unset read.only to change it.");
     }
     fuse.check();
   }
@@ -205,7 +251,9 @@ public final class Background {
 
   /** Waits until no job is running, which means that none is due. */
   public void awaitIdle() {
-    await(this::isIdle);
+    if (!readOnly) {
+      await(this::isIdle);
+    }
   }
 
   public String location() {
@@ -225,12 +273,13 @@ public final class Background {
   public void beginClosing() {
     closing = true;
     change(flushes::resume);
+    scheduler.hurry();
   }
 
   /** Starts no more jobs, and waits for those that are running. */
   public void stop() {
     change(() -> dispatching = false);
-    awaitQuietly(this::isIdle);
+    awaitQuietly(() -> isIdle() && guests == 0);
     scheduler.close();
   }
 }

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -43,8 +44,8 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final Storage storage;
-  private final TableFiles tableFiles;
-  private final ValueFiles valueFiles;
+  public final TableFiles tableFiles;
+  public final ValueFiles valueFiles;
   private final Manifest manifest;
   private final Views views;
   private final Fuse fuse;
@@ -226,12 +227,36 @@ public final class Catalog implements AutoCloseable {
 
   private void install(@Nullable Unflushed flushed, List<Views.Garbage> garbage) {
     Layers layers = views.stored().layers().advance(contents.tree(), this::table);
-    views.install(new Stored(layers, values, contents.progress().sequence()), flushed, garbage);
+    views.install(new Stored(layers, values, contents), flushed, garbage);
   }
 
   private void free(ValueFile file) {
     file.close();
     valueFiles.delete(file.run());
+  }
+
+  /** Reads the manifest back. */
+  public void checkManifest() {
+    lock.lock();
+    try {
+      Manifest.read(storage);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Durably removes an option from those that the store keeps. */
+  public void dropOption(String key) {
+    lock.lock();
+    try {
+      Map<String, String> options = new TreeMap<>(contents.options());
+      options.remove(key);
+      contents = contents.withOptions(options);
+      inDoubt = true;
+      settle();
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Leaves the manifest as a single record. No job may be running. */

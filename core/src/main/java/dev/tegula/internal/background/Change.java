@@ -1,8 +1,7 @@
 package dev.tegula.internal.background;
 
 import dev.tegula.internal.compaction.Rewrite;
-import dev.tegula.internal.compaction.Sieve;
-import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.RangeDelete;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.manifest.ValueRun;
@@ -37,6 +36,7 @@ final class Change implements AutoCloseable {
   final List<ValueFile> values = new ArrayList<>();
   @Nullable Unflushed flushed;
   @Nullable Progress progress;
+  List<RangeDelete> ranges = List.of();
 
   private final List<Edit.Placed> moved = new ArrayList<>();
   private final TableFiles tableFiles;
@@ -56,13 +56,12 @@ final class Change implements AutoCloseable {
 
   /** Writes what survives the sieve as new tables. */
   void write(
-      EntryCursor source,
-      Sieve sieve,
+      Rewrite.Source source,
       List<Plan.Output> outputs,
       LongConsumer counter,
       BooleanSupplier cancelled) {
     try (Rewrite rewrite = new Rewrite(tableFiles, ids::getAndIncrement, counter, cancelled)) {
-      rewrite.write(source, sieve, outputs);
+      rewrite.write(source, outputs);
       tables.addAll(rewrite.release());
     }
   }
@@ -96,6 +95,10 @@ final class Change implements AutoCloseable {
     values.add(valueFiles.open(segment));
   }
 
+  long bytes() {
+    return tables.stream().mapToLong(product -> product.table().run().bytes()).sum();
+  }
+
   boolean addsFiles() {
     return !tables.isEmpty() || !values.isEmpty();
   }
@@ -112,6 +115,7 @@ final class Change implements AutoCloseable {
         added,
         goneValues.stream().map(ValueFile::run).toList(),
         values.stream().map(ValueFile::run).toList(),
+        ranges,
         progress);
   }
 

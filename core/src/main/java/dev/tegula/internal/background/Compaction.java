@@ -6,13 +6,16 @@ import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.compaction.Sampler;
 import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.MergingCursor;
+import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.metrics.Events;
 import dev.tegula.internal.table.Summaries;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.tree.Layer;
-import dev.tegula.internal.tree.Layers;
+import dev.tegula.internal.view.Stored;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -23,20 +26,33 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Carries out one checked plan. Only it can drop its inputs, so it reads them with no pin. */
-record Compaction(Workshop shop, CheckedPlan checked) {
+/**
+ * Carries out one checked plan. Only it can drop its inputs, so it reads them with no pin.
+ *
+ * @param conversion how a merge should move values, if it should
+ */
+record Compaction(Workshop shop, CheckedPlan checked, Conversion.@Nullable Rule conversion) {
   /** Returns the most that the plan should write. */
   long size() {
     Plan plan = checked.plan();
-    if (plan instanceof Plan.Summarize) {
-      return Summaries.sizeFor(plan.inputs());
+    if (plan instanceof Plan.Merge) {
+      return plan.inputs().stream().mapToLong(Run::bytes).sum()
+          + (conversion == null ? 0 : conversion.budget());
     }
-    return plan instanceof Plan.Merge ? plan.inputs().stream().mapToLong(Run::bytes).sum() : 0;
+    return plan instanceof Plan.Summarize ? Summaries.sizeFor(plan.inputs()) : 0;
   }
 
   /** Runs and commits a plan that changes the tree, telling {@code used} of each write. */
   void run(LongConsumer used) {
+    int inputs = checked.inputs().size();
+    Events.compaction(shop.background().location(), checked.topLevel(), inputs, () -> commit(used));
+    Diagnostics.debug("Compacted " + inputs + " runs, from level " + checked.topLevel() + ".");
+  }
+
+  private long commit(LongConsumer used) {
     Plan plan = checked.plan();
     Counters counters = shop.counters();
     try (Change change = shop.catalog().begin()) {
@@ -52,15 +68,14 @@ record Compaction(Workshop shop, CheckedPlan checked) {
       }
       shop.catalog().commit(change);
       counters.compactions.add(plan instanceof Plan.Merge ? 1 : 0);
+      return plan instanceof Plan.Merge ? change.bytes() : 0;
     }
-    Diagnostics.debug(
-        "Compacted " + plan.inputs().size() + " runs, from level " + checked.topLevel() + ".");
   }
 
-  private EntryCursor inputs() {
+  private EntryCursor inputs(Visibility visibility) {
     Map<Integer, List<Run>> byLevel = new TreeMap<>();
-    checked
-        .inputs()
+    checked.inputs().stream()
+        .filter(input -> !visibility.erases(input.run()))
         .forEach(
             input ->
                 byLevel
@@ -75,15 +90,29 @@ record Compaction(Workshop shop, CheckedPlan checked) {
 
   private void merge(Plan.Merge plan, Change change, LongConsumer used) {
     Counters counters = shop.counters();
-    change.goneRuns.addAll(plan.inputs());
-    change.write(
-        inputs(),
-        sieve(),
-        plan.outputs(),
+    LongConsumer counter =
         counters
             .writesOf(checked.isRelocation() ? Stats.Cause.RELOCATION : Stats.Cause.COMPACTION)
-            .andThen(used),
-        shop.background()::isClosing);
+            .andThen(used);
+    change.goneRuns.addAll(plan.inputs());
+    if (conversion == null) {
+      write(plan, change, counter, UnaryOperator.identity());
+    } else {
+      shop.views()
+          .pinning(
+              view -> {
+                Visibility visibility = shop.snapshots().over(view.stored());
+                change.pack(
+                    counter,
+                    packer ->
+                        write(
+                            plan,
+                            change,
+                            counter,
+                            new Conversion(conversion, view, visibility, packer)));
+                return true;
+              });
+    }
     for (Rewrite.Product product : change.tables) {
       Run run = product.table().run();
       counters.routed.add(checked.routeOf(product.level(), run.span()), run.bytes());
@@ -91,33 +120,45 @@ record Compaction(Workshop shop, CheckedPlan checked) {
   }
 
   /** Other jobs move older versions about but never add any, so today's tree covers them all. */
-  private Sieve sieve() {
-    Layers layers = shop.views().stored().layers();
+  private void write(
+      Plan.Merge plan, Change change, LongConsumer counter, UnaryOperator<Entry> convert) {
+    Stored stored = shop.views().stored();
+    Visibility visibility = shop.snapshots().over(stored);
     Set<Long> inputs = checked.inputIds();
     int top = checked.topLevel();
-    return new Sieve(
-        shop.snapshots().sequences(),
-        tombstone ->
-            layers.anySpanning(
-                top,
-                tombstone.key,
-                tombstone.keyLength,
-                run -> run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id())));
+    Sieve sieve =
+        new Sieve(
+            visibility,
+            tombstone ->
+                stored
+                    .layers()
+                    .anySpanning(
+                        top,
+                        tombstone.key,
+                        tombstone.keyLength,
+                        run ->
+                            run.oldestSequence() < tombstone.sequence
+                                && !inputs.contains(run.id())));
+    change.write(
+        new Rewrite.Source(inputs(visibility), sieve, convert),
+        plan.outputs(),
+        counter,
+        shop.background()::isClosing);
   }
 
-  /** Runs a {@link Plan.Sample}. */
-  Waste sample() {
+  /** Runs a {@link Plan.Sample}, or says what it would find if there were no snapshots. */
+  Waste sample(boolean withSnapshots) {
     Span span = Span.covering(checked.plan().inputs());
-    long[] snapshots = shop.snapshots().sequences();
-    double own = Sampler.deadShare(inputs(), span, snapshots);
     return shop.views()
         .pinning(
             view -> {
+              Visibility actual = shop.snapshots().over(view.stored());
+              Visibility visibility = withSnapshots ? actual : actual.withoutSnapshots();
               List<EntryCursor> levels = new ArrayList<>();
               view.stored().layers().addCursors(Direction.FORWARD, levels);
               return new Waste(
-                  own,
-                  Sampler.deadShare(MergingCursor.of(levels, Direction.FORWARD), span, snapshots));
+                  Sampler.deadShare(inputs(visibility), span, visibility),
+                  Sampler.deadShare(MergingCursor.of(levels, Direction.FORWARD), span, visibility));
             });
   }
 }

@@ -2,11 +2,16 @@ package dev.tegula.internal.background;
 
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.entry.Visibility;
+import dev.tegula.internal.table.Summaries;
 import dev.tegula.internal.view.ReadSampler;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadWatcher;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Waste;
@@ -24,43 +29,50 @@ import org.jspecify.annotations.Nullable;
  * Asks the strategy for plans, checks them, and runs several at once.
  *
  * <p>{@link Background}'s lock guards all state here, and every call to the strategy. A plan's
- * inputs are busy from its start to its end.
+ * inputs are busy from its start to its end. The engine's own {@link Scrubs} run alone, so the only
+ * busy runs that a strategy sees are those of its plans.
  */
 public final class Compactor {
   private final Workshop shop;
   private final Background background;
-  private final Catalog catalog;
-  private final CompactionStrategy strategy;
-  private final int threads;
-
   private final Space space;
+  private final CompactionStrategy strategy;
   private final ReadSampler sampler;
+  private final int threads;
+  private final Scrubs scrubs;
   private final List<Plan> running = new ArrayList<>();
+  private boolean scrubbing;
 
-  /** The full compactions that have been asked for, served in order. */
+  /** The purges that have been asked for, served in order. */
   private final Deque<Purge> purges = new ArrayDeque<>();
+
+  private record Deferred(long sequence, Plan.Sample sample, Waste waste) {}
+
+  private final Deque<Deferred> deferred = new ArrayDeque<>();
 
   private static final class Purge {
     final long sequence;
+    final @Nullable Span span;
     final BooleanSupplier enough;
 
     /** Fixed once the jobs that began before the request, under older snapshots, have ended. */
     @Nullable Horizon horizon;
 
-    Purge(long sequence, BooleanSupplier enough) {
+    Purge(long sequence, @Nullable Span span, BooleanSupplier enough) {
       this.sequence = sequence;
+      this.span = span;
       this.enough = enough;
     }
   }
 
-  public Compactor(Workshop shop, CompactionStrategy strategy, ReadSampler sampler, int threads) {
-    this.background = shop.background();
-    this.catalog = shop.catalog();
+  public Compactor(Workshop shop, CompactionStrategy strategy, ReadSampler sampler, Config config) {
     this.shop = shop;
+    this.background = shop.background();
     this.space = shop.space();
     this.strategy = strategy;
     this.sampler = sampler;
-    this.threads = threads;
+    this.threads = config.get(Shape.COMPACTION_THREADS);
+    this.scrubs = new Scrubs(config.threshold(), config.get(Shape.TABLE_SIZE));
     background.addDispatcher(this::dispatch);
   }
 
@@ -80,7 +92,7 @@ public final class Compactor {
 
   /** Compacts until nothing that was obsolete at a flushed sequence number is left. */
   public void purge(long sequence) {
-    Purge purge = new Purge(sequence, () -> false);
+    Purge purge = new Purge(sequence, null, () -> false);
     background.change(() -> purges.add(purge));
     try {
       background.await(() -> !purges.contains(purge));
@@ -89,11 +101,19 @@ public final class Compactor {
     }
   }
 
-  /** Starts the same, to be given up once it has done enough, and returns a test of its end. */
-  public BooleanSupplier startPurge(long sequence, BooleanSupplier enough) {
-    Purge purge = new Purge(sequence, enough);
+  /**
+   * Starts the same for a span, or all keys, to be given up once it has done enough. Returns a test
+   * of its end.
+   */
+  public BooleanSupplier startPurge(long sequence, @Nullable Span span, BooleanSupplier enough) {
+    Purge purge = new Purge(sequence, span, enough);
     background.change(() -> purges.add(purge));
     return () -> !purges.contains(purge);
+  }
+
+  /** Sets the runs to rewrite in place, which wait for other work unless they are urgent. */
+  public void scrub(List<Run> runs, boolean urgent) {
+    background.change(() -> scrubs.replace(runs, urgent));
   }
 
   private Tree tree() {
@@ -104,19 +124,20 @@ public final class Compactor {
     Lane lane = background.compactions;
     if (lane.running == 0) {
       running.clear(); // A full heap may have come between claiming runs and starting their job.
+      scrubbing = false;
     }
     try {
       if (strategy instanceof ReadWatcher watcher) {
         sampler.drain(run -> watcher.passedThrough(run, ReadSampler.WEIGHT));
       }
-      while (lane.hasRoom(threads) && !background.isClosing()) {
+      while (!deferred.isEmpty() && deferred.element().sequence <= shop.snapshots().oldest()) {
+        Deferred due = deferred.remove();
+        strategy.sampled(due.sample, due.waste);
+      }
+      while (lane.hasRoom(threads) && !scrubbing && !background.isClosing()) {
         Tree tree = tree();
         Optional<Plan> plan = choose(tree);
-        if (plan.isEmpty()) {
-          return;
-        }
-        CheckedPlan checked = CheckedPlan.of(plan.get(), tree);
-        if (!start(checked)) {
+        if (plan.isEmpty() || !start(CheckedPlan.of(plan.get(), tree))) {
           return;
         }
       }
@@ -131,9 +152,11 @@ public final class Compactor {
   /** Starts a plan, unless it must wait for room. */
   private boolean start(CheckedPlan checked) {
     Plan plan = checked.plan();
-    Compaction job = new Compaction(shop, checked);
+    Compaction job =
+        new Compaction(
+            shop, checked, scrubbing && space.hasRoomToConvert() ? scrubs.conversion : null);
     Consumer<LongConsumer> work =
-        plan instanceof Plan.Sample sample ? unused -> report(sample, job.sample()) : job::run;
+        plan instanceof Plan.Sample sample ? unused -> sample(sample, job) : job::run;
     running.add(plan);
     if (!space.tryStart(background.compactions, job.size(), work, () -> running.remove(plan))) {
       running.remove(plan);
@@ -142,29 +165,69 @@ public final class Compactor {
     return true;
   }
 
-  /** A full compaction comes first, except while writers are held up. */
+  /** A purge comes first, except while writers are held up. */
   private Optional<Plan> choose(Tree tree) {
     boolean idle = background.compactions.running == 0;
     purges.removeIf(purge -> purge.enough.getAsBoolean());
     for (Purge purge = purges.peek(); purge != null; purge = purges.peek()) {
       if (purge.horizon == null && idle) {
-        purge.horizon = new Horizon(purge.sequence, catalog.nextRun());
+        purge.horizon = horizonOf(purge);
       }
       Horizon horizon = purge.horizon;
       if (horizon == null) {
         return Optional.empty();
       }
-      Optional<Plan> urgent = strategy.stalls(tree) ? strategy.next(tree) : Optional.empty();
+      Optional<Plan> urgent = strategy.stalls(tree) ? next(tree) : Optional.empty();
       Optional<Plan> plan = urgent.or(() -> strategy.purge(tree, horizon));
       if (plan.isPresent() || !idle) {
         return plan;
       }
       purges.remove();
     }
-    return strategy.next(tree);
+    boolean scrubFirst = scrubs.isUrgent() && !strategy.stalls(tree);
+    Optional<Plan> plan = scrubFirst ? Optional.empty() : next(tree);
+    if (plan.isPresent() || !idle) {
+      return plan;
+    }
+    plan = scrubs.take(tree);
+    scrubbing = plan.isPresent();
+    return scrubbing || !scrubFirst ? plan : next(tree);
   }
 
-  private void report(Plan.Sample sample, Waste waste) {
-    background.change(() -> strategy.sampled(sample, waste));
+  /** A summary gives nothing back, so it may not use the room that is kept for merges. */
+  private Optional<Plan> next(Tree tree) {
+    return strategy
+        .next(tree)
+        .filter(
+            plan ->
+                !(plan instanceof Plan.Summarize)
+                    || space.spare() > Summaries.sizeFor(plan.inputs()));
+  }
+
+  private Horizon horizonOf(Purge purge) {
+    Span span = purge.span;
+    Visibility visibility = shop.snapshots().over(shop.views().stored());
+    boolean hashed = visibility.order().isHashed();
+    return new Horizon(
+        purge.sequence,
+        shop.catalog().nextRun(),
+        run -> span == null || span.overlaps(run.span()),
+        run ->
+            run.notes().firstExpiry() <= visibility.now()
+                || visibility.ranges().affect(run, hashed, purge.sequence));
+  }
+
+  /** What snapshots keep is reported as well, once they have closed. */
+  private void sample(Plan.Sample sample, Compaction job) {
+    long sequence = shop.views().stored().flushed();
+    Waste now = job.sample(true);
+    Waste later = shop.snapshots().count() == 0 ? now : job.sample(false);
+    background.change(
+        () -> {
+          strategy.sampled(sample, now);
+          if (!later.equals(now)) {
+            deferred.add(new Deferred(sequence, sample, later));
+          }
+        });
   }
 }

@@ -1,12 +1,14 @@
 package dev.tegula.internal.background;
 
 import dev.tegula.Stats;
+import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.values.Packer;
 import dev.tegula.internal.view.Unflushed;
@@ -23,13 +25,15 @@ record Flush(Workshop shop, Log log, Sealed sealed) {
   Change build() {
     Change change = shop.catalog().begin();
     try {
-      long[] snapshots = shop.snapshots().sequences();
+      Memtable memtable = sealed.writes().memtable();
+      Visibility visibility =
+          shop.snapshots().over(memtable.ranges(), sealed.progress().sequence());
+      change.ranges = memtable.ranges().list();
       LongConsumer counter = shop.counters().writesOf(Stats.Cause.FLUSH);
       change.flushed = sealed.writes();
       change.progress = sealed.progress();
       change.write(
-          sealed.writes().memtable().allVersions(),
-          Sieve.keepingTombstones(snapshots),
+          Rewrite.Source.of(memtable.allVersions(), Sieve.keepingTombstones(visibility)),
           LEVEL_0,
           counter,
           () -> false);
@@ -38,7 +42,7 @@ record Flush(Workshop shop, Log log, Sealed sealed) {
         if (isWorthKeeping()) {
           keepSegment(change);
         } else {
-          change.pack(counter, packer -> copyValues(packer, snapshots));
+          change.pack(counter, packer -> copyValues(packer, visibility));
         }
       }
       return change;
@@ -62,16 +66,13 @@ record Flush(Workshop shop, Log log, Sealed sealed) {
             true, writes.values().segment(), sealed.keepable(), writes.firstSequence(), last));
   }
 
-  private void copyValues(Packer packer, long[] snapshots) {
-    Sieve sieve = Sieve.keepingTombstones(snapshots);
+  private void copyValues(Packer packer, Visibility visibility) {
+    Sieve sieve = Sieve.keepingTombstones(visibility);
     EntryCursor cursor = sealed.writes().memtable().allVersions();
     for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
-      if (sieve.keeps(entry) && entry.kind == Kind.ADDRESS) {
+      if (sieve.keeps(entry) && entry.kind.isAddress()) {
         byte[] key = shop.views().order.userKey(entry);
-        packer.add(
-            entry.sequence,
-            key,
-            sealed.writes().values().read(entry.sequence, key, entry.address()));
+        packer.add(entry.sequence, key, sealed.writes().values().read(key, entry.address()));
       }
     }
   }

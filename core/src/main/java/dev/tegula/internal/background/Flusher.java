@@ -1,7 +1,10 @@
 package dev.tegula.internal.background;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.metrics.Events;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.threads.Diagnostics;
 import java.util.ArrayDeque;
@@ -95,7 +98,16 @@ public final class Flusher implements AutoCloseable {
   }
 
   private void flush(Item item, boolean oldest) {
-    Change built = item.built == null ? new Flush(shop, log, item.sealed).build() : item.built;
+    if (item.built == null) {
+      Events.flush(
+          background.location(),
+          () -> {
+            Change written = new Flush(shop, log, item.sealed).build();
+            item.built = written;
+            return written.bytes();
+          });
+    }
+    Change built = requireNonNull(item.built);
     item.built = oldest ? null : built;
     if (oldest) {
       try (built) {
@@ -103,6 +115,7 @@ public final class Flusher implements AutoCloseable {
         shop.catalog().commit(built);
         item.committed = true;
       }
+      item.sealed.onFlushed().run();
       Progress progress = item.sealed.progress();
       shop.counters().flushes.increment();
       log.discard(progress.firstLog(), progress.sequence());

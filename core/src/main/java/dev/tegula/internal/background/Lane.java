@@ -12,6 +12,7 @@ final class Lane {
   private static final long LONGEST_PAUSE = Duration.ofSeconds(2).toNanos();
 
   final String name;
+  final boolean isLong;
   int running;
 
   private @Nullable Throwable failure;
@@ -19,7 +20,8 @@ final class Lane {
   private long resumeAt;
   private long nextPause = FIRST_PAUSE;
 
-  Lane(String name) {
+  Lane(String name, boolean isLong) {
+    this.isLong = isLong;
     this.name = name;
   }
 

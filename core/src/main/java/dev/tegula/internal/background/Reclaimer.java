@@ -1,11 +1,9 @@
 package dev.tegula.internal.background;
 
-import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.manifest.ValueRun;
-import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Scheduler;
 import dev.tegula.spi.Tree;
 import java.time.Duration;
@@ -16,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Keeps the dead share of value files under a target, by surveys and relocations, one at a time.
  *
  * <p>A survey is due when enough has been flushed to put the target at risk, and otherwise every
- * few seconds if anything has changed, so an idle store gives space back too. {@link Background}'s
- * lock guards all state, which a job hands back through its {@code after} step.
+ * few seconds if anything has changed, so an idle store gives space back too. Upkeep's clock is
+ * what makes it look. {@link Background}'s lock guards all state, which a job hands back through
+ * its {@code after} step.
  */
 public final class Reclaimer {
   private static final long PERIOD = Duration.ofSeconds(5).toNanos();
@@ -37,7 +35,7 @@ public final class Reclaimer {
   private static final double SLACK = 0.1;
 
   /** All that a survey's outcome depends on. */
-  private record Moment(long visible, long flushed, long snapshotsReleased) {}
+  private record Moment(long visible, long flushed, long snapshotsReleased, long merges) {}
 
   /** The largest dead share to put up with, and the size to which small files are merged. */
   public record Target(double deadShare, long fileBytes) {}
@@ -50,7 +48,7 @@ public final class Reclaimer {
   private final Workshop shop;
   private final Background background;
   private final Scheduler scheduler;
-  private final LongSupplier visible;
+
   private final Target target;
   private final List<Sweep> sweeps = new ArrayList<>();
 
@@ -61,15 +59,13 @@ public final class Reclaimer {
   private volatile Survey survey = new Survey(Map.of(), 0, Batch.MAX_VALUE);
   private Moment surveyed;
   private long nextLook;
-  private boolean alarmSet;
 
-  public Reclaimer(Workshop shop, Scheduler scheduler, LongSupplier visible, Target target) {
+  public Reclaimer(Workshop shop, Target target) {
     this.shop = shop;
     this.background = shop.background();
-    this.scheduler = scheduler;
-    this.visible = visible;
+    this.scheduler = background.scheduler();
     this.target = target;
-    this.surveyed = new Moment(-1, shop.catalog().contents().progress().sequence(), 0);
+    this.surveyed = new Moment(-1, shop.catalog().contents().progress().sequence(), 0, 0);
     this.nextLook = scheduler.nanoTime() + PERIOD;
     background.addDispatcher(this::dispatch);
   }
@@ -125,15 +121,16 @@ public final class Reclaimer {
       sweeps.removeIf(sweep -> sweep.surveyed);
       if (!sweeps.isEmpty() || isSurveyDue(runs)) {
         startSurvey();
-      } else {
-        setAlarm();
       }
     }
   }
 
   private Moment now() {
     return new Moment(
-        visible.getAsLong(), shop.views().stored().flushed(), shop.snapshots().released());
+        shop.snapshots().visible(),
+        shop.views().stored().flushed(),
+        shop.snapshots().released(),
+        shop.counters().compactions.sum());
   }
 
   private boolean isSurveyDue(List<ValueRun> runs) {
@@ -162,7 +159,7 @@ public final class Reclaimer {
         IntStream.range(0, tree.depth()).mapToLong(level -> tree.level(level).bytes()).sum();
     long fresh =
         runs.stream()
-            .filter(run -> run.firstSequence() > surveyed.flushed)
+            .filter(run -> run.firstSequence() > surveyed.flushed && !run.isTicketed())
             .mapToLong(ValueRun::bytes)
             .sum();
     return Math.max(
@@ -179,20 +176,6 @@ public final class Reclaimer {
     return dead > (target.deadShare + SLACK) * runs.stream().mapToLong(ValueRun::bytes).sum();
   }
 
-  private void setAlarm() {
-    if (!alarmSet) {
-      try {
-        scheduler.executeLater(
-            () -> background.change(() -> alarmSet = false),
-            Duration.ofNanos(Math.max(0, nextLook - scheduler.nanoTime())));
-        alarmSet = true;
-      } catch (RuntimeException | OutOfMemoryError e) {
-        Diagnostics.log(
-            DEBUG, "With no thread for a timer, dead values wait for the next flush.", e);
-      }
-    }
-  }
-
   private void startSurvey() {
     Moment moment = now();
     List<Sweep> waiting = List.copyOf(sweeps);
@@ -207,8 +190,8 @@ public final class Reclaimer {
                       view ->
                           Survey.of(
                               view,
-                              visible.getAsLong(),
-                              shop.snapshots().sequences(),
+                              shop.snapshots().visible(),
+                              shop.snapshots().over(view.stored()),
                               background::isClosing)));
           if (wantsFlush(requireNonNull(outcome.get()), runs())) {
             request.run();

@@ -3,12 +3,11 @@ package dev.tegula.internal.background;
 import dev.tegula.CorruptionException;
 import dev.tegula.Stats;
 import dev.tegula.internal.entry.Address;
-import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.values.Packer;
 import dev.tegula.internal.values.ValueFile;
 import dev.tegula.internal.view.Stored;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -24,12 +23,12 @@ record Relocation(
     shop.views()
         .pinning(
             view -> {
-              run(view.stored(), shop.snapshots().sequences(), used);
+              run(view.stored(), shop.snapshots().over(view.stored()), used);
               return true;
             });
   }
 
-  private void run(Stored stored, long[] snapshots, LongConsumer used) {
+  private void run(Stored stored, Visibility visibility, LongConsumer used) {
     try (Change change = shop.catalog().begin()) {
       victims.forEach(
           run ->
@@ -40,7 +39,7 @@ record Relocation(
           packer -> {
             for (ValueFile file : change.goneValues) {
               if (survey.liveIn(file.run()) > 0) {
-                copy(file, stored, snapshots, packer);
+                copy(file, stored, visibility, packer);
               }
             }
           });
@@ -48,32 +47,29 @@ record Relocation(
     }
   }
 
-  private void copy(ValueFile file, Stored stored, long[] snapshots, Packer packer) {
+  private void copy(ValueFile file, Stored stored, Visibility visibility, Packer packer) {
     try {
       file.forEachKey(
-          (sequence, key) -> copyIfLive(file, sequence, key, stored, snapshots, packer));
+          (sequence, key) -> copyIfLive(file, sequence, key, stored, visibility, packer));
     } catch (CorruptionException e) {
       onDamage.accept(file.run());
       throw e;
     }
   }
 
-  /** If any reader sees a version, then the earliest that is not before it does. */
   private void copyIfLive(
-      ValueFile file, long sequence, byte[] key, Stored stored, long[] snapshots, Packer packer) {
+      ValueFile file,
+      long sequence,
+      byte[] key,
+      Stored stored,
+      Visibility visibility,
+      Packer packer) {
     if (shop.background().isClosing()) {
       throw new CancellationException();
     }
-    int found = Arrays.binarySearch(snapshots, sequence);
-    int earliest = found < 0 ? -found - 1 : found;
-    Lookup lookup =
-        shop.views()
-            .order
-            .lookup(key, earliest < snapshots.length ? snapshots[earliest] : Long.MAX_VALUE);
-    stored.layers().get(lookup);
-    Address address = lookup.address;
-    if (lookup.sequence == sequence && address != null) {
-      packer.add(sequence, key, file.read(sequence, key, address));
+    Address address = stored.liveAddress(key, sequence, visibility);
+    if (address != null) {
+      packer.add(sequence, key, file.read(key, address));
     }
   }
 }

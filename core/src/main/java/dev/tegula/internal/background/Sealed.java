@@ -10,6 +10,12 @@ import dev.tegula.internal.view.Unflushed;
  * @param separated the size of its writes whose values stayed in the log
  * @param keepable the size of its segment, if that may be kept as a value file, or else zero
  * @param weight the most that flushing it will write
+ * @param onFlushed gives its memory back to any budget
  */
 public record Sealed(
-    Unflushed writes, Progress progress, long separated, long keepable, long weight) {}
+    Unflushed writes,
+    Progress progress,
+    long separated,
+    long keepable,
+    long weight,
+    Runnable onFlushed) {}

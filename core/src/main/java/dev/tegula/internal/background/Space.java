@@ -28,6 +28,9 @@ public final class Space {
   /** A merge of one table with those below it is cut to stay under this many. */
   private static final int HEADROOM_TABLES = 14;
 
+  /** One job moves at most this many tables' worth of values. */
+  static final int CONVERSION_TABLES = 8;
+
   private record Reservation(long bytes, AtomicLong used) {}
 
   private final @Nullable Zones zones;
@@ -104,6 +107,13 @@ public final class Space {
           long forNext = headroom() + unflushed - written();
           return unclaimed() - Math.max(promised(), forNext) - keptForDeletes();
         });
+  }
+
+  /**
+   * Returns whether values could be moved into the tree or out of it, which takes room at first.
+   */
+  public boolean hasRoomToConvert() {
+    return zones == null || spare() > 2 * CONVERSION_TABLES * tableSize;
   }
 
   /** Returns what running jobs have written, and will make up for when their inputs go. */

@@ -4,7 +4,7 @@ import dev.tegula.internal.compaction.Sieve;
 import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.values.Packer;
 import dev.tegula.internal.values.ValueSet;
@@ -21,7 +21,8 @@ import java.util.function.BooleanSupplier;
  * small when values are kept out of it, and the pass sees deletions that no compaction has met.
  *
  * <p>Only flushed writes count against a value, because a crash could undo the others. A value that
- * is dead by that rule stays dead: every later snapshot is later than what killed it.
+ * is dead by that rule stays dead: every later snapshot is later than what killed it. One that
+ * expires dies only when a merge has made a tombstone of it, since the clock may be set back.
  *
  * @param live for each file, the size that it would have if it were packed
  * @param awaitingFlush how many of those bytes the memtables will make dead
@@ -30,13 +31,13 @@ import java.util.function.BooleanSupplier;
  */
 record Survey(Map<ValueRun, Long> live, long awaitingFlush, double bytesPerEntry) {
   /** The snapshots must have been listed after the view was pinned. */
-  static Survey of(View view, long visible, long[] snapshots, BooleanSupplier cancelled) {
+  static Survey of(View view, long visible, Visibility visibility, BooleanSupplier cancelled) {
     ValueSet values = view.stored().values();
     long[] bytes = new long[values.files().size()];
     long count = 0;
     long awaitingFlush = 0;
-    Sieve flushed = Sieve.keepingTombstones(snapshots);
-    Sieve all = Sieve.keepingTombstones(snapshots);
+    Sieve flushed = Sieve.keepingTombstones(visibility.timeless());
+    Sieve all = Sieve.keepingTombstones(visibility.timeless().with(view.allRanges()));
     EntryCursor cursor = view.cursor(visible, Direction.FORWARD);
     for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
       if (cancelled.getAsBoolean()) {
@@ -46,13 +47,13 @@ record Survey(Map<ValueRun, Long> live, long awaitingFlush, double bytesPerEntry
       boolean outlivesFlush = all.keeps(entry);
       if (entry.sequence <= view.stored().flushed()
           && flushed.keeps(entry)
-          && entry.kind == Kind.ADDRESS) {
+          && entry.kind.isAddress()) {
         long size =
             (long) Packer.OVERHEAD
                 + entry.keyLength
                 - view.order.prefix()
                 + entry.address().length();
-        bytes[values.indexOf(entry.sequence)] += size;
+        bytes[values.indexOf(entry.address().number())] += size;
         awaitingFlush += outlivesFlush ? 0 : size;
       }
     }

@@ -38,6 +38,9 @@ record Victims(List<ValueRun> runs, Survey survey, Set<ValueRun> damaged, long f
   }
 
   private List<ValueRun> withSmallNeighbours(ValueRun victim) {
+    if (victim.isTicketed()) {
+      return List.of(victim); // A merge may be using the tickets between two files.
+    }
     int from = runs.indexOf(victim);
     int to = from + 1;
     long room = fileBytes - survey.liveIn(victim);
@@ -69,6 +72,6 @@ record Victims(List<ValueRun> runs, Survey survey, Set<ValueRun> damaged, long f
   }
 
   private boolean isSmall(ValueRun run) {
-    return survey.liveIn(run) <= fileBytes / SMALL && !damaged.contains(run);
+    return survey.liveIn(run) <= fileBytes / SMALL && !damaged.contains(run) && !run.isTicketed();
   }
 }

@@ -29,6 +29,7 @@ final class Admission {
 
   private final Jobs jobs;
   private final Space space;
+  private final Stalls stalls;
   private final Background background;
   private final Snapshots snapshots;
   private long credit;
@@ -36,7 +37,8 @@ final class Admission {
   private BooleanSupplier reliefEnded = () -> true;
   private @Nullable Moment exhausted;
 
-  Admission(Jobs jobs) {
+  Admission(Jobs jobs, Stalls stalls) {
+    this.stalls = stalls;
     this.jobs = jobs;
     this.space = jobs.shop().space();
     this.background = jobs.shop().background();
@@ -90,16 +92,18 @@ final class Admission {
     AtomicBoolean admitted = new AtomicBoolean();
     // Room comes and goes as jobs end and start, so it is taken the moment that it is seen.
     BooleanSupplier done =
-        () -> {
-          admitted.set(admitted.get() || tryAdmit(batch, 0));
-          return admitted.get();
-        };
+        stalls.inTime(
+            () -> {
+              admitted.set(admitted.get() || tryAdmit(batch, 0));
+              return admitted.get();
+            });
     background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
     if (!admitted.get() && !hopeless) {
       // It goes on after this writer has, so that the next one does not wait at once.
       long plenty = space.usable() / 16;
       reliefEnded =
-          jobs.compactor().startPurge(sequence, () -> admitted.get() && space.spare() >= plenty);
+          jobs.compactor()
+              .startPurge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
       background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
       jobs.reclaimer().sweep(done);
     }

@@ -1,13 +1,16 @@
 package dev.tegula.internal.commit;
 
 import dev.tegula.Durability;
+import dev.tegula.internal.background.Loading;
 import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Locks;
+import dev.tegula.internal.threads.Spares;
 import dev.tegula.internal.view.Reads;
+import dev.tegula.internal.view.Version;
+import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +33,12 @@ public final class Committer {
 
   private static final int SPINS = 64;
 
+  /** What the function of an update returns to write nothing. */
+  private static final byte[] UNCHANGED = {};
+
   /** What an update read, and a sequence number up to which it is sure to have missed nothing. */
-  private record Basis(Lookup lookup, long covered) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
+  private record Basis(byte[] key, long sequence, long covered) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Intake intake;
@@ -40,13 +47,21 @@ public final class Committer {
   private final Reads reads;
   private final Fuse fuse;
   private final Counters counters;
-  private final SpareBatches spares = new SpareBatches();
+  private final Spares<Batch> spares = new Spares<>(Batch::new);
+  private final Stalls stalls;
 
   /** Kept from the first update on. */
   private @Nullable RecentWrites recent;
 
   public Committer(
-      Intake intake, Log log, Sequencer sequencer, Reads reads, Fuse fuse, Counters counters) {
+      Intake intake,
+      Log log,
+      Sequencer sequencer,
+      Reads reads,
+      Fuse fuse,
+      Stalls stalls,
+      Counters counters) {
+    this.stalls = stalls;
     this.intake = intake;
     this.log = log;
     this.sequencer = sequencer;
@@ -56,14 +71,30 @@ public final class Committer {
   }
 
   /** Puts a value, or deletes the key if it is null. */
-  public void write(byte[] key, byte @Nullable [] value, Durability durability) {
-    commit(key, value, durability, null);
+  public void write(byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
+    commit(key, value, expiry, durability, null);
   }
 
   /** Commits a batch that is not empty. */
   public void write(Batch batch, Durability durability) {
     refuseReentry();
-    commit(batch, durability, null);
+    commit(batch, durability, null, stalls.now());
+  }
+
+  /** Makes a bulk load the next write. */
+  public void commit(Loading load) {
+    exclusively(
+        () -> {
+          intake.commit(load);
+          recent = null;
+        });
+  }
+
+  /** Sets a key if it has a value, with no other write to it in between. */
+  public boolean compareAndSet(
+      byte[] key, byte @Nullable [] expected, byte @Nullable [] value, Durability durability) {
+    return update(key, old -> Arrays.equals(old, expected) ? value : UNCHANGED, durability)
+        != UNCHANGED;
   }
 
   /** Replaces a value by a function of it, with no other write to the key in between. */
@@ -72,19 +103,25 @@ public final class Committer {
     for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
       // Taken first: a get may miss a write that goes to a memtable newer than its view.
       long covered = sequencer.visible();
-      Lookup lookup = reads.get(key, null);
-      byte[] value = function.apply(lookup.value);
-      if (commit(key, value, durability, new Basis(lookup, covered))) {
+      Version old = reads.versionOf(key);
+      byte[] value = function.apply(old.value());
+      if (value == UNCHANGED
+          || commit(
+              key, value, old.expiry(), durability, new Basis(key, old.sequence(), covered))) {
         return value;
       }
     }
+    long start = stalls.now();
     try {
-      acquire();
+      acquire(start);
       sequencer.await(intake.sequence());
-      byte[] value = function.apply(reads.get(key, null).value);
-      Batch batch = new Batch();
-      batch.add(key, value);
-      commit(batch, durability, null);
+      Version old = reads.versionOf(key);
+      byte[] value = function.apply(old.value());
+      if (value != UNCHANGED) {
+        Batch batch = new Batch();
+        batch.add(key, value, old.expiry());
+        commit(batch, durability, null, start);
+      }
       return value;
     } finally {
       Locks.release(lock);
@@ -92,21 +129,28 @@ public final class Committer {
   }
 
   private boolean commit(
-      byte[] key, byte @Nullable [] value, Durability durability, @Nullable Basis basis) {
+      byte[] key,
+      byte @Nullable [] value,
+      long expiry,
+      Durability durability,
+      @Nullable Basis basis) {
     refuseReentry();
     Batch batch = spares.take();
-    batch.add(key, value);
-    boolean committed = commit(batch, durability, basis);
-    spares.giveBack(batch);
+    batch.add(key, value, expiry);
+    boolean committed = commit(batch, durability, basis, stalls.now());
+    if (batch.userBytes() <= Spares.MAX_BYTES) {
+      batch.clear();
+      spares.giveBack(batch);
+    }
     return committed;
   }
 
   /** Commits a batch, unless it rests on a read that is out of date. */
-  private boolean commit(Batch batch, Durability durability, @Nullable Basis basis) {
+  private boolean commit(Batch batch, Durability durability, @Nullable Basis basis, long start) {
     long first = 0;
     try {
       try {
-        acquire();
+        acquire(start);
         if (basis != null && isOutdated(basis)) {
           return false;
         }
@@ -130,12 +174,12 @@ public final class Committer {
     if (recent == null) {
       recent = new RecentWrites(intake.order(), intake.sequence());
     }
-    long suspect = recent.latest(basis.lookup.hash);
+    long suspect = recent.latest(basis.key);
     if (suspect <= basis.covered) {
       return false;
     }
     sequencer.await(suspect);
-    return reads.get(basis.lookup.userKey, null).sequence != basis.lookup.sequence;
+    return reads.versionOf(basis.key).sequence() != basis.sequence;
   }
 
   private void append(Batch batch, int staged, Durability durability) {
@@ -198,7 +242,7 @@ public final class Committer {
   private long exclusively(Runnable action) {
     refuseReentry();
     try {
-      acquire();
+      acquire(Stalls.UNTIMED);
       action.run();
       return intake.sequence();
     } finally {
@@ -214,13 +258,21 @@ public final class Committer {
   }
 
   /** The lock is held for less time than it takes to sleep, so spin first. */
-  private void acquire() {
-    for (int spins = 0; spins < SPINS; spins++) {
-      if (!lock.isLocked() && lock.tryLock()) {
-        return;
+  private void acquire(long start) {
+    boolean held = false;
+    for (int spins = 0; spins < SPINS && !held; spins++) {
+      held = !lock.isLocked() && lock.tryLock();
+      if (!held) {
+        Thread.onSpinWait();
       }
-      Thread.onSpinWait();
     }
-    lock.lock();
+    if (!held && start == Stalls.UNTIMED) {
+      lock.lock();
+    } else {
+      while (!held && !Locks.tryLock(lock)) {
+        stalls.check(start);
+      }
+    }
+    stalls.begin(start);
   }
 }

@@ -6,7 +6,9 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.background.Background;
 import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
+import dev.tegula.internal.background.Loading;
 import dev.tegula.internal.background.Sealed;
+import dev.tegula.internal.budget.MemoryPool;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.KeyOrder;
@@ -14,9 +16,11 @@ import dev.tegula.internal.log.Log;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.values.LoggedValues;
+import dev.tegula.internal.view.Snapshots;
 import dev.tegula.internal.view.Unflushed;
 import dev.tegula.internal.view.Views;
-import java.util.function.BooleanSupplier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The active memtable, and the rules for replacing it, which are the store's back-pressure.
@@ -50,8 +54,9 @@ public final class Intake {
   private final Background background;
   private final Flusher flusher;
   private final Limits limits;
-  private final StallClock stalls;
+  private final Stalls stalls;
   private final Admission admission;
+  private MemoryPool.@Nullable Account account;
   private Unflushed active;
 
   /** The number of the last write. */
@@ -78,14 +83,14 @@ public final class Intake {
       Sequencer sequencer,
       Jobs jobs,
       Limits limits,
-      StallClock stalls,
+      Stalls stalls,
       Progress flushed) {
     this.views = views;
     this.log = log;
     this.sequencer = sequencer;
     this.jobs = jobs;
     this.background = jobs.shop().background();
-    this.admission = new Admission(jobs);
+    this.admission = new Admission(jobs, stalls);
     this.flusher = jobs.flusher();
     this.limits = limits;
     this.stalls = stalls;
@@ -96,9 +101,21 @@ public final class Intake {
     sequencer.reset(sequence);
   }
 
+  /** Takes memory from a budget, from the first write on. */
+  public void chargeTo(MemoryPool.Account budget) {
+    account = budget;
+    Unflushed empty = active;
+    active = fresh(empty.values().segment());
+    views.add(active);
+    views.install(views.stored(), empty, List.of());
+  }
+
   private Unflushed fresh(long segment) {
+    long size =
+        account == null ? limits.size() : Math.min(limits.size(), account.largestMemtable());
+    long likely = account == null ? size : Math.min(size, account.likelyMemtable());
     return new Unflushed(
-        new Memtable(limits.size(), views.order),
+        new Memtable(size, likely, views.order),
         new LoggedValues(log.files(), segment),
         sequence + 1);
   }
@@ -122,8 +139,12 @@ public final class Intake {
     if (active().isFullFor(batch)
         || (logged >= limits.segmentSize() && separated > 0)
         || padding > PADDING_FACTOR * limits.size()
-        || isOutOfReach(batch, logged)) {
+        || isOutOfReach(batch, logged)
+        || (account != null && account.isAsked())) {
       rotate();
+    }
+    if (account != null && account.isSpent()) {
+      awaitMemory(account);
     }
     if (!admission.tryAdmit(batch, weight)) {
       drain(Stall.SPACE);
@@ -138,11 +159,32 @@ public final class Intake {
     }
   }
 
+  /** If no store will give memory back, this one at least holds no more than one write. */
+  private void awaitMemory(MemoryPool.Account budget) {
+    budget.relieve();
+    if (budget.isAsked()) {
+      rotate();
+    }
+    budget.whileWaiting(
+        () -> stalls.until(Stall.BUDGET, () -> !budget.isSpent() || !budget.isDraining()));
+    if (budget.isSpent() && !active().isEmpty()) {
+      drain(Stall.BUDGET);
+    }
+  }
+
+  private void charge() {
+    if (account != null && account.charge(active().memory())) {
+      account.relieve();
+    }
+  }
+
   private int copyIn(Batch batch) {
     if (views.scanned) {
       active().keepSorted();
     }
-    return active().stage(batch, sequence + 1, limits.threshold());
+    int staged = active().stage(batch, sequence + 1, limits.threshold());
+    charge();
+    return staged;
   }
 
   private boolean isOutOfReach(Batch batch, long offset) {
@@ -170,7 +212,7 @@ public final class Intake {
 
   private void drain(Stall reason) {
     seal();
-    stalls.during(reason, () -> background.await(() -> flusher.queued() == 0));
+    stalls.until(reason, () -> flusher.queued() == 0);
   }
 
   /** Seals the active memtable, once there is room for it. */
@@ -178,8 +220,8 @@ public final class Intake {
     background.check();
     restoreLog();
     if (!active().isEmpty()) {
-      stallWhile(Stall.COMPACTION, jobs.compactor()::stalls);
-      stallWhile(Stall.MEMTABLES, () -> flusher.queued() >= limits.count() - 1);
+      stalls.until(Stall.COMPACTION, () -> !jobs.compactor().stalls());
+      stalls.until(Stall.MEMTABLES, () -> flusher.queued() < limits.count() - 1);
     }
     seal();
   }
@@ -187,16 +229,38 @@ public final class Intake {
   /** Seals the active memtable if that holds no one up. */
   void rotateIfQuiet() {
     if (!background.isClosing()
-        && !jobs.fuse().isBlown()
-        && flusher.queued() == 0
+        && background.isHealthy()
+        && flusher.queued() < limits.count() - 1
         && !jobs.compactor().stalls()) {
       seal();
     }
   }
 
-  private void stallWhile(Stall reason, BooleanSupplier blocked) {
-    if (blocked.getAsBoolean()) {
-      stalls.during(reason, () -> background.await(() -> !blocked.getAsBoolean()));
+  /**
+   * Commits a bulk load as the next write. Until that is visible a snapshot keeps what it replaces.
+   * If the commit fails, it is in doubt until the flush that a fenced log needs.
+   */
+  void commit(Loading load) {
+    background.check();
+    drain(Stall.MEMTABLES);
+    restoreLog();
+    Progress progress = new Progress(sequence + 1, sealed.firstLog());
+    Snapshots.Hold before = jobs.shop().snapshots().take();
+    try {
+      load.commit(progress, active);
+      sequence++;
+      sealed = progress;
+      active = fresh(progress.firstLog());
+      views.add(active);
+      sequencer.publish(sequence, sequence);
+    } catch (RuntimeException e) {
+      log.fence();
+      throw e;
+    } catch (Error e) {
+      jobs.fuse().blow(e);
+      throw e;
+    } finally {
+      before.release();
     }
   }
 
@@ -216,7 +280,14 @@ public final class Intake {
     Progress progress = new Progress(sequence, nextSegment);
     if (!active().isEmpty() || !progress.equals(sealed)) {
       boolean keepable = limits.keepsSegments() && padding <= NEGLIGIBLE_PADDING + logged / 256;
-      Sealed full = new Sealed(active, progress, separated, keepable ? logged : 0, weight);
+      Sealed full =
+          new Sealed(
+              active,
+              progress,
+              separated,
+              keepable ? logged : 0,
+              weight,
+              account == null ? () -> {} : account.seal());
       active = fresh(nextSegment);
       views.add(active);
       sealed = progress;
@@ -245,6 +316,9 @@ public final class Intake {
     sequence = first + batch.count() - 1;
     weight += Admission.weight(batch);
     separated = active().separatedBytes();
+    if (account != null) {
+      account.charge(active().memory());
+    }
     sequencer.reset(sequence);
   }
 }

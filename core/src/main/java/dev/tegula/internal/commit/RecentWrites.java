@@ -3,7 +3,6 @@ package dev.tegula.internal.commit;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
-import java.util.Arrays;
 
 /**
  * An upper bound on when each key was last written, by hash, which spares most updates a second
@@ -15,11 +14,12 @@ final class RecentWrites implements Batch.Visitor {
   private final long[] latest = new long[1 << BITS];
   private final KeyOrder order;
   private long sequence;
+  private long everything;
 
   /** Starts by supposing that any key may have been written at this sequence number. */
   RecentWrites(KeyOrder order, long sequence) {
     this.order = order;
-    Arrays.fill(latest, sequence);
+    everything = sequence;
   }
 
   void add(Batch batch, long lastSequence) {
@@ -29,11 +29,15 @@ final class RecentWrites implements Batch.Visitor {
 
   @Override
   public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
-    latest[slot(order.hash(bytes, keyAt, keyAt + keyLength))] = sequence;
+    if (kind == Kind.DELETE_RANGE) {
+      everything = sequence;
+    } else {
+      latest[slot(order.hash(bytes, keyAt, keyAt + keyLength))] = sequence;
+    }
   }
 
-  long latest(long hash) {
-    return latest[slot(hash)];
+  long latest(byte[] key) {
+    return Math.max(everything, latest[slot(order.hash(key, 0, key.length))]);
   }
 
   private static int slot(long hash) {

@@ -15,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,13 @@ public final class Rewrite implements AutoCloseable {
   public record Product(int level, Table table, Runnable abandon) {
     public Product in(int other) {
       return new Product(other, table, abandon);
+    }
+  }
+
+  /** Entries, what decides which of them survive, and what is then done to each. */
+  public record Source(EntryCursor cursor, Sieve sieve, UnaryOperator<Entry> convert) {
+    public static Source of(EntryCursor cursor, Sieve sieve) {
+      return new Source(cursor, sieve, UnaryOperator.identity());
     }
   }
 
@@ -53,11 +61,11 @@ public final class Rewrite implements AutoCloseable {
    *
    * @throws CancellationException if it is cancelled meanwhile
    */
-  public void write(EntryCursor source, Sieve sieve, List<Plan.Output> outputs) {
+  public void write(Source source, List<Plan.Output> outputs) {
     List<byte[]> starts = outputs.stream().map(output -> output.from().toByteArray()).toList();
     int range = 0;
-    Entry entry = source.seek(null);
-    while (entry != null && sieve.judge(entry) == Sieve.Verdict.DROP) {
+    Entry entry = source.cursor.seek(null);
+    while (entry != null && source.sieve.judge(entry) == Sieve.Verdict.DROP) {
       entry = advance(source);
     }
     while (entry != null) {
@@ -65,13 +73,13 @@ public final class Rewrite implements AutoCloseable {
         range++;
       }
       byte[] end = range + 1 < starts.size() ? starts.get(range + 1) : null;
-      entry = writeTable(entry, source, sieve, outputs.get(range), end);
+      entry = writeTable(entry, source, outputs.get(range), end);
     }
   }
 
   /** Writes one table from a surviving key on, and returns the entry that starts the next. */
   private @Nullable Entry writeTable(
-      Entry first, EntryCursor source, Sieve sieve, Plan.Output output, byte @Nullable [] end) {
+      Entry first, Source source, Plan.Output output, byte @Nullable [] end) {
     long id = ids.getAsLong();
     long target = Math.min(output.runBytes(), MAX_RUN_BYTES);
     long file = TableFiles.fileOf(id, output);
@@ -81,18 +89,18 @@ public final class Rewrite implements AutoCloseable {
     files.retain(file);
     Entry entry;
     Run run;
-    try (RunOutput out = files.create(id, output, counter)) {
+    try (RunOutput out = files.create(id, output, source.sieve.swept(), counter)) {
       RunWriter writer = files.formats.writer(out);
-      writer.add(first, true);
+      writer.add(source.convert.apply(first), true);
       for (entry = advance(source); entry != null; entry = advance(source)) {
-        Sieve.Verdict verdict = sieve.judge(entry);
+        Sieve.Verdict verdict = source.sieve.judge(entry);
         boolean newKey = verdict == Sieve.Verdict.KEEP_AS_NEWEST;
         if (newKey
             && (writer.isFull(target, entry) || (end != null && entry.compareKey(end) >= 0))) {
           break;
         }
         if (verdict != Sieve.Verdict.DROP) {
-          writer.add(entry, newKey);
+          writer.add(source.convert.apply(entry), newKey);
         }
       }
       run = writer.finish();
@@ -101,11 +109,11 @@ public final class Rewrite implements AutoCloseable {
     return entry;
   }
 
-  private @Nullable Entry advance(EntryCursor source) {
+  private @Nullable Entry advance(Source source) {
     if (cancelled.getAsBoolean()) {
       throw new CancellationException();
     }
-    return source.next();
+    return source.cursor.next();
   }
 
   /** Hands the tables over to the caller. */

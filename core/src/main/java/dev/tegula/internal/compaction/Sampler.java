@@ -2,6 +2,7 @@ package dev.tegula.internal.compaction;
 
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.entry.Visibility;
 import dev.tegula.spi.Span;
 
 /** Measures garbage. In hash order the first entries of a span are a fair sample of them all. */
@@ -15,8 +16,8 @@ public final class Sampler {
   private Sampler() {}
 
   /** Returns the share of the bytes that no reader can see, if the cursor has all versions. */
-  public static double deadShare(EntryCursor cursor, Span span, long[] snapshots) {
-    Sieve sieve = new Sieve(snapshots, tombstone -> false);
+  public static double deadShare(EntryCursor cursor, Span span, Visibility visibility) {
+    Sieve sieve = new Sieve(visibility, tombstone -> false);
     byte[] last = span.last().toByteArray();
     long all = 0;
     long dead = 0;

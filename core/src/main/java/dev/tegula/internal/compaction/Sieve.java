@@ -2,16 +2,17 @@ package dev.tegula.internal.compaction;
 
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
-import java.util.Arrays;
+import dev.tegula.internal.entry.Visibility;
 import java.util.function.Predicate;
 
 /**
  * Decides which entries of a merge some reader could still need. It must be shown every entry, in
  * order.
  *
- * <p>Snapshots cut history into stripes, and of a key's versions in one stripe only the newest can
- * be seen. A tombstone in the oldest stripe goes too, unless it may be hiding a version that is not
- * part of this merge.
+ * <p>Of a key's versions in one {@linkplain Visibility#stripeOf stripe} only the newest can be
+ * seen, and not even that if a range delete of the stripe comes after it. An entry that has expired
+ * becomes a tombstone. A tombstone in the oldest stripe goes too, unless it may be hiding a version
+ * that is not part of this merge.
  */
 public final class Sieve {
   /** What to do with an entry. */
@@ -21,25 +22,26 @@ public final class Sieve {
     KEEP_AS_OLDER
   }
 
-  private final long[] snapshots;
+  private final Visibility visibility;
   private final Predicate<Entry> hidesOutsider;
   private final Entry previous = new Entry();
   private int previousStripe = -1;
+  private boolean keyKept;
 
-  /**
-   * Creates a sieve.
-   *
-   * @param snapshots the sequence numbers of the open snapshots, ascending
-   * @param hidesOutsider whether a run outside the merge may hold an older version than a tombstone
-   */
-  public Sieve(long[] snapshots, Predicate<Entry> hidesOutsider) {
-    this.snapshots = snapshots;
+  /** Takes a test of whether a run outside the merge may hold an older version than a tombstone. */
+  public Sieve(Visibility visibility, Predicate<Entry> hidesOutsider) {
+    this.visibility = visibility;
     this.hidesOutsider = hidesOutsider;
   }
 
   /** Returns a sieve for which any tombstone may be hiding something. */
-  public static Sieve keepingTombstones(long[] snapshots) {
-    return new Sieve(snapshots, tombstone -> true);
+  public static Sieve keepingTombstones(Visibility visibility) {
+    return new Sieve(visibility, tombstone -> true);
+  }
+
+  /** Returns the sequence number up to which it drops all that range deletes hide. */
+  long swept() {
+    return Math.min(visibility.oldest(), visibility.complete());
   }
 
   public boolean keeps(Entry entry) {
@@ -47,18 +49,25 @@ public final class Sieve {
   }
 
   Verdict judge(Entry entry) {
-    boolean newKey = previousStripe < 0 || entry.compareKey(previous) != 0;
-    int found = Arrays.binarySearch(snapshots, entry.sequence);
-    int stripe = found < 0 ? -found - 1 : found;
-    if (newKey) {
+    int stripe = visibility.stripeOf(entry.sequence);
+    if (previousStripe < 0 || entry.compareKey(previous) != 0) {
       previous.setKey(entry);
+      keyKept = false;
     } else if (stripe == previousStripe) {
       return Verdict.DROP;
     }
     previousStripe = stripe;
+    if (visibility.hides(entry, visibility.endOf(stripe))) {
+      return Verdict.DROP;
+    }
+    if (entry.expiry() <= visibility.now()) {
+      entry.becomeTombstone();
+    }
     if (entry.kind == Kind.DELETE && stripe == 0 && !hidesOutsider.test(entry)) {
       return Verdict.DROP;
     }
-    return newKey ? Verdict.KEEP_AS_NEWEST : Verdict.KEEP_AS_OLDER;
+    Verdict verdict = keyKept ? Verdict.KEEP_AS_OLDER : Verdict.KEEP_AS_NEWEST;
+    keyKept = true;
+    return verdict;
   }
 }

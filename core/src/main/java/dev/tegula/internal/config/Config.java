@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
+import dev.tegula.internal.text.Values;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Setting;
@@ -16,6 +17,7 @@ import dev.tegula.spi.Storage;
 import dev.tegula.spi.StrategyProvider;
 import dev.tegula.spi.TableFormat;
 import dev.tegula.spi.Zones;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -177,6 +179,20 @@ public final class Config implements Settings {
   public Map<String, String> kept() {
     return Stream.concat(Keys.KEPT.stream(), strategy.settings().stream())
         .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
+  }
+
+  /**
+   * Returns the size from which values are kept out of the tree, which none reaches if it is off.
+   */
+  public int threshold() {
+    String threshold = get(Keys.VALUES_THRESHOLD);
+    return threshold.equals(Keys.OFF) ? Integer.MAX_VALUE : Integer.parseInt(threshold);
+  }
+
+  /** Returns how long a write may stall, or zero for ever. */
+  public Duration writeTimeout() {
+    String timeout = get(Keys.WRITE_TIMEOUT);
+    return Duration.ofMillis(timeout.equals(Keys.OFF) ? 0 : Values.millis(timeout));
   }
 
   public boolean hashesKeys() {

@@ -6,6 +6,7 @@ import dev.tegula.internal.text.Spelling;
 import dev.tegula.internal.text.Values;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
+import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Zones;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,7 +36,14 @@ public final class Keys {
       Setting.size("values.segment", 128L << 20, 1, 1L << 30);
   public static final Setting<String> FILTER = Setting.choice("filter", "guava");
   public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
-  public static final Setting<String> COMPRESSION = Setting.choice("compression", "none");
+  public static final Setting<Long> COMPRESSION_CACHE =
+      Setting.size("compression.cache", 32L << 20, 0, 1L << 40);
+  public static final Setting<Boolean> LEAKS_TRACE = Setting.flag("leaks.trace", false);
+  public static final Setting<String> WRITE_TIMEOUT =
+      Setting.of(
+          "write.timeout",
+          OFF,
+          text -> text.equalsIgnoreCase(OFF) ? OFF : Values.millis(text) + "ms");
   public static final Setting<String> STORAGE =
       Modules.choice("storage", Providers.STORAGES.keySet());
   public static final Setting<String> READ_MODE =
@@ -56,7 +64,7 @@ public final class Keys {
           Shape.LEVEL_GROWTH,
           Shape.LEVEL0_TRIGGER,
           VALUES_THRESHOLD,
-          COMPRESSION,
+          Shape.COMPRESSION,
           LOG_DIRECTORY);
 
   /** The engine's options that last for one open. */
@@ -74,6 +82,10 @@ public final class Keys {
           FILTER,
           FILTER_BITS,
           READ_MODE,
+          StorageProvider.READ_ONLY,
+          COMPRESSION_CACHE,
+          WRITE_TIMEOUT,
+          LEAKS_TRACE,
           Zones.SIZE,
           Zones.COUNT,
           Zones.PLACEMENT,

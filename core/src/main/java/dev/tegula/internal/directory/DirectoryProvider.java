@@ -22,6 +22,6 @@ public final class DirectoryProvider implements StorageProvider {
 
   @Override
   public Storage open(Path path, Settings settings) {
-    return new DirectoryStorage(path);
+    return new DirectoryStorage(path, settings.get(READ_ONLY));
   }
 }

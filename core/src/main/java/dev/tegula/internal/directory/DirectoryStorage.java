@@ -22,11 +22,20 @@ import org.jspecify.annotations.Nullable;
 /** One file for each name, in a directory that is created on locking. */
 public final class DirectoryStorage implements Storage {
   private final Path directory;
+  private final boolean readOnly;
   private final Mapper mapper = new Mapper();
   private final Descriptors descriptors = new Descriptors();
   private @Nullable DirectoryLock lock;
 
   public DirectoryStorage(Path directory) {
+    this(directory, false);
+  }
+
+  /**
+   * If it is read-only, it leaves what should be deleted to the next writer, and refuses the rest.
+   */
+  public DirectoryStorage(Path directory, boolean readOnly) {
+    this.readOnly = readOnly;
     checkArgument(
         directory.getFileSystem().equals(FileSystems.getDefault()),
         "%s is not on the default file system, which a store needs in order to map its files.",
@@ -35,8 +44,8 @@ public final class DirectoryStorage implements Storage {
   }
 
   /** Returns the storage at a path given as text. */
-  public static Storage at(String directory) {
-    return new DirectoryStorage(Path.of(directory));
+  public static Storage at(String directory, boolean readOnly) {
+    return new DirectoryStorage(Path.of(directory), readOnly);
   }
 
   /** Returns whether two paths lead to one directory, by whatever links. */
@@ -76,12 +85,16 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public void lock() {
+    if (readOnly) {
+      lock = DirectoryLock.acquire(directory, true);
+      return;
+    }
     createDurably(directory);
     Path parent = directory.getParent();
     if (parent != null && Files.isReadable(parent) && list().isEmpty()) {
       Descriptor.syncDirectory(parent); // Whoever made the directory may not have synced its name.
     }
-    lock = DirectoryLock.acquire(directory);
+    lock = DirectoryLock.acquire(directory, false);
   }
 
   private static void createDurably(Path directory) {
@@ -100,7 +113,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public WritableFile create(String name, Placement placement) {
-    Descriptor file = Descriptor.create(directory.resolve(name));
+    Descriptor file = Descriptor.create(toChange(name));
     return placement instanceof Placement.Log
         ? new MappedAppender(file, mapper)
         : new Appender(file, 0);
@@ -108,7 +121,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public WritableFile reopen(String name, Placement placement) {
-    Descriptor file = Descriptor.reopen(directory.resolve(name));
+    Descriptor file = Descriptor.reopen(toChange(name));
     try {
       return new Appender(file, file.size());
     } catch (RuntimeException e) {
@@ -119,7 +132,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public void truncate(String name, long size) {
-    try (Descriptor file = Descriptor.reopen(directory.resolve(name))) {
+    try (Descriptor file = Descriptor.reopen(toChange(name))) {
       file.truncate(size);
     }
   }
@@ -132,7 +145,7 @@ public final class DirectoryStorage implements Storage {
   @Override
   public void rename(String from, String to) {
     try {
-      Files.move(directory.resolve(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(toChange(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw Failures.of("rename", directory.resolve(from), e);
     }
@@ -141,10 +154,33 @@ public final class DirectoryStorage implements Storage {
   @Override
   public void delete(String name) {
     try {
-      Files.deleteIfExists(directory.resolve(name));
+      if (!readOnly) {
+        Files.deleteIfExists(directory.resolve(name));
+      }
     } catch (IOException e) {
       throw Failures.of("delete", directory.resolve(name), e);
     }
+  }
+
+  @Override
+  public boolean link(String name, Storage into) {
+    if (!(into instanceof DirectoryStorage other)) {
+      return false;
+    }
+    try {
+      Files.createLink(other.toChange(name), directory.resolve(name));
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      return false; // As across file systems.
+    }
+  }
+
+  private Path toChange(String name) {
+    if (readOnly) {
+      throw new StoreException(
+          directory + " is open only for reading. Unset read.only to change it.");
+    }
+    return directory.resolve(name);
   }
 
   @Override

@@ -11,10 +11,13 @@ import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps files, within a budget that all stores of the process share.
@@ -26,7 +29,23 @@ final class Mapper implements AutoCloseable {
   /** Half of Linux's default {@code vm.max_map_count}. The JVM dies if it cannot have its own. */
   private static final Semaphore BUDGET = new Semaphore(32_000);
 
-  private final Workers workers = new Workers("tegula-map");
+  /** The threads that all stores share, and who has used them. The class's monitor guards both. */
+  private static @Nullable Workers shared;
+
+  private static final Set<Mapper> USERS = new HashSet<>();
+
+  private static synchronized Workers join(Mapper user) {
+    USERS.add(user);
+    shared = shared == null ? new Workers("tegula-map") : shared;
+    return shared;
+  }
+
+  private static synchronized void leave(Mapper user) {
+    if (USERS.remove(user) && USERS.isEmpty() && shared != null) {
+      shared.close();
+      shared = null;
+    }
+  }
 
   Optional<Mapping> forReading(Path path, long position, int length) {
     return map(path, MapMode.READ_ONLY, position, length, StandardOpenOption.READ);
@@ -55,7 +74,7 @@ final class Mapper implements AutoCloseable {
               return Region.map(channel, mode, position, length, BUDGET::release);
             }
           };
-      return Optional.ofNullable(Uninterruptibles.getUninterruptibly(workers.submit(task)));
+      return Optional.ofNullable(Uninterruptibles.getUninterruptibly(join(this).submit(task)));
     } catch (ExecutionException e) {
       BUDGET.release();
       Diagnostics.log(
@@ -70,6 +89,6 @@ final class Mapper implements AutoCloseable {
 
   @Override
   public void close() {
-    workers.close();
+    leave(this);
   }
 }

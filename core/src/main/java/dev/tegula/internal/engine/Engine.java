@@ -7,17 +7,18 @@ import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
 import dev.tegula.internal.background.Background;
 import dev.tegula.internal.background.Catalog;
-import dev.tegula.internal.background.Collector;
-import dev.tegula.internal.background.Compactor;
-import dev.tegula.internal.background.Flusher;
 import dev.tegula.internal.background.Jobs;
-import dev.tegula.internal.background.Reclaimer;
+import dev.tegula.internal.background.Loading;
 import dev.tegula.internal.background.Space;
 import dev.tegula.internal.background.Workshop;
+import dev.tegula.internal.budget.Commons;
+import dev.tegula.internal.budget.MemoryPool;
 import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.commit.Intake;
 import dev.tegula.internal.commit.Sequencer;
-import dev.tegula.internal.commit.StallClock;
+import dev.tegula.internal.commit.Stalls;
+import dev.tegula.internal.compression.BlockCache;
+import dev.tegula.internal.compression.Compression;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.entry.KeyOrder;
@@ -25,10 +26,10 @@ import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.log.Replay;
 import dev.tegula.internal.log.SegmentFiles;
+import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.manifest.ValueRun;
-import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
@@ -37,9 +38,10 @@ import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Fuse;
-import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.internal.upkeep.Upkeep;
 import dev.tegula.internal.values.ValueFiles;
 import dev.tegula.internal.view.Closed;
+import dev.tegula.internal.view.Leaks;
 import dev.tegula.internal.view.Prefetch;
 import dev.tegula.internal.view.ReadSampler;
 import dev.tegula.internal.view.Reads;
@@ -49,10 +51,13 @@ import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +74,7 @@ public final class Engine implements Gauges, AutoCloseable {
   private final Counters counters = new Counters();
   private final Fuse fuse = new Fuse();
   private final Sequencer sequencer = new Sequencer(fuse);
-  private final Snapshots snapshots = new Snapshots(sequencer::visible);
+  private final Snapshots snapshots;
   private final ReentrantLock closing = new ReentrantLock();
   private final Site site;
   private final @Nullable Zones zones;
@@ -81,101 +86,106 @@ public final class Engine implements Gauges, AutoCloseable {
   private final Jobs jobs;
   private final Intake intake;
   private final Committer committer;
+  private final Leaks leaks;
+  private final Upkeep upkeep;
+  private final boolean readOnly;
+  private MemoryPool.@Nullable Account account;
   private @Nullable Meters meters;
+
+  /** Until this is set the intake belongs to recovery, which holds no lock. */
+  private volatile boolean opened;
 
   /** Builds the parts, none of which holds anything to release until {@link #recover}. */
   private Engine(Site site, Host host) {
-    Scheduler scheduler = host.scheduler();
     Config config = site.config();
     Storage storage = site.storage();
-    Progress flushed = site.contents().progress();
+    Contents contents = site.contents();
+    KeyOrder order =
+        new KeyOrder(
+            contents.storeId(), contents.hashed(), host.hashMask().applyAsLong(contents.storeId()));
     this.site = site;
-    background = new Background(scheduler, fuse, counters, storage.location());
-    long id = site.contents().storeId();
-    KeyOrder order = new KeyOrder(id, site.contents().hashed(), host.hashMask().applyAsLong(id));
+    readOnly = config.get(StorageProvider.READ_ONLY);
+    background = new Background(host.scheduler(), fuse, counters, storage.location(), readOnly);
     views = new Views(order, background::wake);
-    boolean mapped = config.get(Keys.READ_MODE).equals("mapped");
-    SegmentFiles segments = new SegmentFiles(site.logs(), id);
-    TableFiles tables =
-        new TableFiles(
-            storage,
-            new Formats(
-                config.format(),
-                order,
-                config.get(Keys.FILTER, FilterKind.class),
-                config.get(Keys.FILTER_BITS),
-                mapped));
+    snapshots = new Snapshots(order, sequencer::visible, host.clock());
+    leaks = new Leaks(storage.location(), config.get(Keys.LEAKS_TRACE), counters.leaks);
+
+    Formats formats = formats(config, order, host.commons());
+    SegmentFiles segments = new SegmentFiles(site.logs(), contents.storeId());
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
     catalog =
         new Catalog(
             storage,
-            tables,
-            new ValueFiles(storage, segments, mapped),
+            new TableFiles(storage, formats),
+            new ValueFiles(storage, segments, formats.mapped()),
             manifest,
             views,
             fuse,
-            site.contents());
+            contents);
     log =
         new Log(
             segments,
-            flushed.firstLog(),
+            contents.progress().firstLog(),
             number -> catalog.contents().keepsSegment(number),
             counters.writesOf(Stats.Cause.LOG));
+
     CompactionStrategy strategy = config.newStrategy();
     ReadSampler sampler = new ReadSampler(background::wake);
-    Prefetch prefetch = Prefetch.of(scheduler, config.get(Keys.VALUES_PREFETCH));
+    Prefetch prefetch = Prefetch.of(host.scheduler(), config.get(Keys.VALUES_PREFETCH));
     reads =
         new Reads(
-            views,
-            sequencer::visible,
-            prefetch,
-            strategy instanceof ReadWatcher ? sampler : null,
-            counters);
+            views, snapshots, prefetch, strategy instanceof ReadWatcher ? sampler : null, counters);
+
     zones = storage.zones().orElse(null);
     storage.zones().ifPresent(counters::include);
     Space space = new Space(zones, background, catalog, strategy, config);
-    Workshop shop = new Workshop(background, catalog, views, snapshots, space, counters);
-    Collector collector = new Collector(background, views); // First, since it makes room.
-    Compactor compactor =
-        new Compactor(shop, strategy, sampler, config.get(Shape.COMPACTION_THREADS));
-    Flusher flusher = new Flusher(shop, log, compactor, config.get(Keys.FLUSH_THREADS));
-    Reclaimer.Target target =
-        new Reclaimer.Target(
-            config.get(Keys.VALUES_GARBAGE) / 100.0, config.get(Keys.VALUES_SEGMENT));
-    Reclaimer reclaimer = new Reclaimer(shop, scheduler, sequencer::visible, target);
-    jobs = new Jobs(fuse, shop, flusher, compactor, reclaimer, collector);
-    intake =
-        new Intake(
-            views,
+    jobs =
+        Jobs.of(
+            fuse,
+            new Workshop(background, catalog, views, snapshots, space, counters),
             log,
-            sequencer,
-            jobs,
-            limits(site),
-            new StallClock(scheduler, counters),
-            flushed);
-    committer = new Committer(intake, log, sequencer, reads, fuse, counters);
+            strategy,
+            sampler,
+            config);
+
+    Stalls stalls = new Stalls(background, counters, config.writeTimeout());
+    intake = new Intake(views, log, sequencer, jobs, limits(site), stalls, contents.progress());
+    committer = new Committer(intake, log, sequencer, reads, fuse, stalls, counters);
+    upkeep = new Upkeep(jobs, config, reads.graveyard, leaks, committer::sealIfQuiet);
+  }
+
+  private static Formats formats(Config config, KeyOrder order, @Nullable Commons commons) {
+    return new Formats(
+        config.format(),
+        order,
+        config.get(Keys.FILTER, FilterKind.class),
+        config.get(Keys.FILTER_BITS),
+        config.get(Shape.COMPRESSION, Compression.class),
+        config.get(Keys.READ_MODE).equals("mapped"),
+        commons == null ? new BlockCache(config.get(Keys.COMPRESSION_CACHE)) : commons.blocks());
   }
 
   private static Intake.Limits limits(Site site) {
     Config config = site.config();
-    String threshold = config.get(Keys.VALUES_THRESHOLD);
     return new Intake.Limits(
         config.get(Keys.MEMTABLE_SIZE),
         config.get(Keys.MEMTABLE_COUNT),
-        threshold.equals(Keys.OFF) ? Memtable.NO_THRESHOLD : Integer.parseInt(threshold),
+        config.threshold(),
         config.get(Keys.VALUES_SEGMENT),
         site.logs() == site.storage());
   }
 
   /** Opens or creates the store at a path, given options in their canonical form. */
-  public static Engine open(Path path, Map<String, String> options, Host host) {
-    return open(Site.at(path, options, host), host);
+  public static Engine open(
+      Path path, Map<String, String> options, Host host, Site.Purpose purpose) {
+    return open(Site.at(path, options, host, purpose), host);
   }
 
   /** Opens a store on any storage, which it then owns. */
-  public static Engine open(Storage storage, Map<String, String> options, Host host) {
+  public static Engine open(
+      Storage storage, Map<String, String> options, Host host, Site.Purpose purpose) {
     String kind = options.getOrDefault(Keys.STORAGE.key(), Keys.STORAGE.defaultValue());
-    return open(Site.claim(storage, kind, options, host), host);
+    return open(Site.claim(storage, kind, options, host, purpose), host);
   }
 
   private static Engine open(Site site, Host host) {
@@ -183,12 +193,17 @@ public final class Engine implements Gauges, AutoCloseable {
     Engine engine = null;
     try {
       engine = new Engine(site, host);
+      if (host.commons() != null) {
+        engine.join(host.commons().memtables());
+      }
       engine.recover();
       if (registry != null) {
         engine.meters = new Meters(registry, site.storage().location(), engine.counters);
         engine.meters.register(engine);
       }
+      engine.opened = true;
       engine.background.begin();
+      engine.upkeep.begin();
       return engine;
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, engine == null ? site::close : engine::abort);
@@ -196,10 +211,27 @@ public final class Engine implements Gauges, AutoCloseable {
     }
   }
 
+  private void join(MemoryPool pool) {
+    account =
+        pool.open(
+            new MemoryPool.Member(
+                () -> {
+                  if (opened) {
+                    committer.sealIfQuiet();
+                  }
+                },
+                background::isHealthy,
+                background::wake));
+    intake.chargeTo(account);
+  }
+
   /** Replays the log into memtables, which are flushed in the background while reads begin. */
   private void recover() {
     Progress flushed = site.contents().progress();
     Replay.run(log.files(), flushed.firstLog(), flushed.sequence(), intake::replay);
+    if (readOnly) {
+      return;
+    }
     try {
       catalog.settle();
       log.deleteStale();
@@ -221,6 +253,26 @@ public final class Engine implements Gauges, AutoCloseable {
 
   public KeyOrder order() {
     return views.order;
+  }
+
+  public Site site() {
+    return site;
+  }
+
+  public Workshop shop() {
+    return jobs.shop();
+  }
+
+  public Leaks leaks() {
+    return leaks;
+  }
+
+  public InstantSource clock() {
+    return snapshots.clock;
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
   }
 
   public Counters counters() {
@@ -248,7 +300,23 @@ public final class Engine implements Gauges, AutoCloseable {
   }
 
   public void awaitIdle() {
+    requireOpen();
+    upkeep.lookNow();
     background.awaitIdle();
+  }
+
+  /** Writes entries, whose keys ascend, as tables of their own. */
+  public void load(Iterator<Map.Entry<byte[], byte[]>> entries) {
+    committer.refuseReentry();
+    background.host(
+        () -> {
+          try (Loading load = new Loading(shop(), config())) {
+            load.write(entries);
+            if (!load.isEmpty()) {
+              committer.commit(load);
+            }
+          }
+        });
   }
 
   public void compact() {
@@ -304,6 +372,11 @@ public final class Engine implements Gauges, AutoCloseable {
   }
 
   @Override
+  public int rangeDeletes() {
+    return catalog.contents().ranges().list().size();
+  }
+
+  @Override
   public int cursors() {
     return reads.openScans();
   }
@@ -316,7 +389,10 @@ public final class Engine implements Gauges, AutoCloseable {
       if (!background.isClosing()) {
         background.beginClosing();
         Cleanup.runAll(
-            List.of(this::saveMemtables, background::stop, this::condenseManifest, this::release));
+            readOnly
+                ? List.of(background::stop, this::release)
+                : List.of(
+                    this::saveMemtables, background::stop, this::condenseManifest, this::release));
       }
     } finally {
       closing.unlock();
@@ -352,7 +428,7 @@ public final class Engine implements Gauges, AutoCloseable {
   private void release() {
     Cleanup.runAll(
         List.of(
-            this::removeMeters,
+            this::detach,
             views::shut,
             reads::closeScans,
             views::drain,
@@ -363,7 +439,10 @@ public final class Engine implements Gauges, AutoCloseable {
             site::close));
   }
 
-  private void removeMeters() {
+  private void detach() {
+    if (account != null) {
+      account.close();
+    }
     if (meters != null) {
       meters.close();
     }

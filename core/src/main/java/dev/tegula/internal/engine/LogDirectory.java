@@ -83,7 +83,7 @@ final class LogDirectory {
   }
 
   /** Locks the directory that the store has been using, which either may have been moved. */
-  void reclaim() {
+  void reclaim(boolean readOnly) {
     if (!logs.list().contains(FileNames.owner(storeId))) {
       throw new StoreException(
           "The log of the store in "
@@ -105,7 +105,9 @@ final class LogDirectory {
                 + logs.location()
                 + ". Copy that too, and set log.directory to the copy.");
       }
-      writeOwner();
+      if (!readOnly) {
+        writeOwner();
+      }
     }
   }
 

@@ -5,16 +5,19 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
+import dev.tegula.internal.compression.Compression;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.directory.DirectoryProvider;
+import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.threads.Cleanup;
 import dev.tegula.spi.Node;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Zones;
@@ -24,7 +27,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -33,15 +35,25 @@ import java.util.stream.IntStream;
  * @param logs the storage itself, unless the log has a directory of its own
  * @param changed whether the contents must reach the manifest before the store can be used
  */
-record Site(Storage storage, Storage logs, Config config, Contents contents, boolean changed)
+public record Site(Storage storage, Storage logs, Config config, Contents contents, boolean changed)
     implements AutoCloseable {
+  /** Why a store is opened. */
+  public enum Purpose {
+    USE,
+    /** To be made, and then given the entries of another. */
+    FILL
+  }
+
+  /** The option that a store keeps until it has been filled. */
+  public static final String UNFINISHED = "unfinished";
+
   private static final String EMULATED = "emulated-zones";
 
   /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
-  static Site at(Path path, Map<String, String> given, Host host) {
+  static Site at(Path path, Map<String, String> given, Host host, Purpose purpose) {
     StorageProvider provider = providerFor(path, given);
     Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
-    Site site = claim(storage, provider.name(), given, host);
+    Site site = claim(storage, provider.name(), given, host, purpose);
     String kept = site.config.get(Keys.STORAGE);
     if (kept.equals(provider.name())) {
       return site;
@@ -49,10 +61,10 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     site.close(); // Two kinds can drive one device.
     Map<String, String> explicit = new TreeMap<>(given);
     explicit.put(Keys.STORAGE.key(), kept);
-    return at(path, explicit, host);
+    return at(path, explicit, host, purpose);
   }
 
-  private static StorageProvider providerFor(Path path, Map<String, String> given) {
+  public static StorageProvider providerFor(Path path, Map<String, String> given) {
     StorageProvider provider = Providers.storageFor(path, given);
     boolean emulate =
         wantsAnyZones(given)
@@ -80,16 +92,22 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
   }
 
   /** Locks the storage, which must be empty or a store, and reads it. */
-  static Site claim(Storage storage, String kind, Map<String, String> given, Host host) {
+  static Site claim(
+      Storage storage, String kind, Map<String, String> given, Host host, Purpose purpose) {
+    boolean readOnly = Boolean.parseBoolean(given.get(StorageProvider.READ_ONLY.key()));
     Storage logs = storage;
     try {
       // Look before locking, since the lock is itself a file.
       if (!holdsStore(storage)) {
-        requireEmptyLogDirectory(given, host.directories());
+        if (readOnly) {
+          throw new StoreException("There is no store at " + storage.location() + ".");
+        }
+        requireEmptyLogDirectory(given);
       }
       storage.lock();
       boolean exists = holdsStore(storage);
       Contents found = exists ? Manifest.read(storage) : Contents.empty(host.newId().getAsLong());
+      requireFitFor(purpose, found, storage);
       Config config =
           Config.resolve(
                   found.options().isEmpty() ? forNewStore(given, kind, storage) : given,
@@ -97,18 +115,19 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
                   storage.location())
               .on(kind, storage);
       requireSameOrder(found, config, storage);
+      config.get(Shape.COMPRESSION, Compression.class).requireUsable();
       storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
       String logDirectory = config.get(Keys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(Keys.LOG_DIRECTORY.key(), "").isEmpty();
       if (!logDirectory.isEmpty()) {
-        logs = host.directories().apply(logDirectory);
+        logs = DirectoryStorage.at(logDirectory, readOnly);
         if (!exists) {
           create(storage, found); // Its id must outlive a crash before the log directory bears it.
         }
         LogDirectory claim = new LogDirectory(storage, logs, found.storeId());
         if (hadLogDirectory) {
-          claim.reclaim();
+          claim.reclaim(readOnly);
         } else {
           claim.adopt();
         }
@@ -119,6 +138,9 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
                 + " has a log directory. Leave log.directory unset, or name where it is now.");
       }
       Map<String, String> kept = LogDirectory.relative(config.kept(), storage);
+      if (purpose == Purpose.FILL) {
+        kept.put(UNFINISHED, "true");
+      }
       return new Site(
           storage,
           logs,
@@ -130,6 +152,29 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
       Cleanup.after(e, storage::close);
       throw e;
     }
+  }
+
+  private static void requireFitFor(Purpose purpose, Contents found, Storage storage) {
+    if (found.options().containsKey(UNFINISHED)) {
+      throw new StoreException(
+          "The store in "
+              + storage.location()
+              + " is a copy that was cut short. Remove it, and make it again.");
+    }
+    if (purpose == Purpose.FILL && !found.options().isEmpty()) {
+      throw new StoreException(
+          storage.location() + " holds a store already. Name an empty or new directory.");
+    }
+  }
+
+  /**
+   * Returns where a store with these options keeps its log, for reading. It may be the store's own
+   * storage.
+   */
+  public static Storage logsOf(Storage storage, Map<String, String> kept) {
+    String directory =
+        LogDirectory.resolved(kept, storage).getOrDefault(Keys.LOG_DIRECTORY.key(), "");
+    return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
   }
 
   private static void requireSameOrder(Contents found, Config config, Storage storage) {
@@ -175,17 +220,16 @@ record Site(Storage storage, Storage logs, Config config, Contents contents, boo
     return false;
   }
 
-  private static void requireEmptyLogDirectory(
-      Map<String, String> given, Function<String, Storage> directories) {
+  private static void requireEmptyLogDirectory(Map<String, String> given) {
     String directory = given.getOrDefault(Keys.LOG_DIRECTORY.key(), "");
     if (!directory.isEmpty()) {
-      try (Storage logs = directories.apply(directory)) {
+      try (Storage logs = DirectoryStorage.at(directory, true)) {
         requireEmpty(logs, logs.list(), "this store's log");
       }
     }
   }
 
-  static void requireEmpty(Storage storage, List<String> names, String expected) {
+  public static void requireEmpty(Storage storage, List<String> names, String expected) {
     if (!names.isEmpty()) {
       throw new StoreException(
           storage.location()

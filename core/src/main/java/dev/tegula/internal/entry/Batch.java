@@ -2,9 +2,12 @@ package dev.tegula.internal.entry;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.math.LongMath;
+import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.format.Origin;
+import java.time.InstantSource;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,7 @@ public final class Batch {
   private static final int MAX_HEADER = 9;
   private static final byte[] NO_VALUE = {};
 
-  /** Receives each write. Its value follows its key in the array. */
+  /** Receives each write. Its value follows its key in the array, and includes any suffix. */
   public interface Visitor {
     void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength);
   }
@@ -31,6 +34,7 @@ public final class Batch {
   private int count;
   private int largestValue = -1;
   private long userBytes;
+  private boolean hasLifetimes;
 
   /** Reads the rest of a log record, from the file named by {@code origin}. */
   public static Batch decode(Decoder in, Supplier<Origin> origin) {
@@ -38,38 +42,93 @@ public final class Batch {
     batch.writes.reserve(in.remaining() + MAX_HEADER);
     while (in.remaining() > 0) {
       int code = in.getByte();
-      if (code != Kind.PUT.code() && code != Kind.DELETE.code()) {
+      if (!Kind.isLogged(code)) {
         throw origin.get().unknown("entry kind " + code);
       }
-      int keyLength = in.getVarint(MAX_KEY);
-      int valueLength = in.getVarint(MAX_VALUE);
-      int keyAt = in.skip(keyLength + valueLength);
-      batch.begin(Kind.of(code), keyLength, valueLength);
-      batch.writes.put(in.array(), keyAt, keyLength + valueLength);
+      readWrite(Kind.of(code), in, batch::copy);
     }
     checkArgument(batch.count() > 0, "a batch is empty");
     return batch;
   }
 
-  /** Adds a put, or a deletion if the value is null. */
-  public void add(byte[] key, byte @Nullable [] value) {
-    byte[] bytes = value == null ? NO_VALUE : value;
-    begin(value == null ? Kind.DELETE : Kind.PUT, key.length, bytes.length);
-    writes.put(key, 0, key.length);
-    writes.put(bytes, 0, bytes.length);
+  private static void readWrite(Kind kind, Decoder in, Visitor visitor) {
+    int keyLength = in.getVarint(MAX_KEY);
+    int valueLength = in.getVarint(MAX_VALUE + kind.suffix());
+    checkArgument(valueLength >= kind.suffix(), "an expiry is missing");
+    visitor.visit(kind, in.array(), in.skip(keyLength + valueLength), keyLength, valueLength);
   }
 
-  private void begin(Kind kind, int keyLength, int valueLength) {
+  private void copy(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    begin(kind, keyLength, valueLength - kind.suffix());
+    writes.put(bytes, keyAt, keyLength + valueLength);
+  }
+
+  /** Adds a put, or a deletion if the value is null. */
+  public void add(byte[] key, byte @Nullable [] value) {
+    add(key, value, Kind.NEVER);
+  }
+
+  /**
+   * Does the same with an expiry. A negative one is a lifetime, which starts {@link #at} commit.
+   */
+  public void add(byte[] key, byte @Nullable [] value, long expiry) {
+    if (value == null) {
+      add(Kind.DELETE, key, NO_VALUE);
+    } else if (expiry == Kind.NEVER) {
+      add(Kind.PUT, key, value);
+    } else {
+      add(Kind.EXPIRING, key, value);
+      writes.putLong(expiry);
+      hasLifetimes |= expiry < 0;
+    }
+  }
+
+  /** Adds the deletion of a range that is not empty. Null is the end of all keys. */
+  public void addRange(byte[] from, byte @Nullable [] to) {
+    add(Kind.DELETE_RANGE, from, to == null ? NO_VALUE : to);
+  }
+
+  private void add(Kind kind, byte[] key, byte[] value) {
+    begin(kind, key.length, value.length);
+    writes.put(key, 0, key.length);
+    writes.put(value, 0, value.length);
+  }
+
+  private void begin(Kind kind, int keyLength, int valueSize) {
     // If the heap runs out, it does so here, before half a write is in the batch.
-    writes.reserve(MAX_HEADER + keyLength + valueLength);
+    writes.reserve(MAX_HEADER + keyLength + valueSize + kind.suffix());
     writes.putByte(kind.code());
     writes.putVarint(keyLength);
-    writes.putVarint(valueLength);
-    userBytes += keyLength + valueLength;
+    writes.putVarint(valueSize + kind.suffix());
+    userBytes += keyLength + valueSize;
     count++;
-    if (kind == Kind.PUT) {
-      largestValue = Math.max(largestValue, valueLength);
+    if (kind.isInline()) {
+      largestValue = Math.max(largestValue, valueSize);
     }
+  }
+
+  /** Returns this batch, or if it has lifetimes a copy in which they start now. */
+  public Batch at(InstantSource clock) {
+    if (!hasLifetimes) {
+      return this;
+    }
+    long now = clock.millis();
+    Batch dated = new Batch();
+    dated.writes.reserve(writes.size() + MAX_HEADER);
+    forEach(
+        (kind, bytes, keyAt, keyLength, valueLength) -> {
+          dated.copy(kind, bytes, keyAt, keyLength, valueLength);
+          int at = dated.writes.size() - Long.BYTES;
+          long expiry = kind == Kind.EXPIRING ? Bytes.getLong(dated.writes.array(), at) : 0;
+          if (expiry < 0) {
+            Bytes.setLong(dated.writes.array(), at, expiryAfter(now, -expiry));
+          }
+        });
+    return dated;
+  }
+
+  public static long expiryAfter(long now, long lifetime) {
+    return Math.max(0, LongMath.saturatedAdd(now, lifetime));
   }
 
   public void forEach(Visitor visitor) {
@@ -79,10 +138,9 @@ public final class Batch {
   /** Visits encoded writes where they are. */
   public static void forEach(Decoder in, Visitor visitor) {
     while (in.remaining() > 0) {
-      Kind kind = Kind.of(in.getByte());
-      int keyLength = in.getVarint(MAX_KEY);
-      int valueLength = in.getVarint(MAX_VALUE);
-      visitor.visit(kind, in.array(), in.skip(keyLength + valueLength), keyLength, valueLength);
+      int code = in.getByte();
+      checkArgument(Kind.isLogged(code), "a write is of no known kind");
+      readWrite(Kind.of(code), in, visitor);
     }
   }
 
@@ -91,6 +149,7 @@ public final class Batch {
     count = 0;
     largestValue = -1;
     userBytes = 0;
+    hasLifetimes = false;
   }
 
   public Encoder encoded() {

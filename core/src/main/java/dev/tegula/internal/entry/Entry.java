@@ -10,15 +10,18 @@ import java.util.Arrays;
  * allocate nothing. The value stays where it is, and can be read while its source is pinned.
  */
 public final class Entry {
+  static final Backing SAFE = () -> {};
   private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
 
-  public Backing backing = () -> {};
+  public Backing backing = SAFE;
   public byte[] key = new byte[32];
   public int keyLength;
   public long sequence;
   public Kind kind = Kind.PUT;
   public ByteBuffer values = NO_VALUE;
   public int valueOffset;
+
+  /** With the {@linkplain Kind#suffix suffix} of its kind. */
   public int valueLength;
 
   /** Sets the length of the key, keeping the bytes that it has. */
@@ -43,6 +46,11 @@ public final class Entry {
     valueLength = length;
   }
 
+  public void becomeTombstone() {
+    kind = Kind.DELETE;
+    valueLength = 0;
+  }
+
   public int compareKey(Entry other) {
     return Bytes.compare(key, keyLength, other.key, other.keyLength);
   }
@@ -51,16 +59,21 @@ public final class Entry {
     return Bytes.compare(key, keyLength, other, other.length);
   }
 
-  /** Returns the value of an entry whose kind is {@link Kind#ADDRESS}. */
+  /** Returns the size of the value, or of the address if that is what is here. */
+  public int valueSize() {
+    return valueLength - kind.suffix();
+  }
+
+  /** Returns when the entry expires, or {@link Kind#NEVER}. */
+  public long expiry() {
+    return kind.suffix() == 0
+        ? Kind.NEVER
+        : backing.guard(() -> values.getLong(valueOffset + valueSize()));
+  }
+
+  /** Returns where the value is, for an entry that {@linkplain Kind#isAddress has an address}. */
   public Address address() {
-    try {
-      Address address = Address.read(values, valueOffset);
-      backing.requireIntact();
-      return address;
-    } catch (InternalError e) {
-      backing.requireIntact();
-      throw e;
-    }
+    return backing.guard(() -> Address.read(values, valueOffset, valueSize(), sequence));
   }
 
   public byte[] copyKey() {
@@ -68,11 +81,23 @@ public final class Entry {
   }
 
   public byte[] copyValue() {
-    byte[] value = new byte[valueLength];
+    byte[] value = new byte[valueSize()];
     try {
       values.get(valueOffset, value);
       backing.requireIntact();
       return value;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
+  }
+
+  /** Copies the value to a buffer that has room for it, and advances that. */
+  public void copyValue(ByteBuffer into) {
+    try {
+      into.put(into.position(), values, valueOffset, valueSize());
+      backing.requireIntact();
+      into.position(into.position() + valueSize());
     } catch (InternalError e) {
       backing.requireIntact();
       throw e;

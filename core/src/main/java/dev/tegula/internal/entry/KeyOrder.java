@@ -13,15 +13,21 @@ import java.util.Arrays;
  * and value files hold keys as they were given.
  */
 public final class KeyOrder {
+  private final long seed;
   private final KeyHash hashes;
   private final KeyHash places;
   private final int prefix;
 
   /** Creates the order of a store. See {@link KeyHash} for the mask. */
   public KeyOrder(long seed, boolean hashed, long mask) {
+    this.seed = seed;
     this.hashes = KeyHash.of(seed, 0, mask);
     this.places = KeyHash.of(seed, 1, mask);
     this.prefix = hashed ? Long.BYTES : 0;
+  }
+
+  public long seed() {
+    return seed;
   }
 
   public boolean isHashed() {
@@ -62,6 +68,6 @@ public final class KeyOrder {
   }
 
   public Lookup lookup(byte[] key, long visible) {
-    return new Lookup(key, treeKey(key), hash(key, 0, key.length), visible);
+    return new Lookup().start(this, key, visible);
   }
 }

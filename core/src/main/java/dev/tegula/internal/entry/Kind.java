@@ -6,7 +6,19 @@ public enum Kind {
   DELETE(2),
 
   /** A put whose value is elsewhere, at an {@link Address}. The log has none of these. */
-  ADDRESS(3);
+  ADDRESS(3),
+
+  /** Deletes from its key to before its value, or to the end if that is empty. Only in the log. */
+  DELETE_RANGE(4),
+
+  /** As {@link #PUT} and {@link #ADDRESS}, but the value is followed by when it expires. */
+  EXPIRING(5),
+  EXPIRING_ADDRESS(6);
+
+  /** The expiry of what has none. Others are milliseconds since the epoch. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final Kind[] BY_CODE = values();
 
   private final int code;
 
@@ -19,17 +31,43 @@ public enum Kind {
     return code;
   }
 
-  /** Returns whether an entry of this kind can have a value of this size. */
-  public boolean allows(int valueLength) {
-    return this != ADDRESS || valueLength == Address.SIZE;
-  }
-
+  /** Returns whether a table may hold the kind of this code. */
   public static boolean isKnown(int code) {
-    return PUT.code <= code && code <= ADDRESS.code;
+    return PUT.code <= code && code <= EXPIRING_ADDRESS.code && code != DELETE_RANGE.code;
   }
 
-  /** Returns the kind of a code that {@link #isKnown}. */
+  /** Returns whether the log may hold it. */
+  static boolean isLogged(int code) {
+    return code == DELETE_RANGE.code || (isKnown(code) && !of(code).isAddress());
+  }
+
   public static Kind of(int code) {
-    return code == PUT.code ? PUT : code == DELETE.code ? DELETE : ADDRESS;
+    return BY_CODE[code - 1];
+  }
+
+  public boolean isInline() {
+    return this == PUT || this == EXPIRING;
+  }
+
+  public boolean isAddress() {
+    return this == ADDRESS || this == EXPIRING_ADDRESS;
+  }
+
+  /** Returns how many bytes follow the value or the address. */
+  public int suffix() {
+    return code >= EXPIRING.code ? Long.BYTES : 0;
+  }
+
+  /** Returns the kind of the same put with its value moved out of the tree, or back into it. */
+  public Kind converted() {
+    return suffix() == 0
+        ? (isInline() ? ADDRESS : PUT)
+        : (isInline() ? EXPIRING_ADDRESS : EXPIRING);
+  }
+
+  /** Returns whether so many bytes can follow the key of an entry of this kind. */
+  public boolean allows(int length) {
+    int size = length - suffix();
+    return isAddress() ? size == Address.SIZE || size == Address.WITH_TICKET : size >= 0;
   }
 }

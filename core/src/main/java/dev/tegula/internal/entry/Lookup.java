@@ -4,25 +4,24 @@ import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One get on its way through memtables and tables: the key, hashed once, and the best answer. */
+/**
+ * One get on its way through memtables and tables: the key, hashed once, and the best answer so
+ * far. It can be reused, so that a get allocates nothing.
+ */
 public final class Lookup {
-  /** The key as its user gave it, and as the {@link KeyOrder} has it. */
-  public final byte[] userKey;
+  private static final byte[] NO_KEY = {};
 
-  public final byte[] key;
-  public final long hash;
+  /** The key as its user gave it, and as the {@link KeyOrder} has it. */
+  public byte[] userKey = NO_KEY;
+
+  public byte[] key = NO_KEY;
+  public long hash;
 
   /** The latest write that this lookup may see. */
-  public final long visible;
+  public long visible;
 
-  /** The sequence number of the newest version found, or zero. */
-  public long sequence;
-
-  /** That version's value, or null if there is none or it is a deletion. */
-  public byte @Nullable [] value;
-
-  /** Where that value is instead, if it is kept out of the tree. */
-  public @Nullable Address address;
+  /** The newest version found, without its key. Until there is one, a deletion numbered zero. */
+  public final Entry found = new Entry();
 
   /** The first run that was searched, and how many were. */
   public @Nullable Run firstSearched;
@@ -34,30 +33,49 @@ public final class Lookup {
 
   public @Nullable Object columnOwner;
 
+  /** Whatever a table's reader keeps for the next. */
+  public @Nullable Object scratch;
+
   public int filterNegatives;
   public int filterPositives;
   public int filterFalsePositives;
 
-  Lookup(byte[] userKey, byte[] key, long hash, long visible) {
-    this.userKey = userKey;
-    this.key = key;
-    this.hash = hash;
-    this.visible = visible;
+  public Lookup start(KeyOrder order, byte[] wanted, long sequence) {
+    userKey = wanted;
+    key = order.treeKey(wanted);
+    hash = order.hash(wanted, 0, wanted.length);
+    visible = sequence;
+    found.sequence = 0;
+    found.backing = Entry.SAFE;
+    found.becomeTombstone();
+    columnOwner = null;
+    searched = 0;
+    filterNegatives = 0;
+    filterPositives = 0;
+    filterFalsePositives = 0;
+    return this;
   }
 
   public boolean isFound() {
-    return sequence != 0;
+    return found.sequence != 0;
   }
 
   /** Takes a visible version, unless a newer one has been found already. */
   public void offer(long version, Kind kind, ByteBuffer values, int offset, int length) {
-    if (version > sequence) {
-      sequence = version;
-      value = null;
-      address = kind == Kind.ADDRESS ? Address.read(values, offset) : null;
-      if (kind == Kind.PUT) {
-        value = new byte[length];
-        values.get(offset, value);
+    if (version > found.sequence) {
+      found.sequence = version;
+      found.kind = kind;
+      found.setValue(values, offset, length);
+    }
+  }
+
+  /** Makes what was found a deletion, if one of the ranges that it may see hides that. */
+  public void apply(RangeDeletes ranges) {
+    if (found.kind != Kind.DELETE && !ranges.isEmpty()) {
+      RangeDelete range = ranges.hiding(userKey, 0, userKey.length, found.sequence, visible);
+      if (range != null) {
+        found.sequence = range.sequence;
+        found.becomeTombstone();
       }
     }
   }

@@ -39,6 +39,11 @@ public final class FileNames {
     return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
   }
 
+  /** Returns whether a name is that of a file with part of a store in it. */
+  public static boolean isOurs(String name) {
+    return name.equals(MANIFEST) || NUMBERED.matcher(name).matches();
+  }
+
   public static NavigableSet<Long> logsIn(Collection<String> names) {
     return numbers(names, "log");
   }

@@ -24,6 +24,11 @@ public record Origin(String location, String name, long start) {
             + ". Restore the store from a backup.");
   }
 
+  /** Returns what is damaged, for a caller with another remedy than a backup. */
+  public static String withoutRemedy(CorruptionException damage) {
+    return String.valueOf(damage.getMessage()).replace(" Restore the store from a backup.", "");
+  }
+
   /** Refuses something that is intact, but from a later release. */
   public StoreException unknown(String feature) {
     return new StoreException(

@@ -35,6 +35,12 @@ public final class Sections {
     return mapping.slice((int) position, length).order(LITTLE_ENDIAN);
   }
 
+  /** Returns a checked copy of a section of so many bytes before its checksum. */
+  public static ByteBuffer read(Content content, Origin origin, long position, int length) {
+    return new Sections(content, origin, 0)
+        .copy(position, Bytes.wrap(new byte[length + Integer.BYTES]));
+  }
+
   /** Fills a buffer that wraps a whole array with a section of its size, and returns it. */
   @SuppressWarnings("ByteBufferBackingArray")
   public ByteBuffer copy(long position, ByteBuffer into) {

@@ -70,10 +70,10 @@ record Bucket(ByteBuffer bytes) {
   }
 
   /** Offers the lookup the versions of its key, and returns whether there are any. */
-  boolean search(Lookup lookup, Origin origin) {
+  boolean search(Lookup lookup, Item item, Origin origin) {
     boolean found = false;
     int count = count();
-    Item item = new Item();
+
     for (int slot = 0; slot < count; slot++) {
       if (bytes.get(HEADER + slot) == (byte) lookup.hash) {
         read(slot, count, item, origin);

@@ -77,7 +77,7 @@ final class BucketCursor implements EntryCursor {
       int had = items.length;
       items = Arrays.copyOf(items, count + slots);
       for (int i = had; i < items.length; i++) {
-        items[i] = new Item();
+        items[i] = table.newItem();
       }
     }
     for (int slot = 0; slot < slots; slot++) {

@@ -2,7 +2,6 @@ package dev.tegula.internal.hashed;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileNames;
@@ -51,7 +50,7 @@ public final class Cluster implements AutoCloseable {
     byte[] stamp = new byte[Stamp.SIZE];
     content.read(0, stamp);
     checkArgument(Stamp.CLUSTER.isAt(stamp, 0, origin), "the stamp fails its checksum");
-    ByteBuffer header = section(Stamp.SIZE, HEADER);
+    ByteBuffer header = Sections.read(content, origin, Stamp.SIZE, HEADER);
     checkArgument(header.getLong() == id, "the header is another file's");
     columns = new Slicing(header.getLong(), header.getLong(), header.getInt());
     columnSize = header.getInt();
@@ -65,7 +64,7 @@ public final class Cluster implements AutoCloseable {
             && columnSize > (long) tables * SLOT + Integer.BYTES
             && columnsAt + (long) columns.count * columnSize == content.file().size(),
         "the file has the wrong size");
-    ByteBuffer fields = section(shapesAt, tables * SHAPE);
+    ByteBuffer fields = Sections.read(content, origin, shapesAt, tables * SHAPE);
     runIds = new long[tables];
     shapes = new Blooms[tables];
     for (int i = 0; i < tables; i++) {
@@ -94,9 +93,12 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private ByteBuffer section(long position, int length) {
-    return new Sections(content, origin, 0)
-        .copy(position, Bytes.wrap(new byte[length + Integer.BYTES]));
+  /** Reads every column. */
+  public void check() {
+    for (int column = 0; column < columns.count; column++) {
+      Sections.read(
+          content, origin, columnsAt + (long) column * columnSize, columnSize - Integer.BYTES);
+    }
   }
 
   /** Returns a run's number among those that are covered, or a negative one if it is not. */

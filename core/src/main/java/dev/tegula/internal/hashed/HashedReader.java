@@ -4,7 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
@@ -17,6 +19,7 @@ import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open hashed table. Its filters are loaded when first needed, under the monitor. */
@@ -31,20 +34,22 @@ public final class HashedReader implements RunReader {
   private final Overflow overflow;
   private final ByteBuffer migrations;
   private final boolean hasOlderVersions;
+  private final long runSequence;
   private volatile @Nullable ByteBuffer filters;
 
-  /** Reads a table whose stamp has been checked. It owns the content once this returns. */
+  /** Reads a table whose label has been checked. It owns the content once this returns. */
   public HashedReader(Content content, Origin origin, Run run, KeyOrder order) {
     this.content = content;
     this.origin = origin;
     this.order = order;
+    runSequence = run.newestSequence();
     trailer = Trailer.read(content, run, origin);
     buckets = Slicing.of(run.span(), trailer.buckets());
     pages = new Sections(content, origin, trailer.buckets());
     hasOlderVersions = run.entries() > run.keys();
     ByteBuffer index = content.resident(trailer.indexAt(), (int) trailer.indexLength());
     int split = trailer.overflow() * Overflow.SLOT;
-    overflow = new Overflow(content, origin, index, trailer);
+    overflow = new Overflow(content, origin, index, trailer, runSequence);
     migrations = index.slice(split, index.limit() - split).order(LITTLE_ENDIAN);
   }
 
@@ -97,7 +102,7 @@ public final class HashedReader implements RunReader {
         if (next < 0) {
           Bucket bucket = new Bucket(pages.load(number, positionOf(number), Bucket.SIZE));
           if (!Bucket.hasLeft(place, number, bucket.mark())) {
-            return bucket.search(lookup, origin);
+            return bucket.search(lookup, newItem(), origin);
           }
           next = bucket.destination();
         }
@@ -131,6 +136,37 @@ public final class HashedReader implements RunReader {
       }
     }
     return -1;
+  }
+
+  Item newItem() {
+    return new Item(runSequence);
+  }
+
+  @Override
+  public int parts() {
+    return buckets.count + trailer.overflow();
+  }
+
+  @Override
+  public void forEachIn(int part, Consumer<Entry> visitor) {
+    Item item = newItem();
+    Entry entry = new Entry();
+    entry.backing = content;
+    if (part >= buckets.count) {
+      visitor.accept(overflow.read(part - buckets.count, item).copyTo(entry));
+      return;
+    }
+    Bucket bucket = new Bucket(Bytes.wrap(new byte[Bucket.SIZE]));
+    copy(part, bucket);
+    try {
+      for (int slot = 0; slot < bucket.count(); slot++) {
+        bucket.read(slot, bucket.count(), item, origin);
+        item.findPlace(order);
+        visitor.accept(item.copyTo(entry));
+      }
+    } catch (IllegalArgumentException e) {
+      throw damaged(part, e);
+    }
   }
 
   int checked(int destination) {

@@ -4,6 +4,7 @@ import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.run.RunOutput;
 import dev.tegula.internal.run.RunWriter;
 import dev.tegula.spi.Run;
@@ -40,10 +41,10 @@ public final class HashedWriter implements RunWriter {
   private final Backlog items = new Backlog();
   private final List<Spill> spills = new ArrayList<>();
 
-  public HashedWriter(RunOutput run, KeyOrder order, int filterBits) {
+  public HashedWriter(RunOutput run, int filterBits) {
     this.run = run;
     this.out = run.out;
-    this.order = order;
+    this.order = run.order;
     this.filterBits = filterBits;
   }
 
@@ -100,9 +101,8 @@ public final class HashedWriter implements RunWriter {
 
     List<Integer> cached = migration.busiest(count / CACHE_EVERY + 1);
     writeIndex(cached, migration);
-    new Trailer(run.id(), bucketsAt, filtersAt, count, spills.size(), cached.size(), blooms)
-        .writeTo(out);
-    return run.finish();
+    new Trailer(bucketsAt, filtersAt, count, spills.size(), cached.size(), blooms).writeTo(out);
+    return run.finish(Stamp.HASHED);
   }
 
   private void writeBucket(int bucket, Migration migration) {

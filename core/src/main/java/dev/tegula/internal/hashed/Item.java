@@ -23,11 +23,17 @@ final class Item {
   private static final int KIND_BITS = 4;
 
   long place;
+  private final long runSequence;
   private ByteBuffer bytes = ByteBuffer.allocate(0);
   private long tag;
   private int at;
   private int keyLength;
   private int end;
+
+  /** Takes the sequence number of items that have none of their own. */
+  Item(long runSequence) {
+    this.runSequence = runSequence;
+  }
 
   /** Writes all of an entry but its value. */
   static void writeKey(Entry entry, Encoder out) {
@@ -64,6 +70,10 @@ final class Item {
     throw new IllegalArgumentException("a number is too long");
   }
 
+  private long sequence() {
+    return tag >>> KIND_BITS == 0 ? runSequence : tag >>> KIND_BITS;
+  }
+
   private int code() {
     return (int) tag & ((1 << KIND_BITS) - 1);
   }
@@ -78,8 +88,8 @@ final class Item {
     if (Bytes.compare(bytes, at, keyLength, lookup.userKey, 0, lookup.userKey.length) != 0) {
       return false;
     }
-    if (tag >>> KIND_BITS <= lookup.visible) {
-      lookup.offer(tag >>> KIND_BITS, Kind.of(code()), bytes, at + keyLength, end - at - keyLength);
+    if (sequence() <= lookup.visible) {
+      lookup.offer(sequence(), Kind.of(code()), bytes, at + keyLength, end - at - keyLength);
     }
     return true;
   }
@@ -88,7 +98,7 @@ final class Item {
     entry.resizeKey(Long.BYTES + keyLength);
     Bytes.setLong(entry.key, 0, Long.reverseBytes(place));
     bytes.get(at, entry.key, Long.BYTES, keyLength);
-    entry.sequence = tag >>> KIND_BITS;
+    entry.sequence = sequence();
     entry.kind = Kind.of(code());
     entry.setValue(bytes, at + keyLength, end - at - keyLength);
     return entry;

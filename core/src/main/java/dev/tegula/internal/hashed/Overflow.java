@@ -27,8 +27,10 @@ final class Overflow {
   private final ByteBuffer slots;
   private final int count;
   private final long end;
+  private final long runSequence;
 
-  Overflow(Content content, Origin origin, ByteBuffer slots, Trailer trailer) {
+  Overflow(Content content, Origin origin, ByteBuffer slots, Trailer trailer, long runSequence) {
+    this.runSequence = runSequence;
     this.content = content;
     this.origin = origin;
     this.slots = slots;
@@ -56,7 +58,7 @@ final class Overflow {
     return low;
   }
 
-  private Item read(int slot, Item into) {
+  Item read(int slot, Item into) {
     long offset = slots.getLong(slot * SLOT + 8);
     int length = slots.getInt(slot * SLOT + 16);
     try {
@@ -76,11 +78,11 @@ final class Overflow {
    */
   boolean search(long place, Lookup lookup) {
     boolean found = false;
-    long before = lookup.sequence;
+    long before = lookup.found.sequence;
     for (int slot = lowerBound(place);
-        slot < count && slots.getLong(slot * SLOT) == place && lookup.sequence == before;
+        slot < count && slots.getLong(slot * SLOT) == place && lookup.found.sequence == before;
         slot++) {
-      found |= read(slot, new Item()).offer(lookup);
+      found |= read(slot, new Item(runSequence)).offer(lookup);
     }
     return found;
   }
@@ -90,7 +92,7 @@ final class Overflow {
   }
 
   private final class Walk implements EntryCursor {
-    private final Item item = new Item();
+    private final Item item = new Item(runSequence);
     private final Entry entry = new Entry();
     private int slot;
 

@@ -2,45 +2,38 @@ package dev.tegula.internal.hashed;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
-import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileOutput;
 import dev.tegula.internal.format.Origin;
-import dev.tegula.internal.format.Stamp;
+import dev.tegula.internal.format.Sections;
+import dev.tegula.internal.run.Label;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 
 /**
- * The end of a hashed table, which says where everything else is.
+ * The last part of a hashed table before its {@link Label}, which says where everything else is.
  *
  * <pre>
  * table:   large items | zeroes | buckets | unplaced items | filters | checksum u32
- *          | overflow index | migrations | checksum u32 | trailer | checksum u32 | stamp
- * trailer: run id u64 | offset of the buckets u64 | offset of the filters u64 | buckets u32
+ *          | overflow index | migrations | checksum u32 | trailer | checksum u32 | label
+ * trailer: offset of the buckets u64 | offset of the filters u64 | buckets u32
  *          | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
  * </pre>
  */
 record Trailer(
-    long runId,
-    long bucketsAt,
-    long filtersAt,
-    int buckets,
-    int overflow,
-    int migrations,
-    Blooms blooms) {
+    long bucketsAt, long filtersAt, int buckets, int overflow, int migrations, Blooms blooms) {
   /** Of a migration: source u16, destination u16, mark u32. */
   static final int MIGRATION = 8;
 
-  private static final int FIELDS = 45;
+  private static final int FIELDS = 37;
 
-  /** With its checksum and the stamp. */
-  static final int SIZE = FIELDS + Integer.BYTES + Stamp.SIZE;
+  /** With its checksum and the label. */
+  static final int SIZE = FIELDS + Integer.BYTES + Label.SIZE;
 
   void writeTo(FileOutput out) {
     Encoder fields = out.buffer();
-    fields.putLong(runId);
+
     fields.putLong(bucketsAt);
     fields.putLong(filtersAt);
     fields.putInt(buckets);
@@ -50,20 +43,15 @@ record Trailer(
     fields.putInt(blooms.size());
     fields.putByte(blooms.probes());
     out.endSection();
-    Stamp.HASHED.writeTo(fields);
   }
 
-  /** Reads the trailer of a table whose stamp has been checked. */
+  /** Reads the trailer of a table whose label has been checked. */
   static Trailer read(Content content, Run run, Origin origin) {
     long at = Math.max(run.bytes() - SIZE, 0);
-    byte[] bytes = new byte[FIELDS + Integer.BYTES];
-    content.read(at, bytes);
-    ByteBuffer fields = Bytes.wrap(bytes);
-    Checksum.verify(fields, 0, FIELDS, origin, at);
+    ByteBuffer fields = Sections.read(content, origin, at, FIELDS);
     try {
       Trailer trailer =
           new Trailer(
-              fields.getLong(),
               fields.getLong(),
               fields.getLong(),
               fields.getInt(),
@@ -79,8 +67,7 @@ record Trailer(
   }
 
   private boolean describes(Run run) {
-    return runId == run.id()
-        && (bucketsAt | filtersAt | buckets | overflow | migrations) >= 0
+    return (bucketsAt | filtersAt | buckets | overflow | migrations) >= 0
         && bucketsAt <= filtersAt - (long) buckets * Bucket.SIZE
         && indexLength() < Integer.MAX_VALUE - Integer.BYTES
         && indexAt() + indexLength() + Integer.BYTES + SIZE == run.bytes();

@@ -28,7 +28,8 @@ final class Leveled implements CompactionStrategy {
   public Optional<Plan> next(Tree tree) {
     return leveling.overfull(tree).stream()
         .flatMap(level -> takeTurn(tree, level).stream())
-        .findFirst();
+        .findFirst()
+        .or(() -> leveling.flatten(tree));
   }
 
   @Override

@@ -1,6 +1,10 @@
 package dev.tegula.internal.manifest;
 
+import dev.tegula.internal.entry.RangeDelete;
+import dev.tegula.internal.entry.RangeDeletes;
+import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
+import dev.tegula.spi.Node;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
 import java.util.ArrayList;
@@ -20,6 +24,7 @@ import java.util.stream.Stream;
  * @param options the options that a store keeps from one open to the next
  * @param nextRun above the id of every run that was ever committed
  * @param values in order of sequence number
+ * @param ranges the range deletes that may still hide something in the tree
  */
 public record Contents(
     long storeId,
@@ -28,18 +33,26 @@ public record Contents(
     Progress progress,
     long nextRun,
     Tree tree,
-    List<ValueRun> values) {
+    List<ValueRun> values,
+    RangeDeletes ranges) {
   public static Contents empty(long storeId) {
     return new Contents(
-        storeId, false, Map.of(), new Progress(0, 1), 1, Tree.of(List.of()), List.of());
+        storeId,
+        false,
+        Map.of(),
+        new Progress(0, 1),
+        1,
+        Tree.of(List.of()),
+        List.of(),
+        RangeDeletes.EMPTY);
   }
 
   public Contents withOptions(Map<String, String> stored) {
-    return new Contents(storeId, hashed, stored, progress, nextRun, tree, values);
+    return new Contents(storeId, hashed, stored, progress, nextRun, tree, values, ranges);
   }
 
   public Contents inOrder(boolean byHash) {
-    return new Contents(storeId, byHash, options, progress, nextRun, tree, values);
+    return new Contents(storeId, byHash, options, progress, nextRun, tree, values, ranges);
   }
 
   /** Returns the contents after an edit. Levels that it does not touch are shared. */
@@ -54,14 +67,37 @@ public record Contents(
       next = run.logged() ? next : Math.max(next, run.number() + 1);
     }
     List<Level> levels = IntStream.range(0, depth).mapToObj(level -> apply(edit, level)).toList();
+    Tree after = Tree.of(levels);
     return new Contents(
         storeId,
         hashed,
         options,
         edit.progress() == null ? progress : edit.progress(),
         next,
-        Tree.of(levels),
-        valuesAfter(edit));
+        after,
+        valuesAfter(edit),
+        ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after)));
+  }
+
+  /** Memtables hold only later writes, and merges add none, so what is once false stays so. */
+  private boolean isNeeded(RangeDelete range, Tree in) {
+    Key from = hashed ? Key.FIRST : Key.of(range.from);
+    for (int number = 0; number < in.depth(); number++) {
+      Level level = in.level(number);
+      for (Node node : level.from(from)) {
+        if (!hashed && !range.endsAfter(node.span().first())) {
+          break;
+        }
+        for (Run run : node.runs()) {
+          if (run.sweptUpTo() < range.sequence
+              && (hashed
+                  || (!run.span().last().isBefore(from) && range.endsAfter(run.span().first())))) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   private List<ValueRun> valuesAfter(Edit edit) {

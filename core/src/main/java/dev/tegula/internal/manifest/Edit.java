@@ -1,5 +1,6 @@
 package dev.tegula.internal.manifest;
 
+import dev.tegula.internal.entry.RangeDelete;
 import dev.tegula.spi.Run;
 import java.util.List;
 import java.util.Set;
@@ -15,12 +16,13 @@ public record Edit(
     List<Placed> added,
     List<ValueRun> removedValues,
     List<ValueRun> addedValues,
+    List<RangeDelete> addedRanges,
     @Nullable Progress progress) {
   /** A run and its level. */
   public record Placed(int level, Run run) {}
 
   /** Returns an edit of the tree alone. */
   public static Edit of(Set<Long> removed, List<Placed> added) {
-    return new Edit(removed, added, List.of(), List.of(), null);
+    return new Edit(removed, added, List.of(), List.of(), List.of(), null);
   }
 }

@@ -4,11 +4,14 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.entry.RangeDelete;
+import dev.tegula.internal.entry.RangeDeletes;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,14 +35,14 @@ final class Fields {
   private static final int ADD = 6;
   private static final int REMOVE_VALUES = 7;
   private static final int ADD_VALUES = 8;
-  private static final int ADD_APPENDED = 9;
+  private static final int ADD_RANGE = 9;
   private static final int HASHED = 10;
-  private static final int SUMMARY = 11;
 
   private final Origin origin;
   private final Map<String, String> options = new TreeMap<>();
   private final Map<Long, Edit.Placed> runs = new LinkedHashMap<>();
   private final Map<Long, ValueRun> values = new HashMap<>();
+  private final List<RangeDelete> ranges = new ArrayList<>();
   private @Nullable Long storeId;
   private @Nullable Progress progress;
   private long nextRun;
@@ -52,7 +56,13 @@ final class Fields {
   static Encoder encode(Contents contents) {
     Encoder out =
         encode(
-            new Edit(Set.of(), contents.runs(), List.of(), contents.values(), contents.progress()));
+            new Edit(
+                Set.of(),
+                contents.runs(),
+                List.of(),
+                contents.values(),
+                contents.ranges().list(),
+                contents.progress()));
     out.putByte(STORE_ID);
     out.putLong(contents.storeId());
     if (contents.hashed()) {
@@ -82,27 +92,15 @@ final class Fields {
       out.putVarint(id);
     }
     for (Edit.Placed placed : edit.added()) {
-      Run run = placed.run();
-      out.putByte(run.file() == run.id() ? ADD : ADD_APPENDED);
+      out.putByte(ADD);
       out.putVarint(placed.level());
-      out.putVarint(run.id());
-      out.putVarint(run.bytes());
-      out.putSized(run.span().first().toByteArray());
-      out.putSized(run.span().last().toByteArray());
-      out.putVarint(run.keys());
-      out.putVarint(run.entries());
-      out.putVarint(run.tombstones());
-      out.putVarint(run.oldestSequence());
-      out.putVarint(run.newestSequence());
-      if (run.file() != run.id()) {
-        out.putVarint(run.file());
-        out.putVarint(run.offset());
-      }
-      if (run.summary() != 0) {
-        out.putByte(SUMMARY);
-        out.putVarint(run.id());
-        out.putVarint(run.summary());
-      }
+      write(placed.run(), out);
+    }
+    for (RangeDelete range : edit.addedRanges()) {
+      out.putByte(ADD_RANGE);
+      out.putSized(range.from);
+      out.putSized(range.to);
+      out.putVarint(range.sequence);
     }
     for (ValueRun run : edit.removedValues()) {
       out.putByte(REMOVE_VALUES);
@@ -130,10 +128,9 @@ final class Fields {
         case REMOVE ->
             checkArgument(runs.remove(in.getVarint()) != null, "an unknown run is removed");
         case ADD -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
-        case ADD_APPENDED ->
-            add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in).at(in.getVarint(), in.getVarint()));
+        case ADD_RANGE -> ranges.add(new RangeDelete(in.getSized(), in.getSized(), in.getVarint()));
         case HASHED -> hashed = true;
-        case SUMMARY -> summarize(in.getVarint(), in.getVarint());
+
         case REMOVE_VALUES ->
             checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
         case ADD_VALUES ->
@@ -149,8 +146,28 @@ final class Fields {
     }
   }
 
+  private static void write(Run run, Encoder out) {
+    LongStream.of(run.id(), run.file(), run.offset(), run.bytes()).forEach(out::putVarint);
+    out.putSized(run.span().first().toByteArray());
+    out.putSized(run.span().last().toByteArray());
+    LongStream.of(
+            run.keys(), run.entries(), run.tombstones(), run.oldestSequence(), run.newestSequence())
+        .forEach(out::putVarint);
+    Run.Notes notes = run.notes();
+    LongStream.of(
+            notes.summary(),
+            notes.growing() ? 1 : 0,
+            notes.swept(),
+            notes.firstExpiry(),
+            notes.largestInline() + 1,
+            notes.smallestSeparated())
+        .forEach(out::putVarint);
+  }
+
   private static Run readRun(Decoder in) {
     return new Run(
+        in.getVarint(),
+        in.getVarint(),
         in.getVarint(),
         in.getVarint(),
         new Span(Key.of(in.getSized()), Key.of(in.getSized())),
@@ -158,21 +175,19 @@ final class Fields {
         in.getVarint(),
         in.getVarint(),
         in.getVarint(),
-        in.getVarint());
+        in.getVarint(),
+        new Run.Notes(
+            in.getVarint(),
+            in.getVarint(1) == 1,
+            in.getVarint(),
+            in.getVarint(),
+            in.getVarint(Integer.MAX_VALUE) - 1,
+            in.getVarint(Integer.MAX_VALUE)));
   }
 
   private void add(int level, Run run) {
     checkArgument(runs.put(run.id(), new Edit.Placed(level, run)) == null, "a run is added twice");
-    nextRun = Math.max(nextRun, run.id() + 1);
-  }
-
-  private void summarize(long id, long summary) {
-    Edit.Placed placed = runs.get(id);
-    if (placed == null) {
-      throw new IllegalArgumentException("an unknown run is summarized");
-    }
-    runs.put(id, new Edit.Placed(placed.level(), placed.run().summarizedIn(summary)));
-    nextRun = Math.max(nextRun, summary + 1);
+    nextRun = Math.max(nextRun, Math.max(run.id(), run.summary()) + 1);
   }
 
   private void add(ValueRun run) {
@@ -186,9 +201,22 @@ final class Fields {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }
     Contents bare =
-        new Contents(storeId, hashed, options, progress, nextRun, Tree.of(List.of()), List.of());
+        new Contents(
+            storeId,
+            hashed,
+            options,
+            progress,
+            nextRun,
+            Tree.of(List.of()),
+            List.of(),
+            RangeDeletes.EMPTY);
     return bare.apply(
         new Edit(
-            Set.of(), List.copyOf(runs.values()), List.of(), List.copyOf(values.values()), null));
+            Set.of(),
+            List.copyOf(runs.values()),
+            List.of(),
+            List.copyOf(values.values()),
+            ranges,
+            null));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.manifest;
 
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.format.FileNames;
 
 /**
@@ -11,6 +12,11 @@ import dev.tegula.internal.format.FileNames;
  */
 public record ValueRun(
     boolean logged, long number, long bytes, long firstSequence, long lastSequence) {
+  /** Returns whether its values came out of tables, and so are numbered by tickets. */
+  public boolean isTicketed() {
+    return firstSequence >= Address.FIRST_TICKET;
+  }
+
   public String fileName() {
     return logged ? FileNames.log(number) : FileNames.values(number);
   }

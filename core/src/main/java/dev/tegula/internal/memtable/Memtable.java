@@ -2,6 +2,7 @@ package dev.tegula.internal.memtable;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Direction;
@@ -9,7 +10,11 @@ import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
-import dev.tegula.internal.format.Checksum;
+import dev.tegula.internal.entry.RangeDelete;
+import dev.tegula.internal.entry.RangeDeletes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +36,11 @@ public final class Memtable implements AutoCloseable {
   /** The threshold that no value reaches. */
   public static final int NO_THRESHOLD = Integer.MAX_VALUE;
 
+  /** Each range delete makes a new set of them all. */
+  private static final int MAX_RANGES = 1024;
+
   private final long capacity;
+  private final long likelySize;
   private final KeyOrder order;
   private final Nodes nodes = new Nodes();
   private final Versions versions = new Versions();
@@ -43,9 +52,14 @@ public final class Memtable implements AutoCloseable {
   private volatile @Nullable HashIndex index;
   private volatile @Nullable SkipList list;
   private @Nullable SortedNodes sorted;
+  private volatile RangeDeletes ranges = RangeDeletes.EMPTY;
+  private RangeDeletes stagedRanges = RangeDeletes.EMPTY;
 
-  /** Creates a memtable that counts as full at the given size, and holds no memory yet. */
-  public Memtable(long capacity, KeyOrder order) {
+  /**
+   * Creates a memtable that holds no memory yet, with a size to be full at and one to index for.
+   */
+  public Memtable(long capacity, long likelySize, KeyOrder order) {
+    this.likelySize = likelySize;
     this.capacity = capacity;
     this.order = order;
   }
@@ -56,14 +70,19 @@ public final class Memtable implements AutoCloseable {
    */
   public int stage(Batch batch, long sequence, int threshold) {
     if (index == null) {
-      index = new HashIndex(nodes, capacity, batch.count());
+      index = new HashIndex(nodes, likelySize, batch.count());
     }
-    return stager.stage(batch, sequence, threshold);
+    int staged = stager.stage(batch, sequence, threshold);
+    stagedRanges = ranges.with(stager.ranges);
+    return staged;
   }
 
   /** Makes a staged batch reachable, now that its offset in the log is known. */
   public void link(int staged, long offset) {
     HashIndex hashed = requireNonNull(index);
+    if (ranges != stagedRanges) {
+      ranges = stagedRanges;
+    }
     SkipList ordered = list;
     int node = staged;
     while (node != 0) {
@@ -103,7 +122,7 @@ public final class Memtable implements AutoCloseable {
     return sorted;
   }
 
-  private NodeCursor keys(Direction direction) {
+  private NodeCursor inOrder(Direction direction) {
     SkipList ordered = list;
     return ordered == null ? sorted().cursor(direction) : ordered.cursor(direction);
   }
@@ -122,12 +141,12 @@ public final class Memtable implements AutoCloseable {
 
   /** Returns a cursor over every version. */
   public EntryCursor allVersions() {
-    return new MemtableCursor(keys(Direction.FORWARD), nodes, versions, Long.MAX_VALUE, true);
+    return new MemtableCursor(inOrder(Direction.FORWARD), nodes, versions, Long.MAX_VALUE, true);
   }
 
   /** Returns a cursor over the newest version of each key as of a published sequence number. */
   public EntryCursor versionsAt(long sequence, Direction direction) {
-    return new MemtableCursor(keys(direction), nodes, versions, sequence, false);
+    return new MemtableCursor(inOrder(direction), nodes, versions, sequence, false);
   }
 
   /** Returns whether nothing was ever staged. */
@@ -139,13 +158,35 @@ public final class Memtable implements AutoCloseable {
   public boolean isFullFor(Batch batch) {
     HashIndex hashed = index;
     return hashed != null
-        && (nodes.arena.used() + versions.arena.used() >= capacity
+        && (size() >= capacity
+            || ranges.list().size() >= MAX_RANGES
             || !hashed.suits((keys.getPlain() >>> 32) + batch.count()));
   }
 
   /** Returns the size of the staged writes whose values stay in the log. For the writer. */
   public long separatedBytes() {
     return stager.separatedBytes;
+  }
+
+  public RangeDeletes ranges() {
+    return ranges;
+  }
+
+  /** Returns the bytes in use. Like the next three, it may lag for any thread but the writer. */
+  public long size() {
+    return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
+  }
+
+  public long keys() {
+    return keys.get() >>> 32;
+  }
+
+  public long tombstones() {
+    return stager.tombstones;
+  }
+
+  public long firstExpiry() {
+    return stager.firstExpiry;
   }
 
   /** Returns the direct memory held. */
@@ -172,6 +213,10 @@ public final class Memtable implements AutoCloseable {
     private long sequence;
     private int threshold;
     private long separatedBytes;
+    private final List<RangeDelete> ranges = new ArrayList<>();
+    private long rangeBytes;
+    private long tombstones;
+    private long firstExpiry = Kind.NEVER;
     private int first;
     private int last;
 
@@ -179,6 +224,7 @@ public final class Memtable implements AutoCloseable {
       threshold = valueThreshold;
       sequence = firstSequence;
       first = 0;
+      ranges.clear();
       batch.forEach(this);
       return first;
     }
@@ -186,12 +232,24 @@ public final class Memtable implements AutoCloseable {
     @Override
     public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
       int valueAt = keyAt + keyLength;
+      if (kind == Kind.DELETE_RANGE) {
+        ranges.add(
+            new RangeDelete(
+                Arrays.copyOfRange(bytes, keyAt, valueAt),
+                Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength),
+                sequence++));
+        rangeBytes += keyLength + valueLength;
+        return;
+      }
+      int size = valueLength - kind.suffix();
+      if (kind == Kind.DELETE) {
+        tombstones++;
+      } else if (kind == Kind.EXPIRING) {
+        firstExpiry = Math.min(firstExpiry, Bytes.getLong(bytes, valueAt + size));
+      }
       int version;
-      if (kind == Kind.PUT && valueLength >= threshold) {
-        version =
-            versions.create(
-                sequence++,
-                new Address(keyAt, valueLength, Checksum.of(bytes, valueAt, valueLength)));
+      if (size >= threshold && kind != Kind.DELETE) {
+        version = versions.createAddress(sequence++, kind, bytes, keyAt, valueAt, size);
         separatedBytes += Address.SIZE + keyLength + valueLength;
       } else {
         version = versions.create(sequence++, kind, bytes, valueAt, valueLength);

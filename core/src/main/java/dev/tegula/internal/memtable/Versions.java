@@ -4,6 +4,7 @@ import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.format.Checksum;
 import java.nio.ByteBuffer;
 
 /**
@@ -27,9 +28,13 @@ final class Versions implements AutoCloseable {
     return version;
   }
 
-  int create(long sequence, Address address) {
-    int version = create(sequence, Kind.ADDRESS, Address.SIZE);
-    address.write(arena.chunk(version), Arena.offset(version) + VALUE);
+  /** Makes a version that has the address of a logged value, and then whatever follows that. */
+  int createAddress(long sequence, Kind kind, byte[] bytes, int keyAt, int valueAt, int size) {
+    int version = create(sequence, kind.converted(), Address.SIZE + kind.suffix());
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version) + VALUE;
+    new Address(sequence, keyAt, size, Checksum.of(bytes, valueAt, size)).write(chunk, at);
+    chunk.put(at + Address.SIZE, bytes, valueAt + size, kind.suffix());
     return version;
   }
 
@@ -48,8 +53,8 @@ final class Versions implements AutoCloseable {
   void rebase(int version, long distance) {
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
-    if (chunk.get(at + TAG) == Kind.ADDRESS.code()) {
-      Address.read(chunk, at + VALUE).plus(distance).write(chunk, at + VALUE);
+    if (Kind.of(chunk.get(at + TAG)).isAddress()) {
+      chunk.putInt(at + VALUE, chunk.getInt(at + VALUE) + (int) distance);
     }
   }
 

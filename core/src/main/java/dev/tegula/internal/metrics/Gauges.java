@@ -35,6 +35,8 @@ public interface Gauges {
 
   int cursors();
 
+  int rangeDeletes();
+
   /** Returns the live share of the zones that are writing or full, or zero if there are none. */
   static double utilisation(List<Zone> zones) {
     List<Zone> used =

@@ -55,6 +55,8 @@ public final class Meters implements AutoCloseable {
     gauge("values.size", store.and("state", "dead"), "bytes", gauges::deadValueBytes);
     gauge("snapshots", store, null, gauges::snapshots);
     gauge("cursors", store, null, gauges::cursors);
+    gauge("range.deletes", store, null, gauges::rangeDeletes);
+    counter("leaks", store, null, counters.leaks::sum);
   }
 
   private void registerOperations() {

@@ -1,8 +1,10 @@
 package dev.tegula.internal.run;
 
 import dev.tegula.internal.entry.Entry;
+import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.format.Stamp;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -14,10 +16,16 @@ public final class RunOutput implements AutoCloseable {
   /** An append starts on a page of its own, so that tearing it harms nothing before. */
   public static final int PAGE = 4 << 10;
 
-  /** Where a run goes, and whether to pad it so that another can follow. */
-  public record Start(long id, long file, long offset, boolean padded) {}
+  /**
+   * Where a run goes.
+   *
+   * @param growing whether to pad it so that another can follow
+   * @param swept up to which range deletes have been applied to its entries
+   */
+  public record Start(long id, long file, long offset, boolean growing, long swept) {}
 
   public final FileOutput out;
+  public final KeyOrder order;
 
   /** The last key that was counted. */
   public final Entry last = new Entry();
@@ -31,8 +39,12 @@ public final class RunOutput implements AutoCloseable {
   private long tombstones;
   private long oldestSequence = Long.MAX_VALUE;
   private long newestSequence;
+  private long firstExpiry = Kind.NEVER;
+  private int largestInline = -1;
+  private int smallestSeparated = Integer.MAX_VALUE;
 
-  public RunOutput(Start start, WritableFile file, LongConsumer written) {
+  public RunOutput(Start start, KeyOrder order, WritableFile file, LongConsumer written) {
+    this.order = order;
     this.start = start;
     this.file = file;
     this.out = new FileOutput(file, written);
@@ -41,10 +53,6 @@ public final class RunOutput implements AutoCloseable {
   /** Returns the distance from a size to the start of the next page. */
   public static int gapAfter(long size) {
     return Math.floorMod(-size, PAGE);
-  }
-
-  public long id() {
-    return start.id;
   }
 
   public void count(Entry entry, boolean newKey) {
@@ -56,7 +64,14 @@ public final class RunOutput implements AutoCloseable {
       keys++;
       last.setKey(entry);
     }
-    tombstones += entry.kind == Kind.DELETE ? 1 : 0;
+    if (entry.kind.isInline()) {
+      largestInline = Math.max(largestInline, entry.valueSize());
+    } else if (entry.kind.isAddress()) {
+      smallestSeparated = Math.min(smallestSeparated, entry.address().length());
+    } else {
+      tombstones++;
+    }
+    firstExpiry = Math.min(firstExpiry, entry.expiry());
     oldestSequence = Math.min(oldestSequence, entry.sequence);
     newestSequence = Math.max(newestSequence, entry.sequence);
   }
@@ -80,18 +95,31 @@ public final class RunOutput implements AutoCloseable {
     out.skipSection();
   }
 
-  /** Syncs what was written, and describes it. */
-  public Run finish() {
-    long bytes = out.position();
-    if (start.padded) {
+  /** Labels and syncs what was written, and describes it. */
+  public Run finish(Stamp stamp) {
+    long bytes = out.position() + Label.SIZE;
+    new Label(order.seed(), start.id, bytes, order.isHashed(), stamp).writeTo(out);
+    if (start.growing) {
       align();
     }
     out.drain();
     file.flush();
     file.sync();
     Span span = new Span(Key.of(firstKey), Key.of(last.copyKey()));
-    return new Run(start.id, bytes, span, keys, entries, tombstones, oldestSequence, newestSequence)
-        .at(start.file, start.offset);
+    Run.Notes notes =
+        new Run.Notes(0, start.growing, start.swept, firstExpiry, largestInline, smallestSeparated);
+    return new Run(
+        start.id,
+        start.file,
+        start.offset,
+        bytes,
+        span,
+        keys,
+        entries,
+        tombstones,
+        oldestSequence,
+        newestSequence,
+        notes);
   }
 
   @Override

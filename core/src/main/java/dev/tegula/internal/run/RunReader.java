@@ -1,9 +1,11 @@
 package dev.tegula.internal.run;
 
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.format.Backing;
+import java.util.function.Consumer;
 
 /** An open table, safe for any number of threads until it is closed. */
 public interface RunReader extends AutoCloseable {
@@ -15,6 +17,12 @@ public interface RunReader extends AutoCloseable {
 
   /** Returns what must be checked before the outcome of those two is trusted. */
   Backing backing();
+
+  /** Returns how many parts, such as blocks, can each be read alone. */
+  int parts();
+
+  /** Visits the entries of one part, in no fixed order. */
+  void forEachIn(int part, Consumer<Entry> visitor);
 
   /** Returns a cursor over every version. */
   EntryCursor cursor(Direction direction);

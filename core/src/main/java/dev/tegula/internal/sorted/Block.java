@@ -45,8 +45,11 @@ final class Block {
   private int keysAt;
   private int slotsAt;
   private int count;
+  private long loadedAt;
 
-  void reset(ByteBuffer source, int start, int end) {
+  /** Points at a block. Its entries with no sequence number of their own take the one given. */
+  void reset(ByteBuffer source, int start, int end, long runSequence) {
+    loadedAt = runSequence;
     int trailer = end - TRAILER;
     bytes = source;
     valuesAt = start;
@@ -58,10 +61,6 @@ final class Block {
 
   /** Makes sure that no later read can leave the block, whoever computed its checksum. */
   void check(Origin origin) {
-    int codec = bytes.get(slotsAt + count * SLOT + 10) & 0xFF;
-    if (codec != UNCOMPRESSED) {
-      throw origin.unknown("compression codec " + codec);
-    }
     checkArgument(
         count > 0 && valuesAt <= prefixAt && prefixAt <= keysAt && keysAt <= slotsAt,
         "a block's sections overlap");
@@ -169,7 +168,7 @@ final class Block {
         break;
       }
     }
-    return sequence;
+    return sequence == 0 ? loadedAt : sequence;
   }
 
   private int keyAt(int i) {

@@ -2,10 +2,14 @@ package dev.tegula.internal.sorted;
 
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.compression.Compression;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.format.FileOutput;
 
-/** Writes {@link Block}s. Values stream straight out, and keys wait until their prefix is known. */
+/**
+ * Writes {@link Block}s. Values stream straight out unless they are to be compressed, and keys wait
+ * until their prefix is known.
+ */
 final class BlockWriter {
   /** No entry starts past this size, which keeps every offset within sixteen bits. */
   private static final int TARGET = 4 << 10;
@@ -13,6 +17,8 @@ final class BlockWriter {
   private static final int MAX_ENTRIES = TARGET / Block.SLOT + 1;
 
   private final FileOutput out;
+  private final Compression compression;
+  private final Encoder held = new Encoder();
   private final Encoder keys = new Encoder();
   private final int[] keyStarts = new int[MAX_ENTRIES + 1];
   private final int[] valueStarts = new int[MAX_ENTRIES];
@@ -22,8 +28,12 @@ final class BlockWriter {
   private int count;
   private int valueBytes;
 
-  BlockWriter(FileOutput out) {
+  /** Whether the block is being gathered in {@code held}, to be compressed. */
+  private boolean holding;
+
+  BlockWriter(FileOutput out, Compression compression) {
     this.out = out;
+    this.compression = compression;
   }
 
   boolean isEmpty() {
@@ -32,7 +42,7 @@ final class BlockWriter {
 
   /** Returns the most that finishing the block will add to its values, the trailer apart. */
   int pendingBytes() {
-    return keys.size() + count * (Block.SLOT + 1 + Long.BYTES);
+    return held.size() + keys.size() + count * (Block.SLOT + 1 + Long.BYTES);
   }
 
   /** A large value starts a block, so that reading its neighbours does not mean checking it. */
@@ -42,13 +52,21 @@ final class BlockWriter {
   }
 
   void add(Entry entry, boolean hasNewer) {
+    holding =
+        count == 0
+            ? compression != Compression.NONE && entry.valueLength <= PackedBlock.MAX_VALUE
+            : holding;
     flags[count] = entry.kind.code() | (hasNewer ? Block.HAS_NEWER : 0);
     sequences[count] = entry.sequence;
     valueStarts[count] = valueBytes;
     keys.put(entry.key, 0, entry.keyLength);
     keyStarts[++count] = keys.size();
     valueBytes += entry.valueLength;
-    out.put(entry.values, entry.valueOffset, entry.valueLength);
+    if (holding) {
+      held.put(entry.values, entry.valueOffset, entry.valueLength);
+    } else {
+      out.put(entry.values, entry.valueOffset, entry.valueLength);
+    }
   }
 
   /** Notes that an older version of the last key comes next, in this block or the following one. */
@@ -60,7 +78,7 @@ final class BlockWriter {
     byte[] staged = keys.array();
     int prefix =
         Bytes.sharedPrefix(staged, 0, keyStarts[1], staged, keyStarts[count - 1], keyStarts[count]);
-    Encoder block = out.buffer();
+    Encoder block = holding ? held : out.buffer();
     block.put(staged, 0, prefix);
     int keysAt = block.size();
     for (int i = 0; i < count; i++) {
@@ -77,7 +95,12 @@ final class BlockWriter {
     block.putInt(valueBytes);
     block.putInt(prefix);
     block.putShort(count);
-    block.putByte(Block.UNCOMPRESSED);
+    if (holding) {
+      PackedBlock.write(held, compression, out);
+      held.clear();
+    } else {
+      block.putByte(Block.UNCOMPRESSED);
+    }
     out.endSection();
     keys.clear();
     count = 0;

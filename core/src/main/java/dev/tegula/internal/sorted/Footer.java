@@ -1,59 +1,50 @@
 package dev.tegula.internal.sorted;
 
-import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.filter.FilterKind;
-import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileOutput;
 import dev.tegula.internal.format.Origin;
-import dev.tegula.internal.format.Stamp;
+import dev.tegula.internal.format.Sections;
+import dev.tegula.internal.run.Label;
 import dev.tegula.spi.Run;
+import java.nio.ByteBuffer;
 
 /**
- * The end of a table, which says where everything else is.
+ * The last part of a sorted table before its {@link Label}, which says where everything else is.
  *
  * <pre>
- * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | stamp
- * footer: run id u64 | data length u64 | index length u32 | block count u32 | filter kind u8
+ * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | label
+ * footer: data length u64 | index length u32 | block count u32 | filter kind u8
  * </pre>
  */
-record Footer(long runId, long dataLength, int indexLength, int blocks, FilterKind filter) {
-  private static final int FIELDS = 25;
+record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
+  private static final int FIELDS = 17;
 
-  /** With its checksum and the stamp. */
-  static final int SIZE = FIELDS + Integer.BYTES + Stamp.SIZE;
+  /** With its checksum and the label. */
+  private static final int SIZE = FIELDS + Integer.BYTES + Label.SIZE;
 
   void writeTo(FileOutput out) {
     Encoder fields = out.buffer();
-    fields.putLong(runId);
     fields.putLong(dataLength);
     fields.putInt(indexLength);
     fields.putInt(blocks);
     fields.putByte(filter.code());
     out.endSection();
-    Stamp.TABLE.writeTo(fields);
   }
 
   static Footer read(Content content, Run run, Origin origin) {
     long at = Math.max(run.bytes() - SIZE, 0);
-    byte[] bytes = new byte[SIZE];
-    content.read(at, bytes);
-    if (!Stamp.TABLE.isAt(bytes, SIZE - Stamp.SIZE, origin)
-        || Bytes.getInt(bytes, FIELDS) != Checksum.of(bytes, 0, FIELDS)) {
-      throw origin.damaged(at, "the footer fails its checksum");
-    }
-    int filter = bytes[24] & 0xFF;
+    ByteBuffer fields = Sections.read(content, origin, at, FIELDS);
+    int filter = fields.get(FIELDS - 1) & 0xFF;
     Footer footer =
         new Footer(
-            Bytes.getLong(bytes, 0),
-            Bytes.getLong(bytes, 8),
-            Bytes.getInt(bytes, 16),
-            Bytes.getInt(bytes, 20),
+            fields.getLong(),
+            fields.getInt(),
+            fields.getInt(),
             FilterKind.of(filter).orElseThrow(() -> origin.unknown("filter kind " + filter)));
     long metadata = footer.metadataLength(run);
-    if (footer.runId != run.id()
-        || footer.dataLength < 0
+    if (footer.dataLength < 0
         || footer.dataLength > at
         || footer.indexLength < 0
         || footer.indexLength > metadata

@@ -62,7 +62,7 @@ final class SortedCursor implements EntryCursor {
       load(forward ? 0 : index.blocks() - 1);
       slot = forward ? 0 : block.count();
     } else {
-      load(index.blockOf(key));
+      load(index.blockOf(key), true);
       slot = block.lowerBound(key);
     }
     if (!forward) {
@@ -118,7 +118,12 @@ final class SortedCursor implements EntryCursor {
   }
 
   private void load(int target) {
-    table.load(target, block);
+    load(target, false);
+  }
+
+  /** Only the block of a seek is worth caching. A long pass would drive out all the rest. */
+  private void load(int target, boolean keep) {
+    table.load(target, block, keep);
     number = target;
     block.readPrefix(entry);
   }

@@ -3,7 +3,9 @@ package dev.tegula.internal.sorted;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.compression.BlockCache;
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.Filter;
@@ -14,6 +16,7 @@ import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * lock, since a lost update only means that a block is checked again.
  */
 public final class SortedReader implements RunReader {
-  public static final int MIN_SIZE = Footer.SIZE;
 
   final byte[] firstKey;
   final byte[] lastKey;
@@ -34,9 +36,18 @@ public final class SortedReader implements RunReader {
   private final Index index;
   private final Filter filter;
   private final int[] checked;
+  private final BlockCache cache;
+  private final long cacheKey;
+  private final long runSequence;
+
+  /** Spares plain tables the cache. A stale reading costs one more decoding. */
+  private boolean anyPacked;
 
   /** Reads a table. It owns the content once this returns. */
-  public SortedReader(Content content, Origin origin, Run run) {
+  public SortedReader(Content content, Origin origin, Run run, BlockCache cache) {
+    this.cache = cache;
+    this.cacheKey = cache.newTable();
+    this.runSequence = run.newestSequence();
     this.firstKey = run.span().first().toByteArray();
     this.lastKey = run.span().last().toByteArray();
     this.content = content;
@@ -68,9 +79,12 @@ public final class SortedReader implements RunReader {
 
   @Override
   public boolean search(Lookup lookup) {
-    Block block = new Block();
+    Block block = lookup.scratch instanceof Block spare ? spare : new Block();
+    if (lookup.scratch != block) {
+      lookup.scratch = block;
+    }
     int number = index.blockOf(lookup.key);
-    load(number, block);
+    load(number, block, true);
     int i = block.lowerBound(lookup.key);
     if (i == block.count() || !block.holds(i, lookup.key)) {
       return false;
@@ -80,7 +94,7 @@ public final class SortedReader implements RunReader {
         return true;
       }
       if (++i == block.count()) {
-        load(++number, block);
+        load(++number, block, true);
         i = 0;
       }
     }
@@ -98,35 +112,74 @@ public final class SortedReader implements RunReader {
     return content;
   }
 
+  @Override
+  public int parts() {
+    return index.blocks();
+  }
+
+  @Override
+  public void forEachIn(int part, Consumer<Entry> visitor) {
+    Block block = new Block();
+    Entry entry = new Entry();
+    entry.backing = content;
+    load(part, block, false);
+    block.readPrefix(entry);
+    for (int slot = 0; slot < block.count(); slot++) {
+      block.read(slot, entry);
+      visitor.accept(entry);
+    }
+  }
+
   Index index() {
     return index;
   }
 
-  /** Points the view at a block, which stays valid until close. */
-  void load(int number, Block into) {
+  /**
+   * Points the view at a block, which stays valid until close. A decoded one is cached if asked.
+   */
+  void load(int number, Block into, boolean keep) {
     if (number < 0 || number >= index.blocks()) {
       throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
     }
     long start = index.offset(number);
     long end = index.offset(number + 1);
     content.requireIntact();
+    ByteBuffer decoded = anyPacked ? cache.get(cacheKey, number) : null;
+    if (decoded != null) {
+      into.reset(decoded, 0, decoded.limit(), runSequence);
+      return;
+    }
     if (mapping == null) {
       byte[] block = new byte[(int) (end - start)];
       content.read(start, block);
-      check(Bytes.wrap(block), 0, block.length, into, start);
+      decoded = check(Bytes.wrap(block), 0, block.length, into, start);
     } else if ((checked[number >>> 5] & (1 << number)) == 0) {
-      check(mapping, (int) start, (int) end, into, start);
-      checked[number >>> 5] |= 1 << number;
+      decoded = check(mapping, (int) start, (int) end, into, start);
+      checked[number >>> 5] |= decoded == null ? 1 << number : 0;
     } else {
-      into.reset(mapping, (int) start, (int) end);
+      into.reset(mapping, (int) start, (int) end, runSequence);
+    }
+    if (decoded != null && keep) {
+      anyPacked = true;
+      cache.put(cacheKey, number, decoded);
     }
   }
 
-  private void check(ByteBuffer bytes, int start, int end, Block into, long position) {
+  /** Checks a block and points the view at it. Returns it decoded, if it was compressed. */
+  private @Nullable ByteBuffer check(
+      ByteBuffer bytes, int start, int end, Block into, long position) {
     Checksum.verify(bytes, start, end - start - Integer.BYTES, origin, position);
-    into.reset(bytes, start, end);
     try {
+      ByteBuffer decoded =
+          PackedBlock.isPacked(bytes, end) ? PackedBlock.unpack(bytes, start, end, origin) : null;
+      content.requireIntact();
+      if (decoded == null) {
+        into.reset(bytes, start, end, runSequence);
+      } else {
+        into.reset(decoded, 0, decoded.limit(), runSequence);
+      }
       into.check(origin);
+      return decoded;
     } catch (IllegalArgumentException e) {
       throw origin.damaged(position, e.getMessage());
     }

@@ -1,9 +1,10 @@
 package dev.tegula.internal.sorted;
 
+import dev.tegula.internal.compression.Compression;
 import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.run.RunOutput;
 import dev.tegula.internal.run.RunWriter;
 import dev.tegula.spi.Run;
@@ -19,20 +20,20 @@ public final class SortedWriter implements RunWriter {
 
   private final RunOutput run;
   private final FileOutput out;
-  private final KeyOrder order;
+
   private final FilterKind filter;
   private final int filterBits;
   private final BlockWriter block;
   private final IndexWriter index = new IndexWriter();
   private long[] hashes = new long[256];
 
-  public SortedWriter(RunOutput run, KeyOrder order, FilterKind filter, int filterBits) {
+  public SortedWriter(RunOutput run, FilterKind filter, int filterBits, Compression compression) {
     this.run = run;
     this.out = run.out;
-    this.order = order;
+
     this.filter = filter;
     this.filterBits = filterBits;
-    this.block = new BlockWriter(out);
+    this.block = new BlockWriter(out, compression);
   }
 
   @Override
@@ -45,7 +46,7 @@ public final class SortedWriter implements RunWriter {
       if (keys == hashes.length) {
         hashes = Arrays.copyOf(hashes, 2 * keys);
       }
-      hashes[keys] = order.hash(entry);
+      hashes[keys] = run.order.hash(entry);
     } else {
       block.markOlderFollows();
     }
@@ -83,7 +84,7 @@ public final class SortedWriter implements RunWriter {
     int indexLength = (int) (out.position() - dataLength);
     filter.write(hashes, run.keys(), filterBits, out.buffer());
     out.endSection();
-    new Footer(run.id(), dataLength, indexLength, index.blocks(), filter).writeTo(out);
-    return run.finish();
+    new Footer(dataLength, indexLength, index.blocks(), filter).writeTo(out);
+    return run.finish(Stamp.TABLE);
   }
 }

@@ -3,6 +3,7 @@ package dev.tegula.internal.table;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
+import dev.tegula.CorruptionException;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.FileOutput;
 import dev.tegula.internal.hashed.Cluster;
@@ -65,6 +66,15 @@ public final class Summaries implements AutoCloseable {
   public synchronized void retain(long id) {
     users.add(id);
     open.computeIfAbsent(id, unused -> new Summary(() -> Cluster.open(storage, id, mapped)));
+  }
+
+  /** Reads a summary afresh, and warns if it is damaged. */
+  public void check(long id) {
+    try (Cluster cluster = Cluster.open(storage, id, false)) {
+      cluster.check();
+    } catch (CorruptionException e) {
+      Summary.warn(e);
+    }
   }
 
   synchronized @Nullable Summary get(long id) {

@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.hashed.Cluster;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.spi.Run;
@@ -47,9 +48,16 @@ final class Summary implements AutoCloseable {
       return open.mayContain(table, lookup) ? Verdict.LIKELY : Verdict.ABSENT;
     } catch (CorruptionException e) {
       damaged = true;
-      Diagnostics.log(WARNING, "A cluster of filters is set aside. Nothing is lost.", e);
+      warn(e);
       return Verdict.UNKNOWN;
     }
+  }
+
+  static void warn(CorruptionException damage) {
+    Diagnostics.log(
+        WARNING,
+        Origin.withoutRemedy(damage) + " It only repeats filters, so nothing is lost.",
+        null);
   }
 
   private synchronized Cluster open() {

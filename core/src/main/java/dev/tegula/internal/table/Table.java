@@ -2,10 +2,12 @@ package dev.tegula.internal.table;
 
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +66,14 @@ public final class Table implements AutoCloseable {
 
   private void search(Lookup lookup, boolean likely) {
     RunReader open = reader();
+    long before = lookup.found.sequence;
     try {
       if (!likely && !open.mayContain(lookup)) {
         lookup.filterNegatives++;
       } else if (open.search(lookup)) {
         lookup.filterPositives++;
+        lookup.found.backing =
+            lookup.found.sequence == before ? lookup.found.backing : open.backing();
       } else {
         lookup.filterFalsePositives++;
       }
@@ -77,6 +82,20 @@ public final class Table implements AutoCloseable {
       open.backing().requireIntact();
       throw e;
     }
+  }
+
+  /** Visits the entries of up to so many parts, evenly spread. */
+  public void sample(int parts, Consumer<Entry> visitor) {
+    RunReader open = reader();
+    int count = Math.min(parts, open.parts());
+    open.backing()
+        .guard(
+            () -> {
+              for (long i = 0; i < count; i++) {
+                open.forEachIn((int) ((2 * i + 1) * open.parts() / (2L * count)), visitor);
+              }
+              return count;
+            });
   }
 
   /** Returns a cursor over every version. */

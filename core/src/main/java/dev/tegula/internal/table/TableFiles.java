@@ -37,20 +37,28 @@ public final class TableFiles {
     this.summaries = new Summaries(storage, formats.mapped());
   }
 
-  /** Returns the file that a new table will be in. */
+  /**
+   * Returns the file that a new table will be in. One that was not made to grow never does, since a
+   * checkpoint may share it.
+   */
   public static long fileOf(long id, Plan.Output output) {
-    return output.home() instanceof Plan.Home.Append append ? append.host().file() : id;
+    return output.home() instanceof Plan.Home.Append append && append.host().notes().growing()
+        ? append.host().file()
+        : id;
   }
 
   /** Starts a table. {@code written} is told the size of each piece that goes to storage. */
-  public RunOutput create(long id, Plan.Output output, LongConsumer written) {
+  public RunOutput create(long id, Plan.Output output, long swept, LongConsumer written) {
     long number = fileOf(id, output);
     String name = FileNames.table(number);
     boolean grows = !(output.home() instanceof Plan.Home.Shared);
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
       return new RunOutput(
-          new RunOutput.Start(id, id, 0, grows), storage.create(name, placement), written);
+          new RunOutput.Start(id, id, 0, grows, swept),
+          formats.order(),
+          storage.create(name, placement),
+          written);
     }
     long end = endOf(number);
     long start = end + RunOutput.gapAfter(end);
@@ -68,7 +76,8 @@ public final class TableFiles {
       int gap = RunOutput.gapAfter(size);
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
-      return new RunOutput(new RunOutput.Start(id, number, start, true), file, written);
+      return new RunOutput(
+          new RunOutput.Start(id, number, start, true, swept), formats.order(), file, written);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, file::close);
       throw e;

@@ -14,6 +14,9 @@ public final class Values {
   private static final Pattern SIZE =
       Pattern.compile("(\\d{1,18})\\s*(?:([KMGTP])(?:I?B)?|B)?", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern TIME =
+      Pattern.compile("(\\d{1,9})\\s*(ms|s)", Pattern.CASE_INSENSITIVE);
+
   private Values() {}
 
   public static long size(String text, long min, long max) {
@@ -25,6 +28,14 @@ public final class Values {
     checkArgument(
         min <= bytes && bytes <= max, "Give a size from %s to %s.", sizeText(min), sizeText(max));
     return bytes;
+  }
+
+  public static long millis(String text) {
+    Matcher time = TIME.matcher(text);
+    checkArgument(
+        time.matches() && Long.parseLong(time.group(1)) > 0,
+        "Give a time such as 100ms or 5s, or 'off'.");
+    return Long.parseLong(time.group(1)) * (time.group(2).equalsIgnoreCase("s") ? 1000 : 1);
   }
 
   public static int count(String text, int min, int max) {

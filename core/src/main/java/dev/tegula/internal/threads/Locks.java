@@ -1,5 +1,6 @@
 package dev.tegula.internal.threads;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -21,16 +22,25 @@ public final class Locks {
   }
 
   /** Waits for a signal, or briefly in case none can be sent, and keeps any interrupt for later. */
-  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
   public static void nap(Condition condition) {
+    nap(condition, NAP_MILLIS);
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
+  static void nap(Condition condition, long millis) {
     boolean interrupted = Thread.interrupted();
     try {
-      condition.await(NAP_MILLIS, TimeUnit.MILLISECONDS);
+      condition.await(millis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       interrupted = true;
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Tries briefly for a lock, and keeps any interrupt for later. */
+  public static boolean tryLock(ReentrantLock lock) {
+    return Uninterruptibles.tryLockUninterruptibly(lock, 5, TimeUnit.MILLISECONDS);
   }
 }

@@ -12,6 +12,16 @@ public interface Scheduler extends AutoCloseable {
   /** Runs the task soon, but never within this call. */
   void execute(Runnable task);
 
+  /** Does the same for a task that may take minutes, and so may have to wait its turn. */
+  default void executeLong(Runnable task) {
+    execute(task);
+  }
+
+  /**
+   * Lets long tasks that are waiting go ahead, since they have been cancelled and will end at once.
+   */
+  default void hurry() {}
+
   /** Runs the task after a delay, unless the scheduler is closed first. */
   void executeLater(Runnable task, Duration delay);
 

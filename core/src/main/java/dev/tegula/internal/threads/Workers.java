@@ -30,7 +30,7 @@ public final class Workers implements AutoCloseable {
             this::newThread);
   }
 
-  private Thread newThread(Runnable work) {
+  Thread newThread(Runnable work) {
     threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
     // Whichever caller happens to start a thread must not leave its thread locals in it.
     Thread thread = new Thread(null, work, name, 0, false);

@@ -69,7 +69,7 @@ public final class Layer {
     int node = nodeOf(lookup.key, lookup.key.length);
     if (node < stacks.length) {
       for (Table table : stacks[node]) {
-        if (table.run().newestSequence() <= lookup.sequence) {
+        if (table.run().newestSequence() <= lookup.found.sequence) {
           return;
         }
         table.get(lookup);

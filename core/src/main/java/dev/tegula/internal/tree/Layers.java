@@ -6,6 +6,7 @@ import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.table.Table;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -41,6 +42,13 @@ public final class Layers {
     for (int i = 0; i < layers.length && !lookup.isFound(); i++) {
       layers[i].get(lookup);
     }
+  }
+
+  public List<Table> tables() {
+    return Arrays.stream(layers)
+        .flatMap(layer -> Arrays.stream(layer.stacks))
+        .flatMap(Arrays::stream)
+        .toList();
   }
 
   public void addCursors(Direction direction, List<EntryCursor> into) {

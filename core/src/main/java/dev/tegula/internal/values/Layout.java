@@ -8,7 +8,7 @@ sealed interface Layout extends AutoCloseable permits SegmentLayout, PackedLayou
   Content content();
 
   /** Returns where the key of a value is, or -1 if the file does not have it. */
-  long locate(long sequence, Address address);
+  long locate(Address address);
 
   /** Visits the key of each value, and perhaps of other writes, in order of sequence number. */
   void forEachKey(ValueFile.KeyVisitor visitor);

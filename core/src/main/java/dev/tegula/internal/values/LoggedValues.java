@@ -43,7 +43,7 @@ public final class LoggedValues implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public byte[] read(long sequence, byte[] key, Address address) {
+  public byte[] read(byte[] key, Address address) {
     ReadableFile open = hold();
     return Fetch.checked(
         (position, into) -> open.read(position, into, 0, into.length),
@@ -55,7 +55,7 @@ public final class LoggedValues implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public void warm(long sequence, int keyLength, Address address, byte[] scratch) {
+  public void warm(int keyLength, Address address, byte[] scratch) {
     Fetch.warm(hold(), address.offset(), keyLength, address, scratch);
   }
 

@@ -51,7 +51,8 @@ record PackedLayout(Content content, Origin origin, ByteBuffer slots) implements
   }
 
   @Override
-  public long locate(long sequence, Address address) {
+  public long locate(Address address) {
+    long sequence = address.number();
     int low = 0;
     int high = slots.limit() / SLOT - 1;
     while (low <= high) {

@@ -1,6 +1,7 @@
 package dev.tegula.internal.values;
 
 import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.FileOutput;
@@ -24,6 +25,9 @@ public final class Packer implements AutoCloseable {
   /** What packing adds to a file. */
   public static final int FILE_OVERHEAD = PackedLayout.TAIL;
 
+  /** More values than this would not fit the index of a file. */
+  private static final int TICKET_BITS = 27;
+
   private record Slot(long sequence, long offset, int keyLength, int keyChecksum) {}
 
   private final ValueFiles files;
@@ -38,6 +42,11 @@ public final class Packer implements AutoCloseable {
     this.files = files;
     this.id = id;
     this.counter = counter;
+  }
+
+  /** Returns the number for a value that comes out of a table, and is added next. */
+  public long nextTicket() {
+    return Address.FIRST_TICKET + (id << TICKET_BITS) + slots.size();
   }
 
   public void add(long sequence, byte[] key, byte[] value) {

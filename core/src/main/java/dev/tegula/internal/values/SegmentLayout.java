@@ -2,7 +2,6 @@ package dev.tegula.internal.values;
 
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.format.RecordReader;
@@ -37,7 +36,7 @@ record SegmentLayout(SegmentFiles files, ValueRun run, Content content) implemen
   }
 
   @Override
-  public long locate(long sequence, Address address) {
+  public long locate(Address address) {
     return address.offset();
   }
 
@@ -47,7 +46,7 @@ record SegmentLayout(SegmentFiles files, ValueRun run, Content content) implemen
     Batch.Visitor writes =
         (kind, bytes, keyAt, keyLength, valueLength) -> {
           long sequence = next.getAndIncrement();
-          if (kind == Kind.PUT) {
+          if (kind.isInline()) {
             visitor.visit(sequence, Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength));
           }
         };

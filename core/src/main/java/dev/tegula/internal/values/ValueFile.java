@@ -36,12 +36,11 @@ public final class ValueFile implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public byte[] read(long sequence, byte[] key, Address address) {
+  public byte[] read(byte[] key, Address address) {
     Layout open = layout();
     Content content = open.content();
     try {
-      return Fetch.checked(
-          content::read, origin, open.locate(sequence, address), run.bytes(), key, address);
+      return Fetch.checked(content::read, origin, open.locate(address), run.bytes(), key, address);
     } catch (RuntimeException | InternalError e) {
       content.requireIntact();
       throw e;
@@ -49,9 +48,9 @@ public final class ValueFile implements ValueSource, AutoCloseable {
   }
 
   @Override
-  public void warm(long sequence, int keyLength, Address address, byte[] scratch) {
+  public void warm(int keyLength, Address address, byte[] scratch) {
     Layout open = layout();
-    long position = open.locate(sequence, address);
+    long position = open.locate(address);
     open.content().requireIntact();
     Fetch.warm(open.content().file(), Math.max(position, 0), keyLength, address, scratch);
   }

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reduces a cursor over versions to what a user sees: the keys of a range that have a value. */
 final class LiveKeys {
+  /** The keys from {@code from} to before {@code to}, null being the end. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+  record Bounds(byte[] from, byte @Nullable [] to, Direction direction) {}
+
   private enum State {
     UNSOUGHT,
     WALKING,
@@ -17,12 +21,13 @@ final class LiveKeys {
   }
 
   private final View view;
-  private final Direction direction;
   private final EntryCursor source;
   private final long visible;
-  private final byte[] from;
-  private final byte @Nullable [] to;
+  private final long time;
+  private final Bounds bounds;
   private final boolean forward;
+  private final boolean anyRanges;
+  private final @Nullable Graveyard graveyard;
 
   /** The last key that was decided, whether it had a value or not. */
   private final Entry decided = new Entry();
@@ -30,30 +35,38 @@ final class LiveKeys {
   private State state = State.UNSOUGHT;
   private byte @Nullable [] start;
 
-  LiveKeys(View view, long visible, byte[] from, byte @Nullable [] to, Direction direction) {
+  LiveKeys(View view, long visible, long time, Bounds bounds, @Nullable Graveyard graveyard) {
     this.view = view;
-    this.direction = direction;
-    this.source = view.cursor(visible, direction);
+    this.source = view.cursor(visible, bounds.direction);
     this.visible = visible;
-    this.from = from;
-    this.to = to;
-    this.forward = direction == Direction.FORWARD;
-    this.start = forward ? from : to;
+    this.time = time;
+    this.bounds = bounds;
+    this.graveyard = graveyard;
+    this.forward = bounds.direction == Direction.FORWARD;
+    this.anyRanges = view.hasRanges();
+    this.start = forward ? bounds.from : bounds.to;
   }
 
   /** Returns another walk over the keys of this one that come after an entry. */
   LiveKeys after(Entry entry) {
     byte[] key = entry.copyKey();
-    return new LiveKeys(
-        view, visible, forward ? Bytes.successor(key) : from, forward ? to : key, direction);
+    Bounds rest =
+        new Bounds(
+            forward ? Bytes.successor(key) : bounds.from,
+            forward ? bounds.to : key,
+            bounds.direction);
+    return new LiveKeys(view, visible, time, rest, null);
   }
 
   /** Makes the next key the first at or after this one, or at or before it in reverse. */
   void seek(byte[] key) {
     if (forward) {
-      start = Arrays.compareUnsigned(key, from) > 0 ? key.clone() : from;
+      start = Arrays.compareUnsigned(key, bounds.from) > 0 ? key.clone() : bounds.from;
     } else {
-      start = to == null || Arrays.compareUnsigned(key, to) < 0 ? Bytes.successor(key) : to;
+      start =
+          bounds.to == null || Arrays.compareUnsigned(key, bounds.to) < 0
+              ? Bytes.successor(key)
+              : bounds.to;
     }
     state = State.UNSOUGHT;
   }
@@ -63,22 +76,36 @@ final class LiveKeys {
       return null;
     }
     boolean anyDecided = state == State.WALKING;
-    state = State.WALKING;
+    state = State.ENDED;
+    int dead = 0;
+    byte[] firstGrave = null;
     Entry entry = anyDecided ? source.next() : source.seek(start);
     for (; entry != null && isInRange(entry); entry = source.next()) {
       if (entry.sequence <= visible && !(anyDecided && entry.compareKey(decided) == 0)) {
         decided.setKey(entry);
         anyDecided = true;
-        if (entry.kind != Kind.DELETE) {
-          return entry;
+        if (isLive(entry)) {
+          state = State.WALKING;
+          break;
         }
+        firstGrave = ++dead == Graveyard.STRETCH ? entry.copyKey() : firstGrave;
       }
     }
-    state = State.ENDED;
-    return null;
+    if (firstGrave != null && graveyard != null) {
+      graveyard.report(firstGrave, decided.copyKey(), dead);
+    }
+    return state == State.WALKING ? entry : null;
+  }
+
+  private boolean isLive(Entry entry) {
+    return entry.kind != Kind.DELETE
+        && entry.expiry() > time
+        && !(anyRanges && view.hides(entry, visible));
   }
 
   private boolean isInRange(Entry entry) {
-    return forward ? to == null || entry.compareKey(to) < 0 : entry.compareKey(from) >= 0;
+    return forward
+        ? bounds.to == null || entry.compareKey(bounds.to) < 0
+        : entry.compareKey(bounds.from) >= 0;
   }
 }

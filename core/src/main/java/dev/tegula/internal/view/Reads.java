@@ -3,54 +3,132 @@ package dev.tegula.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.threads.Spares;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gets and scans. Thread-safe, and takes no lock.
  *
- * <p>A read pins a view first and then settles on its sequence number. The other way round, a merge
- * in between could drop the version that the number calls for.
+ * <p>A read pins a view first and then settles on its sequence number and its time. The other way
+ * round, a merge in between could drop the version that they call for.
  */
 public final class Reads {
+  /** Stands for a time that is read from the clock only if it turns out to matter. */
+  private static final long NOW = Long.MIN_VALUE;
+
+  public final Graveyard graveyard = new Graveyard();
+
   private final Views views;
-  private final LongSupplier visible;
+  private final Snapshots snapshots;
   private final Counters counters;
   private final Prefetch prefetch;
   private final @Nullable ReadSampler sampler;
   private final Set<Scan> scans = ConcurrentHashMap.newKeySet();
+  private final Spares<Lookup> lookups = new Spares<>(Lookup::new);
 
   public Reads(
       Views views,
-      LongSupplier visible,
+      Snapshots snapshots,
       Prefetch prefetch,
       @Nullable ReadSampler sampler,
       Counters counters) {
     this.prefetch = prefetch;
     this.sampler = sampler;
     this.views = views;
-    this.visible = visible;
+    this.snapshots = snapshots;
     this.counters = counters;
   }
 
-  /** Looks a key up as of a snapshot, or else of now. */
-  public Lookup get(byte[] key, Snapshots.@Nullable Hold snapshot) {
+  /** Returns the value of a key as of a snapshot, or else of now. */
+  public byte @Nullable [] get(byte[] key, Snapshots.@Nullable Hold snapshot) {
     int stripe = View.stripe();
     View view = views.pin(stripe);
     try {
-      Lookup lookup = views.order.lookup(key, sequenceOf(snapshot));
-      view.get(lookup);
-      counters.addFilterResults(lookup);
-      if (sampler != null && lookup.searched > 1) {
-        sampler.add(requireNonNull(lookup.firstSearched));
-      }
-      return lookup;
+      Lookup lookup = find(view, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      byte[] value = view.valueOf(lookup);
+      recycle(lookup);
+      return value;
     } finally {
       views.unpin(view, stripe);
+    }
+  }
+
+  /** Copies the value to a buffer if it fits, and returns its size, or -1 if there is none. */
+  public int get(byte[] key, ByteBuffer into, Snapshots.@Nullable Hold snapshot) {
+    int stripe = View.stripe();
+    View view = views.pin(stripe);
+    try {
+      Lookup lookup = find(view, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      Entry found = lookup.found;
+      int size =
+          found.kind.isAddress()
+              ? found.address().length()
+              : found.kind.isInline() ? found.valueSize() : -1;
+      if (size <= into.remaining() && found.kind.isAddress()) {
+        into.put(view.read(key, found.address()));
+      } else if (size <= into.remaining() && size >= 0) {
+        found.copyValue(into);
+      }
+      recycle(lookup);
+      return size;
+    } finally {
+      views.unpin(view, stripe);
+    }
+  }
+
+  /** Returns the values of some keys as of one moment. */
+  public List<byte @Nullable []> getAll(List<byte[]> keys, Snapshots.@Nullable Hold snapshot) {
+    return views.pinning(
+        view -> {
+          long sequence = sequenceOf(snapshot);
+          long time = timeOf(snapshot);
+          List<byte @Nullable []> values = new ArrayList<>(keys.size());
+          for (byte[] key : keys) {
+            Lookup lookup = find(view, key, sequence, time);
+            values.add(view.valueOf(lookup));
+            recycle(lookup);
+          }
+          return values;
+        });
+  }
+
+  public Version versionOf(byte[] key) {
+    return views.pinning(
+        view -> {
+          Lookup lookup = find(view, key, sequenceOf(null), NOW);
+          Version version =
+              new Version(lookup.found.sequence, view.valueOf(lookup), lookup.found.expiry());
+          recycle(lookup);
+          return version;
+        });
+  }
+
+  private Lookup find(View view, byte[] key, long sequence, long time) {
+    Lookup lookup = lookups.take().start(views.order, key, sequence);
+    view.find(lookup);
+    Entry found = lookup.found;
+    if (found.kind.suffix() > 0
+        && found.expiry() <= (time == NOW ? snapshots.clock.millis() : time)) {
+      found.becomeTombstone();
+    }
+    counters.addFilterResults(lookup);
+    if (sampler != null && lookup.searched > 1) {
+      sampler.add(requireNonNull(lookup.firstSearched));
+    }
+    return lookup;
+  }
+
+  private void recycle(Lookup lookup) {
+    if (lookup.found.valueLength <= Spares.MAX_BYTES) {
+      lookups.giveBack(lookup);
     }
   }
 
@@ -64,22 +142,21 @@ public final class Reads {
     if (!views.scanned) {
       views.scanned = true;
     }
-    return open(from, to, direction, snapshot);
+    return open(new LiveKeys.Bounds(from, to, direction), graveyard, snapshot);
   }
 
   /** Opens a scan of every key, in the store's own order. */
   public Scan scanUnordered(Snapshots.@Nullable Hold snapshot) {
-    return open(new byte[0], null, Direction.FORWARD, snapshot);
+    return open(new LiveKeys.Bounds(new byte[0], null, Direction.FORWARD), null, snapshot);
   }
 
   private Scan open(
-      byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
+      LiveKeys.Bounds bounds, @Nullable Graveyard reported, Snapshots.@Nullable Hold snapshot) {
     int stripe = View.stripe();
     View view = views.pin(stripe);
     Scan scan;
     try {
-      long sequence = sequenceOf(snapshot);
-      LiveKeys keys = new LiveKeys(view, sequence, from, to, direction);
+      LiveKeys keys = new LiveKeys(view, sequenceOf(snapshot), timeOf(snapshot), bounds, reported);
       scan =
           new Scan(
               views.order,
@@ -103,12 +180,16 @@ public final class Reads {
 
   private long sequenceOf(Snapshots.@Nullable Hold snapshot) {
     if (snapshot == null) {
-      return visible.getAsLong();
+      return snapshots.visible();
     }
     if (snapshot.released) {
       throw Closed.snapshot();
     }
     return snapshot.sequence;
+  }
+
+  private long timeOf(Snapshots.@Nullable Hold snapshot) {
+    return snapshot == null ? snapshots.clock.millis() : snapshot.time;
   }
 
   public int openScans() {

@@ -2,7 +2,6 @@ package dev.tegula.internal.view;
 
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.threads.Rethrown;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -72,7 +71,16 @@ public final class Scan {
     enter();
     try {
       Entry entry = current();
-      return entry.kind == Kind.ADDRESS ? values.read(entry) : entry.copyValue();
+      return entry.kind.isAddress() ? values.read(entry) : entry.copyValue();
+    } finally {
+      state.setRelease(IDLE);
+    }
+  }
+
+  public long expiry() {
+    enter();
+    try {
+      return current().expiry();
     } finally {
       state.setRelease(IDLE);
     }

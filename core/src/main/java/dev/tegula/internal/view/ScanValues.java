@@ -3,7 +3,6 @@ package dev.tegula.internal.view;
 import dev.tegula.StoreException;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -64,8 +63,7 @@ final class ScanValues implements AutoCloseable {
     }
     boolean timed = scout == null && prefetch.enabled() && (suspicion > 0 || --untimed < 0);
     long start = timed ? prefetch.scheduler().nanoTime() : 0;
-    byte[] value =
-        view.sourceOf(entry.sequence).read(entry.sequence, view.order.userKey(entry), address);
+    byte[] value = view.read(view.order.userKey(entry), address);
     if (timed) {
       untimed = TIME_EVERY;
       suspicion =
@@ -96,17 +94,14 @@ final class ScanValues implements AutoCloseable {
         if (entry == null) {
           return;
         }
-        Address address = entry.kind == Kind.ADDRESS ? entry.address() : null;
+        Address address = entry.kind.isAddress() ? entry.address() : null;
         int size = address == null ? 0 : address.length();
         lead.add(size);
         leadBytes += size;
         if (address != null) {
           warmer.add(
               new Warmer.Request(
-                  view.sourceOf(entry.sequence),
-                  entry.sequence,
-                  entry.keyLength - view.order.prefix(),
-                  address),
+                  view.sourceOf(address), entry.keyLength - view.order.prefix(), address),
               lead.size());
         }
       }

@@ -2,15 +2,19 @@ package dev.tegula.internal.view;
 
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.entry.MergingCursor;
+import dev.tegula.internal.entry.RangeDeletes;
 import dev.tegula.internal.entry.ValueSource;
 import dev.tegula.internal.memtable.Memtable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a read needs: the memtables, newest first, and what is on storage.
@@ -59,20 +63,74 @@ public final class View {
     return stored;
   }
 
-  void get(Lookup lookup) {
+  /** Finds the newest version that a lookup may see, which may have expired. */
+  void find(Lookup lookup) {
     for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
       memtables[i].get(lookup);
     }
     stored.layers().get(lookup);
-    Address address = lookup.address;
-    if (address != null) {
-      lookup.value = sourceOf(lookup.sequence).read(lookup.sequence, lookup.userKey, address);
+    for (Memtable memtable : memtables) {
+      lookup.apply(memtable.ranges());
     }
+    lookup.apply(stored.contents().ranges());
   }
 
-  /** Returns the file that has the separated value of a write. */
-  ValueSource sourceOf(long sequence) {
-    if (sequence > stored.flushed()) {
+  byte @Nullable [] valueOf(Lookup lookup) {
+    Entry found = lookup.found;
+    return found.kind.isInline()
+        ? found.copyValue()
+        : found.kind.isAddress() ? read(lookup.userKey, found.address()) : null;
+  }
+
+  /** Returns a value that is kept out of the tree. */
+  public byte[] read(byte[] key, Address address) {
+    return sourceOf(address).read(key, address);
+  }
+
+  public List<Memtable> memtables() {
+    return List.of(memtables);
+  }
+
+  boolean hasRanges() {
+    for (Memtable memtable : memtables) {
+      if (!memtable.ranges().isEmpty()) {
+        return true;
+      }
+    }
+    return !stored.contents().ranges().isEmpty();
+  }
+
+  /** Returns whether a range delete hides an entry from a reader. */
+  boolean hides(Entry entry, long visible) {
+    for (Memtable memtable : memtables) {
+      if (memtable
+              .ranges()
+              .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
+          != null) {
+        return true;
+      }
+    }
+    return stored
+            .contents()
+            .ranges()
+            .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
+        != null;
+  }
+
+  /** Returns the range deletes of the memtables and of storage together. */
+  public RangeDeletes allRanges() {
+    return stored
+        .contents()
+        .ranges()
+        .with(
+            Arrays.stream(memtables)
+                .flatMap(memtable -> memtable.ranges().list().stream())
+                .toList());
+  }
+
+  ValueSource sourceOf(Address address) {
+    long sequence = address.number();
+    if (sequence > stored.flushed() && sequence < Address.FIRST_TICKET) {
       for (Unflushed each : unflushed) {
         if (each.firstSequence() <= sequence) {
           return each.values();

@@ -21,7 +21,7 @@ final class Warmer implements AutoCloseable {
   /** The kernel's own read-ahead does well enough with the rest of a longer value. */
   private static final int MAX_READ = 128 << 10;
 
-  record Request(ValueSource source, long sequence, int keyLength, Address address) {}
+  record Request(ValueSource source, int keyLength, Address address) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition ended = lock.newCondition();
@@ -49,7 +49,7 @@ final class Warmer implements AutoCloseable {
     boolean shortHanded = locked(() -> enqueue(request, lead));
     if (shortHanded) {
       try {
-        prefetch.scheduler().execute(this::work);
+        prefetch.scheduler().executeLong(this::work);
       } catch (RuntimeException | OutOfMemoryError e) {
         locked(this::retire); // The store is closing, or there is no thread to be had.
       }
@@ -75,7 +75,7 @@ final class Warmer implements AutoCloseable {
       long start = prefetch.scheduler().nanoTime();
       try {
         scratch = size > scratch.length ? new byte[size] : scratch;
-        request.source.warm(request.sequence, request.keyLength, request.address, scratch);
+        request.source.warm(request.keyLength, request.address, scratch);
       } catch (RuntimeException | Error e) {
         cancel();
       } finally {

@@ -35,7 +35,7 @@ public final class EmulatedZonesProvider extends ZonedProvider {
 
   @Override
   Source source(Path path, Settings settings) {
-    return new EmulatedSource(Storage.directory(path), () -> geometry(settings));
+    return new EmulatedSource(Storage.directory(path, settings), () -> geometry(settings));
   }
 
   private static Geometry geometry(Settings settings) {

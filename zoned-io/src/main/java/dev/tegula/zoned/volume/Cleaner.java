@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import jdk.jfr.FlightRecorder;
 
 /**
  * Makes empty zones by moving the live extents out of those that are partly dead. The lock keeps
@@ -20,6 +21,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class Cleaner {
   private static final int PIECE = 1 << 20;
+  private static final boolean RECORDABLE = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
   private record Copy(Ledger.Share share, Extent extent) {}
 
@@ -66,8 +68,10 @@ final class Cleaner {
     boolean cleaned = false;
     try {
       Deque<Ledger.Share> shares = new ArrayDeque<>(ledger.sharesOf(victim));
-      while (!shares.isEmpty()) {
-        fill(lease(shares.getFirst().lane()), shares);
+      if (RECORDABLE && FlightRecorder.isInitialized()) {
+        CleaningEvent.record(device.location(), victim.zone, () -> move(shares));
+      } else {
+        move(shares);
       }
       cleaned = true;
     } finally {
@@ -75,6 +79,15 @@ final class Cleaner {
     }
     resets.resetDead();
     return true;
+  }
+
+  /** Returns how many bytes that took. */
+  private long move(Deque<Ledger.Share> shares) {
+    long before = moved.sum();
+    while (!shares.isEmpty()) {
+      fill(lease(shares.getFirst().lane()), shares);
+    }
+    return moved.sum() - before;
   }
 
   private Plot lease(Placement lane) {

@@ -145,11 +145,15 @@ class PressureTest {
     "1000, strategy, wisckey",
     "1000, strategy, lwc",
     "1000, strategy, lsm-trie",
+    "4, strategy, lsm-trie",
     "1000, strategy, gear",
     "1000, strategy, smrdb"
   })
   void aStoreThatRefusesPutsCanBeEmptied(int valueSize, String option, String choice) {
-    try (Store store = Store.open(folder, options(64 << 10, 40).set(option, choice).build())) {
+    try (Store store =
+        Store.open(
+            folder,
+            options(64 << 10, 40).set("lsm-trie.filter.memory", "0").set(option, choice).build())) {
       AtomicLong count = new AtomicLong();
       assertThatThrownBy(
               () -> {

@@ -1,0 +1,22 @@
+package dev.tegula.cli.store;
+
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.cli.common.Ticker;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+
+/** {@code tegula checkpoint}. */
+@Command(name = "checkpoint", description = "Copies a store, by hard links where it can.")
+public final class CheckpointCommand extends CopyCommand {
+  /** Creates the command, for picocli to fill in. */
+  public CheckpointCommand() {}
+
+  @Override
+  void run(Path path, Options options, PrintWriter out) {
+    try (Store store = openToRead(path, options)) {
+      Ticker.during(err(), this::progress, () -> store.checkpoint(target()));
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package dev.tegula.cli.store;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.Options;
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Printable;
+import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.Workspace;
+import dev.tegula.internal.copy.Salvage;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+
+/** {@code tegula salvage}. */
+@Command(
+    name = "salvage",
+    description =
+        "Copies what is readable from a damaged store to a new one, which -o is for, and lists what was lost.")
+public final class SalvageCommand extends CopyCommand {
+  /** Creates the command, for picocli to fill in. */
+  public SalvageCommand() {}
+
+  @Override
+  void run(Path path, Options options, PrintWriter out) {
+    Salvage salvage;
+    try (Workspace workspace = Workspace.open()) {
+      Path scratch = workspace.newFolder(Path.of(System.getProperty("java.io.tmpdir")));
+      salvage =
+          Ticker.during(
+              err(), this::progress, () -> Salvage.run(path, target(), options.asMap(), scratch));
+    } catch (CorruptionException e) {
+      throw Failure.damage("Nothing can be salvaged. " + e.getMessage());
+    }
+    salvage.losses().forEach(loss -> out.println(Printable.message(loss)));
+    out.printf(Locale.ROOT, "Saved %,d keys.%n", salvage.keys());
+    if (!salvage.losses().isEmpty()) {
+      throw Failure.damage(
+          "Some data was lost. Keys that were in it may be missing, have older values, or have come back after deletion.");
+    }
+  }
+}

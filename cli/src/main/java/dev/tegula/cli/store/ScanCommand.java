@@ -1,0 +1,80 @@
+package dev.tegula.cli.store;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code tegula scan}. */
+@Command(
+    name = "scan",
+    description = "Prints keys and values, a pair to a line with a tab between.")
+public final class ScanCommand extends StoreCommand {
+  @Option(names = "--from", paramLabel = "KEY", description = "The first key.")
+  private @Nullable String from;
+
+  @Option(names = "--to", paramLabel = "KEY", description = "The key after the last.")
+  private @Nullable String to;
+
+  @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start with this.")
+  private @Nullable String prefix;
+
+  @Option(names = "--reverse", description = "From the last key to the first.")
+  private boolean reverse;
+
+  @Option(names = "--limit", paramLabel = "N", description = "Print at most so many.")
+  private long limit = Long.MAX_VALUE;
+
+  @Option(names = "--keys", description = "Leave out the values.")
+  private boolean keysOnly;
+
+  @Mixin private Spelling spelling = new Spelling();
+
+  /** Creates the command, for picocli to fill in. */
+  public ScanCommand() {}
+
+  @Override
+  void run(Path path, Options options, PrintWriter unused) throws IOException {
+    KeyRange range = range();
+    checkArgument(limit >= 0, "--limit must not be negative.");
+    try (Store store = openToRead(path, options);
+        Cursor cursor = open(store, range);
+        Writer out = Output.open()) {
+      for (long row = 0; row < limit && cursor.next(); row++) {
+        out.write(spelling.show(cursor.key()));
+        out.write(keysOnly ? "\n" : "\t" + spelling.show(cursor.value()) + "\n");
+      }
+    }
+  }
+
+  private KeyRange range() {
+    if (prefix != null) {
+      checkArgument(from == null && to == null, "Give --prefix, or --from and --to, but not both.");
+      return KeyRange.prefix(spelling.parse(prefix, "--prefix"));
+    }
+    byte[] first = from == null ? new byte[0] : spelling.parse(from, "--from");
+    return to == null
+        ? KeyRange.atLeast(first)
+        : KeyRange.between(first, spelling.parse(to, "--to"));
+  }
+
+  private Cursor open(Store store, KeyRange range) {
+    if (store.isOrdered()) {
+      return reverse ? store.scanReverse(range) : store.scan(range);
+    }
+    checkArgument(
+        !reverse && range.equals(KeyRange.all()),
+        "This store keeps no key order, so it can only be scanned whole, and forwards.");
+    return store.scanUnordered();
+  }
+}

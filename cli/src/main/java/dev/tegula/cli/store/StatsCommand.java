@@ -1,0 +1,108 @@
+package dev.tegula.cli.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.GsonBuilder;
+import dev.tegula.Options;
+import dev.tegula.Stats;
+import dev.tegula.Store;
+import dev.tegula.cli.common.Ticker;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code tegula stats}. */
+@Command(name = "stats", description = "Prints a picture of a store's levels.")
+public final class StatsCommand extends StoreCommand {
+  private static final int BAR = 40;
+
+  @Option(names = "--json", description = "Print JSON, with the store's options as well.")
+  private boolean json;
+
+  /** The names of these records' components are the keys of the JSON. */
+  private record Picture(
+      String strategy,
+      String storage,
+      List<Row> levels,
+      long valueBytes,
+      int rangeDeletes,
+      int memtables,
+      Map<String, String> options) {}
+
+  private record Row(int level, int runs, long entries, long bytes) {}
+
+  /** Creates the command, for picocli to fill in. */
+  public StatsCommand() {}
+
+  @Override
+  void run(Path path, Options options, PrintWriter out) {
+    Picture picture;
+    try (Store store = openToRead(path, options)) {
+      Stats stats = store.stats();
+      Map<String, String> chosen = new TreeMap<>(store.options().asMap());
+      chosen.remove("read.only");
+      picture =
+          new Picture(
+              requireNonNull(chosen.get("strategy")),
+              requireNonNull(chosen.get("storage")),
+              IntStream.range(0, stats.levels())
+                  .mapToObj(
+                      level ->
+                          new Row(
+                              level,
+                              stats.levelRuns(level),
+                              stats.levelEntries(level),
+                              stats.levelBytes(level)))
+                  .toList(),
+              stats.liveValueBytes() + stats.deadValueBytes(),
+              stats.rangeDeletes(),
+              stats.memtables(),
+              chosen);
+    }
+    if (json) {
+      out.println(new GsonBuilder().setPrettyPrinting().create().toJson(picture));
+    } else {
+      draw(picture, out);
+    }
+  }
+
+  private static void draw(Picture picture, PrintWriter out) {
+    long largest =
+        picture.levels.stream()
+            .mapToLong(Row::bytes)
+            .reduce(Math.max(1, picture.valueBytes), Math::max);
+    LongFunction<String> bar = bytes -> "#".repeat((int) Math.ceil((double) BAR * bytes / largest));
+    out.println("Strategy " + picture.strategy + ", storage " + picture.storage + ".");
+    out.println();
+    line(out, "Level", "Runs", "Entries", "Size", "");
+    for (Row row : picture.levels) {
+      line(
+          out,
+          row.level,
+          row.runs,
+          String.format(Locale.ROOT, "%,d", row.entries),
+          Ticker.size(row.bytes),
+          bar.apply(row.bytes));
+    }
+    if (picture.valueBytes > 0) {
+      line(out, "Values", "", "", Ticker.size(picture.valueBytes), bar.apply(picture.valueBytes));
+    }
+    if (picture.rangeDeletes > 0) {
+      out.println("Range deletes that still hide entries: " + picture.rangeDeletes + ".");
+    }
+    if (picture.memtables > 0) {
+      out.println("The log holds more writes, which the next open for writing will flush.");
+    }
+  }
+
+  private static void line(PrintWriter out, Object... cells) {
+    out.println(String.format(Locale.ROOT, "%-6s %6s %15s %11s  %s", cells).stripTrailing());
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tegula;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.budget.Commons;
+
+/**
+ * Memory and background threads that any number of stores share, by naming it in their {@link
+ * Options.Builder#budget options}. It is thread-safe and needs no closing: it holds no thread while
+ * no store is open.
+ *
+ * <p>Seven eighths of the memory bound the stores' unflushed memtables, which are direct memory.
+ * The rest is heap, for decoded blocks, and is used only with compression.
+ */
+public final class Budget {
+  private static final long MIN_MEMORY = 1 << 20;
+
+  final Commons commons;
+
+  private Budget(Commons commons) {
+    this.commons = commons;
+  }
+
+  /** Returns a budget of at least 1 MiB and two threads. One thread is always left for flushes. */
+  public static Budget of(long memoryBytes, int threads) {
+    checkArgument(
+        memoryBytes >= MIN_MEMORY, "A budget needs at least 1 MiB, not %s bytes.", memoryBytes);
+    checkArgument(threads >= 2, "A budget needs at least 2 threads, not %s.", threads);
+    return new Budget(Commons.of(memoryBytes, threads));
+  }
+
+  /** Returns the memory that unflushed memtables hold now. */
+  public long memtableBytes() {
+    return commons.memtables().used();
+  }
+}

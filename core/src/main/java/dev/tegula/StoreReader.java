@@ -1,0 +1,116 @@
+package dev.tegula;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.Stats.Operation;
+import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.view.Snapshots;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to read: from a {@link Store} as it is now, or from a {@link Snapshot} as it was. Keys
+ * that have expired by that moment are absent.
+ */
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
+public abstract sealed class StoreReader permits Store, Snapshot {
+  final Engine engine;
+  final Counters counters;
+
+  /** Null for a store. Fences keep a snapshot from being taken for lost in the midst of a call. */
+  final Snapshots.@Nullable Hold hold;
+
+  StoreReader(Engine engine, Snapshots.@Nullable Hold hold) {
+    this.engine = engine;
+    this.counters = engine.counters();
+    this.hold = hold;
+  }
+
+  private void finish(Operation operation, long start) {
+    counters.finish(operation, start);
+    Reference.reachabilityFence(this);
+  }
+
+  /** Returns the value of a key, or null if it has none. */
+  public final byte @Nullable [] get(byte[] key) {
+    long start = counters.start();
+    byte[] value = engine.reads().get(Arguments.key(key), hold);
+    finish(Operation.GET, start);
+    return value;
+  }
+
+  /**
+   * Puts the value of a key in a buffer, and advances its position. If the value is larger than
+   * what remains of the buffer, that is left as it is.
+   *
+   * <p>In key order this allocates nothing, unless the value is compressed, kept out of the tree,
+   * or in a table that is not mapped.
+   *
+   * @return the size of the value, whether it fitted or not, or -1 if there is none
+   */
+  public final int get(byte[] key, ByteBuffer into) {
+    checkArgument(!Arguments.present(into, "into").isReadOnly(), "The buffer is read-only.");
+    long start = counters.start();
+    int size = engine.reads().get(Arguments.key(key), into, hold);
+    finish(Operation.GET, start);
+    return size;
+  }
+
+  /** Returns the values of some keys as of one moment, with null for those that have none. */
+  public final List<byte @Nullable []> getAll(List<byte[]> keys) {
+    long start = counters.start();
+    List<byte[]> checked = Arguments.present(keys, "keys").stream().map(Arguments::key).toList();
+    List<byte @Nullable []> values = engine.reads().getAll(checked, hold);
+    finish(Operation.GET, start);
+    return values;
+  }
+
+  /**
+   * Returns whether keys are kept in order, as they are under all strategies but {@code lsm-trie}.
+   */
+  public final boolean isOrdered() {
+    return !engine.order().isHashed();
+  }
+
+  /**
+   * Returns a cursor over a range, from its first key. The caller must close it.
+   *
+   * @throws UnsupportedOperationException unless the store {@link #isOrdered}
+   */
+  public final Cursor scan(KeyRange range) {
+    return scan(range, Direction.FORWARD);
+  }
+
+  /**
+   * Returns a cursor over a range, from its last key. The caller must close it.
+   *
+   * @throws UnsupportedOperationException unless the store {@link #isOrdered}
+   */
+  public final Cursor scanReverse(KeyRange range) {
+    return scan(range, Direction.REVERSE);
+  }
+
+  private Cursor scan(KeyRange range, Direction direction) {
+    Arguments.present(range, "range");
+    long start = counters.start();
+    Cursor cursor =
+        new Cursor(engine.reads().scan(range.from, range.to, direction, hold), engine.leaks());
+    finish(Operation.SCAN, start);
+    return cursor;
+  }
+
+  /**
+   * Returns a cursor over every entry, under any strategy. The order is the store's own and stays
+   * the same for its life, so {@link Cursor#seek} can resume a pass. The caller must close it.
+   */
+  public final Cursor scanUnordered() {
+    long start = counters.start();
+    Cursor cursor = new Cursor(engine.reads().scanUnordered(hold), engine.leaks());
+    finish(Operation.SCAN, start);
+    return cursor;
+  }
+}

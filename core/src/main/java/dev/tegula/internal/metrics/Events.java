@@ -1,0 +1,120 @@
+package dev.tegula.internal.metrics;
+
+import dev.tegula.Stats;
+import java.util.function.LongSupplier;
+import jdk.jfr.Category;
+import jdk.jfr.DataAmount;
+import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+
+/**
+ * Flight Recorder events. They cost nothing until it is started, and need no module if it never is.
+ */
+public final class Events {
+  private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+  private Events() {}
+
+  private static boolean isOn() {
+    return PRESENT && FlightRecorder.isInitialized();
+  }
+
+  /** Runs a flush, which returns the bytes that it wrote. */
+  public static void flush(String store, LongSupplier work) {
+    if (isOn()) {
+      Flush.record(store, work);
+    } else {
+      long unused = work.getAsLong();
+    }
+  }
+
+  /** Runs a compaction, which returns the bytes that it wrote. */
+  public static void compaction(String store, int level, int runs, LongSupplier work) {
+    if (isOn()) {
+      Compaction.record(store, level, runs, work);
+    } else {
+      long unused = work.getAsLong();
+    }
+  }
+
+  public static void stall(String store, Stats.Stall reason, Runnable wait) {
+    if (isOn()) {
+      Stall.record(store, reason, wait);
+    } else {
+      wait.run();
+    }
+  }
+
+  @Name("dev.tegula.Flush")
+  @Label("Flush")
+  @Category("Tegula")
+  static final class Flush extends Event {
+    @Label("Store")
+    String store = "";
+
+    @Label("Written")
+    @DataAmount
+    long bytes;
+
+    static void record(String store, LongSupplier work) {
+      Flush event = new Flush();
+      event.begin();
+      event.store = store;
+      event.bytes = work.getAsLong();
+      event.commit();
+    }
+  }
+
+  @Name("dev.tegula.Compaction")
+  @Label("Compaction")
+  @Category("Tegula")
+  static final class Compaction extends Event {
+    @Label("Store")
+    String store = "";
+
+    @Label("Highest Level")
+    int level;
+
+    @Label("Runs Taken")
+    int runs;
+
+    @Label("Written")
+    @DataAmount
+    long bytes;
+
+    static void record(String store, int level, int runs, LongSupplier work) {
+      Compaction event = new Compaction();
+      event.begin();
+      event.store = store;
+      event.level = level;
+      event.runs = runs;
+      event.bytes = work.getAsLong();
+      event.commit();
+    }
+  }
+
+  @Name("dev.tegula.Stall")
+  @Label("Write Stall")
+  @Category("Tegula")
+  static final class Stall extends Event {
+    @Label("Store")
+    String store = "";
+
+    @Label("Reason")
+    String reason = "";
+
+    static void record(String store, Stats.Stall reason, Runnable wait) {
+      Stall event = new Stall();
+      event.begin();
+      event.store = store;
+      event.reason = reason.name();
+      try {
+        wait.run();
+      } finally {
+        event.commit();
+      }
+    }
+  }
+}

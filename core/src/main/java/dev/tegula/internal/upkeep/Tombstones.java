@@ -1,0 +1,76 @@
+package dev.tegula.internal.upkeep;
+
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds where deletions have piled up, from metadata alone.
+ *
+ * @param settled the last write that every reader sees
+ * @param leastGain the fewest bytes that are worth a compaction
+ */
+record Tombstones(Tree tree, long settled, long leastGain) {
+  /**
+   * Some entries, of which some are tombstones, what those hide, or versions that snapshots kept.
+   */
+  record Tally(long dead, long entries, long bytes) {
+    static final Tally ZERO = new Tally(0, 0, 0);
+
+    Tally plus(Tally other) {
+      return new Tally(dead + other.dead, entries + other.entries, bytes + other.bytes);
+    }
+
+    double share() {
+      return Math.min(1, (double) dead / Math.max(1, entries));
+    }
+  }
+
+  private Tally tally(Run run) {
+    long dead =
+        run.newestSequence() <= settled ? 2 * run.tombstones() + run.entries() - run.keys() : 0;
+    return new Tally(dead, run.entries(), run.bytes());
+  }
+
+  private Stream<Level> levels() {
+    return IntStream.range(0, tree.depth()).mapToObj(tree::level);
+  }
+
+  Tally total() {
+    return levels()
+        .flatMap(level -> level.runs().stream())
+        .map(this::tally)
+        .reduce(Tally.ZERO, Tally::plus);
+  }
+
+  private Tally within(Span span) {
+    return levels()
+        .flatMap(level -> level.overlapping(span).stream())
+        .flatMap(node -> node.runs().stream())
+        .filter(run -> run.span().overlaps(span))
+        .map(this::tally)
+        .reduce(Tally.ZERO, Tally::plus);
+  }
+
+  boolean isWorthwhile(Tally tally) {
+    return tally.share() >= Decay.WORTHWHILE && tally.share() * tally.bytes >= leastGain;
+  }
+
+  /** Returns a span that is worth purging: that of the whole tree, or of a run of deletions. */
+  Optional<Span> pile() {
+    List<Run> runs = levels().flatMap(level -> level.runs().stream()).toList();
+    if (isWorthwhile(total())) {
+      return Optional.of(Span.covering(runs));
+    }
+    return runs.stream()
+        .filter(run -> tally(run).share() >= Decay.WORTHWHILE)
+        .map(Run::span)
+        .filter(span -> isWorthwhile(within(span)))
+        .findFirst();
+  }
+}

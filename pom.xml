@@ -185,6 +185,14 @@
             </transformers>
             <filters>
               <filter>
+                <artifact>org.webjars.npm:echarts</artifact>
+                <includes>
+                  <include>**/dist/echarts.common.min.js</include>
+                  <include>**/5.3.1/LICENSE</include>
+                  <include>**/5.3.1/NOTICE</include>
+                </includes>
+              </filter>
+              <filter>
                 <artifact>*:*</artifact>
                 <excludes>
                   <exclude>**/module-info.class</exclude>

@@ -46,6 +46,16 @@
       <version>${jmh.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.tegula</groupId>
+      <artifactId>tegula-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.fusesource.leveldbjni</groupId>
+      <artifactId>leveldbjni-all</artifactId>
+      <version>1.8</version>
+    </dependency>
+    <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
       <version>11.8.1</version>

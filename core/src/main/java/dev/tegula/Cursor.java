@@ -1,7 +1,5 @@
 package dev.tegula;
 
-import dev.tegula.internal.entry.Entry;
-
 import com.google.common.collect.AbstractIterator;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.view.Leaks;

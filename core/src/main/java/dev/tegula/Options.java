@@ -189,7 +189,9 @@ public final class Options {
       return set(Keys.VALUES_SEGMENT, bytes);
     }
 
-    /** Sets the kind of filter in new tables. The default is {@code guava}. */
+    /**
+     * Sets the kind of filter in new tables. It is {@code blocked}, the default, or {@code guava}.
+     */
     public Builder filter(String name) {
       return set(Keys.FILTER, name);
     }

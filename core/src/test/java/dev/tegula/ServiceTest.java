@@ -199,6 +199,21 @@ class ServiceTest {
   }
 
   @Test
+  void aPutAllocatesNothing() throws JMException {
+    byte[] key = key(1);
+    byte[] value = value(1, 8);
+    try (Store store = Store.open(folder)) {
+      long before = allocated();
+      for (int n = -1000; n < 100_000; n++) {
+        before = n == 0 ? allocated() : before;
+        store.put(key, value);
+      }
+      // Taking memory for the memtable and the log costs a little now and then.
+      assertThat(allocated() - before).isLessThan(100_000);
+    }
+  }
+
+  @Test
   void aTypedViewSortsNumbersAndClosesItsStreams() {
     try (Store store = Store.open(folder)) {
       TypedStore<Long, String> names = store.typed(Codec.longs(), Codec.strings());

@@ -2,6 +2,7 @@ package dev.tegula.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tegula.cli.bench.BenchCommand;
 import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.store.CheckpointCommand;
@@ -49,7 +50,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SalvageCommand.class,
       ZonesCommand.class,
       FormatCommand.class,
-      YcsbCommand.class
+      YcsbCommand.class,
+      BenchCommand.class
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
@@ -74,6 +76,7 @@ public final class Tegula {
 
   static CommandLine commandLine() {
     return new CommandLine(new Tegula())
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false) // A key may well start with an at sign.
         .setParameterExceptionHandler(Tegula::reportMisuse)
         .setExecutionExceptionHandler(Tegula::reportFailure);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
@@ -226,6 +227,47 @@ class DataCommandsTest {
     assertThat(Run.of("salvage", damaged, folder.resolve("saved")).out())
         .contains("The manifest", "Saved 900 keys");
     assertThat(exported(folder.resolve("saved"))).isEqualTo(before);
+  }
+
+  /**
+   * Returns a copy of a store as a kill would leave it, with two writes in each of two segments of
+   * its log.
+   */
+  private Path killed() throws IOException {
+    Path copy = Files.createDirectory(folder.resolve("killed"));
+    try (Store open = Store.open(store)) {
+      for (int segment = 0; segment < 2; segment++) {
+        open.write(
+            new WriteBatch().put(bytes("k"), bytes("v" + segment)).delete(bytes("a")),
+            Durability.SYNC);
+        for (Path file : files(store, segment == 0 ? "" : ".log")) {
+          Files.copy(file, copy.resolve(file.getFileName()));
+        }
+        open.flush();
+      }
+    }
+    return copy;
+  }
+
+  @Test
+  void salvageReportsAGapInTheLog() throws IOException {
+    Path damaged = killed();
+    Files.delete(files(damaged, ".log").get(0));
+
+    Run run = Run.of("salvage", damaged, folder.resolve("saved"));
+    assertThat(run.exitCode()).isEqualTo(3);
+    assertThat(run.out()).contains("Writes 5 to 6 are missing");
+    assertThat(Run.of("get", folder.resolve("saved"), "k").output()).isEqualTo("v1\n");
+  }
+
+  @Test
+  void salvageReportsALogDirectoryThatIsGone() throws IOException {
+    Run.of("put", folder.resolve("other"), "k", "v", "-o", "log.directory=" + folder.resolve("log"))
+        .output();
+    Files.move(folder.resolve("log"), folder.resolve("moved"));
+
+    assertThat(Run.of("salvage", folder.resolve("other"), folder.resolve("saved")).out())
+        .contains("The log is not in");
   }
 
   @Test

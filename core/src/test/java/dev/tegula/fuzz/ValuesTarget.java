@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.values.Packer;
@@ -30,7 +31,7 @@ public final class ValuesTarget {
   private ValuesTarget() {}
 
   private static ValueFiles files(Storage storage, boolean mapped) {
-    return new ValueFiles(storage, new SegmentFiles(storage, 0), mapped);
+    return new ValueFiles(storage, new SegmentFiles(storage, 0), mapped, Paging.NONE);
   }
 
   private static byte[] pack() {

@@ -106,6 +106,7 @@ final class Dice {
     options.put("values.garbage", "" + oneOf(0, 0, 20, 60));
     options.put("compression", oneOf(List.of("none", "none", "none", "none", "lz4", "zstd")));
     options.put("compression.cache", "" + oneOf(0, 100_000));
+    options.put("filter", oneOf(List.of("blocked", "guava")));
     options.put("filter.bits", "" + oneOf(1, 10));
     options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
     options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));

@@ -8,6 +8,7 @@ import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
+import dev.tegula.cli.bench.Dataset;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Zone;
 import java.io.IOException;

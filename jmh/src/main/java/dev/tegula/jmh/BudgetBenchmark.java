@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import dev.tegula.Budget;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.cli.bench.Dataset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,7 @@ import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.cli.bench.Dataset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

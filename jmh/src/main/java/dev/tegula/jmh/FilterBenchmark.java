@@ -28,7 +28,7 @@ import org.openjdk.jmh.annotations.Warmup;
 public class FilterBenchmark {
   private static final int KEYS = 250_000;
 
-  @Param("guava")
+  @Param({"blocked", "guava"})
   public String filter;
 
   private final long[] hashes = ThreadLocalRandom.current().longs(KEYS).toArray();
@@ -49,7 +49,7 @@ public class FilterBenchmark {
   @OperationsPerInvocation(KEYS)
   public Encoder build() {
     Encoder bytes = new Encoder();
-    kind.write(hashes, KEYS, 10, bytes);
+    kind.write(hashes, KEYS, 10, 0, bytes);
     return bytes;
   }
 

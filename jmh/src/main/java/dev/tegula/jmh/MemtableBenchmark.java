@@ -2,6 +2,7 @@ package dev.tegula.jmh;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.tegula.cli.bench.Dataset;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 
 import com.google.common.io.MoreFiles;
+import dev.tegula.cli.bench.Dataset;
 import dev.tegula.internal.bytes.Bytes;
 import dev.tegula.internal.directory.DirectoryStorage;
 import dev.tegula.internal.entry.Direction;

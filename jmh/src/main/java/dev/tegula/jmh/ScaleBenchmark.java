@@ -7,6 +7,7 @@ import com.google.common.io.MoreFiles;
 import dev.tegula.Cursor;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.cli.bench.Dataset;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

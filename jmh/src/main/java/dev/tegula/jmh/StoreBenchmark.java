@@ -7,6 +7,7 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import com.google.common.io.MoreFiles;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.cli.bench.Dataset;
 import dev.tegula.jmh.Subject.Rows;
 import dev.tegula.jmh.rocksdb.TunedRocksDb;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.tegula.jmh;
 
+import dev.tegula.cli.bench.Dataset;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Measurement;

@@ -3,13 +3,22 @@ package dev.tegula.jmh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.tegula.cli.bench.Dataset;
+import dev.tegula.cli.bench.Peer;
+import dev.tegula.ycsb.Engine;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -68,6 +77,29 @@ class BenchmarksTest {
         .param("keys", "zipfian");
 
     assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan", "tenth", "eighth");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rocksdb", "rocksdb-blobs", "leveldb"})
+  @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+  void eachPeerStoresScansAndSettles(String name, @TempDir Path directory) {
+    Peer peer =
+        ServiceLoader.load(Peer.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(each -> each.names().contains(name))
+            .findFirst()
+            .orElseThrow();
+    try (Engine engine = peer.open(name, directory, new Peer.Terms(1 << 16, 1 << 20, false))) {
+      IntStream.range(0, 1000)
+          .forEach(n -> engine.put(Dataset.ascendingKey(n), new byte[1100 + n]));
+      engine.delete(Dataset.ascendingKey(11));
+      assertThat(engine.settle().bytesWritten()).isGreaterThan(2_000_000);
+      List<Integer> sizes = new ArrayList<>();
+      engine.scan(
+          Dataset.ascendingKey(10), Dataset.ascendingKey(14), 5, value -> sizes.add(value.length));
+      assertThat(sizes).containsExactly(1110, 1112, 1113);
+      assertThat(engine.get(Dataset.ascendingKey(7))).hasSize(1107);
+    }
   }
 
   private static List<String> runBriefly(OptionsBuilder options) throws RunnerException {

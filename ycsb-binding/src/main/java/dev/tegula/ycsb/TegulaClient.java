@@ -23,6 +23,11 @@ public final class TegulaClient extends EmbeddedClient {
   /** Creates a client, as YCSB does for each of its threads. */
   public TegulaClient() {}
 
+  /** Returns a store as an engine, which closes it in the end. */
+  public static Engine engineOf(Store store) {
+    return new TegulaEngine(store);
+  }
+
   /** Returns the store options among {@code properties}, without their prefix. */
   public static Map<String, String> storeOptions(Properties properties) {
     Map<String, String> options = new TreeMap<>();

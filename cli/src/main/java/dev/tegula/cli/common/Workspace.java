@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
 
 /**
  * Temporary folders and the one process that works in them, none of which outlive the command.
@@ -29,6 +30,16 @@ public final class Workspace implements AutoCloseable {
     Workspace workspace = new Workspace();
     Runtime.getRuntime().addShutdownHook(new Thread(workspace::close, "tegula-cleanup"));
     return workspace;
+  }
+
+  /** For a process that a workspace started: a command that is killed outright cannot stop it. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public static void haltWithParent() {
+    ProcessHandle.current()
+        .parent()
+        .ifPresent(
+            command ->
+                command.onExit().thenRun(() -> Runtime.getRuntime().halt(ExitCode.SOFTWARE)));
   }
 
   /** Creates a folder of a new name in {@code parent}, leaving what else is there alone. */

@@ -1,16 +1,19 @@
 package dev.tegula.cli.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.Cursor;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.Workspace;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
@@ -36,28 +39,40 @@ public final class ExportCommand extends StoreCommand {
   @Override
   void run(Path path, Options options, PrintWriter unused) throws IOException {
     try (Store store = openToRead(path, options)) {
-      Writer out = file.equals("-") ? Output.open() : create(Path.of(file));
-      AtomicLong count = new AtomicLong();
-      try (out) {
-        Ticker.during(
-            err(),
-            () -> String.format(Locale.ROOT, "%,d entries", count.get()),
-            () -> export(store, out, count));
-      } catch (RuntimeException | IOException e) {
-        if (!file.equals("-")) {
-          Files.delete(Path.of(file)); // Part of an export could pass for all of it.
+      if (file.equals("-")) {
+        try (Writer out = Output.open()) {
+          export(store, out);
         }
-        throw e;
+      } else {
+        exportToFile(store, Path.of(file));
       }
     }
   }
 
-  private static Writer create(Path file) {
-    try {
-      return Files.newBufferedWriter(file, StandardOpenOption.CREATE_NEW);
-    } catch (IOException e) {
-      throw Failure.usage("create " + file, e);
+  /** The file gets its name only when it is whole, since part of an export could pass for all. */
+  private void exportToFile(Store store, Path target) throws IOException {
+    if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+      throw Failure.usage("Cannot create " + target + ": a file is in the way.");
     }
+    Path folder = requireNonNull(target.toAbsolutePath().getParent());
+    if (!Files.isDirectory(folder)) {
+      throw Failure.usage("Cannot create " + target + ": there is no such folder.");
+    }
+    try (Workspace workspace = Workspace.open()) {
+      Path partial = workspace.newFolder(folder).resolve("export");
+      try (Writer out = Files.newBufferedWriter(partial)) {
+        export(store, out);
+      }
+      Files.move(partial, target);
+    }
+  }
+
+  private void export(Store store, Writer out) {
+    AtomicLong count = new AtomicLong();
+    Ticker.during(
+        err(),
+        () -> String.format(Locale.ROOT, "%,d entries", count.get()),
+        () -> export(store, out, count));
   }
 
   private void export(Store store, Writer out, AtomicLong count) {

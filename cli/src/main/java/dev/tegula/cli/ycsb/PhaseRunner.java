@@ -1,15 +1,14 @@
 package dev.tegula.cli.ycsb;
 
 import com.google.gson.Gson;
+import dev.tegula.cli.common.ChildJvm;
 import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.Workspace;
 import dev.tegula.cli.ycsb.probe.Measurement;
 import dev.tegula.cli.ycsb.probe.Probe;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.ExitCode;
@@ -20,15 +19,12 @@ import picocli.CommandLine.ExitCode;
  */
 final class PhaseRunner {
   private final Workspace workspace;
-  private final List<String> classPath;
-  private final List<String> jvmOptions;
+  private final ChildJvm jvm;
   private final Progress progress;
 
-  PhaseRunner(
-      Workspace workspace, List<String> classPath, List<String> jvmOptions, Progress progress) {
+  PhaseRunner(Workspace workspace, ChildJvm jvm, Progress progress) {
     this.workspace = workspace;
-    this.classPath = classPath;
-    this.jvmOptions = jvmOptions;
+    this.jvm = jvm;
     this.progress = progress;
   }
 
@@ -64,18 +60,10 @@ final class PhaseRunner {
   }
 
   private ProcessBuilder command(Phase phase, PhaseFiles files) {
-    List<String> entries = new ArrayList<>(classPath);
-    entries.add(0, System.getProperty("java.class.path"));
-
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-Djava.io.tmpdir=" + files.scratch()); // Bindings unpack native libraries there.
-    command.addAll(jvmOptions);
-    command.addAll(List.of("-cp", String.join(File.pathSeparator, entries)));
-    command.addAll(
+    return jvm.command(
+        files.scratch(),
         Probe.arguments(
             phase.settings().binding(), phase.load(), files.properties(), files.measurement()));
-    return new ProcessBuilder(command).redirectErrorStream(true);
   }
 
   private int follow(Process client, Phase phase, ClientLog log)

@@ -1,12 +1,12 @@
 package dev.tegula.cli.ycsb;
 
-import com.google.common.base.Strings;
 import com.google.gson.GsonBuilder;
+import dev.tegula.cli.report.Result;
+import dev.tegula.cli.report.Table;
 import dev.tegula.cli.ycsb.probe.Measurement;
 import dev.tegula.cli.ycsb.probe.Measurement.Settling;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -58,16 +58,27 @@ record Report(String java, List<Row> phases, List<Omission> notApplicable) {
     private List<String> cells() {
       return List.of(
           name,
-          cell(throughput, 0),
-          cell(p50Micros, 2),
-          cell(p99Micros, 2),
-          cell(p999Micros, 2),
-          cell(settleSeconds, 2),
-          cell(writeAmplification, 2));
+          Table.cell(throughput, 0),
+          Table.cell(p50Micros, 2),
+          Table.cell(p99Micros, 2),
+          Table.cell(p999Micros, 2),
+          Table.cell(settleSeconds, 2),
+          Table.cell(writeAmplification, 2));
     }
 
-    private static String cell(@Nullable Double value, int decimals) {
-      return value == null ? "-" : String.format(Locale.ROOT, "%,." + decimals + "f", value);
+    private Result result() {
+      String store =
+          options.getOrDefault("strategy", binding.substring(binding.lastIndexOf('.') + 1));
+      return new Result(
+          new Result.Name(name, store),
+          null,
+          throughput,
+          List.of(p50Micros, p99Micros, p999Micros),
+          writeAmplification,
+          null,
+          null,
+          null,
+          List.of());
     }
   }
 
@@ -75,25 +86,14 @@ record Report(String java, List<Row> phases, List<Omission> notApplicable) {
     return new GsonBuilder().setPrettyPrinting().serializeNulls().create().toJson(this);
   }
 
-  String toTable() {
+  List<List<String>> cells() {
     List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
     phases.forEach(phase -> rows.add(phase.cells()));
-    StringBuilder layout = new StringBuilder();
-    for (int column = 0; column < HEADINGS.size(); column++) {
-      layout.append(column == 0 ? "%-" : "  %").append(width(rows, column)).append('s');
-    }
-    List<String> lines = new ArrayList<>();
-    rows.forEach(row -> lines.add(layout.toString().formatted(row.toArray())));
-    notApplicable.forEach(
-        each ->
-            lines.add(
-                Strings.padEnd(each.name, width(rows, 0), ' ')
-                    + "  not applicable: "
-                    + each.reason));
-    return String.join(System.lineSeparator(), lines);
+    notApplicable.forEach(each -> rows.add(List.of(each.name, "not applicable: " + each.reason)));
+    return rows;
   }
 
-  private static int width(List<List<String>> rows, int column) {
-    return rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
+  List<Result> results() {
+    return phases.stream().map(Row::result).toList();
   }
 }

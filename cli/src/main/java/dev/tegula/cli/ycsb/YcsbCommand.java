@@ -2,12 +2,13 @@ package dev.tegula.cli.ycsb;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Splitter;
+import dev.tegula.cli.common.ChildJvm;
 import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.PropertiesFile;
 import dev.tegula.cli.common.Workspace;
+import dev.tegula.cli.report.Page;
+import dev.tegula.cli.report.Table;
 import dev.tegula.ycsb.TegulaClient;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -89,14 +91,8 @@ public final class YcsbCommand implements Callable<Integer> {
       description = "Another YCSB binding, to run in place of Tegula's.")
   private @Nullable String binding;
 
-  @Option(names = "--classpath", paramLabel = "PATH", description = "Where that binding is.")
-  private String classPath = "";
-
-  @Option(
-      names = "-J",
-      paramLabel = "OPTION",
-      description = "An option for the client's JVM, as in -J-Xmx1g.")
-  private List<String> jvmOptions = new ArrayList<>();
+  @Mixin private ChildJvm jvm = new ChildJvm();
+  @Mixin private Page page = new Page();
 
   @Option(names = "--json", description = "Print JSON in place of the table.")
   private boolean json;
@@ -109,8 +105,13 @@ public final class YcsbCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    page.requireWritable();
     Report report = run(plan());
-    requireNonNull(spec).commandLine().getOut().println(json ? report.toJson() : report.toTable());
+    requireNonNull(spec)
+        .commandLine()
+        .getOut()
+        .println(json ? report.toJson() : Table.of(report.cells(), 1));
+    page.write(spec.commandLine(), report.cells(), report.results());
     return ExitCode.OK;
   }
 
@@ -157,17 +158,6 @@ public final class YcsbCommand implements Callable<Integer> {
     }
   }
 
-  private List<String> classPathEntries() {
-    List<String> entries =
-        Splitter.on(File.pathSeparator).omitEmptyStrings().splitToList(classPath);
-    for (String entry : entries) {
-      if (!entry.endsWith("*") && !new File(entry).exists()) {
-        throw Failure.usage("--classpath names " + entry + ", which does not exist.");
-      }
-    }
-    return entries;
-  }
-
   private Report run(List<Phase> planned) throws IOException, InterruptedException {
     List<Phase> phases = new ArrayList<>();
     List<Report.Omission> omitted = new ArrayList<>();
@@ -181,7 +171,7 @@ public final class YcsbCommand implements Callable<Integer> {
         new Progress(requireNonNull(spec).commandLine().getErr(), phases.size(), verbose);
     List<Report.Row> rows = new ArrayList<>();
     try (Workspace workspace = Workspace.open()) {
-      PhaseRunner runner = new PhaseRunner(workspace, classPathEntries(), jvmOptions, progress);
+      PhaseRunner runner = new PhaseRunner(workspace, jvm, progress);
       PhaseFiles current = null;
       for (Phase phase : phases) {
         if (current == null || phase.load()) {

@@ -50,6 +50,9 @@ public final class Committer {
   private final Spares<Batch> spares = new Spares<>(Batch::new);
   private final Stalls stalls;
 
+  /** The last write that asked for a sync. */
+  private long lastToSync;
+
   /** Kept from the first update on. */
   private @Nullable RecentWrites recent;
 
@@ -147,7 +150,8 @@ public final class Committer {
 
   /** Commits a batch, unless it rests on a read that is out of date. */
   private boolean commit(Batch batch, Durability durability, @Nullable Basis basis, long start) {
-    long first = 0;
+    long last = 0;
+    long awaited;
     try {
       try {
         acquire(start);
@@ -155,15 +159,23 @@ public final class Committer {
           return false;
         }
         int staged = intake.stage(batch);
-        first = intake.sequence() + 1;
+        long before = intake.sequence();
+        last = before + batch.count();
         append(batch, staged, durability);
+        if (durability == Durability.SYNC) {
+          lastToSync = last;
+        } else if (sequencer.visible() == before) {
+          sequencer.reset(last);
+          return true;
+        }
+        awaited = lastToSync;
       } finally {
         Locks.release(lock);
       }
-      publish(first, first + batch.count() - 1, durability);
+      publish(awaited, last);
       return true;
     } catch (Error e) {
-      if (first != 0) {
+      if (last != 0) {
         fuse.blow(e);
       }
       throw e;
@@ -196,13 +208,19 @@ public final class Committer {
     }
   }
 
-  private void publish(long first, long last, Durability durability) {
+  /**
+   * Shows a write once the last that asked for a sync, which may be itself, has had it or failed.
+   */
+  private void publish(long lastSynced, long last) {
+    if (lastSynced < last) {
+      sequencer.await(lastSynced);
+      sequencer.publish(last);
+      return;
+    }
     try {
-      if (durability == Durability.SYNC) {
-        log.sync(last);
-      }
+      log.sync(last);
     } finally {
-      sequencer.publish(first, last);
+      sequencer.publish(last);
     }
   }
 

@@ -252,7 +252,7 @@ public final class Intake {
       sealed = progress;
       active = fresh(progress.firstLog());
       views.add(active);
-      sequencer.publish(sequence, sequence);
+      sequencer.publish(sequence);
     } catch (RuntimeException e) {
       log.fence();
       throw e;

@@ -4,24 +4,20 @@ import dev.tegula.internal.threads.Fuse;
 import dev.tegula.internal.threads.Locks;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Makes batches visible in the order of their sequence numbers, whatever order they finish in.
+ * The number of the last write that readers may see, which only rises.
  *
- * <p>A batch that finishes early leaves its last number in a ring, at the slot of its first, and
- * whoever finishes the batch before it advances past both. A slot is written only when its number
- * is within one ring of {@code visible}, so no two pending batches share one.
+ * <p>Writes are linked in the order of their numbers, and a sync covers all before it. So a writer
+ * that has synced may show every write up to its own, and any other must only wait for the last
+ * before it that asked for a sync.
  */
 public final class Sequencer {
-  private static final int RING = 1 << 10;
   private static final int SPINS = 256;
-  private static final int YIELDS = 8;
 
   private final AtomicLong visible = new AtomicLong();
-  private final AtomicLongArray finished = new AtomicLongArray(RING);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition advanced = lock.newCondition();
   private final AtomicInteger sleepers = new AtomicInteger();
@@ -31,40 +27,18 @@ public final class Sequencer {
     this.fuse = fuse;
   }
 
-  /** Returns the number of the last write that readers may see. */
   public long visible() {
     return visible.get();
   }
 
-  /** Sets the number while there are no writers. */
+  /** Sets the number for one who has the commit lock, if all earlier writes are visible. */
   void reset(long sequence) {
-    visible.set(sequence);
+    visible.setRelease(sequence);
   }
 
-  /** Notes that a batch is in its memtable, and returns once it is visible. */
-  void publish(long first, long last) {
-    if (visible.get() == first - 1) {
-      visible.set(last);
-    } else {
-      await(first - RING);
-      finished.set(slot(first), last);
-    }
-    long seen = visible.get();
-    for (long next = finished.get(slot(seen + 1));
-        next > seen;
-        next = finished.get(slot(seen + 1))) {
-      visible.compareAndSet(seen, next);
-      seen = visible.get();
-    }
-    wakeSleepers();
-    await(last);
-  }
-
-  private static int slot(long sequence) {
-    return (int) (sequence & (RING - 1));
-  }
-
-  private void wakeSleepers() {
+  /** Shows every write up to a number. */
+  void publish(long last) {
+    visible.accumulateAndGet(last, Math::max);
     if (sleepers.get() > 0) {
       try {
         lock.lock();
@@ -76,13 +50,10 @@ public final class Sequencer {
   }
 
   /** Returns once a number that has been given out is visible. */
-  @SuppressWarnings("ThreadPriorityCheck") // The writer ahead may only be waiting for a core.
   void await(long sequence) {
     for (int tries = 0; visible.get() < sequence; tries++) {
       if (tries < SPINS) {
         Thread.onSpinWait();
-      } else if (tries < SPINS + YIELDS) {
-        Thread.yield();
       } else {
         sleepUntil(sequence);
       }

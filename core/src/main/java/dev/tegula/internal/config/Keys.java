@@ -34,7 +34,7 @@ public final class Keys {
       Setting.count("values.prefetch", 16, 0, 256);
   public static final Setting<Long> VALUES_SEGMENT =
       Setting.size("values.segment", 128L << 20, 1, 1L << 30);
-  public static final Setting<String> FILTER = Setting.choice("filter", "guava");
+  public static final Setting<String> FILTER = Setting.choice("filter", "blocked", "guava");
   public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
   public static final Setting<Long> COMPRESSION_CACHE =
       Setting.size("compression.cache", 32L << 20, 0, 1L << 40);

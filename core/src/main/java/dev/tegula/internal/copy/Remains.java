@@ -2,6 +2,7 @@ package dev.tegula.internal.copy;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.engine.Site;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Entry;
@@ -11,6 +12,7 @@ import dev.tegula.internal.entry.RangeDelete;
 import dev.tegula.internal.entry.RangeDeletes;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
@@ -67,12 +69,17 @@ final class Remains implements AutoCloseable {
       order = new KeyOrder(manifest.storeId(), manifest.hashed(), -1);
       flushed = manifest.progress().sequence();
       manifest.runs().forEach(placed -> runs.add(placed.run()));
+      if (manifest.options().containsKey(Site.UNFINISHED)) {
+        losses.add(
+            "The store is a copy that was cut short, so any number of keys never reached it.");
+      }
       manifest.ranges().list().forEach(range -> ranges.put(range.sequence, range));
     } else {
       FileNames.tablesIn(storage.list()).forEach(file -> attempt(() -> findRuns(file), "A table"));
     }
     if (order != null) {
-      ValueFiles files = new ValueFiles(storage, new SegmentFiles(storage, order.seed()), false);
+      ValueFiles files =
+          new ValueFiles(storage, new SegmentFiles(storage, order.seed()), false, Paging.NONE);
       (manifest == null ? findValues() : manifest.values())
           .forEach(run -> values.add(files.file(run)));
     }
@@ -82,7 +89,9 @@ final class Remains implements AutoCloseable {
     try {
       return Manifest.read(storage);
     } catch (CorruptionException e) {
-      lose("The manifest, with the store's options and its recent range deletes,", e);
+      lose(
+          "The manifest, which has the options, recent range deletes and where the log is and starts,",
+          e);
       return null;
     }
   }
@@ -115,7 +124,7 @@ final class Remains implements AutoCloseable {
         end = labelEnd - label.bytes();
         order = order == null ? new KeyOrder(label.storeId(), label.hashed(), -1) : order;
         runs.add(
-            new Run(label.runId(), label.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 1, 1)
+            new Run(label.runId(), label.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 0, 0)
                 .at(file, end));
       }
     }
@@ -158,10 +167,18 @@ final class Remains implements AutoCloseable {
               : "Some keys from " + run.span().first() + " to " + run.span().last();
       attempt(() -> readTable(run, known, what, visitor), what);
     }
+    if (logs != storage && !logs.list().contains(FileNames.owner(known.seed()))) {
+      losses.add(
+          "The log is not in "
+              + logs.location()
+              + ", so any writes that were only there are lost.");
+    }
+    AtomicLong next = new AtomicLong(flushed + 1);
     SegmentFiles segments = new SegmentFiles(logs, known.seed());
     for (long number :
         segments.present().tailSet(manifest == null ? 0 : manifest.progress().firstLog())) {
-      attempt(() -> readLog(segments, logs, number, visitor), "The rest of a segment of the log");
+      attempt(
+          () -> readLog(segments, logs, number, next, visitor), "The rest of a segment of the log");
     }
   }
 
@@ -177,6 +194,11 @@ final class Remains implements AutoCloseable {
   }
 
   private void visit(Entry entry, byte[] key, Visitor visitor) {
+    if (entry.sequence == 0) {
+      losses.add(
+          "When a bulk load was made is lost with the manifest, so its keys count as the oldest.");
+      entry.sequence = 1;
+    }
     flushed = Math.max(flushed, entry.sequence);
     Supplier<byte @Nullable []> value =
         entry.kind.isAddress() ? () -> fetch(key, entry.address()) : entry::copyValue;
@@ -199,15 +221,19 @@ final class Remains implements AutoCloseable {
     return null;
   }
 
-  private void readLog(SegmentFiles segments, Storage logs, long number, Visitor visitor) {
+  private void readLog(
+      SegmentFiles segments, Storage logs, long number, AtomicLong next, Visitor visitor) {
     try (ReadableFile file = logs.open(FileNames.log(number))) {
       segments.forEachFrame(
           number,
           file,
           file.size(),
           (first, end, writes) -> {
-            AtomicLong next = new AtomicLong(first);
-            if (first > flushed) {
+            if (first > next.get()) {
+              losses.add("Writes " + next + " to " + (first - 1) + " are missing from the log.");
+            }
+            if (first >= next.get()) {
+              next.set(first);
               Batch.forEach(
                   writes,
                   (kind, bytes, keyAt, keyLength, valueLength) ->

@@ -23,6 +23,7 @@ import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.log.Log;
 import dev.tegula.internal.log.Replay;
 import dev.tegula.internal.log.SegmentFiles;
@@ -110,14 +111,14 @@ public final class Engine implements Gauges, AutoCloseable {
     snapshots = new Snapshots(order, sequencer::visible, host.clock());
     leaks = new Leaks(storage.location(), config.get(Keys.LEAKS_TRACE), counters.leaks);
 
-    Formats formats = formats(config, order, host.commons());
+    Formats formats = formats(config, order, host);
     SegmentFiles segments = new SegmentFiles(site.logs(), contents.storeId());
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
     catalog =
         new Catalog(
             storage,
             new TableFiles(storage, formats),
-            new ValueFiles(storage, segments, formats.mapped()),
+            new ValueFiles(storage, segments, formats.mapped(), formats.paging()),
             manifest,
             views,
             fuse,
@@ -154,7 +155,8 @@ public final class Engine implements Gauges, AutoCloseable {
     upkeep = new Upkeep(jobs, config, reads.graveyard, leaks, committer::sealIfQuiet);
   }
 
-  private static Formats formats(Config config, KeyOrder order, @Nullable Commons commons) {
+  private static Formats formats(Config config, KeyOrder order, Host host) {
+    Commons commons = host.commons();
     return new Formats(
         config.format(),
         order,
@@ -162,7 +164,8 @@ public final class Engine implements Gauges, AutoCloseable {
         config.get(Keys.FILTER_BITS),
         config.get(Shape.COMPRESSION, Compression.class),
         config.get(Keys.READ_MODE).equals("mapped"),
-        commons == null ? new BlockCache(config.get(Keys.COMPRESSION_CACHE)) : commons.blocks());
+        commons == null ? new BlockCache(config.get(Keys.COMPRESSION_CACHE)) : commons.blocks(),
+        new Paging(host.scheduler()::nanoTime));
   }
 
   private static Intake.Limits limits(Site site) {

@@ -73,7 +73,14 @@ public final class Entry {
 
   /** Returns where the value is, for an entry that {@linkplain Kind#isAddress has an address}. */
   public Address address() {
-    return backing.guard(() -> Address.read(values, valueOffset, valueSize(), sequence));
+    try {
+      Address address = Address.read(values, valueOffset, valueSize(), sequence);
+      backing.requireIntact();
+      return address;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
   }
 
   public byte[] copyKey() {

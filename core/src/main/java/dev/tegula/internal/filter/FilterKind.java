@@ -7,9 +7,20 @@ import java.util.Optional;
 
 /** The kinds of filter. Each table records its own, so a store may hold a mixture. */
 public enum FilterKind {
+  BLOCKED(2) {
+    @Override
+    public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
+      BlockedFilter.write(hashes, count, bitsPerKey, position, out);
+    }
+
+    @Override
+    public Filter read(ByteBuffer bytes) {
+      return new BlockedFilter(bytes);
+    }
+  },
   GUAVA(1) {
     @Override
-    public void write(long[] hashes, int count, int bitsPerKey, Encoder out) {
+    public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
       GuavaFilter.write(hashes, count, bitsPerKey, out);
     }
 
@@ -33,8 +44,10 @@ public enum FilterKind {
     return code;
   }
 
-  /** Writes the filter of the first {@code count} hashes. */
-  public abstract void write(long[] hashes, int count, int bitsPerKey, Encoder out);
+  /**
+   * Writes the filter of the first {@code count} hashes, which will be at a position of its table.
+   */
+  public abstract void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out);
 
   /**
    * Returns the filter that fills the buffer, without copying it.

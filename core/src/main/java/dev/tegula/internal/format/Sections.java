@@ -15,8 +15,10 @@ public final class Sections {
   private final Content content;
   private final Origin origin;
   private final int[] checked;
+  private final Paging paging;
 
-  public Sections(Content content, Origin origin, int count) {
+  public Sections(Content content, Origin origin, int count, Paging paging) {
+    this.paging = paging;
     this.content = content;
     this.origin = origin;
     this.checked = new int[content.mapping() == null ? 0 : count / Integer.SIZE + 1];
@@ -24,20 +26,31 @@ public final class Sections {
 
   /** Returns a section and its checksum, which stay valid until the content is closed. */
   public ByteBuffer load(int number, long position, int length) {
+    long began = paging.begin();
+    ByteBuffer section = fetch(number, position, length);
+    paging.end(began, length);
+    return section;
+  }
+
+  private ByteBuffer fetch(int number, long position, int length) {
     ByteBuffer mapping = content.mapping();
-    if (mapping == null) {
-      return copy(position, Bytes.wrap(new byte[length]));
+    if (mapping == null || paging.isCold()) {
+      byte[] bytes = new byte[length];
+      content.file().read(position, bytes, 0, length);
+      return verified(position, Bytes.wrap(bytes));
     }
     if ((checked[number >>> 5] & (1 << number)) == 0) {
       Checksum.verify(mapping, (int) position, length - Integer.BYTES, origin, position);
       checked[number >>> 5] |= 1 << number;
+    } else if (mapping.get((int) position) == 0) {
+      content.requireIntact(); // The load makes any fault happen while the read is timed.
     }
     return mapping.slice((int) position, length).order(LITTLE_ENDIAN);
   }
 
   /** Returns a checked copy of a section of so many bytes before its checksum. */
   public static ByteBuffer read(Content content, Origin origin, long position, int length) {
-    return new Sections(content, origin, 0)
+    return new Sections(content, origin, 0, Paging.NONE)
         .copy(position, Bytes.wrap(new byte[length + Integer.BYTES]));
   }
 
@@ -45,6 +58,10 @@ public final class Sections {
   @SuppressWarnings("ByteBufferBackingArray")
   public ByteBuffer copy(long position, ByteBuffer into) {
     content.read(position, into.array());
+    return verified(position, into);
+  }
+
+  private ByteBuffer verified(long position, ByteBuffer into) {
     Checksum.verify(into, 0, into.capacity() - Integer.BYTES, origin, position);
     return into;
   }

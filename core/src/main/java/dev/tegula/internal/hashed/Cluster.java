@@ -6,6 +6,7 @@ import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.format.Sections;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.run.RunOutput;
@@ -44,7 +45,7 @@ public final class Cluster implements AutoCloseable {
 
   private final Blooms[] shapes;
 
-  private Cluster(Content content, Origin origin, long id) {
+  private Cluster(Content content, Origin origin, long id, Paging paging) {
     this.content = content;
     this.origin = origin;
     byte[] stamp = new byte[Stamp.SIZE];
@@ -75,15 +76,15 @@ public final class Cluster implements AutoCloseable {
               fields.getInt(),
               fields.get() & 0xFF);
     }
-    sections = new Sections(content, origin, columns.count);
+    sections = new Sections(content, origin, columns.count, paging);
   }
 
-  public static Cluster open(Storage storage, long id, boolean mapped) {
+  public static Cluster open(Storage storage, long id, boolean mapped, Paging paging) {
     Origin origin = Origin.of(storage, FileNames.cluster(id));
     ReadableFile file = storage.open(origin.name());
     Content content = Content.of(file, Math.max(file.size(), RunOutput.PAGE), mapped, origin);
     try {
-      return new Cluster(content, origin, id);
+      return new Cluster(content, origin, id, paging);
     } catch (RuntimeException | Error e) {
       content.close();
       if (e instanceof IllegalArgumentException) {

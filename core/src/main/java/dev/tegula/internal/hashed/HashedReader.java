@@ -14,6 +14,7 @@ import dev.tegula.internal.entry.MergingCursor;
 import dev.tegula.internal.format.Backing;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.format.Sections;
 import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
@@ -38,14 +39,14 @@ public final class HashedReader implements RunReader {
   private volatile @Nullable ByteBuffer filters;
 
   /** Reads a table whose label has been checked. It owns the content once this returns. */
-  public HashedReader(Content content, Origin origin, Run run, KeyOrder order) {
+  public HashedReader(Content content, Origin origin, Run run, KeyOrder order, Paging paging) {
     this.content = content;
     this.origin = origin;
     this.order = order;
     runSequence = run.newestSequence();
     trailer = Trailer.read(content, run, origin);
     buckets = Slicing.of(run.span(), trailer.buckets());
-    pages = new Sections(content, origin, trailer.buckets());
+    pages = new Sections(content, origin, trailer.buckets(), paging);
     hasOlderVersions = run.entries() > run.keys();
     ByteBuffer index = content.resident(trailer.indexAt(), (int) trailer.indexLength());
     int split = trailer.overflow() * Overflow.SLOT;

@@ -7,6 +7,7 @@ import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.format.Sections;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ final class Overflow {
     this.slots = slots;
     this.count = trailer.overflow();
     this.end = trailer.filtersAt();
-    this.items = new Sections(content, origin, count);
+    this.items = new Sections(content, origin, count, Paging.NONE);
   }
 
   boolean isEmpty() {

@@ -26,6 +26,9 @@ final class Arena implements AutoCloseable {
   private static final int MIN_CHUNK = 16 << 10;
   private static final int MAX_CHUNK = 8 << OFFSET_BITS;
 
+  /** A put that takes a chunk waits while it is zeroed, so they are no larger than need be. */
+  private static final int USUAL_CHUNK = 256 << 10;
+
   /** A piece over this size gets a chunk to itself, so that little is wasted at a chunk's end. */
   private static final int LARGE = MAX_CHUNK / 8;
 
@@ -44,7 +47,8 @@ final class Arena implements AutoCloseable {
       address = addChunk(padded);
     } else {
       if (padded >= room) {
-        int chunkSize = (int) Math.min(MAX_CHUNK, Math.max(used, MIN_CHUNK) + padded);
+        int chunkSize =
+            (int) Math.min(Math.max(USUAL_CHUNK, 8 * padded), Math.max(used, MIN_CHUNK) + padded);
         next = addChunk(chunkSize);
         room = chunkSize;
       }

@@ -73,7 +73,7 @@ public final class Memtable implements AutoCloseable {
       index = new HashIndex(nodes, likelySize, batch.count());
     }
     int staged = stager.stage(batch, sequence, threshold);
-    stagedRanges = ranges.with(stager.ranges);
+    stagedRanges = stager.ranges.isEmpty() ? ranges : ranges.with(stager.ranges);
     return staged;
   }
 
@@ -124,7 +124,7 @@ public final class Memtable implements AutoCloseable {
 
   private NodeCursor inOrder(Direction direction) {
     SkipList ordered = list;
-    return ordered == null ? sorted().cursor(direction) : ordered.cursor(direction);
+    return ordered == null ? sorted().cursor(direction, versions) : ordered.cursor(direction);
   }
 
   /** Offers the lookup the newest version that it may see. */

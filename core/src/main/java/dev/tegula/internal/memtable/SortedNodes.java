@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * keeping them in order, since most of it compares numbers in one array. Immutable.
  */
 final class SortedNodes {
+  private static final int AHEAD = 64;
+
   /** The node that was added last. */
   final int newest;
 
@@ -90,10 +92,29 @@ final class SortedNodes {
     return low;
   }
 
-  NodeCursor cursor(Direction direction) {
+  /**
+   * Returns a cursor. Nodes and their versions are all over memory, so going forwards it fetches
+   * some ahead.
+   */
+  NodeCursor cursor(Direction direction, Versions versions) {
     boolean forward = direction == Direction.FORWARD;
     return new NodeCursor() {
       private int slot;
+
+      @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
+      private int touched;
+
+      private void fetchAhead() {
+        int end = Math.min(slots.length, slot + AHEAD);
+        int sum = 0;
+        for (int i = slot; i < end; i++) {
+          sum += nodes.hash(node(i));
+        }
+        for (int i = slot; i < end; i++) {
+          sum += versions.touch(nodes.arena.follow(node(i), Nodes.VERSIONS));
+        }
+        touched = sum;
+      }
 
       @Override
       public int seek(byte @Nullable [] key) {
@@ -105,6 +126,9 @@ final class SortedNodes {
       @Override
       public int next() {
         slot += forward ? 1 : -1;
+        if (forward && slot % AHEAD == 0) {
+          fetchAhead();
+        }
         return 0 <= slot && slot < slots.length ? node(slot) : 0;
       }
     };

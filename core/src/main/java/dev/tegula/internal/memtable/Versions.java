@@ -75,6 +75,14 @@ final class Versions implements AutoCloseable {
     return version;
   }
 
+  /** Brings the first cache lines of a version in, and returns something that depends on them. */
+  int touch(int version) {
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    int last = chunk.limit() - 1;
+    return chunk.get(at) + chunk.get(Math.min(last, at + 64)) + chunk.get(Math.min(last, at + 128));
+  }
+
   int older(int version) {
     return arena.follow(version, OLDER);
   }

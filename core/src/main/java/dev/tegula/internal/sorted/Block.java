@@ -36,6 +36,10 @@ final class Block {
   /** The entry after this one is an older version of its key. */
   static final int HAS_OLDER = 0x20;
 
+  /** So much of the end of a block holds its keys and slots, if values are of 100 bytes or more. */
+  private static final int TOUCHED = 1 << 10;
+
+  private static final int CACHE_LINE = 64;
   private static final int MAX_SEQUENCE_BYTES = 8;
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
@@ -47,9 +51,13 @@ final class Block {
   private int count;
   private long loadedAt;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
+  private int touched;
+
   /** Points at a block. Its entries with no sequence number of their own take the one given. */
   void reset(ByteBuffer source, int start, int end, long runSequence) {
     loadedAt = runSequence;
+    touch(source, Math.max(start, end - TOUCHED), end);
     int trailer = end - TRAILER;
     bytes = source;
     valuesAt = start;
@@ -57,6 +65,15 @@ final class Block {
     keysAt = prefixAt + source.getInt(trailer + 4);
     count = source.getChar(trailer + 8);
     slotsAt = trailer - count * SLOT;
+  }
+
+  /** Asks for all the cache lines at once, which a search would otherwise wait for in turn. */
+  private void touch(ByteBuffer source, int from, int to) {
+    int sum = 0;
+    for (int at = to - 1; at >= from; at -= CACHE_LINE) {
+      sum += source.get(at);
+    }
+    touched = sum;
   }
 
   /** Makes sure that no later read can leave the block, whoever computed its checksum. */

@@ -8,12 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks a table. It reads nothing for a seek that leads away from the table's span. */
 final class SortedCursor implements EntryCursor {
+  private static final int NEARBY_BLOCKS = 64;
+
   private final SortedReader table;
   private final boolean forward;
   private final Block block = new Block();
   private final Entry entry = new Entry();
   private int number;
   private int slot;
+  private int nearby;
 
   /** In reverse, where the current key starts. */
   private int newestNumber;
@@ -62,7 +65,8 @@ final class SortedCursor implements EntryCursor {
       load(forward ? 0 : index.blocks() - 1);
       slot = forward ? 0 : block.count();
     } else {
-      load(index.blockOf(key), true);
+      load(index.blockOf(key), Access.POINT);
+      nearby = NEARBY_BLOCKS;
       slot = block.lowerBound(key);
     }
     if (!forward) {
@@ -118,12 +122,12 @@ final class SortedCursor implements EntryCursor {
   }
 
   private void load(int target) {
-    load(target, false);
+    load(target, nearby > 0 ? Access.NEARBY : Access.PASS);
+    nearby = Math.max(0, nearby - 1);
   }
 
-  /** Only the block of a seek is worth caching. A long pass would drive out all the rest. */
-  private void load(int target, boolean keep) {
-    table.load(target, block, keep);
+  private void load(int target, Access access) {
+    table.load(target, block, access);
     number = target;
     block.readPrefix(entry);
   }

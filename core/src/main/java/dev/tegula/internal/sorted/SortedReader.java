@@ -13,6 +13,7 @@ import dev.tegula.internal.format.Backing;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.run.RunReader;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
@@ -37,6 +38,7 @@ public final class SortedReader implements RunReader {
   private final Filter filter;
   private final int[] checked;
   private final BlockCache cache;
+  private final Paging paging;
   private final long cacheKey;
   private final long runSequence;
 
@@ -44,7 +46,8 @@ public final class SortedReader implements RunReader {
   private boolean anyPacked;
 
   /** Reads a table. It owns the content once this returns. */
-  public SortedReader(Content content, Origin origin, Run run, BlockCache cache) {
+  public SortedReader(Content content, Origin origin, Run run, BlockCache cache, Paging paging) {
+    this.paging = paging;
     this.cache = cache;
     this.cacheKey = cache.newTable();
     this.runSequence = run.newestSequence();
@@ -84,7 +87,7 @@ public final class SortedReader implements RunReader {
       lookup.scratch = block;
     }
     int number = index.blockOf(lookup.key);
-    load(number, block, true);
+    load(number, block, Access.POINT);
     int i = block.lowerBound(lookup.key);
     if (i == block.count() || !block.holds(i, lookup.key)) {
       return false;
@@ -94,7 +97,7 @@ public final class SortedReader implements RunReader {
         return true;
       }
       if (++i == block.count()) {
-        load(++number, block, true);
+        load(++number, block, Access.POINT);
         i = 0;
       }
     }
@@ -122,7 +125,7 @@ public final class SortedReader implements RunReader {
     Block block = new Block();
     Entry entry = new Entry();
     entry.backing = content;
-    load(part, block, false);
+    load(part, block, Access.PASS);
     block.readPrefix(entry);
     for (int slot = 0; slot < block.count(); slot++) {
       block.read(slot, entry);
@@ -134,24 +137,32 @@ public final class SortedReader implements RunReader {
     return index;
   }
 
-  /**
-   * Points the view at a block, which stays valid until close. A decoded one is cached if asked.
-   */
-  void load(int number, Block into, boolean keep) {
+  /** Points the view at a block, which stays valid until close. */
+  void load(int number, Block into, Access access) {
     if (number < 0 || number >= index.blocks()) {
       throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
     }
     long start = index.offset(number);
     long end = index.offset(number + 1);
     content.requireIntact();
+    if (access == Access.POINT && mapping != null) {
+      long began = paging.begin();
+      load(number, start, end, into, access);
+      paging.end(began, end - start);
+    } else {
+      load(number, start, end, into, access);
+    }
+  }
+
+  private void load(int number, long start, long end, Block into, Access access) {
     ByteBuffer decoded = anyPacked ? cache.get(cacheKey, number) : null;
     if (decoded != null) {
       into.reset(decoded, 0, decoded.limit(), runSequence);
       return;
     }
-    if (mapping == null) {
+    if (mapping == null || (access != Access.PASS && paging.isCold())) {
       byte[] block = new byte[(int) (end - start)];
-      content.read(start, block);
+      content.file().read(start, block, 0, block.length);
       decoded = check(Bytes.wrap(block), 0, block.length, into, start);
     } else if ((checked[number >>> 5] & (1 << number)) == 0) {
       decoded = check(mapping, (int) start, (int) end, into, start);
@@ -159,7 +170,7 @@ public final class SortedReader implements RunReader {
     } else {
       into.reset(mapping, (int) start, (int) end, runSequence);
     }
-    if (decoded != null && keep) {
+    if (decoded != null && access == Access.POINT) {
       anyPacked = true;
       cache.put(cacheKey, number, decoded);
     }

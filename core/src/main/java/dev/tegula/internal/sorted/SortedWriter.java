@@ -82,7 +82,7 @@ public final class SortedWriter implements RunWriter {
     long dataLength = out.position();
     index.writeTo(out.buffer(), Index.prefixOf(run.firstKey(), run.last.copyKey()), dataLength);
     int indexLength = (int) (out.position() - dataLength);
-    filter.write(hashes, run.keys(), filterBits, out.buffer());
+    filter.write(hashes, run.keys(), filterBits, out.position(), out.buffer());
     out.endSection();
     new Footer(dataLength, indexLength, index.blocks(), filter).writeTo(out);
     return run.finish(Stamp.TABLE);

@@ -7,6 +7,7 @@ import dev.tegula.internal.filter.FilterKind;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.format.Slice;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.internal.hashed.HashedReader;
@@ -33,17 +34,19 @@ public record Formats(
     int filterBits,
     Compression compression,
     boolean mapped,
-    BlockCache cache) {
+    BlockCache cache,
+    Paging paging) {
   /** Returns the formats of a store with no options but its order. */
   public static Formats plain(KeyOrder order, boolean mapped) {
     return new Formats(
         order.isHashed() ? TableFormat.BUCKETED : TableFormat.SORTED,
         order,
-        FilterKind.GUAVA,
+        FilterKind.BLOCKED,
         10,
         Compression.NONE,
         mapped,
-        new BlockCache(0));
+        new BlockCache(0),
+        Paging.NONE);
   }
 
   public RunWriter writer(RunOutput output) {
@@ -61,8 +64,8 @@ public record Formats(
       return content.guard(
           () ->
               stampOf(content, run, origin) == Stamp.HASHED
-                  ? new HashedReader(content, origin, run, order)
-                  : new SortedReader(content, origin, run, cache));
+                  ? new HashedReader(content, origin, run, order, paging)
+                  : new SortedReader(content, origin, run, cache, paging));
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;

@@ -6,6 +6,7 @@ import com.google.common.collect.Multiset;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.FileOutput;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.hashed.Cluster;
 import dev.tegula.internal.hashed.ClusterWriter;
 import dev.tegula.internal.hashed.HashedReader;
@@ -30,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Summaries implements AutoCloseable {
   private final Storage storage;
-  private final boolean mapped;
+  private final Formats formats;
   private final Map<Long, Summary> open = new HashMap<>();
   private final Multiset<Long> users = HashMultiset.create();
 
-  Summaries(Storage storage, boolean mapped) {
+  Summaries(Storage storage, Formats formats) {
     this.storage = storage;
-    this.mapped = mapped;
+    this.formats = formats;
   }
 
   /** Returns about the most that the summary of some runs takes, at sixteen bits a key. */
@@ -65,12 +66,14 @@ public final class Summaries implements AutoCloseable {
   /** Counts one more user of a summary, which does no I/O until it is read. */
   public synchronized void retain(long id) {
     users.add(id);
-    open.computeIfAbsent(id, unused -> new Summary(() -> Cluster.open(storage, id, mapped)));
+    open.computeIfAbsent(
+        id,
+        unused -> new Summary(() -> Cluster.open(storage, id, formats.mapped(), formats.paging())));
   }
 
   /** Reads a summary afresh, and warns if it is damaged. */
   public void check(long id) {
-    try (Cluster cluster = Cluster.open(storage, id, false)) {
+    try (Cluster cluster = Cluster.open(storage, id, false, Paging.NONE)) {
       cluster.check();
     } catch (CorruptionException e) {
       Summary.warn(e);

@@ -34,7 +34,7 @@ public final class TableFiles {
   public TableFiles(Storage storage, Formats formats) {
     this.storage = storage;
     this.formats = formats;
-    this.summaries = new Summaries(storage, formats.mapped());
+    this.summaries = new Summaries(storage, formats);
   }
 
   /**

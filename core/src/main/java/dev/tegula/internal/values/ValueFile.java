@@ -4,6 +4,7 @@ import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.ValueSource;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.manifest.ValueRun;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,12 @@ public final class ValueFile implements ValueSource, AutoCloseable {
 
   private final ValueRun run;
   private final Origin origin;
+  private final Paging paging;
   private final Supplier<Layout> opener;
   private volatile @Nullable Layout layout;
 
-  ValueFile(ValueRun run, Origin origin, Supplier<Layout> opener) {
+  ValueFile(ValueRun run, Origin origin, Supplier<Layout> opener, Paging paging) {
+    this.paging = paging;
     this.run = run;
     this.origin = origin;
     this.opener = opener;
@@ -40,7 +43,14 @@ public final class ValueFile implements ValueSource, AutoCloseable {
     Layout open = layout();
     Content content = open.content();
     try {
-      return Fetch.checked(content::read, origin, open.locate(address), run.bytes(), key, address);
+      long began = paging.begin();
+      Fetch.Reader reader =
+          paging.isCold()
+              ? (position, into) -> content.file().read(position, into, 0, into.length)
+              : content::read;
+      byte[] value = Fetch.checked(reader, origin, open.locate(address), run.bytes(), key, address);
+      paging.end(began, value.length);
+      return value;
     } catch (RuntimeException | InternalError e) {
       content.requireIntact();
       throw e;

@@ -2,6 +2,7 @@ package dev.tegula.internal.values;
 
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
+import dev.tegula.internal.format.Paging;
 import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.spi.Storage;
@@ -14,8 +15,10 @@ public final class ValueFiles {
 
   private final SegmentFiles segments;
   private final boolean mapped;
+  private final Paging paging;
 
-  public ValueFiles(Storage storage, SegmentFiles segments, boolean mapped) {
+  public ValueFiles(Storage storage, SegmentFiles segments, boolean mapped, Paging paging) {
+    this.paging = paging;
     this.storage = storage;
     this.segments = segments;
     this.mapped = mapped;
@@ -32,7 +35,7 @@ public final class ValueFiles {
         run.logged()
             ? () -> SegmentLayout.open(segments, run, mapped)
             : () -> PackedLayout.open(storage, run, mapped);
-    return new ValueFile(run, Origin.of(storage, run.fileName()), opener);
+    return new ValueFile(run, Origin.of(storage, run.fileName()), opener, paging);
   }
 
   /** Returns a file whose framing has been read back and checked. */

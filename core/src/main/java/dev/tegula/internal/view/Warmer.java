@@ -21,6 +21,9 @@ final class Warmer implements AutoCloseable {
   /** The kernel's own read-ahead does well enough with the rest of a longer value. */
   private static final int MAX_READ = 128 << 10;
 
+  /** A thread may be one of a budget's few, so it goes to the back of the queue after this many. */
+  private static final int MAX_TURNS = 256;
+
   record Request(ValueSource source, int keyLength, Address address) {}
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -69,7 +72,11 @@ final class Warmer implements AutoCloseable {
 
   private void work() {
     byte[] scratch = {};
-    for (Optional<Request> next = locked(this::take); next.isPresent(); next = locked(this::take)) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
+      Optional<Request> next = locked(this::take);
+      if (next.isEmpty()) {
+        return;
+      }
       Request request = next.get();
       int size = Math.min(request.keyLength + request.address.length(), MAX_READ);
       long start = prefetch.scheduler().nanoTime();
@@ -83,6 +90,7 @@ final class Warmer implements AutoCloseable {
         locked(() -> finish(slow));
       }
     }
+    locked(this::retire);
   }
 
   private Optional<Request> take() {

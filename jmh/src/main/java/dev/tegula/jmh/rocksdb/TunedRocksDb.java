@@ -1,5 +1,6 @@
 package dev.tegula.jmh.rocksdb;
 
+import dev.tegula.cli.bench.Peer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -20,6 +21,7 @@ import org.rocksdb.HyperClockCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
 
 /**
  * RocksDB as Tegula is measured against: its log on but not synced, no compression, four write
@@ -39,6 +41,7 @@ public final class TunedRocksDb implements AutoCloseable {
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
   private final Path directory;
   private final RocksDB db;
+  private final WriteOptions writes;
 
   /**
    * Opens or creates a database.
@@ -46,16 +49,21 @@ public final class TunedRocksDb implements AutoCloseable {
    * @param dataSize about how many bytes of keys and values it will hold
    */
   public TunedRocksDb(Path directory, long memtableSize, long dataSize, boolean blobs) {
+    // A cache takes memory only as it fills, so there is room to spare for stale versions.
+    this(directory, new Peer.Terms(memtableSize, GIB + 3 * dataSize, false), blobs);
+  }
+
+  TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs) {
     RocksDB.loadLibrary();
     this.directory = directory;
-    // A cache takes memory only as it fills, so there is room to spare for stale versions.
-    long cacheSize = GIB + 3 * dataSize;
+    writes = own(new WriteOptions().setSync(terms.sync()));
+    long cacheSize = terms.cacheSize();
     ColumnFamilyOptions family = own(blobs ? withBlobs(cacheSize) : new ColumnFamilyOptions());
     Options options =
         own(new Options(own(new DBOptions()), family))
             .setCreateIfMissing(true)
             .setCompressionType(CompressionType.NO_COMPRESSION)
-            .setWriteBufferSize(memtableSize)
+            .setWriteBufferSize(terms.memtableSize())
             .setMaxWriteBufferNumber(4)
             .setMemtablePrefixBloomSizeRatio(0.02)
             .setMemtableWholeKeyFiltering(true)
@@ -93,7 +101,7 @@ public final class TunedRocksDb implements AutoCloseable {
   /** Sets the value of {@code key}. */
   public void put(byte[] key, byte[] value) {
     try {
-      db.put(key, value);
+      db.put(writes, key, value);
     } catch (RocksDBException e) {
       throw failure(e);
     }

@@ -1,5 +1,6 @@
 package dev.tegula.cli.ycsb.probe;
 
+import dev.tegula.cli.common.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -47,8 +48,7 @@ public final class Probe {
         (thread, failure) -> {
           throw abort(failure);
         });
-    // A command that is killed outright cannot stop this JVM, so this JVM watches the command.
-    ProcessHandle.current().parent().ifPresent(Probe::haltAfter);
+    Workspace.haltWithParent();
     Client.main(args);
   }
 
@@ -81,10 +81,5 @@ public final class Probe {
   private static AssertionError halt(int exitCode) {
     Runtime.getRuntime().halt(exitCode);
     return new AssertionError();
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private static void haltAfter(ProcessHandle command) {
-    command.onExit().thenRun(() -> Runtime.getRuntime().halt(ExitCode.SOFTWARE));
   }
 }

@@ -1,4 +1,4 @@
-package dev.tegula.jmh;
+package dev.tegula.cli.bench;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -13,44 +13,44 @@ import org.jspecify.annotations.Nullable;
  * store. Keys are 16 bytes, distinct, and in random order; values are incompressible, and begin as
  * their keys do so that a read can be checked cheaply.
  */
-record Dataset(int records, int valueSize) {
-  static final int KEY_SIZE = 16;
+public record Dataset(int records, int valueSize) {
+  public static final int KEY_SIZE = 16;
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  Dataset {
+  public Dataset {
     checkArgument(records > 0, "records must be at least 1, not %s", records);
     checkArgument(valueSize >= Long.BYTES, "valueSize must be at least 8, not %s", valueSize);
   }
 
-  long size() {
+  public long size() {
     return (long) records * (KEY_SIZE + valueSize);
   }
 
-  byte[] key(long number) {
+  public byte[] key(long number) {
     byte[] key = new byte[KEY_SIZE];
     LONGS.set(key, 0, mix(number));
     LONGS.set(key, Long.BYTES, mix(~number));
     return key;
   }
 
-  static byte[] ascendingKey(long number) {
+  public static byte[] ascendingKey(long number) {
     byte[] key = new byte[KEY_SIZE];
     LONGS.set(key, 0, number);
     return key;
   }
 
-  byte[] presentKey() {
+  public byte[] presentKey() {
     return key(ThreadLocalRandom.current().nextInt(records));
   }
 
   /** Returns a key that falls among the records, so that no range check can rule it out. */
-  byte[] absentKey() {
+  public byte[] absentKey() {
     return key((long) records + ThreadLocalRandom.current().nextInt(records));
   }
 
-  byte[] value(byte[] key) {
+  public byte[] value(byte[] key) {
     byte[] value = new byte[valueSize];
     long seed = (long) LONGS.get(key, 0);
     for (int offset = Long.BYTES; offset < valueSize; offset += Long.BYTES) {
@@ -61,7 +61,7 @@ record Dataset(int records, int valueSize) {
   }
 
   /** Returns {@code value} if it is the value of {@code key}, and throws if not. */
-  byte[] checked(byte[] key, byte @Nullable [] value) {
+  public byte[] checked(byte[] key, byte @Nullable [] value) {
     if (value == null
         || value.length != valueSize
         || (long) LONGS.get(value, 0) != (long) LONGS.get(key, 0)) {

@@ -1,0 +1,258 @@
+package dev.tegula.cli.bench;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.GsonBuilder;
+import dev.tegula.Options;
+import dev.tegula.cli.common.ChildJvm;
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Workspace;
+import dev.tegula.cli.report.Page;
+import dev.tegula.cli.report.Result;
+import dev.tegula.cli.report.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code tegula bench}. */
+@Command(
+    name = "bench",
+    description = "Runs db_bench's workloads on temporary stores and prints one table.")
+public final class BenchCommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--workloads",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Which to run, in order. Default: ${COMPLETION-CANDIDATES}.")
+  private List<Work> works = List.of(Work.values());
+
+  @Option(
+      names = "--strategies",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Default: leveled.")
+  private List<String> strategies = List.of();
+
+  @Option(
+      names = "--storage",
+      split = ",",
+      paramLabel = "KIND",
+      description = "directory, the default, or emulated-zones.")
+  private List<String> storages = List.of();
+
+  @Option(
+      names = "--peers",
+      split = ",",
+      paramLabel = "NAME",
+      description = "disk, or with --classpath: rocksdb, rocksdb-blobs, leveldb.")
+  private List<String> peers = List.of();
+
+  @Option(names = "--value-sizes", split = ",", paramLabel = "BYTES", description = "Default: 100.")
+  private List<Integer> valueSizes = List.of(100);
+
+  @Option(names = "--threads", split = ",", paramLabel = "N", description = "Default: 1.")
+  private List<Integer> threads = List.of(1);
+
+  @Option(
+      names = "--records",
+      paramLabel = "N",
+      description = "Records in a store. Default: 1000000.")
+  private int records = 1_000_000;
+
+  @Option(
+      names = "--operations",
+      paramLabel = "N",
+      description =
+          "For each workload but the fills and readseq. seekrandom makes a tenth as many. Default: the records.")
+  private @Nullable Integer operations;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description = "Operations a second, with latency counted from when each was due.")
+  private int rate;
+
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "Run everything so many times, and show medians.")
+  private int repeats = 1;
+
+  @Option(
+      names = "--peer-cache",
+      paramLabel = "MIB",
+      description = "Limit peers' caches, and warm none. Default: they hold all the data.")
+  private int peerCacheMebibytes;
+
+  @Option(
+      names = "--cold",
+      description = "Do not warm the JVM up first, so that compiling is timed too.")
+  private boolean cold;
+
+  @Option(
+      names = "--papers",
+      description = "Run each paper's headline experiment, at the scale of --records.")
+  private boolean papers;
+
+  @Option(
+      names = "-o",
+      paramLabel = "KEY=VALUE",
+      description = "A store option. Peers heed memtable.size and durability.")
+  private Map<String, String> options = new LinkedHashMap<>();
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where to put the temporary stores. What is already there is left alone.")
+  private Path directory = Path.of(System.getProperty("java.io.tmpdir"));
+
+  @Option(names = "--json", description = "Print JSON in place of the table.")
+  private boolean json;
+
+  @Mixin private ChildJvm jvm = new ChildJvm();
+  @Mixin private Page page = new Page();
+
+  /** Creates the command, for picocli to fill in. */
+  public BenchCommand() {}
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    CommandLine command = requireNonNull(spec).commandLine();
+    List<Trial> trials;
+    try {
+      trials = trials();
+    } catch (IllegalArgumentException e) {
+      throw Failure.usage(String.valueOf(e.getMessage()));
+    }
+    page.requireWritable();
+    List<Result> results;
+    try (Workspace workspace = Workspace.open()) {
+      results = new TrialRunner(workspace, jvm, directory, command.getErr()).run(trials, repeats);
+    }
+    List<String> order =
+        results.stream().map(result -> result.name().workload()).distinct().toList();
+    results =
+        results.stream()
+            .sorted(Comparator.comparingInt(result -> order.indexOf(result.name().workload())))
+            .toList();
+    List<List<String>> table = papers ? Papers.compare(results) : Result.table(results);
+    command
+        .getOut()
+        .println(
+            json
+                ? new GsonBuilder().setPrettyPrinting().create().toJson(results)
+                : Table.of(table, 2));
+    page.write(command, table, results);
+    return ExitCode.OK;
+  }
+
+  private List<Trial> trials() {
+    int count = operations == null ? records : operations;
+    checkArgument(
+        records > 0 && count > 0 && repeats > 0 && Collections.min(threads) > 0,
+        "--records, --operations, --repeat and --threads must be at least 1.");
+    checkArgument(
+        rate >= 0 && peerCacheMebibytes >= 0, "--rate and --peer-cache must not be negative.");
+    checkArgument(
+        Collections.min(valueSizes) >= Long.BYTES,
+        "--value-sizes must be at least 8, so that reads can be checked.");
+    checkArgument(Set.copyOf(works).size() == works.size(), "--workloads names one twice.");
+    checkArgument(
+        !options.containsKey("log.directory"),
+        "Each trial needs a fresh store, so log.directory cannot be set.");
+    if (papers) {
+      checkArgument(
+          Stream.of(
+                  "--workloads",
+                  "--strategies",
+                  "--storage",
+                  "--peers",
+                  "--value-sizes",
+                  "--threads",
+                  "--rate",
+                  "--cold",
+                  "-o")
+              .noneMatch(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption),
+          "--papers chooses its own workloads, stores and options.");
+      return new Papers(records, count).trials();
+    }
+    List<Trial> trials = new ArrayList<>();
+    for (int valueSize : valueSizes) {
+      for (int threadCount : threads) {
+        String suffix =
+            (valueSizes.size() > 1 ? ", " + valueSize + " B" : "")
+                + (threads.size() > 1
+                    ? ", " + threadCount + (threadCount == 1 ? " thread" : " threads")
+                    : "");
+        long cache = (long) peerCacheMebibytes << 20;
+        stores()
+            .forEach(
+                (label, chosen) ->
+                    trials.add(
+                        new Trial(
+                            label + suffix,
+                            null,
+                            chosen,
+                            works,
+                            records,
+                            valueSize,
+                            count,
+                            threadCount,
+                            rate,
+                            cache,
+                            cold)));
+        peers.forEach(
+            peer ->
+                trials.add(
+                    new Trial(
+                        peer + suffix,
+                        peer,
+                        options,
+                        works,
+                        records,
+                        valueSize,
+                        count,
+                        threadCount,
+                        rate,
+                        cache,
+                        cold)));
+      }
+    }
+    return trials;
+  }
+
+  /** Returns the options of each strategy on each storage, by label. */
+  private Map<String, Map<String, String>> stores() {
+    Map<String, Map<String, String>> stores = new LinkedHashMap<>();
+    for (String strategy :
+        strategies.isEmpty() ? List.of(options.getOrDefault("strategy", "leveled")) : strategies) {
+      Options.Builder chosen = Options.from(options).toBuilder().strategy(strategy);
+      if (storages.isEmpty()) {
+        stores.put(strategy, chosen.build().asMap());
+      }
+      storages.forEach(
+          storage ->
+              stores.put(strategy + " on " + storage, chosen.storage(storage).build().asMap()));
+    }
+    return stores;
+  }
+}

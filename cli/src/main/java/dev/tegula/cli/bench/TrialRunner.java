@@ -1,0 +1,87 @@
+package dev.tegula.cli.bench;
+
+import com.google.gson.Gson;
+import dev.tegula.cli.common.ChildJvm;
+import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.Printable;
+import dev.tegula.cli.common.Workspace;
+import dev.tegula.cli.report.Result;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.ExitCode;
+
+/**
+ * Runs each trial in a new JVM, so that none inherits another's compiled code or heap.
+ *
+ * @param parent where the stores go
+ */
+record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
+  /** Runs all the trials so many times over, and returns the median of each result. */
+  List<Result> run(List<Trial> trials, int repeats) throws IOException, InterruptedException {
+    Map<Result.Name, List<Result>> runs = new LinkedHashMap<>();
+    for (int n = 0; n < repeats * trials.size(); n++) {
+      Trial trial = trials.get(n % trials.size());
+      err.printf(
+          Locale.ROOT,
+          "[%d/%d] %s%n",
+          n + 1,
+          repeats * trials.size(),
+          Printable.message(trial.label()));
+      run(trial)
+          .forEach(
+              result -> runs.computeIfAbsent(result.name(), name -> new ArrayList<>()).add(result));
+    }
+    boolean paced = trials.get(0).rate() > 0;
+    return runs.values().stream()
+        .map(
+            results ->
+                results.stream()
+                    .sorted(
+                        Comparator.comparingDouble(
+                            result ->
+                                paced && !result.micros().isEmpty()
+                                    ? result.micros().get(2)
+                                    : -result.throughput()))
+                    .toList()
+                    .get(results.size() / 2))
+        .toList();
+  }
+
+  private List<Result> run(Trial trial) throws IOException, InterruptedException {
+    workspace.clear();
+    Path scratch = workspace.newFolder(parent);
+    Path results = scratch.resolve("results.json");
+    Path spec = Files.writeString(scratch.resolve("trial.json"), new Gson().toJson(trial));
+    Process child =
+        workspace.start(
+            jvm.command(
+                scratch,
+                List.of(
+                    Driver.class.getName(),
+                    spec.toString(),
+                    workspace.newFolder(parent).toString(),
+                    results.toString())));
+    try (BufferedReader output = child.inputReader()) {
+      output.lines().forEach(line -> err.println("      " + Printable.message(line)));
+    } finally {
+      workspace.checkOpen(); // After Ctrl-C, whatever went wrong here is only its echo.
+    }
+    int exitCode = child.waitFor();
+    if (exitCode == Failure.INTERRUPTED) {
+      throw Failure.interrupted();
+    } else if (exitCode != ExitCode.OK) {
+      String message = "The trial of " + trial.label() + " failed, as shown above.";
+      throw exitCode == ExitCode.USAGE ? Failure.usage(message) : Failure.of(message);
+    }
+    return List.of(new Gson().fromJson(Files.readString(results), Result[].class));
+  }
+}

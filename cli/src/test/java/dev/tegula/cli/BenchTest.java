@@ -1,0 +1,79 @@
+package dev.tegula.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchTest {
+  @TempDir Path folder;
+
+  private Run bench(String arguments, Object... more) {
+    return Run.of(
+        Stream.concat(
+                Stream.of(("bench " + arguments).split(" ")),
+                Stream.concat(Stream.of("--dir", folder), Stream.of(more)))
+            .toArray());
+  }
+
+  @Test
+  void runsEveryWorkloadAndLeavesNothing() {
+    String table = bench("--strategies leveled,lsm-trie --records 2000 --threads 2").output();
+
+    for (String workload :
+        List.of(
+            "fillseq",
+            "fillrandom",
+            "overwrite",
+            "readrandom",
+            "readmissing",
+            "readseq",
+            "seekrandom",
+            "mixed",
+            "deleterandom")) {
+      assertThat(table).containsPattern("(?m)^" + workload + " +leveled +[1-9][\\d,]* ");
+    }
+    assertThat(table)
+        .containsPattern("seekrandom +lsm-trie +not applicable: it keeps no key order")
+        .containsPattern("readseq +lsm-trie +[1-9]");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void theReportIsOneFileInWhichTextStaysText() throws IOException {
+    Path report = folder.resolve("<!--<script>.html");
+    bench("--workloads fillrandom --records 500 --storage emulated-zones --report", report)
+        .output();
+
+    assertThat(Files.readString(report))
+        .contains("\"zoneUtilisation\"", "\\u003c!--\\u003cscript\\u003e.html", "echarts")
+        .doesNotContain("<!--<script>", "<script src", "<link");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--strategies levelled, leveled",
+    "--workloads readall, readseq",
+    "--value-sizes 4, at least 8",
+    "--threads 0, at least 1",
+    "--papers --rate 5, its own",
+    "--report missing/page.html, Cannot write",
+    "--peers rocksdb --workloads fillseq --records 1, benchmarks.jar"
+  })
+  void aMistakeIsExplained(String arguments, String cause) {
+    Run run = bench(arguments);
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err().toLowerCase(Locale.ROOT))
+        .contains(cause.toLowerCase(Locale.ROOT))
+        .doesNotContain("\tat ");
+  }
+}

@@ -62,10 +62,10 @@ public final class Stores {
 
   /** Returns the names of the files that hold a store's separated values. */
   public static List<String> valueFiles(Store store) {
-    return store.engine.values().stream().map(ValueRun::fileName).toList();
+    return store.engine.gauges().values().stream().map(ValueRun::fileName).toList();
   }
 
   public static Tree tree(Store store) {
-    return store.engine.tree();
+    return store.engine.gauges().tree();
   }
 }

@@ -20,7 +20,7 @@ class BenchTest {
     return Run.of(
         Stream.concat(
                 Stream.of(("bench " + arguments).split(" ")),
-                Stream.concat(Stream.of("--dir", folder), Stream.of(more)))
+                Stream.concat(Stream.of(more), Stream.of("--dir", folder)))
             .toArray());
   }
 

@@ -1,9 +1,11 @@
 package dev.tegula.compaction;
 
+import com.google.common.collect.Lists;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Settings;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Tree;
@@ -13,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -183,23 +186,27 @@ final class LsmTrie implements CompactionStrategy {
     samples.answer(sample, waste);
   }
 
+  /**
+   * Goes depth first, since each split pads eight tables, and only merging leaves takes that back.
+   */
   @Override
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
     trie = trie.advance(tree);
-    for (Container container : trie.inner()) {
-      if (container.pile().stream().anyMatch(horizon::covers)) {
-        return push(tree, container);
-      }
-    }
-    Horizon last = lastPass.of(horizon, tree);
+    Predicate<Container> old = container -> container.pile().stream().anyMatch(horizon::covers);
+    Predicate<Container> reached = container -> trie.ancestors(container).stream().noneMatch(old);
+    Optional<Container> deepest =
+        Lists.reverse(trie.inner()).stream().filter(old.and(reached)).findFirst();
+    Predicate<Run> shrinks =
+        deepest.isPresent() ? run -> false : lastPass.of(horizon, tree)::mayShrink;
     return trie.leaves().stream()
+        .filter(leaf -> !leaf.isBusy(tree) && reached.test(leaf))
         .filter(
             leaf ->
-                leaf.pile().stream().anyMatch(last::mayShrink)
+                leaf.pile().stream().anyMatch(shrinks)
                     || Container.overlap(leaf.pile().stream().filter(horizon::covers).toList()) > 1)
-        .filter(leaf -> !leaf.isBusy(tree))
         .findFirst()
-        .map(this::merge);
+        .map(this::merge)
+        .or(() -> deepest.flatMap(container -> push(tree, container)));
   }
 
   @Override
@@ -207,7 +214,9 @@ final class LsmTrie implements CompactionStrategy {
     return leveling.stalls(tree);
   }
 
-  /** What is above a container can all reach it before it is rewritten, if hashes collide. */
+  /**
+   * A container gets its share of what is above it first, and a split in each level adds padding.
+   */
   @Override
   public long largestPlan(Tree tree) {
     trie = trie.advance(tree);
@@ -215,6 +224,6 @@ final class LsmTrie implements CompactionStrategy {
         Stream.concat(trie.inner().stream(), trie.leaves().stream())
             .mapToLong(container -> (long) trie.withInherited(container, Container::bytes))
             .reduce(0, Math::max);
-    return largest + largest / 16 + Container.FAN_OUT * TABLE_PADDING;
+    return largest + largest / 16 + Math.max(1, tree.depth()) * Container.FAN_OUT * TABLE_PADDING;
   }
 }

@@ -229,7 +229,8 @@ class LwcStoreTest {
     try (Store store = Store.open(GOLDEN, options("level0.trigger", "1"))) {
       load(store, 20, 0);
       for (int round = 0; round < 2; round++) {
-        IntStream.range(0, 10).forEach(n -> store.put(key(2L * n), value(2L * n + 1, 100)));
+        IntStream.range(5 * round, 5 * round + 5)
+            .forEach(n -> store.put(key(2L * n), value(2L * n + 1, 100)));
         store.flush();
         store.awaitIdle();
       }

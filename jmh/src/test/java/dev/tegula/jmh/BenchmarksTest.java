@@ -49,6 +49,7 @@ class BenchmarksTest {
         .include("\\.(Memtable|Filter|Merge|Zone)Benchmark\\.")
         .param("size", "100000")
         .param("runs", "3")
+        .param("filter", "blocked")
         .param("transfer", "524288");
 
     assertThat(runBriefly(options))

@@ -143,6 +143,7 @@ public final class BenchCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw Failure.usage(String.valueOf(e.getMessage()));
     }
+    jvm.check();
     page.requireWritable();
     List<Result> results;
     try (Workspace workspace = Workspace.open()) {

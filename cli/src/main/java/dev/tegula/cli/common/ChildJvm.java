@@ -24,15 +24,23 @@ public final class ChildJvm {
   /** Creates the flags, for picocli to fill in. */
   public ChildJvm() {}
 
-  /** Returns the command that runs a main class, with both its outputs in one. */
-  public ProcessBuilder command(Path scratch, List<String> mainAndArguments) {
-    List<String> entries = new ArrayList<>(List.of(System.getProperty("java.class.path")));
-    for (String entry : Splitter.on(File.pathSeparator).omitEmptyStrings().split(classPath)) {
+  private List<String> entries() {
+    return Splitter.on(File.pathSeparator).omitEmptyStrings().splitToList(classPath);
+  }
+
+  /** Refuses a class path that names something missing. */
+  public void check() {
+    for (String entry : entries()) {
       if (!entry.endsWith("*") && !new File(entry).exists()) {
         throw Failure.usage("--classpath names " + entry + ", which does not exist.");
       }
-      entries.add(entry);
     }
+  }
+
+  /** Returns the command that runs a main class, with both its outputs in one. */
+  public ProcessBuilder command(Path scratch, List<String> mainAndArguments) {
+    List<String> entries = new ArrayList<>(List.of(System.getProperty("java.class.path")));
+    entries.addAll(entries());
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Djava.io.tmpdir=" + scratch); // Peers unpack native libraries there.

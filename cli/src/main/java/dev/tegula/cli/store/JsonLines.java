@@ -76,7 +76,7 @@ final class JsonLines {
       batch.put(
           bytes(fields, "key"),
           bytes(fields, "value"),
-          expires == null ? Instant.MAX : Instant.parse(expires.strip()));
+          expires == null ? Instant.MAX : Instant.parse(expires.strip().replace(' ', 'T')));
     } catch (DateTimeParseException e) {
       throw new IllegalArgumentException(
           "\"expires\" must be a time such as 2030-01-01T00:00:00Z.", e);

@@ -105,6 +105,7 @@ public final class YcsbCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    jvm.check();
     page.requireWritable();
     Report report = run(plan());
     requireNonNull(spec)

@@ -10,14 +10,21 @@ import java.util.Arrays;
  * IllegalArgumentException}, which the caller turns into a report of where the damage is.
  */
 public final class Decoder {
-  private final byte[] bytes;
-  private final int end;
+  private byte[] bytes;
+  private int end;
   private int position;
 
   public Decoder(byte[] bytes, int from, int to) {
     this.bytes = bytes;
     this.position = from;
     this.end = to;
+  }
+
+  /** Starts again, on the first bytes of another array. */
+  public void reset(byte[] other, int length) {
+    bytes = other;
+    position = 0;
+    end = length;
   }
 
   public byte[] array() {

@@ -37,6 +37,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     Map<String, String> options =
         new TreeMap<>(Map.of(Keys.STRATEGY.key(), engine.config().get(Keys.STRATEGY)));
     engine
+        .gauges()
         .zones()
         .ifPresent(
             zones -> {

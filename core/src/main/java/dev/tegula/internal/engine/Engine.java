@@ -30,7 +30,6 @@ import dev.tegula.internal.log.SegmentFiles;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Manifest;
 import dev.tegula.internal.manifest.Progress;
-import dev.tegula.internal.manifest.ValueRun;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
@@ -53,15 +52,12 @@ import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
-import dev.tegula.spi.Tree;
-import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -71,14 +67,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Each part guards itself. Locks are taken in this order: closing, commit, catalog or log or
  * background, views.
  */
-public final class Engine implements Gauges, AutoCloseable {
+public final class Engine implements AutoCloseable {
   private final Counters counters = new Counters();
   private final Fuse fuse = new Fuse();
   private final Sequencer sequencer = new Sequencer(fuse);
   private final Snapshots snapshots;
   private final ReentrantLock closing = new ReentrantLock();
   private final Site site;
-  private final @Nullable Zones zones;
+  private final Gauges gauges;
   private final Background background;
   private final Views views;
   private final Reads reads;
@@ -137,9 +133,8 @@ public final class Engine implements Gauges, AutoCloseable {
         new Reads(
             views, snapshots, prefetch, strategy instanceof ReadWatcher ? sampler : null, counters);
 
-    zones = storage.zones().orElse(null);
     storage.zones().ifPresent(counters::include);
-    Space space = new Space(zones, background, catalog, strategy, config);
+    Space space = new Space(storage.zones().orElse(null), background, catalog, strategy, config);
     jobs =
         Jobs.of(
             fuse,
@@ -148,6 +143,8 @@ public final class Engine implements Gauges, AutoCloseable {
             strategy,
             sampler,
             config);
+
+    gauges = new Instruments(jobs.shop(), jobs.reclaimer(), reads, storage.zones());
 
     Stalls stalls = new Stalls(background, counters, config.writeTimeout());
     intake = new Intake(views, log, sequencer, jobs, limits(site), stalls, contents.progress());
@@ -202,7 +199,7 @@ public final class Engine implements Gauges, AutoCloseable {
       engine.recover();
       if (registry != null) {
         engine.meters = new Meters(registry, site.storage().location(), engine.counters);
-        engine.meters.register(engine);
+        engine.meters.register(engine.gauges);
       }
       engine.opened = true;
       engine.background.begin();
@@ -334,54 +331,8 @@ public final class Engine implements Gauges, AutoCloseable {
     }
   }
 
-  @Override
-  public Tree tree() {
-    return catalog.contents().tree();
-  }
-
-  @Override
-  public int memtables() {
-    return views.memtables();
-  }
-
-  @Override
-  public long memtableBytes() {
-    return views.memtableBytes();
-  }
-
-  @Override
-  public List<ValueRun> values() {
-    return catalog.contents().values();
-  }
-
-  @Override
-  public long deadValueBytes() {
-    return jobs.reclaimer().deadBytes();
-  }
-
-  @Override
-  public Optional<Zones> zones() {
-    return Optional.ofNullable(zones);
-  }
-
-  @Override
-  public long usableBytes() {
-    return jobs.shop().space().usable();
-  }
-
-  @Override
-  public int snapshots() {
-    return snapshots.count();
-  }
-
-  @Override
-  public int rangeDeletes() {
-    return catalog.contents().ranges().list().size();
-  }
-
-  @Override
-  public int cursors() {
-    return reads.openScans();
+  public Gauges gauges() {
+    return gauges;
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Direct memory, taken a chunk at a time, handed out by bumping a pointer and freed all at once.
@@ -29,12 +30,15 @@ final class Arena implements AutoCloseable {
   /** A put that takes a chunk waits while it is zeroed, so they are no larger than need be. */
   private static final int USUAL_CHUNK = 256 << 10;
 
+  private static final int BALLAST = 512 << 10;
+
   /** A piece over this size gets a chunk to itself, so that little is wasted at a chunk's end. */
   private static final int LARGE = MAX_CHUNK / 8;
 
   private final List<DirectMemory> owned = new ArrayList<>();
   private volatile ByteBuffer[] chunks = new ByteBuffer[16];
   private final AtomicLong taken = new AtomicLong();
+  private @Nullable DirectMemory ballast;
   private long used;
   private int next;
   private int room;
@@ -66,12 +70,35 @@ final class Arena implements AutoCloseable {
       throw new StoreException("The batch does not fit in a memtable. Split it.");
     }
     ByteBuffer[] grown = number < chunks.length ? chunks : Arrays.copyOf(chunks, 2 * number);
-    DirectMemory memory = new DirectMemory(size);
+    DirectMemory memory = take(size);
     owned.add(memory);
-    taken.addAndGet(size);
     grown[number] = memory.bytes();
     chunks = grown;
     return number << OFFSET_BITS;
+  }
+
+  /**
+   * Flushing needs direct memory too, for the JDK's buffers. So some is given back if it runs out.
+   */
+  private DirectMemory take(int size) {
+    try {
+      if (ballast == null && used > 4 * BALLAST) {
+        ballast = new DirectMemory(BALLAST);
+      }
+      DirectMemory memory = new DirectMemory(size);
+      taken.addAndGet(size);
+      return memory;
+    } catch (StoreException e) {
+      dropBallast();
+      throw e;
+    }
+  }
+
+  private void dropBallast() {
+    if (ballast != null) {
+      ballast.close();
+      ballast = null;
+    }
   }
 
   ByteBuffer chunk(int address) {
@@ -109,6 +136,7 @@ final class Arena implements AutoCloseable {
 
   @Override
   public void close() {
+    dropBallast();
     owned.forEach(DirectMemory::close);
     owned.clear();
   }

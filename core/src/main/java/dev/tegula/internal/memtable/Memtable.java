@@ -3,6 +3,7 @@ package dev.tegula.internal.memtable;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.bytes.Bytes;
+import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.entry.Address;
 import dev.tegula.internal.entry.Batch;
 import dev.tegula.internal.entry.Direction;
@@ -38,6 +39,8 @@ public final class Memtable implements AutoCloseable {
 
   /** Each range delete makes a new set of them all. */
   private static final int MAX_RANGES = 1024;
+
+  private static final byte[] NOTHING = {};
 
   private final long capacity;
   private final long likelySize;
@@ -210,6 +213,7 @@ public final class Memtable implements AutoCloseable {
     /** Heights decide when a memtable is full, so a fixed seed keeps histories repeatable. */
     private final SplittableRandom random = new SplittableRandom(1);
 
+    private final Decoder writes = new Decoder(NOTHING, 0, 0);
     private long sequence;
     private int threshold;
     private long separatedBytes;
@@ -225,7 +229,9 @@ public final class Memtable implements AutoCloseable {
       sequence = firstSequence;
       first = 0;
       ranges.clear();
-      batch.forEach(this);
+      writes.reset(batch.encoded().array(), batch.encoded().size());
+      Batch.forEach(writes, this);
+      writes.reset(NOTHING, 0);
       return first;
     }
 

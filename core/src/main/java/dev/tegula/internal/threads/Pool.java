@@ -1,7 +1,5 @@
 package dev.tegula.internal.threads;
 
-import static java.lang.System.Logger.Level.DEBUG;
-
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -72,7 +70,9 @@ public final class Pool {
       try {
         task.work.run();
       } catch (RuntimeException | Error e) {
-        Diagnostics.log(DEBUG, "A background task failed.", e);
+        // Tasks report their own failures. With a full heap, even logging here would lose the
+        // thread.
+
       }
     }
   }

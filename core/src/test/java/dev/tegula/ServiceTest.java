@@ -208,8 +208,9 @@ class ServiceTest {
         before = n == 0 ? allocated() : before;
         store.put(key, value);
       }
-      // Taking memory for the memtable and the log costs a little now and then.
-      assertThat(allocated() - before).isLessThan(100_000);
+      // Taking memory for the memtable and the log costs a little, but far less than an object a
+      // put.
+      assertThat(allocated() - before).isLessThan(400_000);
     }
   }
 

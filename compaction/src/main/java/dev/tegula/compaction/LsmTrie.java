@@ -224,6 +224,6 @@ final class LsmTrie implements CompactionStrategy {
         Stream.concat(trie.inner().stream(), trie.leaves().stream())
             .mapToLong(container -> (long) trie.withInherited(container, Container::bytes))
             .reduce(0, Math::max);
-    return largest + largest / 16 + Math.max(1, tree.depth()) * Container.FAN_OUT * TABLE_PADDING;
+    return largest + largest / 16 + TABLE_PADDING * Container.FAN_OUT * Math.max(1, tree.depth());
   }
 }

@@ -75,13 +75,29 @@ public final class Committer {
 
   /** Puts a value, or deletes the key if it is null. */
   public void write(byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
-    commit(key, value, expiry, durability, null);
+    try {
+      commit(key, value, expiry, durability, null);
+    } catch (StackOverflowError e) {
+      letGo();
+      throw e;
+    }
   }
 
   /** Commits a batch that is not empty. */
   public void write(Batch batch, Durability durability) {
     refuseReentry();
-    commit(batch, durability, null, stalls.now());
+    try {
+      commit(batch, durability, null, stalls.now());
+    } catch (StackOverflowError e) {
+      letGo();
+      throw e;
+    }
+  }
+
+  /** At the end of the stack, releasing a lock can overflow too. This is some frames further up. */
+  private void letGo() {
+    log.letGo();
+    Locks.release(lock);
   }
 
   /** Makes a bulk load the next write. */

@@ -144,6 +144,11 @@ public final class Log implements AutoCloseable {
     }
   }
 
+  /** Releases the lock if a stack overflow has left this thread holding it. */
+  public void letGo() {
+    Locks.release(lock);
+  }
+
   /** Ends the current segment, and returns the number that the next will have. */
   public long roll() {
     try {

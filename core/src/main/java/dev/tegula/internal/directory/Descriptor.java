@@ -122,6 +122,13 @@ final class Descriptor implements AutoCloseable {
     }
   }
 
+  /** Writes all that remains of a direct buffer, which the JDK need not copy. */
+  void write(long position, ByteBuffer direct) {
+    for (long at = position; direct.hasRemaining(); ) {
+      at += await("write", channel.write(direct, at));
+    }
+  }
+
   private static ByteBuffer piece(byte[] bytes, int offset, int length) {
     return ByteBuffer.wrap(bytes, offset, Math.min(length, MAX_TRANSFER));
   }

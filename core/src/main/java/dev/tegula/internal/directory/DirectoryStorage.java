@@ -114,9 +114,12 @@ public final class DirectoryStorage implements Storage {
   @Override
   public WritableFile create(String name, Placement placement) {
     Descriptor file = Descriptor.create(toChange(name));
-    return placement instanceof Placement.Log
-        ? new MappedAppender(file, mapper)
-        : new Appender(file, 0);
+    if (placement instanceof Placement.Log) {
+      return new MappedAppender(file, mapper);
+    }
+    return placement instanceof Placement.Manifest
+        ? new Appender(file, 0)
+        : new GatheringAppender(file);
   }
 
   @Override

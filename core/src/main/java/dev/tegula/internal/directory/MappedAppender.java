@@ -1,66 +1,49 @@
 package dev.tegula.internal.directory;
 
 import static java.lang.System.Logger.Level.DEBUG;
-import static java.util.Objects.requireNonNull;
 
 import dev.tegula.StoreException;
 import dev.tegula.internal.threads.Diagnostics;
-import dev.tegula.spi.Mapping;
 import dev.tegula.spi.WritableFile;
-import java.io.UncheckedIOException;
-import java.nio.MappedByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Appends small pieces through a mapped window, where they outlive the process at the cost of a
  * copy and no system call.
  *
- * <p>One thread appends while another may sync. The monitor guards replacing the window against
- * forcing it. Every byte stored through the window lies below {@code reserved}: touching a page
- * that a full disk cannot back is a signal, whereas writing zeroes first fails with an exception.
+ * <p>One thread appends while another may sync. Every byte stored through the window lies below
+ * {@code reserved}: touching a page that a full disk cannot back is a signal, whereas writing
+ * zeroes first fails with an exception.
  */
 final class MappedAppender implements WritableFile {
-  /** From this size a plain write is as cheap. It is also the smallest window. */
-  private static final int LARGE = 64 << 10;
-
   private static final int PLAIN_APPENDS_AFTER_SYNC = 32;
   private static final int MIN_STEP = 16 << 10;
 
-  private static final int MAX_WINDOW = 16 << 20;
   private static final byte[] ZEROES = new byte[128 << 10];
 
-  /** On Linux, syncing a file covers its mappings. */
-  private static final boolean FORCE_WINDOW = !System.getProperty("os.name", "").equals("Linux");
-
   private final Descriptor file;
-  private final Mapper mapper;
+  private final Window window;
   private final AtomicInteger plainAppends = new AtomicInteger();
   private long size;
   private long reserved;
-  private @Nullable Mapping window;
-  private long windowStart;
-  private long windowEnd;
 
   MappedAppender(Descriptor file, Mapper mapper) {
     this.file = file;
-    this.mapper = mapper;
+    this.window = new Window(file.path(), mapper);
   }
 
   @Override
   public void append(byte[] bytes, int offset, int length) {
     long end = size + length;
-    if (length < LARGE && end > windowEnd) {
-      moveWindow();
+    boolean small = length < Window.OVERLAP; // From that size a plain write is as cheap.
+    if (small) {
+      window.cover(size, length);
     }
-    boolean small = length < LARGE;
     while (small && end > reserved) {
       reserve();
     }
-    if (small && window != null && !followsSync()) {
-      window.bytes().put((int) (size - windowStart), bytes, offset, length);
-    } else {
-      file.write(size, bytes, offset, length);
+    if (!small || followsSync() || !window.put(size, bytes, offset, length)) {
+      write(size, bytes, offset, length);
       reserved = Math.max(reserved, end);
     }
     size = end;
@@ -81,34 +64,13 @@ final class MappedAppender implements WritableFile {
   private void reserve() {
     int step = (int) Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length));
     int length = step - (int) (reserved % step);
-    file.write(reserved, ZEROES, 0, length);
+    write(reserved, ZEROES, 0, length);
     reserved += length;
   }
 
-  private synchronized void moveWindow() {
-    forceWindow();
-    dropWindow();
-    int length = (int) Math.min(Math.max(size, LARGE), MAX_WINDOW);
-    window = mapper.forWriting(file.path(), size, length).orElse(null);
-    windowStart = size;
-    windowEnd = size + length;
-  }
-
-  private synchronized void forceWindow() {
-    if (FORCE_WINDOW && window != null) {
-      try {
-        ((MappedByteBuffer) window.bytes()).force();
-      } catch (UncheckedIOException e) {
-        throw Failures.of("sync", file.path(), requireNonNull(e.getCause()));
-      }
-    }
-  }
-
-  private synchronized void dropWindow() {
-    if (window != null) {
-      window.close();
-      window = null;
-    }
+  private void write(long position, byte[] bytes, int offset, int length) {
+    window.beforeWriteUpTo(position + length);
+    file.write(position, bytes, offset, length);
   }
 
   @Override
@@ -116,7 +78,7 @@ final class MappedAppender implements WritableFile {
 
   @Override
   public void sync() {
-    forceWindow();
+    window.force();
     file.sync();
     plainAppends.set(PLAIN_APPENDS_AFTER_SYNC);
   }
@@ -124,7 +86,7 @@ final class MappedAppender implements WritableFile {
   @Override
   public void close() {
     try (file) {
-      dropWindow();
+      window.close();
       trim();
     }
   }

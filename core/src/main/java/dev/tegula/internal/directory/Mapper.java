@@ -1,8 +1,11 @@
 package dev.tegula.internal.directory;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.util.concurrent.Futures;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.internal.threads.Workers;
 import dev.tegula.spi.Mapping;
@@ -10,12 +13,10 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -48,41 +49,41 @@ final class Mapper implements AutoCloseable {
   }
 
   Optional<Mapping> forReading(Path path, long position, int length) {
-    return map(path, MapMode.READ_ONLY, position, length, StandardOpenOption.READ);
+    return requireNonNull(
+        Futures.getUnchecked(
+            join(this).submit(() -> map(path, MapMode.READ_ONLY, position, length, READ))));
   }
 
-  /** Maps for writing, which extends the file with a hole if it is shorter. */
-  Optional<Mapping> forWriting(Path path, long position, int length) {
-    return map(
-        path,
-        MapMode.READ_WRITE,
-        position,
-        length,
-        StandardOpenOption.READ,
-        StandardOpenOption.WRITE);
+  /**
+   * Starts to close a mapping, if one is given, and to map for writing, which extends the file with
+   * a hole if it is shorter.
+   */
+  Future<Optional<Mapping>> forWriting(
+      Path path, long position, int length, @Nullable Mapping replaced) {
+    return join(this)
+        .submit(
+            () -> {
+              try (replaced) {
+                return map(path, MapMode.READ_WRITE, position, length, READ, WRITE);
+              }
+            });
   }
 
-  private Optional<Mapping> map(
+  private static Optional<Mapping> map(
       Path path, MapMode mode, long position, int length, OpenOption... options) {
     if (!BUDGET.tryAcquire()) {
       return Optional.empty();
     }
-    try {
-      Callable<Mapping> task =
-          () -> {
-            try (FileChannel channel = FileChannel.open(path, options)) {
-              return Region.map(channel, mode, position, length, BUDGET::release);
-            }
-          };
-      return Optional.ofNullable(Uninterruptibles.getUninterruptibly(join(this).submit(task)));
-    } catch (ExecutionException e) {
+    try (FileChannel channel = FileChannel.open(path, options)) {
+      return Optional.of(Region.map(channel, mode, position, length, BUDGET::release));
+    } catch (Exception | OutOfMemoryError e) {
       BUDGET.release();
       Diagnostics.log(
           WARNING,
           "Could not map "
               + path
               + ", so it is accessed by position. Check vm.max_map_count and ulimit.",
-          e.getCause());
+          e);
       return Optional.empty();
     }
   }

@@ -17,7 +17,15 @@ public final class Paging {
 
   private static final long UNTIMED = Long.MIN_VALUE;
   private static final int TIME_EVERY = 32;
-  private static final long SLOW_NANOS = 50_000;
+
+  /** A read by position that takes longer went to the device. */
+  private static final long SLOW_READ_NANOS = 50_000;
+
+  /**
+   * Mapping pages that are cached can take that long too, but reading around a fault far longer.
+   */
+  private static final long SLOW_FAULT_NANOS = 200_000;
+
   private static final int SLOW_POINTS = 100;
   private static final int COLD_SCORE = 4 * SLOW_POINTS;
   private static final int MAX_SCORE = 10 * SLOW_POINTS;
@@ -44,7 +52,8 @@ public final class Paging {
 
   public void end(long start, long bytes) {
     if (start != UNTIMED) {
-      boolean slow = nanoTime.getAsLong() - start > SLOW_NANOS + 2 * bytes;
+      long limit = (cold ? SLOW_READ_NANOS : SLOW_FAULT_NANOS) + 2 * bytes;
+      boolean slow = nanoTime.getAsLong() - start > limit;
       int next = slow ? Math.min(MAX_SCORE, score + SLOW_POINTS) : Math.max(0, score - 1);
       if (next != score) {
         score = next;

@@ -119,6 +119,16 @@ public final class Committer {
   /** Replaces a value by a function of it, with no other write to the key in between. */
   public byte @Nullable [] update(
       byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+    try {
+      return replace(key, function, durability);
+    } catch (StackOverflowError e) {
+      letGo();
+      throw e;
+    }
+  }
+
+  private byte @Nullable [] replace(
+      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
     for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
       // Taken first: a get may miss a write that goes to a memtable newer than its view.
       long covered = sequencer.visible();

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
+import dev.tegula.internal.bytes.DirectLimit;
 import dev.tegula.internal.text.Values;
 import dev.tegula.internal.threads.Diagnostics;
 import dev.tegula.spi.CompactionStrategy;

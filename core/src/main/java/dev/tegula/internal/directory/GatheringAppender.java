@@ -1,6 +1,7 @@
 package dev.tegula.internal.directory;
 
 import dev.tegula.StoreException;
+import dev.tegula.internal.bytes.DirectLimit;
 import dev.tegula.internal.bytes.DirectMemory;
 import dev.tegula.spi.WritableFile;
 import java.nio.ByteBuffer;
@@ -11,17 +12,19 @@ import org.jspecify.annotations.Nullable;
  * Writes a large file in whole huge pages. Linux then caches and maps it in such pages, so a random
  * read seldom misses the TLB.
  *
- * <p>Gathering takes a buffer, of which the process has a few. A file that is small, or finds none
- * free, is written as it comes. A sync touches nothing but the descriptor, so it may overlap.
+ * <p>Gathering takes a buffer, of which the process has a few. A file that is small, is flushed
+ * early, or finds none free, is written as it comes. A sync touches nothing but the descriptor, so
+ * it may overlap.
  */
 final class GatheringAppender implements WritableFile {
-  static final int HUGE_PAGE = 2 << 20;
+  private static final int HUGE_PAGE = 2 << 20;
 
-  private static final Semaphore BUFFERS = new Semaphore(4);
+  private static final Semaphore BUFFERS =
+      new Semaphore((int) Math.min(4, DirectLimit.BYTES / (32 * HUGE_PAGE)));
 
   private final Descriptor file;
   private @Nullable DirectMemory buffer;
-  private boolean asked;
+  private boolean decided;
   private long written;
 
   GatheringAppender(Descriptor file) {
@@ -30,8 +33,8 @@ final class GatheringAppender implements WritableFile {
 
   @Override
   public void append(byte[] bytes, int offset, int length) {
-    if (!asked && written + length > HUGE_PAGE) {
-      asked = true;
+    if (!decided && written + length > HUGE_PAGE) {
+      decided = true;
       buffer = borrow();
     }
     if (buffer == null) {
@@ -68,6 +71,7 @@ final class GatheringAppender implements WritableFile {
 
   @Override
   public void flush() {
+    decided = true;
     if (buffer != null) {
       ByteBuffer page = buffer.bytes();
       file.write(written, page.slice(0, page.position()));

@@ -1,5 +1,6 @@
 package dev.tegula.internal.entry;
 
+import dev.tegula.internal.threads.Spares;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,9 @@ public final class Lookup {
   /** Whatever a table's reader keeps for the next. */
   public @Nullable Object scratch;
 
+  /** Whether it refers to so much heap that it should not be kept for reuse. */
+  public boolean bulky;
+
   public int filterNegatives;
   public int filterPositives;
   public int filterFalsePositives;
@@ -66,7 +70,13 @@ public final class Lookup {
       found.sequence = version;
       found.kind = kind;
       found.setValue(values, offset, length);
+      note(values);
     }
+  }
+
+  /** Notes a buffer that the lookup, or its scratch, now refers to. */
+  public void note(ByteBuffer held) {
+    bulky |= !held.isDirect() && held.capacity() > Spares.MAX_BYTES;
   }
 
   /** Makes what was found a deletion, if one of the ranges that it may see hides that. */

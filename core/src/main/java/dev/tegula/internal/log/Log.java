@@ -192,7 +192,8 @@ public final class Log implements AutoCloseable {
     long target = synced;
     for (Segment segment : segments) {
       if (target < sequence && segment.synced < segment.written) {
-        target = segment.lastSequence;
+        // The number of a frame whose append failed will be used again.
+        target = Math.min(segment.lastSequence, appended);
         due.add(new Due(segment, segment.written));
         newNames |= segment.synced == 0;
       }

@@ -96,6 +96,10 @@ final class Block {
     }
   }
 
+  ByteBuffer bytes() {
+    return bytes;
+  }
+
   int count() {
     return count;
   }

@@ -88,6 +88,7 @@ public final class SortedReader implements RunReader {
     }
     int number = index.blockOf(lookup.key);
     load(number, block, Access.POINT);
+    lookup.note(block.bytes());
     int i = block.lowerBound(lookup.key);
     if (i == block.count() || !block.holds(i, lookup.key)) {
       return false;
@@ -98,6 +99,7 @@ public final class SortedReader implements RunReader {
       }
       if (++i == block.count()) {
         load(++number, block, Access.POINT);
+        lookup.note(block.bytes());
         i = 0;
       }
     }

@@ -127,7 +127,7 @@ public final class Reads {
   }
 
   private void recycle(Lookup lookup) {
-    if (lookup.found.valueLength <= Spares.MAX_BYTES) {
+    if (!lookup.bulky) {
       lookups.giveBack(lookup);
     }
   }

@@ -1,19 +1,20 @@
-package dev.tegula.internal.config;
+package dev.tegula.internal.bytes;
 
 import dev.tegula.internal.text.Values;
 import java.lang.management.ManagementFactory;
 
-/** Keeps the default memtables within what this JVM allows, so that a small one needs no flags. */
-final class DirectLimit {
+/** The direct memory that this JVM allows, so that a small one needs no flags. */
+public final class DirectLimit {
   private static final String FLAG = "-XX:MaxDirectMemorySize=";
   private static final long MIN_SIZE = 1 << 20;
-  private static final long LIMIT = limit();
+
+  public static final long BYTES = limit();
 
   private DirectLimit() {}
 
   /** Returns the size, or less if that many memtables would take over half of the direct memory. */
-  static long fit(long size, int count) {
-    return Math.min(size, Math.max(MIN_SIZE, Long.highestOneBit(LIMIT / 2 / count)));
+  public static long fit(long size, int count) {
+    return Math.min(size, Math.max(MIN_SIZE, Long.highestOneBit(BYTES / 2 / count)));
   }
 
   /** Without the flag, the limit is that of the heap. */

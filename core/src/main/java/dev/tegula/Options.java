@@ -165,7 +165,7 @@ public final class Options {
     }
 
     /** Keeps values of this size and more out of the tree, so that they are written once. */
-    public Builder valuesThreshold(int bytes) {
+    public Builder valuesThreshold(long bytes) {
       return set(Keys.VALUES_THRESHOLD, bytes);
     }
 

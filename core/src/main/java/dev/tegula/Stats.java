@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 public final class Stats {
   /** A kind of call to a store or its snapshots. Later releases may add more. */
   public enum Operation {
-    /** Reading one key. */
+    /** Reading one key, or several with {@code getAll}. */
     GET,
     /** Setting one key. */
     PUT,
@@ -28,7 +28,7 @@ public final class Stats {
     DELETE,
     /** Replacing a value by a function of it. */
     UPDATE,
-    /** Applying a batch. */
+    /** Applying a batch, or deleting a range. */
     WRITE,
     /** Opening a cursor. */
     SCAN

@@ -60,4 +60,11 @@ class OptionsTest {
       assertThat(store.options()).isEqualTo(inEffect);
     }
   }
+
+  @Test
+  void theLongestTimeoutCanBeReadBack() {
+    Options options = Options.from(Map.of("write.timeout", "999999999s"));
+
+    assertThat(Options.from(options.asMap())).isEqualTo(options);
+  }
 }

@@ -64,6 +64,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "1:The work failed.",
       "2:A bad argument or input file.",
       "3:The store is damaged.",
+      "4:The key has no value.",
       "130:Interrupted."
     })
 public final class Tegula {

@@ -30,7 +30,7 @@ class StoreCommandsTest {
     assertThat(Run.of("get", store, "--", "-k").out()).isEqualTo("\n");
     assertThat(Run.of("get", store, "--hex", "00FF").out()).isEqualTo("c3a9\n");
     assertThat(Run.of("delete", store, key).exitCode()).isZero();
-    assertThat(Run.of("get", store, key).exitCode()).isOne();
+    assertThat(Run.of("get", store, key).exitCode()).isEqualTo(4);
   }
 
   @Test

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /**
  * GearDB's policy. A level over its limit is pulled down by the oldest zone of the next, all of
@@ -188,7 +187,7 @@ final class Gear implements CompactionStrategy {
     if (!isFree(tree, 0, Tree.MAX_DEPTH)) {
       return Optional.empty();
     }
-    int bottom = Math.max(1, tree.depth() - 1);
+    int bottom = tree.bottom();
     Predicate<Node> old = node -> node.runs().stream().anyMatch(horizon::covers);
     for (int level = 0; level < bottom; level++) {
       if (tree.level(level).nodes().stream().anyMatch(old)) {
@@ -233,7 +232,7 @@ final class Gear implements CompactionStrategy {
 
   @Override
   public long largestPlan(Tree tree) {
-    long all = IntStream.range(0, tree.depth()).mapToLong(level -> tree.level(level).bytes()).sum();
+    long all = tree.bytes();
     return Math.max(Math.min(all, budget(tree)), tree.level(0).bytes() + tree.level(1).bytes());
   }
 }

@@ -3,7 +3,6 @@ package dev.tegula.compaction;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +16,7 @@ final class LastPass {
   /** Returns the horizon as of the first call for it, by when all else should have been merged. */
   Horizon of(Horizon horizon, Tree tree) {
     if (last == null || !horizon.equals(asked)) {
-      long newest =
-          IntStream.range(0, tree.depth())
-              .mapToObj(tree::level)
-              .flatMap(level -> level.runs().stream())
-              .mapToLong(Run::id)
-              .reduce(0, Math::max);
+      long newest = tree.runs().mapToLong(Run::id).reduce(0, Math::max);
       asked = horizon;
       last = horizon.before(newest + 1);
     }

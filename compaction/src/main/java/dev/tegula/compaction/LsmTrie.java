@@ -59,7 +59,7 @@ final class LsmTrie implements CompactionStrategy {
     maxHeight = settings.get(LsmTrieProvider.HEIGHT);
     garbageLimit = settings.get(LsmTrieProvider.GARBAGE) / 100.0;
     filterMemory =
-        LsmTrieProvider.isBucketed(settings)
+        LsmTrieProvider.isHashed(settings)
             ? settings.get(LsmTrieProvider.FILTER_MEMORY)
             : Long.MAX_VALUE;
     samples = new Samples(garbageLimit);

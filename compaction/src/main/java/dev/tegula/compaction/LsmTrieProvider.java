@@ -21,7 +21,7 @@ public final class LsmTrieProvider implements StrategyProvider {
   /** For {@code ServiceLoader}. */
   public LsmTrieProvider() {}
 
-  static boolean isBucketed(Settings settings) {
+  static boolean isHashed(Settings settings) {
     return settings.get(TABLES).equals("hashed") && settings.get(Shape.COMPRESSION).equals("none");
   }
 
@@ -42,7 +42,7 @@ public final class LsmTrieProvider implements StrategyProvider {
 
   @Override
   public TableFormat format(Settings settings) {
-    return isBucketed(settings) ? TableFormat.BUCKETED : TableFormat.SORTED;
+    return isHashed(settings) ? TableFormat.HASHED : TableFormat.SORTED;
   }
 
   @Override

@@ -52,10 +52,6 @@ final class Lwc implements CompactionStrategy {
     return bands;
   }
 
-  private static int last(Tree tree) {
-    return Math.max(1, tree.depth() - 1);
-  }
-
   @Override
   public Optional<Plan> next(Tree tree) {
     settle(tree);
@@ -79,7 +75,7 @@ final class Lwc implements CompactionStrategy {
 
   private Optional<Plan> relieve(Tree tree, int level) {
     List<DTable> tables = tiling.of(tree, level);
-    if (level == last(tree)
+    if (level == tree.bottom()
         && tables.stream().mapToDouble(table -> table.bytes() * (1 - garbage.share(table))).sum()
             < LAST_LEVEL_SLACK * leveling.limit(level)) {
       return Optional.empty();
@@ -107,7 +103,7 @@ final class Lwc implements CompactionStrategy {
     long piece = victim.bytes() / children.size();
     for (DTable child : children) {
       if (!child.isBusy(tree) && !bands(tree).hasRoom(child, piece)) {
-        Optional<Plan> first = below == last(tree) ? merge(tree, child) : push(tree, child);
+        Optional<Plan> first = below == tree.bottom() ? merge(tree, child) : push(tree, child);
         if (first.isPresent()) {
           return first;
         }
@@ -155,7 +151,7 @@ final class Lwc implements CompactionStrategy {
 
   /** Merges what is dead or scattered in the last level. */
   private Optional<Plan> tidy(Tree tree) {
-    List<DTable> tables = tiling.of(tree, last(tree));
+    List<DTable> tables = tiling.of(tree, tree.bottom());
     List<DTable> crowd = bands(tree).crowd(tree, tables);
     return tables.stream()
         .filter(table -> !table.isBusy(tree) && garbage.share(table) >= GARBAGE_LIMIT)
@@ -170,7 +166,7 @@ final class Lwc implements CompactionStrategy {
     if (tree.level(0).runs().stream().anyMatch(horizon::covers)) {
       return pushLevel0(tree);
     }
-    for (int level = 1; level < last(tree); level++) {
+    for (int level = 1; level < tree.bottom(); level++) {
       for (DTable table : tiling.of(tree, level)) {
         if (table.segments().stream().anyMatch(horizon::covers)) {
           return push(tree, table);
@@ -178,7 +174,7 @@ final class Lwc implements CompactionStrategy {
       }
     }
     Horizon last = lastPass.of(horizon, tree);
-    return tiling.of(tree, last(tree)).stream()
+    return tiling.of(tree, tree.bottom()).stream()
         .filter(
             table ->
                 table.segments().stream().anyMatch(last::mayShrink)

@@ -68,21 +68,16 @@ final class SmrDb implements CompactionStrategy {
     return tallest;
   }
 
-  /** That is level 1, unless another strategy has left a deeper tree. */
-  private static int last(Tree tree) {
-    return Math.max(1, tree.depth() - 1);
-  }
-
   private static Level bottom(Tree tree) {
-    return tree.level(last(tree));
+    return tree.level(tree.bottom());
   }
 
   /** Lays any level that was left in between on the last, from the deepest up. */
   private static Optional<Plan> flatten(Tree tree) {
-    for (int level = last(tree) - 1; level > 0; level--) {
+    for (int level = tree.bottom() - 1; level > 0; level--) {
       List<Run> runs = tree.level(level).runs();
       if (!runs.isEmpty()) {
-        return Optional.of(new Plan.Move(runs, last(tree)));
+        return Optional.of(new Plan.Move(runs, tree.bottom()));
       }
     }
     return Optional.empty();
@@ -90,7 +85,7 @@ final class SmrDb implements CompactionStrategy {
 
   /** Merges the runs, if there are any. The engine ends each table with its zone. */
   private static Optional<Plan> step(Tree tree, List<Run> runs) {
-    Plan.Output output = new Plan.Output(Key.FIRST, last(tree), Long.MAX_VALUE);
+    Plan.Output output = new Plan.Output(Key.FIRST, tree.bottom(), Long.MAX_VALUE);
     return flatten(tree)
         .or(() -> Optional.of(new Plan.Merge(runs, List.of(output))))
         .filter(plan -> !plan.inputs().isEmpty() && plan.inputs().stream().noneMatch(tree::isBusy));

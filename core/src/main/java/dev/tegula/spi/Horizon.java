@@ -13,18 +13,11 @@ public final class Horizon {
   private final Predicate<Run> decayed;
 
   /**
-   * Creates the horizon of a purge of all keys.
+   * Creates a horizon, as the engine does.
    *
    * @param sequence the last write made before it
    * @param firstRun the lowest id that a run written after it can have
-   */
-  public Horizon(long sequence, long firstRun) {
-    this(sequence, firstRun, run -> true, run -> false);
-  }
-
-  /**
-   * Creates a horizon that concerns only some runs.
-   *
+   * @param concerned whether the purge is about a run
    * @param decayed whether expiry or a range delete may have ended anything in a run
    */
   public Horizon(long sequence, long firstRun, Predicate<Run> concerned, Predicate<Run> decayed) {

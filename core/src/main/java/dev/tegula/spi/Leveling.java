@@ -120,7 +120,7 @@ public final class Leveling {
 
   /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
-    int bottom = Math.max(1, tree.depth() - 1);
+    int bottom = tree.bottom();
     for (int level = 0; level < bottom; level++) {
       List<Node> due = nodes(tree, level, node -> node.runs().stream().anyMatch(horizon::covers));
       if (!due.isEmpty()) {

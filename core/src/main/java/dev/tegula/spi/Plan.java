@@ -39,7 +39,7 @@ public sealed interface Plan {
   }
 
   /**
-   * Copies the filters of a pile of {@linkplain TableFormat#BUCKETED bucketed} runs to one summary,
+   * Copies the filters of a pile of {@linkplain TableFormat#HASHED hashed} runs to one summary,
    * which then answers for all of them with a single read. They must be of one level.
    */
   record Summarize(List<Run> inputs) implements Plan {

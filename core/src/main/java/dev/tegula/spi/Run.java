@@ -27,26 +27,13 @@ public record Run(
     long oldestSequence,
     long newestSequence,
     Notes notes) {
-  /**
-   * What the engine keeps for its own upkeep. Few strategies need any of it.
-   *
-   * @param summary the id of the {@linkplain Plan.Summarize summary} that covers the run, or zero
-   * @param growing whether its file may be appended to
-   * @param swept the sequence number up to which range deletes have been applied to it
-   * @param firstExpiry when its first entry expires, in milliseconds since the epoch
-   * @param largestInline the size of its largest value, or -1
-   * @param smallestSeparated the size of the smallest value of which it has only the address
-   */
-  public record Notes(
-      long summary,
-      boolean growing,
-      long swept,
-      long firstExpiry,
-      int largestInline,
-      int smallestSeparated) {
-    /** The notes of a run that needs no upkeep. */
-    public static final Notes NONE = new Notes(0, false, 0, Long.MAX_VALUE, -1, Integer.MAX_VALUE);
+  /** What the engine keeps for its own upkeep. A strategy only passes it on. */
+  public interface Notes {
+    /** Returns the id of the {@linkplain Plan.Summarize summary} that covers the run, or zero. */
+    long summary();
   }
+
+  private static final Notes NO_NOTES = () -> 0;
 
   /** Creates a run that starts a file. */
   public Run(
@@ -69,14 +56,23 @@ public record Run(
         tombstones,
         oldestSequence,
         newestSequence,
-        Notes.NONE);
+        NO_NOTES);
   }
 
   /** Returns this run as one that was appended to a file. */
   public Run at(long hostFile, long start) {
+    return copy(hostFile, start, notes);
+  }
+
+  /** Returns this run with other notes. */
+  public Run with(Notes other) {
+    return copy(file, offset, other);
+  }
+
+  private Run copy(long inFile, long start, Notes other) {
     return new Run(
         id,
-        hostFile,
+        inFile,
         start,
         bytes,
         span,
@@ -85,40 +81,11 @@ public record Run(
         tombstones,
         oldestSequence,
         newestSequence,
-        notes);
+        other);
   }
 
   /** Returns the id of the summary that covers it, or zero. */
   public long summary() {
-    return notes.summary;
-  }
-
-  /** Returns this run as one that a summary covers. */
-  public Run summarizedIn(long cover) {
-    Notes covered =
-        new Notes(
-            cover,
-            notes.growing,
-            notes.swept,
-            notes.firstExpiry,
-            notes.largestInline,
-            notes.smallestSeparated);
-    return new Run(
-        id,
-        file,
-        offset,
-        bytes,
-        span,
-        keys,
-        entries,
-        tombstones,
-        oldestSequence,
-        newestSequence,
-        covered);
-  }
-
-  /** Returns the sequence number up to which no range delete hides anything in it. */
-  public long sweptUpTo() {
-    return Math.max(oldestSequence, notes.swept);
+    return notes.summary();
   }
 }

@@ -55,7 +55,7 @@ public final class Setting<T> {
     return key;
   }
 
-  /** Returns the value that applies when none is given or stored. */
+  /** Returns the value that applies when none is given, stored or preferred by the strategy. */
   public T defaultValue() {
     return defaultValue;
   }

@@ -8,5 +8,5 @@ public enum TableFormat {
    * Buckets that need no index. Only for a strategy that {@linkplain StrategyProvider#hashesKeys
    * hashes keys}.
    */
-  BUCKETED
+  HASHED
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +89,21 @@ public final class Tree {
   /** Returns the number of levels down to the deepest that holds a run. */
   public int depth() {
     return levels.size();
+  }
+
+  /** Returns the level where a full compaction ends: the deepest that holds a run, or level 1. */
+  public int bottom() {
+    return Math.max(1, depth() - 1);
+  }
+
+  /** Returns every run, from level 0 down. */
+  public Stream<Run> runs() {
+    return levels.stream().flatMap(level -> level.runs().stream());
+  }
+
+  /** Returns the size of all the runs. */
+  public long bytes() {
+    return levels.stream().mapToLong(Level::bytes).sum();
   }
 
   /** Returns a level. Those from {@link #depth} on are empty. */

@@ -8,6 +8,7 @@ import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.run.RunOutput;
@@ -73,7 +74,7 @@ public final class TableTarget {
       String name = clustered ? FileNames.cluster(2) : FileNames.table(1);
       Map<String, byte[]> files = HASHED_DISK.files();
       files.put(name, harm(input, name, files.get(name), clustered ? RunOutput.PAGE : 0));
-      read(input, files, clustered ? HASHED.summarizedIn(2) : HASHED, BY_HASH);
+      read(input, files, clustered ? RunNotes.summarized(HASHED, 2) : HASHED, BY_HASH);
     }
   }
 

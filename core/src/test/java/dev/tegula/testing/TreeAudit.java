@@ -7,6 +7,7 @@ import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
@@ -70,7 +71,7 @@ final class TreeAudit {
           throw new AssertionError("Run " + run.id() + " is out of order at " + key + ".");
         }
         keys.merge(key, new Sequences(entry.sequence, entry.sequence), Sequences::and);
-        if (entry.expiry() < run.notes().firstExpiry()) {
+        if (entry.expiry() < RunNotes.of(run).firstExpiry()) {
           throw new AssertionError("Run " + run.id() + " expires sooner than it says.");
         }
         tombstones += entry.kind == Kind.DELETE ? 1 : 0;
@@ -91,7 +92,7 @@ final class TreeAudit {
                 tombstones,
                 all.oldest,
                 all.newest,
-                run.notes()));
+                RunNotes.of(run)));
     return keys;
   }
 }

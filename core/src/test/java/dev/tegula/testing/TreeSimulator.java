@@ -8,6 +8,7 @@ import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.config.Config;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.spi.CompactionStrategy;
@@ -134,7 +135,7 @@ public final class TreeSimulator {
 
   /** Compacts fully, and fails unless just the live keys are left. */
   public void purge() {
-    Horizon horizon = new Horizon(sequence, nextRun);
+    Horizon horizon = new Horizon(sequence, nextRun, run -> true, run -> false);
     drive(tree -> strategy.purge(tree, horizon), () -> true);
     assertThat(entries()).as("entries after a full compaction").isEqualTo(live.size());
   }
@@ -218,7 +219,7 @@ public final class TreeSimulator {
       commit(
           checked.inputIds(),
           checked.inputs().stream()
-              .map(input -> new Edit.Placed(input.level(), input.run().summarizedIn(id)))
+              .map(input -> new Edit.Placed(input.level(), RunNotes.summarized(input.run(), id)))
               .toList());
       return;
     }

@@ -11,6 +11,7 @@ import dev.tegula.cli.common.Workspace;
 import dev.tegula.cli.report.Page;
 import dev.tegula.cli.report.Result;
 import dev.tegula.cli.report.Table;
+import dev.tegula.spi.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ public final class BenchCommand implements Callable<Integer> {
   private List<Work> works = List.of(Work.values());
 
   @Option(
-      names = "--strategies",
+      names = {"--strategies", "--strategy"},
       split = ",",
       paramLabel = "NAME",
       description = "Default: leveled.")
@@ -66,8 +67,12 @@ public final class BenchCommand implements Callable<Integer> {
       description = "disk, or with --classpath: rocksdb, rocksdb-blobs, leveldb.")
   private List<String> peers = List.of();
 
-  @Option(names = "--value-sizes", split = ",", paramLabel = "BYTES", description = "Default: 100.")
-  private List<Integer> valueSizes = List.of(100);
+  @Option(
+      names = "--value-sizes",
+      split = ",",
+      paramLabel = "SIZE",
+      description = "As in 100,4K. Default: 100.")
+  private List<String> valueSizes = List.of("100");
 
   @Option(names = "--threads", split = ",", paramLabel = "N", description = "Default: 1.")
   private List<Integer> threads = List.of(1);
@@ -99,9 +104,9 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Option(
       names = "--peer-cache",
-      paramLabel = "MIB",
+      paramLabel = "SIZE",
       description = "Limit peers' caches, and warm none. Default: they hold all the data.")
-  private int peerCacheMebibytes;
+  private String peerCache = "0";
 
   @Option(
       names = "--cold",
@@ -171,10 +176,12 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         records > 0 && count > 0 && repeats > 0 && Collections.min(threads) > 0,
         "--records, --operations, --repeat and --threads must be at least 1.");
+    checkArgument(rate >= 0, "--rate must not be negative.");
+    long cache = size("--peer-cache", peerCache, Long.MAX_VALUE);
+    List<Integer> sizes =
+        valueSizes.stream().map(text -> (int) size("--value-sizes", text, 256 << 20)).toList();
     checkArgument(
-        rate >= 0 && peerCacheMebibytes >= 0, "--rate and --peer-cache must not be negative.");
-    checkArgument(
-        Collections.min(valueSizes) >= Long.BYTES,
+        Collections.min(sizes) >= Long.BYTES,
         "--value-sizes must be at least 8, so that reads can be checked.");
     checkArgument(Set.copyOf(works).size() == works.size(), "--workloads names one twice.");
     checkArgument(
@@ -197,48 +204,44 @@ public final class BenchCommand implements Callable<Integer> {
       return new Papers(records, count).trials();
     }
     List<Trial> trials = new ArrayList<>();
-    for (int valueSize : valueSizes) {
+    for (int valueSize : sizes) {
       for (int threadCount : threads) {
         String suffix =
             (valueSizes.size() > 1 ? ", " + valueSize + " B" : "")
                 + (threads.size() > 1
                     ? ", " + threadCount + (threadCount == 1 ? " thread" : " threads")
                     : "");
-        long cache = (long) peerCacheMebibytes << 20;
-        stores()
-            .forEach(
-                (label, chosen) ->
-                    trials.add(
-                        new Trial(
-                            label + suffix,
-                            null,
-                            chosen,
-                            works,
-                            records,
-                            valueSize,
-                            count,
-                            threadCount,
-                            rate,
-                            cache,
-                            cold)));
-        peers.forEach(
-            peer ->
-                trials.add(
-                    new Trial(
-                        peer + suffix,
-                        peer,
-                        options,
-                        works,
-                        records,
-                        valueSize,
-                        count,
-                        threadCount,
-                        rate,
-                        cache,
-                        cold)));
+        for (Contender each : contenders()) {
+          trials.add(
+              new Trial(
+                  each.label + suffix,
+                  each.peer,
+                  each.options,
+                  works,
+                  records,
+                  valueSize,
+                  count,
+                  threadCount,
+                  rate,
+                  cache,
+                  cold));
+        }
       }
     }
     return trials;
+  }
+
+  private static long size(String flag, String text, long max) {
+    return Setting.size(flag, 0, 0, max).parse(text);
+  }
+
+  private record Contender(String label, @Nullable String peer, Map<String, String> options) {}
+
+  private List<Contender> contenders() {
+    List<Contender> all = new ArrayList<>();
+    stores().forEach((label, chosen) -> all.add(new Contender(label, null, chosen)));
+    peers.forEach(peer -> all.add(new Contender(peer, peer, options)));
+    return all;
   }
 
   /** Returns the options of each strategy on each storage, by label. */

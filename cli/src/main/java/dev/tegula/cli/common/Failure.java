@@ -15,6 +15,9 @@ public final class Failure extends RuntimeException {
   /** The exit code for a store that is damaged. */
   public static final int DAMAGED = 3;
 
+  /** The exit code for a key that has no value. */
+  private static final int ABSENT = 4;
+
   private static final long serialVersionUID = 1;
 
   private final int exitCode;
@@ -32,6 +35,11 @@ public final class Failure extends RuntimeException {
   /** Returns the report of damage. */
   public static Failure damage(String message) {
     return new Failure(DAMAGED, message);
+  }
+
+  /** Returns the answer that a key has no value. */
+  public static Failure absence() {
+    return new Failure(ABSENT, "The key has no value.");
   }
 
   /** Returns the refusal of an argument. */

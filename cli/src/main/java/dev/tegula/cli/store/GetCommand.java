@@ -26,7 +26,7 @@ public final class GetCommand extends KeyCommand {
       value = store.get(key);
     }
     if (value == null) {
-      throw Failure.of("The key has no value.");
+      throw Failure.absence();
     }
     // Straight to the stream, since a value need not be text in any encoding.
     System.out.writeBytes(

@@ -2,6 +2,7 @@ package dev.tegula.internal.background;
 
 import dev.tegula.internal.compaction.Rewrite;
 import dev.tegula.internal.entry.RangeDelete;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.manifest.Edit;
 import dev.tegula.internal.manifest.Progress;
 import dev.tegula.internal.manifest.ValueRun;
@@ -74,7 +75,7 @@ final class Change implements AutoCloseable {
       tableFiles.summarize(id, level, runs, counter);
       goneRuns.addAll(runs);
       for (Run run : runs) {
-        Table table = tableFiles.claim(run.summarizedIn(id));
+        Table table = tableFiles.claim(RunNotes.summarized(run, id));
         tables.add(new Rewrite.Product(level, table, () -> tableFiles.discard(table)));
       }
     } finally {

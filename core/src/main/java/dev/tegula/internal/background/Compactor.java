@@ -3,6 +3,7 @@ package dev.tegula.internal.background;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.config.Config;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.table.Summaries;
 import dev.tegula.internal.view.ReadSampler;
@@ -213,7 +214,7 @@ public final class Compactor {
         shop.catalog().nextRun(),
         run -> span == null || span.overlaps(run.span()),
         run ->
-            run.notes().firstExpiry() <= visibility.now()
+            RunNotes.of(run).firstExpiry() <= visibility.now()
                 || visibility.ranges().affect(run, hashed, purge.sequence));
   }
 

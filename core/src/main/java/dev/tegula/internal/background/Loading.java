@@ -56,7 +56,7 @@ public final class Loading implements AutoCloseable {
    */
   public void write(Iterator<Map.Entry<byte[], byte[]>> entries) {
     if (!order.isHashed()) {
-      write(new Source(entries), Math.max(1, shop.catalog().contents().tree().depth() - 1));
+      write(new Source(entries), shop.catalog().contents().tree().bottom());
     }
     Batch batch = new Batch();
     while (entries.hasNext()) {
@@ -107,7 +107,7 @@ public final class Loading implements AutoCloseable {
    * memtable, and each goes as deep as it can, down to a level that suits the load's size.
    */
   public void commit(Progress progress, Unflushed empty) {
-    int wanted = Math.max(1, shop.catalog().contents().tree().depth() - 1);
+    int wanted = shop.catalog().contents().tree().bottom();
     while (leveling.limit(wanted) < change.bytes()) {
       wanted++;
     }

@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,8 +154,7 @@ public final class Reclaimer {
    */
   private double suspectBytes(Moment now, List<ValueRun> runs) {
     Tree tree = shop.catalog().contents().tree();
-    long treeBytes =
-        IntStream.range(0, tree.depth()).mapToLong(level -> tree.level(level).bytes()).sum();
+    long treeBytes = tree.bytes();
     long fresh =
         runs.stream()
             .filter(run -> run.firstSequence() > surveyed.flushed && !run.isTicketed())

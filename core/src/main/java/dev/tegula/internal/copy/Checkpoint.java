@@ -3,7 +3,8 @@ package dev.tegula.internal.copy;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.engine.Site;
+import dev.tegula.internal.engine.Sites;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.manifest.Contents;
 import dev.tegula.internal.manifest.Edit;
@@ -44,17 +45,17 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
               options.put(Zones.SIZE.key(), Long.toString(zones.zoneBytes()));
               options.put(Zones.COUNT.key(), Integer.toString(zones.list().size()));
             });
-    StorageProvider provider = Site.providerFor(path, options);
+    StorageProvider provider = Sites.providerFor(path, options);
     try (Storage target = provider.open(path, Config.resolve(options, Map.of(), path.toString()))) {
       new Checkpoint(engine, target, provider.name()).write();
     }
   }
 
   public void write() {
-    Site.requireEmpty(target, target.list(), "room for a checkpoint");
+    Sites.requireEmpty(target, target.list(), "room for a checkpoint");
     long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
     target.lock();
-    Site.requireEmpty(target, target.list(), "room for a checkpoint");
+    Sites.requireEmpty(target, target.list(), "room for a checkpoint");
     try {
       engine.shop().views().pinning(view -> copy(view.stored().contents(), flushed));
     } catch (RuntimeException | Error e) {
@@ -106,7 +107,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     Set<String> clusters = new HashSet<>(source.list());
     for (Edit.Placed placed : lastOfFile.values()) {
       Run run = placed.run();
-      boolean growing = run.notes().growing();
+      boolean growing = RunNotes.of(run).growing();
       copy(
           source,
           FileNames.table(run.file()),

@@ -10,6 +10,7 @@ import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Host;
 import dev.tegula.internal.engine.Site;
+import dev.tegula.internal.engine.Sites;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.RangeDeletes;
 import dev.tegula.internal.format.FileNames;
@@ -43,7 +44,7 @@ public record Salvage(long keys, List<String> losses) {
       }
       storage.lock();
       try (Remains remains = new Remains(storage);
-          Storage logs = Site.logsOf(storage, remains.options());
+          Storage logs = Sites.logsOf(storage, remains.options());
           Filling filling =
               new Filling(
                   open(target, Filling.optionsFor(remains.options(), given), Site.Purpose.FILL));

@@ -8,6 +8,7 @@ import dev.tegula.internal.entry.Direction;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
@@ -40,7 +41,7 @@ public record Verification(Engine engine, View view, Visibility visibility) {
     Catalog catalog = engine.shop().catalog();
     catalog.checkManifest();
     for (Edit.Placed placed : view.stored().contents().runs()) {
-      try (Table table = catalog.tableFiles.table(placed.run().summarizedIn(0))) {
+      try (Table table = catalog.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
         check(table);
       }
     }

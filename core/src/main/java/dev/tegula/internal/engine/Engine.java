@@ -178,14 +178,14 @@ public final class Engine implements AutoCloseable {
   /** Opens or creates the store at a path, given options in their canonical form. */
   public static Engine open(
       Path path, Map<String, String> options, Host host, Site.Purpose purpose) {
-    return open(Site.at(path, options, host, purpose), host);
+    return open(Sites.at(path, options, host, purpose), host);
   }
 
   /** Opens a store on any storage, which it then owns. */
   public static Engine open(
       Storage storage, Map<String, String> options, Host host, Site.Purpose purpose) {
     String kind = options.getOrDefault(Keys.STORAGE.key(), Keys.STORAGE.defaultValue());
-    return open(Site.claim(storage, kind, options, host, purpose), host);
+    return open(Sites.claim(storage, kind, options, host, purpose), host);
   }
 
   private static Engine open(Site site, Host host) {

@@ -79,7 +79,7 @@ final class LogDirectory {
   private void requireVacant() {
     List<String> names = new ArrayList<>(logs.list());
     names.remove(FileNames.owner(storeId));
-    Site.requireEmpty(logs, names, "this store's log");
+    Sites.requireEmpty(logs, names, "this store's log");
   }
 
   /** Locks the directory that the store has been using, which either may have been moved. */

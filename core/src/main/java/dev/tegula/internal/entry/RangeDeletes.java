@@ -107,7 +107,14 @@ public final class RangeDeletes {
     return find(
             0,
             reaches.length,
-            new Query(low, low.length, hashed ? null : high, high.length, 0, run.sweptUpTo(), upTo))
+            new Query(
+                low,
+                low.length,
+                hashed ? null : high,
+                high.length,
+                0,
+                RunNotes.sweptUpTo(run),
+                upTo))
         != null;
   }
 

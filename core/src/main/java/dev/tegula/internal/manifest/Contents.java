@@ -2,6 +2,7 @@ package dev.tegula.internal.manifest;
 
 import dev.tegula.internal.entry.RangeDelete;
 import dev.tegula.internal.entry.RangeDeletes;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Node;
@@ -89,7 +90,7 @@ public record Contents(
           break;
         }
         for (Run run : node.runs()) {
-          if (run.sweptUpTo() < range.sequence
+          if (RunNotes.sweptUpTo(run) < range.sequence
               && (hashed
                   || (!run.span().last().isBefore(from) && range.endsAfter(run.span().first())))) {
             return true;

@@ -6,6 +6,7 @@ import dev.tegula.internal.bytes.Decoder;
 import dev.tegula.internal.bytes.Encoder;
 import dev.tegula.internal.entry.RangeDelete;
 import dev.tegula.internal.entry.RangeDeletes;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
@@ -153,7 +154,7 @@ final class Fields {
     LongStream.of(
             run.keys(), run.entries(), run.tombstones(), run.oldestSequence(), run.newestSequence())
         .forEach(out::putVarint);
-    Run.Notes notes = run.notes();
+    RunNotes notes = RunNotes.of(run);
     LongStream.of(
             notes.summary(),
             notes.growing() ? 1 : 0,
@@ -176,7 +177,7 @@ final class Fields {
         in.getVarint(),
         in.getVarint(),
         in.getVarint(),
-        new Run.Notes(
+        new RunNotes(
             in.getVarint(),
             in.getVarint(1) == 1,
             in.getVarint(),

@@ -3,6 +3,7 @@ package dev.tegula.internal.run;
 import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.KeyOrder;
 import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.format.FileOutput;
 import dev.tegula.internal.format.Stamp;
 import dev.tegula.spi.Key;
@@ -106,8 +107,8 @@ public final class RunOutput implements AutoCloseable {
     file.flush();
     file.sync();
     Span span = new Span(Key.of(firstKey), Key.of(last.copyKey()));
-    Run.Notes notes =
-        new Run.Notes(0, start.growing, start.swept, firstExpiry, largestInline, smallestSeparated);
+    RunNotes notes =
+        new RunNotes(0, start.growing, start.swept, firstExpiry, largestInline, smallestSeparated);
     return new Run(
         start.id,
         start.file,

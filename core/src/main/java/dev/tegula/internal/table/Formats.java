@@ -39,7 +39,7 @@ public record Formats(
   /** Returns the formats of a store with no options but its order. */
   public static Formats plain(KeyOrder order, boolean mapped) {
     return new Formats(
-        order.isHashed() ? TableFormat.BUCKETED : TableFormat.SORTED,
+        order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED,
         order,
         FilterKind.BLOCKED,
         10,
@@ -50,7 +50,7 @@ public record Formats(
   }
 
   public RunWriter writer(RunOutput output) {
-    return format == TableFormat.BUCKETED
+    return format == TableFormat.HASHED
         ? new HashedWriter(output, filterBits)
         : new SortedWriter(output, filter, filterBits, compression);
   }

@@ -2,6 +2,7 @@ package dev.tegula.internal.table;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.format.FileNames;
 import dev.tegula.internal.format.Origin;
 import dev.tegula.internal.run.RunOutput;
@@ -42,7 +43,7 @@ public final class TableFiles {
    * checkpoint may share it.
    */
   public static long fileOf(long id, Plan.Output output) {
-    return output.home() instanceof Plan.Home.Append append && append.host().notes().growing()
+    return output.home() instanceof Plan.Home.Append append && RunNotes.of(append.host()).growing()
         ? append.host().file()
         : id;
   }

@@ -15,7 +15,7 @@ public final class Values {
       Pattern.compile("(\\d{1,18})\\s*(?:([KMGTP])(?:I?B)?|B)?", Pattern.CASE_INSENSITIVE);
 
   private static final Pattern TIME =
-      Pattern.compile("(\\d{1,9})\\s*(ms|s)", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("(\\d{1,12}(?=\\s*ms)|\\d{1,9})\\s*(ms|s)", Pattern.CASE_INSENSITIVE);
 
   private Values() {}
 

@@ -7,6 +7,7 @@ import dev.tegula.internal.background.Workshop;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.RangeDeletes;
+import dev.tegula.internal.entry.RunNotes;
 import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.table.Table;
@@ -133,15 +134,16 @@ final class Inspector {
   }
 
   private boolean isMisplaced(Run run) {
-    return run.notes().largestInline() >= threshold || run.notes().smallestSeparated() < threshold;
+    return RunNotes.of(run).largestInline() >= threshold
+        || RunNotes.of(run).smallestSeparated() < threshold;
   }
 
   private Decay decayOf(
       Table table, Visibility stored, Visibility all, Map<Long, Measure> measured) {
     Run run = table.run();
     boolean affected = all.ranges().affect(run, all.order().isHashed(), all.oldest());
-    if (!affected && run.notes().firstExpiry() > stored.now()) {
-      return new Decay(run.notes().firstExpiry(), false);
+    if (!affected && RunNotes.of(run).firstExpiry() > stored.now()) {
+      return new Decay(RunNotes.of(run).firstExpiry(), false);
     }
     Basis basis =
         affected

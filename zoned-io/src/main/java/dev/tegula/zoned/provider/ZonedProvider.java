@@ -20,7 +20,11 @@ import java.util.stream.Stream;
 public abstract sealed class ZonedProvider implements StorageProvider
     permits EmulatedZonesProvider, ZonedBlockProvider, LibzbcProvider {
   private static final Setting<Integer> FREE = Setting.count("zone.gc.free", 0, 0, 99);
-  private static final Setting<Long> CACHE = Setting.size("zone.cache", 64L << 20, 0, 1L << 38);
+
+  /** The JVM's limit on direct memory is that of its heap, unless it was told otherwise. */
+  private static final Setting<Long> CACHE =
+      Setting.size(
+          "zone.cache", Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8), 0, 1L << 38);
 
   private final String name;
   private final List<Setting<?>> settings;
@@ -68,15 +72,12 @@ public abstract sealed class ZonedProvider implements StorageProvider
 
   @Override
   public final Storage open(Path path, Settings settings) {
-    // The JVM's limit on direct memory is that of its heap, unless it was told otherwise.
-    long cache = settings.get(CACHE);
-    long modest = Math.min(cache, Runtime.getRuntime().maxMemory() / 8);
     Tuning tuning =
         new Tuning(
             settings.get(Zones.PLACEMENT).equals("mixed"),
             settings.get(Zones.GC).equals("greedy") ? Cleaning.GREEDY : Cleaning.COST_BENEFIT,
             settings.get(FREE),
-            cache == CACHE.defaultValue() ? modest : cache);
+            settings.get(CACHE));
     return new ZonedStorage(source(path, settings), tuning);
   }
 }

@@ -19,6 +19,7 @@
     <module>ycsb-binding</module>
     <module>cli</module>
     <module>jmh</module>
+    <module>kafka-streams</module>
   </modules>
 
   <properties>
@@ -331,6 +332,51 @@
         <tegula.effort>10</tegula.effort>
         <tegula.share>1</tegula.share>
       </properties>
+    </profile>
+    <!-- Compares the API with that of the jars in another checkout. See .ci/compatible. -->
+    <profile>
+      <id>compatible</id>
+      <activation>
+        <property>
+          <name>baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.25.6</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${baseline}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeExclusively>true</includeExclusively>
+                <includes>
+                  <include>dev.tegula</include>
+                  <include>dev.tegula.spi</include>
+                  <include>dev.tegula.zoned</include>
+                  <include>dev.tegula.kafka</include>
+                </includes>
+                <skipPomModules>true</skipPomModules>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>quick</id>

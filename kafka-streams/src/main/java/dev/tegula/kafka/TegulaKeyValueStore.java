@@ -1,0 +1,168 @@
+package dev.tegula.kafka;
+
+import dev.tegula.KeyRange;
+import dev.tegula.Stats;
+import dev.tegula.Store;
+import dev.tegula.WriteBatch;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.query.KeyQuery;
+import org.apache.kafka.streams.query.Query;
+import org.apache.kafka.streams.query.QueryResult;
+import org.apache.kafka.streams.query.RangeQuery;
+import org.apache.kafka.streams.query.ResultOrder;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/** Values by key. */
+class TegulaKeyValueStore extends TegulaStateStore<State> implements KeyValueStore<Bytes, byte[]> {
+  /** Up to so many entries are counted, and more are estimated. */
+  private static final int COUNTED = 10_000;
+
+  /** About what a memtable adds to each write. */
+  private static final int OVERHEAD = 48;
+
+  private final DslStoreFormat format;
+
+  TegulaKeyValueStore(Source source) {
+    super(source.name());
+    this.format = source.format;
+  }
+
+  @Override
+  final Layout layout(Configuration configuration) {
+    return new Layout(Layout.Kind.KEY_VALUE, format, 0, false);
+  }
+
+  @Override
+  final State entriesOf(State state) {
+    return state;
+  }
+
+  @Override
+  final void restore(Collection<KeyValue<byte[], byte[]>> records) {
+    State state = entries();
+    WriteBatch batch = new WriteBatch();
+    records.forEach(record -> state.layout.add(batch, record.key, record.value));
+    state.write(batch);
+  }
+
+  @Override
+  public final byte @Nullable [] get(Bytes key) {
+    return entries().get(key.get());
+  }
+
+  @Override
+  public final void put(Bytes key, byte @Nullable [] value) {
+    entries().put(key.get(), value);
+  }
+
+  @Override
+  public final byte @Nullable [] putIfAbsent(Bytes key, byte @Nullable [] value) {
+    byte[] old = get(key);
+    if (old == null) {
+      put(key, value);
+    }
+    return old;
+  }
+
+  @Override
+  public final void putAll(List<KeyValue<Bytes, byte[]>> pairs) {
+    State state = entries();
+    WriteBatch batch = new WriteBatch();
+    pairs.forEach(pair -> state.layout.add(batch, pair.key.get(), pair.value));
+    state.process(store -> store.write(batch));
+  }
+
+  @Override
+  public final byte @Nullable [] delete(Bytes key) {
+    byte[] old = get(key);
+    put(key, null);
+    return old;
+  }
+
+  @Override
+  public final KeyValueIterator<Bytes, byte[]> range(@Nullable Bytes from, @Nullable Bytes to) {
+    return between(from, to, true);
+  }
+
+  @Override
+  public final KeyValueIterator<Bytes, byte[]> reverseRange(
+      @Nullable Bytes from, @Nullable Bytes to) {
+    return between(from, to, false);
+  }
+
+  @Override
+  public final KeyValueIterator<Bytes, byte[]> all() {
+    return range(null, null);
+  }
+
+  @Override
+  public final KeyValueIterator<Bytes, byte[]> reverseAll() {
+    return reverseRange(null, null);
+  }
+
+  @Override
+  public final <S extends Serializer<P>, P> KeyValueIterator<Bytes, byte[]> prefixScan(
+      P prefix, S serializer) {
+    byte[] start = entries().layout.row(serializer.serialize(null, prefix));
+    return scan(List.of(KeyRange.prefix(start)), true);
+  }
+
+  private KeyValueIterator<Bytes, byte[]> between(
+      @Nullable Bytes from, @Nullable Bytes to, boolean forward) {
+    Layout layout = entries().layout;
+    byte[] low = layout.row(from == null ? Bytes.EMPTY : from.get());
+    byte[] high =
+        to == null ? layout.index(0) : layout.row(Arrays.copyOf(to.get(), to.get().length + 1));
+    return scan(
+        Arrays.compareUnsigned(low, high) < 0 ? List.of(KeyRange.between(low, high)) : List.of(),
+        forward);
+  }
+
+  private KeyValueIterator<Bytes, byte[]> scan(List<KeyRange> ranges, boolean forward) {
+    State state = entries();
+    Rows.Reader<Bytes> reader =
+        cursor -> KeyValue.pair(Bytes.wrap(state.layout.entryOfRow(cursor.key())), cursor.value());
+    return new Rows<>(new Rows.Walk<>(state, ranges, forward, reader));
+  }
+
+  @Override
+  public final long approximateNumEntries() {
+    long count = 0;
+    long bytes = 0;
+    try (KeyValueIterator<Bytes, byte[]> rows = all()) {
+      for (; count < COUNTED && rows.hasNext(); count++) {
+        KeyValue<Bytes, byte[]> row = rows.next();
+        bytes += row.key.get().length + row.value.length + OVERHEAD;
+      }
+    }
+    if (count < COUNTED) {
+      return count;
+    }
+    Stats stats = entries().use(Store::stats);
+    long stored = IntStream.range(0, stats.levels()).mapToLong(stats::levelEntries).sum();
+    return Math.max(count, stored + stats.memtableBytes() / (bytes / count));
+  }
+
+  @Override
+  final QueryResult<?> answer(Query<?> query) {
+    if (query instanceof KeyQuery<?, ?> one) {
+      return QueryResult.forResult(get((Bytes) one.getKey()));
+    } else if (query instanceof RangeQuery<?, ?> range) {
+      return QueryResult.forResult(
+          between(
+              (Bytes) range.getLowerBound().orElse(null),
+              (Bytes) range.getUpperBound().orElse(null),
+              range.resultOrder() != ResultOrder.DESCENDING));
+    }
+    return QueryResult.forUnknownQueryType(query, this);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.tegula.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import org.apache.kafka.common.serialization.BytesDeserializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.SessionWindowedDeserializer;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.query.Query;
+import org.apache.kafka.streams.query.QueryResult;
+import org.apache.kafka.streams.query.WindowRangeQuery;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.SessionStore;
+import org.jspecify.annotations.Nullable;
+
+/** Values by key and session. The time of a session is its end. */
+class TegulaSessionStore extends TegulaStateStore<Segments> implements SessionStore<Bytes, byte[]> {
+  /** The public way to get Streams' own class of window, which equals no other. */
+  private final SessionWindowedDeserializer<Bytes> sessions =
+      new SessionWindowedDeserializer<>(new BytesDeserializer());
+
+  private final SessionSupplier source;
+
+  TegulaSessionStore(SessionSupplier source) {
+    super(source.name());
+    this.source = source;
+  }
+
+  @Override
+  final Layout layout(Configuration configuration) {
+    return new Layout(
+        Layout.Kind.SESSION, source.format, source.retention.interval(), source.indexed);
+  }
+
+  @Override
+  final Segments entriesOf(State state) {
+    return new Segments(state, source.retention, source.retention.millis() - 1);
+  }
+
+  @Override
+  final void restore(Collection<KeyValue<byte[], byte[]>> records) {
+    entries().restore(records);
+  }
+
+  private static byte[] entry(Bytes key, long start, long end) {
+    return ByteBuffer.allocate(key.get().length + Layout.Kind.SESSION.suffix)
+        .put(key.get())
+        .putLong(end)
+        .putLong(start)
+        .array();
+  }
+
+  private static byte[] entry(Windowed<Bytes> session) {
+    return entry(session.key(), session.window().start(), session.window().end());
+  }
+
+  private Windowed<Bytes> session(byte[] entry) {
+    return sessions.deserialize(name(), entry);
+  }
+
+  @Override
+  public final void put(Windowed<Bytes> session, byte @Nullable [] value) {
+    entries().put(entry(session), value);
+  }
+
+  @Override
+  public final void remove(Windowed<Bytes> session) {
+    entries().remove(entry(session));
+  }
+
+  @Override
+  public final byte @Nullable [] fetchSession(Bytes key, long start, long end) {
+    return entries().get(entry(key, start, end));
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> fetch(Bytes key) {
+    return findSessions(key, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> fetch(
+      @Nullable Bytes first, @Nullable Bytes last) {
+    return findSessions(first, last, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetch(Bytes key) {
+    return backwardFindSessions(key, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetch(
+      @Nullable Bytes first, @Nullable Bytes last) {
+    return backwardFindSessions(first, last, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> findSessions(
+      long earliestEnd, long latestEnd) {
+    return new Rows<>(
+        source.indexed
+            ? entries().byTime(earliestEnd, latestEnd, true, this::session)
+            : entries()
+                .keptByKey(
+                    new Segments.Search(null, null, earliestEnd, latestEnd, true), this::session));
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> findSessions(
+      Bytes key, long earliestEnd, long latestStart) {
+    return find(requireNonNull(key, "key"), key, earliestEnd, latestStart, true);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> findSessions(
+      @Nullable Bytes first, @Nullable Bytes last, long earliestEnd, long latestStart) {
+    return find(first, last, earliestEnd, latestStart, true);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> backwardFindSessions(
+      Bytes key, long earliestEnd, long latestStart) {
+    return find(requireNonNull(key, "key"), key, earliestEnd, latestStart, false);
+  }
+
+  @Override
+  public final KeyValueIterator<Windowed<Bytes>, byte[]> backwardFindSessions(
+      @Nullable Bytes first, @Nullable Bytes last, long earliestEnd, long latestStart) {
+    return find(first, last, earliestEnd, latestStart, false);
+  }
+
+  private KeyValueIterator<Windowed<Bytes>, byte[]> find(
+      @Nullable Bytes first,
+      @Nullable Bytes last,
+      long earliestEnd,
+      long latestStart,
+      boolean forward) {
+    Segments.Namer<Windowed<Bytes>> namer =
+        entry -> {
+          Windowed<Bytes> session = session(entry);
+          return session.window().start() <= latestStart ? session : null;
+        };
+    return new Rows<>(
+        entries()
+            .byKey(new Segments.Search(first, last, earliestEnd, Long.MAX_VALUE, forward), namer));
+  }
+
+  @Override
+  final QueryResult<?> answer(Query<?> query) {
+    return query instanceof WindowRangeQuery<?, ?> range && range.getKey().isPresent()
+        ? QueryResult.forResult(fetch((Bytes) range.getKey().get()))
+        : QueryResult.forUnknownQueryType(query, this);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.tegula.kafka;
+
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.processor.BatchingStateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.query.FailureReason;
+import org.apache.kafka.streams.query.Position;
+import org.apache.kafka.streams.query.PositionBound;
+import org.apache.kafka.streams.query.Query;
+import org.apache.kafka.streams.query.QueryConfig;
+import org.apache.kafka.streams.query.QueryResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a state store, which Streams may open and close any number of times. It does that on
+ * one thread at a time, while queries come from any.
+ *
+ * <p>Streams keeps the changelog offsets. So after a crash under exactly-once it finds none, wipes
+ * the store with its uncommitted writes, and restores it.
+ *
+ * @param <T> what an open store is used through
+ */
+abstract class TegulaStateStore<T> implements StateStore {
+  private record Open<T>(State state, T entries) {}
+
+  private final String name;
+  private volatile @Nullable Open<T> open;
+
+  TegulaStateStore(String name) {
+    this.name = name;
+  }
+
+  abstract Layout layout(Configuration configuration);
+
+  abstract T entriesOf(State state);
+
+  /** Applies records of the changelog. A null value deletes. */
+  abstract void restore(Collection<KeyValue<byte[], byte[]>> records);
+
+  /** Returns the result of a query, which has no position yet. */
+  abstract QueryResult<?> answer(Query<?> query);
+
+  private Open<T> open() {
+    Open<T> now = open;
+    if (now == null) {
+      throw new InvalidStateStoreException("The store " + name + " is closed.");
+    }
+    return now;
+  }
+
+  final T entries() {
+    return open().entries;
+  }
+
+  @Override
+  public final void init(StateStoreContext context, StateStore root) {
+    close();
+    Configuration configuration = Configuration.from(context.appConfigs());
+    State state = State.open(name, layout(configuration), context, configuration);
+    try {
+      open = new Open<>(state, entriesOf(state));
+      context.register(root, (BatchingStateRestoreCallback) this::restore);
+    } catch (RuntimeException e) {
+      open = null;
+      try (state) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final boolean persistent() {
+    return true;
+  }
+
+  @Override
+  public final boolean isOpen() {
+    return open != null;
+  }
+
+  @Override
+  public final Position getPosition() {
+    Open<T> now = open;
+    return now == null ? Position.emptyPosition() : now.state.position;
+  }
+
+  @Override
+  public final void commit(Map<TopicPartition, Long> changelogOffsets) {
+    Open<T> now = open;
+    if (now != null) {
+      now.state.commit();
+    }
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Each kind of query fixes the type of its result.
+  public final <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
+    long start = System.nanoTime();
+    Position position = getPosition();
+    QueryResult<?> result;
+    synchronized (position) {
+      try {
+        int partition = open().state.partition();
+        result =
+            Positions.reaches(position, bound, partition)
+                ? answer(query)
+                : QueryResult.notUpToBound(position, bound, partition);
+      } catch (RuntimeException e) {
+        result = QueryResult.forFailure(FailureReason.STORE_EXCEPTION, e.toString());
+      }
+      result.setPosition(position.copy());
+    }
+    if (config.isCollectExecutionInfo()) {
+      result.addExecutionInfo("Handled by Tegula in " + (System.nanoTime() - start) + "ns");
+    }
+    return (QueryResult<R>) result;
+  }
+
+  @Override
+  public final void close() {
+    Open<T> was = open;
+    open = null;
+    if (was != null) {
+      was.state.close();
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.tegula.zoned.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import dev.tegula.Cursor;
+import dev.tegula.Durability;
+import dev.tegula.KeyRange;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.WriteBatch;
+import dev.tegula.testing.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Opens stores that were written by a release, and are kept among the test resources. Neither they
+ * nor {@link History} may ever change: a new format adds stores beside them.
+ */
+class ReleasedStoresTest {
+  private static final Path KEPT = Path.of("src/test/resources/released/0.1");
+  private static final Instant WRITTEN = Instant.parse("2026-01-01T00:00:00Z");
+  private static final String ZONES = "storage=emulated-zones zone.size=65536 zone.count=32 ";
+
+  /**
+   * Between them they have every strategy, table format, filter, compression and storage format.
+   */
+  private static final Map<String, String> STORES =
+      Map.of(
+          "leveled", "strategy=leveled values.threshold=200",
+          "wokv", "strategy=wokv compression=lz4 filter=guava",
+          "wisckey", "strategy=wisckey values.threshold=200 compression=zstd",
+          "lwc", "strategy=lwc values.threshold=200",
+          "lsm-trie", "strategy=lsm-trie values.threshold=2000 lsm-trie.filter.memory=0",
+          "leveled-zones", ZONES + "strategy=leveled values.threshold=200",
+          "gear", ZONES + "strategy=gear",
+          "smrdb", ZONES + "strategy=smrdb");
+
+  @TempDir Path folder;
+
+  static Set<String> stores() {
+    return STORES.keySet();
+  }
+
+  /** Every kind of write, made to a store if there is one, and noted. */
+  private static final class History {
+    /** What each key holds, and when that expires. */
+    final TreeMap<String, String> expected = new TreeMap<>();
+
+    private final Store store;
+
+    History(Store store) {
+      this.store = store;
+      for (int round = 0; round < 4; round++) {
+        write(round);
+        act(Store::flush);
+        act(Store::awaitIdle);
+        act(round == 1 ? Store::compact : round == 2 ? Store::snapshot : Store::sync);
+      }
+      List<Map.Entry<byte[], byte[]>> loaded = new ArrayList<>();
+      for (int n = 90; n < 95; n++) {
+        loaded.add(Map.entry(bytes(key(n)), bytes("loaded")));
+        expected.put(key(n), "loaded" + Optional.empty());
+      }
+      act(open -> open.load(loaded.iterator()));
+      act(Store::awaitIdle);
+      write(4); // This one stays in the log.
+    }
+
+    private void write(int round) {
+      WriteBatch batch = new WriteBatch();
+      for (int n = round; n < 60; n += 1 + round) {
+        String value =
+            (round + ":" + n + " ").repeat(n % 5 == 0 ? 60 : n % 4).repeat(n == 35 ? 9 : 1);
+        Optional<Instant> expiry =
+            n % 3 == 2
+                ? Optional.of(WRITTEN.plusSeconds(n % 2 == 0 ? 60 : 6000))
+                : Optional.empty();
+        if (n % 7 == 3) {
+          batch.delete(bytes(key(n)));
+        } else if (expiry.isPresent()) {
+          batch.put(bytes(key(n)), bytes(value), expiry.get());
+        } else {
+          batch.put(bytes(key(n)), bytes(value));
+        }
+        boolean gone = n % 7 == 3 || (expiry.isPresent() && n % 2 == 0);
+        expected.compute(key(n), (key, old) -> gone ? null : value + expiry);
+      }
+      String from = key(11 * round + 6);
+      String to = key(11 * round + 9);
+      batch.deleteRange(KeyRange.between(bytes(from), bytes(to)));
+      expected.subMap(from, to).clear();
+      act(open -> open.write(batch, Durability.SYNC));
+    }
+
+    private void act(Consumer<Store> action) {
+      if (store != null) {
+        action.accept(store);
+      }
+    }
+  }
+
+  private static String key(int n) {
+    return "key" + (100 + n);
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  @ParameterizedTest
+  @MethodSource("stores")
+  void opensWholeAndCanBeCompacted(String name) throws IOException {
+    Folders.copy(KEPT.resolve(name), folder);
+    Options later = Options.builder().clock(InstantSource.fixed(WRITTEN.plusSeconds(600))).build();
+    Map<String, String> expected = new History(null).expected;
+
+    try (Store store = Store.open(folder, later)) {
+      assertThat(contents(store)).isEqualTo(expected);
+      for (int n = 0; n < 100; n++) {
+        assertThat(store.get(bytes(key(n))) != null).isEqualTo(expected.containsKey(key(n)));
+      }
+      store.verify();
+      store.compact();
+      assertThat(contents(store)).isEqualTo(expected);
+    }
+  }
+
+  private static Map<String, String> contents(Store store) {
+    Map<String, String> found = new TreeMap<>();
+    try (Cursor cursor = store.scanUnordered()) {
+      while (cursor.next()) {
+        found.put(
+            new String(cursor.key(), UTF_8), new String(cursor.value(), UTF_8) + cursor.expiry());
+      }
+    }
+    return found;
+  }
+
+  /** Writes this version's stores, as a kill would leave them, to a new folder. */
+  public static void main(String[] arguments) throws IOException {
+    for (String name : stores()) {
+      String text =
+          STORES.get(name) + " level0.trigger=2 table.size=2K level.base=4K memtable.size=1M";
+      Options options =
+          Options.from(Splitter.on(' ').withKeyValueSeparator('=').split(text)).toBuilder()
+              .clock(InstantSource.fixed(WRITTEN))
+              .build();
+      Path scratch = Files.createTempDirectory("released");
+      try (Store store = Store.open(scratch, options)) {
+        System.out.println(name + ": " + new History(store).expected.size() + " keys");
+        Folders.copy(scratch, Path.of(arguments[0], name));
+      }
+    }
+  }
+}

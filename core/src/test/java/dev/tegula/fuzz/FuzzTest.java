@@ -27,7 +27,7 @@ class FuzzTest {
         "inputs to " + target.getSimpleName(),
         seed -> {
           Jvm.Outcome outcome =
-              Jvm.current("-Xmx256m")
+              Jvm.current("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
                   .run(
                       Jazzer.class,
                       "--target_class=" + target.getName(),

@@ -92,7 +92,7 @@ final class TreeAudit {
                 tombstones,
                 all.oldest,
                 all.newest,
-                RunNotes.of(run)));
+                run.notes()));
     return keys;
   }
 }

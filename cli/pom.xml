@@ -14,6 +14,11 @@
   <name>Tegula command</name>
   <description>The tegula command.</description>
 
+  <properties>
+    <!-- It has no Java API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tegula</groupId>

@@ -17,6 +17,7 @@
   <properties>
     <jmh.version>1.37</jmh.version>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>

@@ -137,7 +137,7 @@ class PressureTest {
   /** Sizes that are far too large or small for the device must not leave it stuck. */
   @ParameterizedTest
   @CsvSource({
-    "20, filter.bits, 10",
+    "200, filter.bits, 10",
     "1000, memtable.size, 64M",
     "1000, table.size, 2M",
     "1000, level.base, 256M",
@@ -168,6 +168,12 @@ class PressureTest {
       store.put(key(0), value(0, 100_000));
       assertThat(store.stats().failures()).isZero();
     }
+  }
+
+  @Tag("long")
+  @Test
+  void soCanOneOfTinyValues() {
+    aStoreThatRefusesPutsCanBeEmptied(20, "filter.bits", "10");
   }
 
   @Test

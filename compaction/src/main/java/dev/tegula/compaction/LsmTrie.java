@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * LSM-trie's policy. A container that is full deals its pile out among its eight children, so a
@@ -70,7 +69,7 @@ final class LsmTrie implements CompactionStrategy {
   public Optional<Plan> next(Tree tree) {
     trie = trie.advance(tree);
     List<Container> full =
-        Stream.concat(trie.inner().stream(), trie.leaves().stream())
+        trie.containers()
             .filter(container -> pressure(container) >= 1)
             .sorted(Comparator.comparingDouble(container -> -pressure(container)))
             .toList();
@@ -146,10 +145,7 @@ final class LsmTrie implements CompactionStrategy {
 
   /** While too many filters would be in memory, moves those of the leaf with most to a cluster. */
   private Optional<Plan> cluster(Tree tree) {
-    long keys =
-        Stream.concat(trie.inner().stream(), trie.leaves().stream())
-            .mapToLong(Container::unclusteredKeys)
-            .sum();
+    long keys = trie.containers().mapToLong(Container::unclusteredKeys).sum();
     if (keys * FILTER_BYTES_PER_KEY <= filterMemory) {
       return Optional.empty();
     }
@@ -221,7 +217,7 @@ final class LsmTrie implements CompactionStrategy {
   public long largestPlan(Tree tree) {
     trie = trie.advance(tree);
     long largest =
-        Stream.concat(trie.inner().stream(), trie.leaves().stream())
+        trie.containers()
             .mapToLong(container -> (long) trie.withInherited(container, Container::bytes))
             .reduce(0, Math::max);
     return largest + largest / 16 + TABLE_PADDING * Container.FAN_OUT * Math.max(1, tree.depth());

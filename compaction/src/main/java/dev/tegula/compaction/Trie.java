@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A tree seen as a trie of the containers that hold anything. Immutable. */
 final class Trie {
@@ -114,5 +115,10 @@ final class Trie {
               Container.BITS * (above.level() - container.level()));
     }
     return total;
+  }
+
+  /** Returns the inner containers, and then the leaves. */
+  Stream<Container> containers() {
+    return Stream.concat(inner().stream(), leaves().stream());
   }
 }

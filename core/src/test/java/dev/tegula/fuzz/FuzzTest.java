@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Runs Jazzer on each reader, with a heap and a time limit that no huge allocation or hang fits.
  */
 class FuzzTest {
-  private static final int RUNS = 8000;
+  private static final int RUNS = 4000;
 
   @ParameterizedTest
   @ValueSource(

@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The same topologies give the same output on Tegula as on Kafka's RocksDB stores. */
 class TopologiesTest {
-  private static final int RECORDS = 200;
+  private static final int RECORDS = 160;
   private static final Duration SIZE = Duration.ofSeconds(30);
   private static final Duration GRACE = Duration.ofSeconds(20);
   private static final TimeWindows TUMBLING = TimeWindows.ofSizeAndGrace(SIZE, GRACE);

@@ -12,7 +12,7 @@ import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
 
 /**
- * A file of values that were copied, with an index that finds each by its sequence number.
+ * A file of values that were copied, with an index that finds each by the number of its address.
  *
  * <pre>
  * file: (key | value)... | slots | checksum u32 | id u64 | count u32 | checksum u32 | stamp

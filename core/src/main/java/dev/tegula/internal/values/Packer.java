@@ -25,7 +25,7 @@ public final class Packer implements AutoCloseable {
   /** What packing adds to a file. */
   public static final int FILE_OVERHEAD = PackedLayout.TAIL;
 
-  /** More values than this would not fit the index of a file. */
+  /** Two to the power of this many values would not fit the index of a file. */
   private static final int TICKET_BITS = 27;
 
   private record Slot(long sequence, long offset, int keyLength, int keyChecksum) {}

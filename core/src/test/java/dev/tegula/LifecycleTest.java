@@ -21,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -168,15 +169,18 @@ class LifecycleTest {
     }
   }
 
-  @Test
-  void aStackOverflowInAWriterCostsAtMostAReopen() throws InterruptedException {
+  @ParameterizedTest
+  @ValueSource(strings = {"put", "update"})
+  void aStackOverflowInAWriterCostsAtMostAReopen(String call) throws InterruptedException {
     for (int round = 0; round < 10; round++) {
       AtomicInteger acknowledged = new AtomicInteger();
       Path folder = root.resolve("store" + round);
       try (Store store = Store.open(folder)) {
         fill(store);
+        Consumer<byte[]> writer =
+            call.equals("put") ? key -> store.put(key, key) : key -> store.update(key, old -> key);
         Thread diver =
-            new Thread(null, () -> dive(store, acknowledged), "diver", (200 + 3L * round) << 10);
+            new Thread(null, () -> dive(writer, acknowledged), "diver", (200 + 3L * round) << 10);
         diver.start();
         diver.join();
         Throwable refusal = catchThrowable(() -> store.put(key(0), value(0, 100)));
@@ -193,11 +197,11 @@ class LifecycleTest {
   }
 
   @SuppressWarnings("InfiniteRecursion")
-  private static void dive(Store store, AtomicInteger acknowledged) {
+  private static void dive(Consumer<byte[]> writer, AtomicInteger acknowledged) {
     try {
-      store.put(key(KEYS + acknowledged.get()), new byte[0]);
+      writer.accept(key(KEYS + acknowledged.get()));
       acknowledged.incrementAndGet();
-      dive(store, acknowledged);
+      dive(writer, acknowledged);
     } catch (StackOverflowError | StoreException e) {
       // The end of the stack is what this test came for.
     }

@@ -79,6 +79,16 @@ class HardshipTest {
   }
 
   @Test
+  void finishedGetsHoldNoLargeBlocks() throws Exception {
+    assertSurvives(List.of(), Jvm.current("-Xmx64m"), "blocks", folder);
+  }
+
+  @Test
+  void scarceDirectMemoryIsNotSpentOnWritingTables() throws Exception {
+    assertSurvives(List.of(), Jvm.current("-XX:MaxDirectMemorySize=20m"), "gather", folder);
+  }
+
+  @Test
   void scarceDirectMemoryMeansEarlierFlushes() throws Exception {
     assertSurvives(List.of(), Jvm.current("-XX:MaxDirectMemorySize=20m"), "direct", folder);
   }

@@ -16,6 +16,9 @@ import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.Folders;
 import java.io.FileInputStream;
@@ -28,6 +31,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
@@ -51,6 +56,8 @@ public final class Hardships {
       case "direct" -> shareDirectMemory(folder);
       case "truncate" -> truncateTables(folder);
       case "collect" -> collectLargeValues(folder);
+      case "blocks" -> readLargeBlocks(folder);
+      case "gather" -> writeALargeTable(folder);
       default -> throw new IllegalArgumentException(arguments[0]);
     }
     System.out.print("survived");
@@ -183,6 +190,32 @@ public final class Hardships {
               i ->
                   assertThat(Arrays.equals(store.get(key(i)), i % 5 < 3 ? null : value(i, size)))
                       .isTrue());
+    }
+  }
+
+  /** One at a time the blocks fit in the heap, but not one for each thread that has read. */
+  private static void readLargeBlocks(Path folder) {
+    int size = 6 << 20;
+    try (Store store = Store.open(folder, Options.from(Map.of("read.mode", "positional")))) {
+      store.put(key(0), new byte[size]);
+      store.flush();
+      for (int i = 0; i < 32; i++) {
+        CompletableFuture<Integer> length =
+            CompletableFuture.supplyAsync(
+                () -> store.get(key(0)).length, get -> new Thread(get).start());
+        assertThat(length.join()).isEqualTo(size);
+      }
+    }
+  }
+
+  private static void writeALargeTable(Path folder) {
+    try (Storage storage = Storage.directory(folder)) {
+      storage.lock();
+      try (WritableFile file = storage.create("table", new Placement.Table(0))) {
+        byte[] piece = new byte[64 << 10];
+        IntStream.range(0, 64).forEach(i -> file.append(piece, 0, piece.length));
+        assertThat(ByteBuffer.allocateDirect(19 << 20).get(0)).isZero();
+      }
     }
   }
 

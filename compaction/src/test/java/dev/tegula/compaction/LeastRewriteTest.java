@@ -23,6 +23,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -165,5 +168,33 @@ class LeastRewriteTest {
           .doesNotContainKey("wisckey.read.cost");
       assertThat(store.get(key(1))).isEqualTo(value(1, 1000));
     }
+  }
+
+  @Test
+  void aChangeOfStrategySaysWhichOfItsDefaultsDoNotApply(@TempDir Path folder) {
+    Store.open(folder).close();
+    List<LogRecord> records = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("dev.tegula");
+    java.util.logging.Level level = logger.getLevel();
+    logger.setLevel(java.util.logging.Level.WARNING);
+    logger.setFilter(each -> !records.add(each));
+    try {
+      Store.open(
+              folder,
+              Options.from(
+                  Map.of("strategy", "wisckey", "strategy.change", "true", "table.size", "1M")))
+          .close();
+      Store.open(folder).close();
+    } finally {
+      logger.setFilter(null);
+      logger.setLevel(level);
+    }
+
+    assertThat(records)
+        .map(LogRecord::getMessage)
+        .singleElement()
+        .asString()
+        .contains("values.threshold=off", "values.threshold=512")
+        .doesNotContain("table.size");
   }
 }

@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
 import dev.tegula.internal.bytes.DirectLimit;
@@ -60,6 +61,9 @@ public final class Config implements Settings {
         .flatMap(List::stream)
         .forEach(setting -> values.put(setting.key(), setting.defaultValue().toString()));
     strategy.defaults().forEach((key, value) -> values.put(key, Keys.canonical(key, value)));
+    if (!stored.isEmpty() && !kept.containsKey(Keys.STRATEGY.key())) {
+      warnOfWhatStays(strategy, Maps.filterKeys(kept, key -> !given.containsKey(key)), location);
+    }
     values.putAll(kept);
     values.putAll(given);
     if (!given.containsKey(Keys.MEMTABLE_SIZE.key())) {
@@ -141,6 +145,30 @@ public final class Config implements Settings {
     }
     kept.forEach((key, value) -> requireKnown(key, value, location));
     return kept;
+  }
+
+  /** A strategy may owe its point to its defaults, which what the store keeps overrides. */
+  private static void warnOfWhatStays(
+      StrategyProvider strategy, Map<String, String> staying, String location) {
+    Map<String, String> passedOver = new TreeMap<>(strategy.defaults());
+    passedOver
+        .entrySet()
+        .removeIf(
+            preferred ->
+                !staying.containsKey(preferred.getKey())
+                    || Keys.canonical(preferred.getKey(), preferred.getValue())
+                        .equals(staying.get(preferred.getKey())));
+    if (!passedOver.isEmpty()) {
+      Diagnostics.log(
+          WARNING,
+          "The store in %s keeps %s. A new one under %s would have %s. Set any of those that you want."
+              .formatted(
+                  location,
+                  Maps.filterKeys(staying, passedOver::containsKey),
+                  strategy.name(),
+                  passedOver),
+          null);
+    }
   }
 
   /** Stored options double as the list of features that a store needs. */

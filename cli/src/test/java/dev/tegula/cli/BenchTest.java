@@ -2,6 +2,8 @@ package dev.tegula.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +47,32 @@ class BenchTest {
         .containsPattern("seekrandom +lsm-trie +not applicable: it keeps no key order")
         .containsPattern("readseq +lsm-trie +[1-9]");
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void theKeysOfTheJsonAreThoseThatWerePromised() {
+    JsonObject result =
+        JsonParser.parseString(bench("--workloads fillrandom --records 2000 --json").output())
+            .getAsJsonArray()
+            .get(0)
+            .getAsJsonObject();
+
+    assertThat(result.keySet())
+        .contains(
+            "name",
+            "notApplicable",
+            "throughput",
+            "p50Micros",
+            "p99Micros",
+            "p999Micros",
+            "writeAmplification",
+            "readAmplification",
+            "spaceAmplification",
+            "zoneUtilisation",
+            "timeline");
+    assertThat(result.getAsJsonObject("name").keySet()).contains("workload", "store");
+    assertThat(result.getAsJsonArray("timeline").get(0).getAsJsonObject().keySet())
+        .contains("seconds", "throughput");
   }
 
   @Test

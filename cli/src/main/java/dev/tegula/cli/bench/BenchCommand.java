@@ -165,7 +165,7 @@ public final class BenchCommand implements Callable<Integer> {
         .getOut()
         .println(
             json
-                ? new GsonBuilder().setPrettyPrinting().create().toJson(results)
+                ? new GsonBuilder().setPrettyPrinting().serializeNulls().create().toJson(results)
                 : Table.of(table, 2));
     page.write(command, table, results);
     return ExitCode.OK;

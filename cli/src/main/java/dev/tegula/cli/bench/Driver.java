@@ -19,7 +19,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
@@ -155,11 +154,9 @@ public final class Driver {
         name,
         null,
         race.operations() / seconds,
-        race.latencies.getTotalCount() == 0
-            ? List.of()
-            : DoubleStream.of(50, 99, 99.9)
-                .mapToObj(share -> race.latencies.getValueAtPercentile(share) / 1e3)
-                .toList(),
+        race.micros(50),
+        race.micros(99),
+        race.micros(99.9),
         given == 0 || after.bytesWritten() == 0
             ? null
             : (double) (after.bytesWritten() - before.bytesWritten()) / given,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.cli.report.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one workload's operations on some threads, and times them. Each thread has its own tally.
@@ -33,11 +35,9 @@ final class Race {
   /** Waking from a sleep takes about this long, so the rest of a wait is spun. */
   private static final long SPIN_NANOS = 200_000;
 
-  final Histogram latencies = new Histogram(3);
+  final List<Result.Sample> timeline = new ArrayList<>();
 
-  /** Seconds since the start, and the operations a second just before. */
-  final List<List<Double>> timeline = new ArrayList<>();
-
+  private final Histogram latencies = new Histogram(3);
   private final int threads;
   private final int rate;
   private final AtomicLongArray done;
@@ -60,6 +60,11 @@ final class Race {
     watch(
         thread ->
             pass.accept(() -> done.setOpaque(thread * STRIDE, done.getPlain(thread * STRIDE) + 1)));
+  }
+
+  /** Returns a percentile of latency, once the race is over, or null if nothing was timed. */
+  @Nullable Double micros(double percentile) {
+    return latencies.getTotalCount() == 0 ? null : latencies.getValueAtPercentile(percentile) / 1e3;
   }
 
   long operations() {
@@ -116,7 +121,7 @@ final class Race {
       long now = System.nanoTime();
       long operations = operations();
       timeline.add(
-          List.of(
+          new Result.Sample(
               (now - start) / 1e9, (operations - sampled) * 1e9 / Math.max(1, now - sampledAt)));
       progress.accept(operations);
       sampledAt = now;

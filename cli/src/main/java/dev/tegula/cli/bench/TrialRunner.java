@@ -48,8 +48,8 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
                     .sorted(
                         Comparator.comparingDouble(
                             result ->
-                                paced && !result.micros().isEmpty()
-                                    ? result.micros().get(2)
+                                paced && result.p999Micros() != null
+                                    ? result.p999Micros()
                                     : -result.throughput()))
                     .toList()
                     .get(results.size() / 2))

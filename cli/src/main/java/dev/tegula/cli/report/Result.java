@@ -1,8 +1,6 @@
 package dev.tegula.cli.report;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,25 +9,29 @@ import org.jspecify.annotations.Nullable;
  * and what was not measured is null or empty.
  *
  * @param notApplicable why it could not run, if it could not
- * @param micros the 50th, 99th and 99.9th percentiles of latency
  * @param readAmplification the tables searched for each get
- * @param timeline pairs of seconds since the start, and the operations a second just before
+ * @param timeline how the throughput varied
  */
 public record Result(
     Name name,
     @Nullable String notApplicable,
     double throughput,
-    List<Double> micros,
+    @Nullable Double p50Micros,
+    @Nullable Double p99Micros,
+    @Nullable Double p999Micros,
     @Nullable Double writeAmplification,
     @Nullable Double readAmplification,
     @Nullable Double spaceAmplification,
     @Nullable Double zoneUtilisation,
-    List<List<Double>> timeline) {
+    List<Sample> timeline) {
   /** What sets a result apart. */
   public record Name(String workload, String store) {}
 
+  /** The operations a second just before so many seconds had passed. */
+  public record Sample(double seconds, double throughput) {}
+
   public static Result notApplicable(Name name, String reason) {
-    return new Result(name, reason, 0, List.of(), null, null, null, null, List.of());
+    return new Result(name, reason, 0, null, null, null, null, null, null, null, List.of());
   }
 
   /** Returns headings, and then the cells of each result. */
@@ -52,15 +54,15 @@ public record Result(
     if (notApplicable != null) {
       return List.of(name.workload, name.store, "not applicable: " + notApplicable);
     }
-    List<String> cells =
-        new ArrayList<>(List.of(name.workload, name.store, Table.cell(throughput, 0)));
-    IntStream.range(0, 3)
-        .forEach(i -> cells.add(Table.cell(micros.isEmpty() ? null : micros.get(i), 2)));
-    cells.addAll(
-        List.of(
-            Table.cell(writeAmplification, 2),
-            Table.cell(readAmplification, 2),
-            Table.cell(spaceAmplification, 2)));
-    return cells;
+    return List.of(
+        name.workload,
+        name.store,
+        Table.cell(throughput, 0),
+        Table.cell(p50Micros, 2),
+        Table.cell(p99Micros, 2),
+        Table.cell(p999Micros, 2),
+        Table.cell(writeAmplification, 2),
+        Table.cell(readAmplification, 2),
+        Table.cell(spaceAmplification, 2));
   }
 }

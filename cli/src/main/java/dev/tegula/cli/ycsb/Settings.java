@@ -60,18 +60,10 @@ final class Settings {
     for (String key : properties.stringPropertyNames()) {
       String value = properties.getProperty(key);
       check(key, value);
-      if (measuresTegula() && isStoreOption(key, value)) {
+      if (measuresTegula() && refusalOf(key, value).isEmpty()) {
         throw Failure.usage(
             key + " is a store option, which YCSB would ignore. Write tegula." + key + ".");
       }
-    }
-  }
-
-  private static void checkStoreOption(String key, String value) {
-    try {
-      Options.from(Map.of(key, value));
-    } catch (IllegalArgumentException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
     }
   }
 
@@ -137,7 +129,10 @@ final class Settings {
     if (key.equals(TegulaClient.DIRECTORY)) {
       throw Failure.usage("Use --dir in place of " + key + ": every load needs a fresh store.");
     } else if (key.startsWith(TegulaClient.PREFIX)) {
-      checkStoreOption(key.substring(TegulaClient.PREFIX.length()), value);
+      Optional<String> refusal = refusalOf(key.substring(TegulaClient.PREFIX.length()), value);
+      if (refusal.isPresent()) {
+        throw Failure.usage(refusal.get());
+      }
     } else if (Probe.RESERVED.contains(key)) {
       throw Failure.usage("Remove the property " + key + ": the command does its own measuring.");
     } else if (COUNTS.contains(key) || key.equals(MAX_EXECUTION_TIME)) {
@@ -156,12 +151,13 @@ final class Settings {
     }
   }
 
-  private static boolean isStoreOption(String key, String value) {
+  /** Returns why a store would refuse an option, if it would. */
+  private static Optional<String> refusalOf(String key, String value) {
     try {
       Options.from(Map.of(key, value));
-      return true;
+      return Optional.empty();
     } catch (IllegalArgumentException e) {
-      return false;
+      return Optional.of(String.valueOf(e.getMessage()));
     }
   }
 

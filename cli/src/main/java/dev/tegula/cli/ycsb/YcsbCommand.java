@@ -163,7 +163,7 @@ public final class YcsbCommand implements Callable<Integer> {
     List<Phase> phases = new ArrayList<>();
     List<Report.Omission> omitted = new ArrayList<>();
     for (Phase phase : planned) {
-      Optional<String> obstacle = phase.load() ? Optional.empty() : phase.settings().obstacle();
+      Optional<String> obstacle = phase.settings().obstacle();
       obstacle.ifPresentOrElse(
           reason -> omitted.add(new Report.Omission(phase.name(), reason)),
           () -> phases.add(phase));

@@ -88,15 +88,9 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   /** Returns the sequence number before which a node has waited long enough. */
   private static long ageLimit(Tree tree) {
-    long newest = 0;
-    long entries = 0;
-    for (int level = 0; level < tree.depth(); level++) {
-      for (Run run : tree.level(level).runs()) {
-        newest = Math.max(newest, run.newestSequence());
-        entries += run.entries();
-      }
-    }
-    return newest - AGE_LIMIT * entries;
+
+    long newest = tree.runs().mapToLong(Run::newestSequence).max().orElse(0);
+    return newest - AGE_LIMIT * tree.runs().mapToLong(Run::entries).sum();
   }
 
   /** Compacts the very run that gets pass through, or they would go on passing through it. */

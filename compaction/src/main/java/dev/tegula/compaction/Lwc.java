@@ -103,7 +103,8 @@ final class Lwc implements CompactionStrategy {
     long piece = victim.bytes() / children.size();
     for (DTable child : children) {
       if (!child.isBusy(tree) && !bands(tree).hasRoom(child, piece)) {
-        Optional<Plan> first = below == tree.bottom() ? merge(tree, child) : push(tree, child);
+        Optional<Plan> first =
+            below == tree.bottom() ? Optional.of(merge(tree, child)) : push(tree, child);
         if (first.isPresent()) {
           return first;
         }
@@ -141,12 +142,9 @@ final class Lwc implements CompactionStrategy {
             from, child.level(), Long.MAX_VALUE, new Plan.Home.Append(child.newest()));
   }
 
-  private Optional<Plan> merge(Tree tree, DTable table) {
-    if (table.isBusy(tree)) {
-      return Optional.empty();
-    }
-    garbage.watch(table);
-    return Optional.of(bands(tree).divide(List.of(table)));
+  private Plan merge(Tree tree, DTable idle) {
+    garbage.watch(idle);
+    return bands(tree).divide(List.of(idle));
   }
 
   /** Merges what is dead or scattered in the last level. */
@@ -156,7 +154,7 @@ final class Lwc implements CompactionStrategy {
     return tables.stream()
         .filter(table -> !table.isBusy(tree) && garbage.share(table) >= GARBAGE_LIMIT)
         .findFirst()
-        .flatMap(table -> merge(tree, table))
+        .map(table -> merge(tree, table))
         .or(() -> crowd.size() < 2 ? Optional.empty() : Optional.of(bands(tree).divide(crowd)));
   }
 
@@ -181,7 +179,7 @@ final class Lwc implements CompactionStrategy {
                     || table.segments().stream().filter(last::isUntried).count() > 1)
         .filter(table -> !table.isBusy(tree))
         .findFirst()
-        .flatMap(table -> merge(tree, table));
+        .map(table -> merge(tree, table));
   }
 
   @Override

@@ -7,7 +7,9 @@ package dev.tegula.internal.bytes;
  * @param mask the bits that are kept: all of them, unless a test wants collisions
  */
 public record KeyHash(long start, long salt, long mask) {
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+  /** 2^64 over the golden ratio. Multiplying by it spreads any bits over the high ones. */
+  public static final long GOLDEN = 0x9E3779B97F4A7C15L;
+
   private static final long ODD = 0xD6E8FEB86659FD93L;
 
   /** Returns one of the independent hashes that a seed gives. */

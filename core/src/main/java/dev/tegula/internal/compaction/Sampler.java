@@ -10,9 +10,6 @@ public final class Sampler {
   private static final int ENTRIES = 1000;
   private static final long MAX_BYTES = 16 << 20;
 
-  /** About what a table adds to an entry. */
-  private static final int OVERHEAD = 8;
-
   private Sampler() {}
 
   /** Returns the share of the bytes that no reader can see, if the cursor has all versions. */
@@ -25,7 +22,7 @@ public final class Sampler {
     for (int seen = 0;
         entry != null && entry.compareKey(last) <= 0 && seen < ENTRIES && all < MAX_BYTES;
         seen++) {
-      long size = (long) OVERHEAD + entry.keyLength + entry.valueLength;
+      long size = (long) Entry.OVERHEAD + entry.keyLength + entry.valueLength;
       all += size;
       dead += sieve.keeps(entry) ? 0 : size;
       entry = cursor.next();

@@ -10,6 +10,9 @@ import java.util.Arrays;
  * allocate nothing. The value stays where it is, and can be read while its source is pinned.
  */
 public final class Entry {
+  /** About what a table adds to the key and value of an entry. */
+  public static final int OVERHEAD = 8;
+
   static final Backing SAFE = () -> {};
   private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
 

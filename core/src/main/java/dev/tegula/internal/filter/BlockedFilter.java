@@ -3,6 +3,7 @@ package dev.tegula.internal.filter;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.bytes.Encoder;
+import dev.tegula.internal.bytes.KeyHash;
 import java.nio.ByteBuffer;
 
 /**
@@ -16,7 +17,6 @@ final class BlockedFilter implements Filter {
   private static final int HEADER = 2;
   private static final int LINE = 64;
   private static final int LINE_WORDS = LINE / Long.BYTES;
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   private final ByteBuffer bytes;
   private final int probes;
@@ -42,7 +42,7 @@ final class BlockedFilter implements Filter {
       int line = lineOf(hashes[i], lines) * LINE_WORDS;
       long probe = hashes[i];
       for (int n = 0; n < probes; n++) {
-        probe *= GOLDEN;
+        probe *= KeyHash.GOLDEN;
         words[line + (int) (probe >>> 61)] |= 1L << (probe >>> 55);
       }
     }
@@ -66,7 +66,7 @@ final class BlockedFilter implements Filter {
     long probe = hash;
     long all = 1;
     for (int n = 0; n < probes; n++) {
-      probe *= GOLDEN;
+      probe *= KeyHash.GOLDEN;
       all &= bytes.getLong(line + (int) (probe >>> 61) * Long.BYTES) >>> (probe >>> 55);
     }
     return all != 0;

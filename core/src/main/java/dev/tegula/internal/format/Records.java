@@ -1,5 +1,7 @@
 package dev.tegula.internal.format;
 
+import dev.tegula.internal.bytes.KeyHash;
+
 /**
  * The framing of logs and manifests: a {@link Stamp}, then records.
  *
@@ -21,6 +23,6 @@ final class Records {
   private Records() {}
 
   static int mask(long salt, long position) {
-    return (int) (((salt + position) * 0x9E3779B97F4A7C15L) >>> 32);
+    return (int) (((salt + position) * KeyHash.GOLDEN) >>> 32);
   }
 }

@@ -5,23 +5,18 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.tegula.internal.bytes.Bytes;
 import java.nio.ByteBuffer;
 
-/**
- * Numbered sections of a file, each of which ends in its checksum. Thread-safe.
- *
- * <p>A mapped section is checked when it is first read. Readers share the record of that without a
- * lock, since a lost update only means that a section is checked again.
- */
+/** Numbered sections of a file, each of which ends in its checksum. Thread-safe. */
 public final class Sections {
   private final Content content;
   private final Origin origin;
-  private final int[] checked;
+  private final Checked checked;
   private final Paging paging;
 
   public Sections(Content content, Origin origin, int count, Paging paging) {
     this.paging = paging;
     this.content = content;
     this.origin = origin;
-    this.checked = new int[content.mapping() == null ? 0 : count / Integer.SIZE + 1];
+    this.checked = new Checked(content.mapping() == null ? 0 : count);
   }
 
   /** Returns a section and its checksum, which stay valid until the content is closed. */
@@ -39,9 +34,9 @@ public final class Sections {
       content.file().read(position, bytes, 0, length);
       return verified(position, Bytes.wrap(bytes));
     }
-    if ((checked[number >>> 5] & (1 << number)) == 0) {
+    if (!checked.contains(number)) {
       Checksum.verify(mapping, (int) position, length - Integer.BYTES, origin, position);
-      checked[number >>> 5] |= 1 << number;
+      checked.add(number);
     } else if (mapping.get((int) position) == 0) {
       content.requireIntact(); // The load makes any fault happen while the read is timed.
     }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.math.IntMath;
 import com.google.common.math.LongMath;
+import dev.tegula.internal.bytes.KeyHash;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 
@@ -16,8 +17,6 @@ import java.nio.ByteBuffer;
 record Blooms(Slicing slicing, int size, int probes) {
   /** Only a table of mostly large items has so many to a bucket, and then gets more filters. */
   private static final int MAX_KEYS = 256;
-
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   Blooms {
     checkArgument(
@@ -43,7 +42,7 @@ record Blooms(Slicing slicing, int size, int probes) {
     for (int item = 0; item < items.count(); item++) {
       int at = slicing.sliceOf(items.place(item)) * size;
       long probe = items.hash(item);
-      for (int i = 0; i < probes; i++, probe *= GOLDEN) {
+      for (int i = 0; i < probes; i++, probe *= KeyHash.GOLDEN) {
         int bit = bitOf(probe);
         filters[at + (bit >>> 3)] |= (byte) (1 << (bit & 7));
       }
@@ -54,7 +53,7 @@ record Blooms(Slicing slicing, int size, int probes) {
   /** Probes the filter that starts at an index of the buffer. */
   boolean mayContain(ByteBuffer bytes, int at, long hash) {
     long probe = hash;
-    for (int i = 0; i < probes; i++, probe *= GOLDEN) {
+    for (int i = 0; i < probes; i++, probe *= KeyHash.GOLDEN) {
       int bit = bitOf(probe);
       if ((bytes.get(at + (bit >>> 3)) & (1 << (bit & 7))) == 0) {
         return false;

@@ -10,6 +10,7 @@ import dev.tegula.internal.entry.EntryCursor;
 import dev.tegula.internal.entry.Lookup;
 import dev.tegula.internal.filter.Filter;
 import dev.tegula.internal.format.Backing;
+import dev.tegula.internal.format.Checked;
 import dev.tegula.internal.format.Checksum;
 import dev.tegula.internal.format.Content;
 import dev.tegula.internal.format.Origin;
@@ -20,12 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An open sorted table.
- *
- * <p>A mapped block is checked when it is first read. Readers share the record of that without a
- * lock, since a lost update only means that a block is checked again.
- */
+/** An open sorted table. Thread-safe until it is closed. */
 public final class SortedReader implements RunReader {
 
   final byte[] firstKey;
@@ -36,7 +32,7 @@ public final class SortedReader implements RunReader {
   private final Origin origin;
   private final Index index;
   private final Filter filter;
-  private final int[] checked;
+  private final Checked checked;
   private final BlockCache cache;
   private final Paging paging;
   private final long cacheKey;
@@ -72,7 +68,7 @@ public final class SortedReader implements RunReader {
     } catch (IllegalArgumentException e) {
       throw origin.damaged(footer.dataLength(), e.getMessage());
     }
-    checked = new int[index.blocks() / Integer.SIZE + 1];
+    checked = new Checked(index.blocks());
   }
 
   @Override
@@ -166,9 +162,11 @@ public final class SortedReader implements RunReader {
       byte[] block = new byte[(int) (end - start)];
       content.file().read(start, block, 0, block.length);
       decoded = check(Bytes.wrap(block), 0, block.length, into, start);
-    } else if ((checked[number >>> 5] & (1 << number)) == 0) {
+    } else if (!checked.contains(number)) {
       decoded = check(mapping, (int) start, (int) end, into, start);
-      checked[number >>> 5] |= decoded == null ? 1 << number : 0;
+      if (decoded == null) {
+        checked.add(number);
+      }
     } else {
       into.reset(mapping, (int) start, (int) end, runSequence);
     }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.upkeep;
 
+import dev.tegula.internal.entry.Entry;
 import dev.tegula.internal.entry.Kind;
 import dev.tegula.internal.entry.Visibility;
 import dev.tegula.internal.table.Table;
@@ -22,9 +23,6 @@ record Decay(long dueAt, boolean awaitsFlush) {
 
   private static final int PARTS = 32;
 
-  /** About what a table adds to an entry. */
-  private static final int OVERHEAD = 8;
-
   private record Weight(long deadAt, boolean soonDead, long bytes) {}
 
   static Decay of(Table table, Visibility stored, Visibility all) {
@@ -39,7 +37,7 @@ record Decay(long dueAt, boolean awaitsFlush) {
                 new Weight(
                     stored.hides(entry, stored.oldest()) ? Long.MIN_VALUE : entry.expiry(),
                     all.hides(entry, all.oldest()),
-                    (long) OVERHEAD
+                    (long) Entry.OVERHEAD
                         + entry.keyLength
                         + (entry.kind.isAddress()
                             ? entry.address().length()

@@ -1,13 +1,11 @@
 package dev.tegula.internal.upkeep;
 
-import dev.tegula.spi.Level;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Finds where deletions have piled up, from metadata alone.
@@ -37,19 +35,13 @@ record Tombstones(Tree tree, long settled, long leastGain) {
     return new Tally(dead, run.entries(), run.bytes());
   }
 
-  private Stream<Level> levels() {
-    return IntStream.range(0, tree.depth()).mapToObj(tree::level);
-  }
-
   Tally total() {
-    return levels()
-        .flatMap(level -> level.runs().stream())
-        .map(this::tally)
-        .reduce(Tally.ZERO, Tally::plus);
+    return tree.runs().map(this::tally).reduce(Tally.ZERO, Tally::plus);
   }
 
   private Tally within(Span span) {
-    return levels()
+    return IntStream.range(0, tree.depth())
+        .mapToObj(tree::level)
         .flatMap(level -> level.overlapping(span).stream())
         .flatMap(node -> node.runs().stream())
         .filter(run -> run.span().overlaps(span))
@@ -63,7 +55,7 @@ record Tombstones(Tree tree, long settled, long leastGain) {
 
   /** Returns a span that is worth purging: that of the whole tree, or of a run of deletions. */
   Optional<Span> pile() {
-    List<Run> runs = levels().flatMap(level -> level.runs().stream()).toList();
+    List<Run> runs = tree.runs().toList();
     if (isWorthwhile(total())) {
       return Optional.of(Span.covering(runs));
     }

@@ -10,7 +10,7 @@ sealed interface Layout extends AutoCloseable permits SegmentLayout, PackedLayou
   /** Returns where the key of a value is, or -1 if the file does not have it. */
   long locate(Address address);
 
-  /** Visits the key of each value, and perhaps of other writes, in order of sequence number. */
+  /** Visits the key of each value, and perhaps of other writes, in the order of their numbers. */
   void forEachKey(ValueFile.KeyVisitor visitor);
 
   @Override

@@ -65,7 +65,7 @@ public final class ValueFile implements ValueSource, AutoCloseable {
     Fetch.warm(open.content().file(), Math.max(position, 0), keyLength, address, scratch);
   }
 
-  /** Visits the key of each value, and perhaps of other writes, in order of sequence number. */
+  /** Visits the key of each value, and perhaps of other writes, in the order of their numbers. */
   public void forEachKey(KeyVisitor visitor) {
     layout().forEachKey(visitor);
   }

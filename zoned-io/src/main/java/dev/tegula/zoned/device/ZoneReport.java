@@ -8,6 +8,13 @@ package dev.tegula.zoned.device;
  *     zero if it is conventional or offline
  */
 public record ZoneReport(Condition condition, long capacity, long pointer) {
+  /** Returns the report of a sound sequential zone, whose condition follows from its pointer. */
+  public static ZoneReport sequential(long capacity, long pointer) {
+    Condition condition =
+        pointer == 0 ? Condition.EMPTY : pointer < capacity ? Condition.ACTIVE : Condition.FULL;
+    return new ZoneReport(condition, capacity, pointer);
+  }
+
   /** The states of a zone that matter to storage. */
   public enum Condition {
     /** It has no write pointer, and storage leaves it alone. */

@@ -50,9 +50,6 @@ record Zone(long start, long length, ZoneReport report) {
 
   /** Returns this sequential zone with its pointer moved. */
   Zone at(long pointer) {
-    long capacity = report.capacity();
-    Condition condition =
-        pointer == 0 ? Condition.EMPTY : pointer == capacity ? Condition.FULL : Condition.ACTIVE;
-    return new Zone(start, length, new ZoneReport(condition, capacity, pointer));
+    return new Zone(start, length, ZoneReport.sequential(report.capacity(), pointer));
   }
 }

@@ -3,13 +3,12 @@ package dev.tegula.zoned.emulated;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
-import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.spi.Mapping;
 import dev.tegula.spi.Storage;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
-import dev.tegula.zoned.device.ZoneReport.Condition;
+import dev.tegula.zoned.volume.Integrity;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -96,11 +95,8 @@ public final class EmulatedDevice implements ZoneDevice {
     }
     names.remove(Geometry.NEW_NAME);
     if (names.stream().anyMatch(name -> ZoneName.parse(name).isPresent())) {
-      throw new CorruptionException(
-          Geometry.NAME
-              + " in "
-              + files.location()
-              + " is missing, though zones are there. Restore the store from a backup.");
+      throw Integrity.lost(
+          Geometry.NAME + " in " + files.location() + " is missing, though zones are there");
     }
     if (!names.isEmpty()) {
       throw new StoreException(
@@ -154,16 +150,9 @@ public final class EmulatedDevice implements ZoneDevice {
 
   @Override
   public List<ZoneReport> report() {
-    return IntStream.range(0, zones.length()).mapToObj(this::report).toList();
-  }
-
-  private ZoneReport report(int zone) {
-    long pointer = pointer(zone);
-    Condition condition =
-        pointer == 0
-            ? Condition.EMPTY
-            : pointer < geometry.zoneBytes() ? Condition.ACTIVE : Condition.FULL;
-    return new ZoneReport(condition, geometry.zoneBytes(), pointer);
+    return IntStream.range(0, zones.length())
+        .mapToObj(zone -> ZoneReport.sequential(geometry.zoneBytes(), pointer(zone)))
+        .toList();
   }
 
   private long pointer(int zone) {

@@ -3,14 +3,12 @@ package dev.tegula.zoned.emulated;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import dev.tegula.CorruptionException;
-import dev.tegula.StoreException;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
+import dev.tegula.zoned.volume.Integrity;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 
 /**
  * The shape of an emulated device, which is fixed when it is made.
@@ -43,16 +41,11 @@ public record Geometry(long zoneBytes, int zones, int blockSize, int maxActive) 
     ByteBuffer in = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     String origin = NAME + " in " + files.location();
     if (in.getLong() != MAGIC || in.getInt(SIZE - Integer.BYTES) != checksum(bytes)) {
-      throw new CorruptionException(
-          origin + " is damaged at offset 0. Restore the store from a backup.");
+      throw Integrity.damaged(origin, 0, "it fails its checksum");
     }
     int version = in.getInt();
     if (version != VERSION) {
-      throw new StoreException(
-          origin
-              + " uses zones format version "
-              + version
-              + ", which this release does not know. Upgrade Tegula to open it.");
+      throw Integrity.unknown(origin, "zones format version " + version);
     }
     return new Geometry(in.getLong(), in.getInt(), in.getInt(), in.getInt());
   }
@@ -73,8 +66,6 @@ public record Geometry(long zoneBytes, int zones, int blockSize, int maxActive) 
   }
 
   private static int checksum(byte[] bytes) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, SIZE - Integer.BYTES);
-    return (int) crc.getValue();
+    return Integrity.checksum(bytes, 0, SIZE - Integer.BYTES);
   }
 }

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.StoreException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
@@ -44,8 +43,8 @@ record Chapter(Place place, boolean sealed, Map<String, Entry> files) {
     ByteBuffer out = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     out.putLong(MAGIC).putInt(VERSION).putLong(place.generation).putLong(synced);
     out.putInt(place.zone).putInt(place.partner);
-    out.putInt(payload.length).putInt(Blocks.checksum(payload, 0, payload.length));
-    out.putInt(Blocks.checksum(bytes, 0, out.position())).put(payload);
+    out.putInt(payload.length).putInt(Integrity.checksum(payload, 0, payload.length));
+    out.putInt(Integrity.checksum(bytes, 0, out.position())).put(payload);
     return bytes;
   }
 
@@ -70,20 +69,11 @@ record Chapter(Place place, boolean sealed, Map<String, Entry> files) {
       for (long later = offset; later < window.limit; later += window.blockSize) {
         Commit stray = at(window, later);
         if (stray != null && stray.synced > offset) {
-          throw new CorruptionException(
-              origin
-                  + " is damaged at offset "
-                  + offset
-                  + ": a record that was synced fails its checksum. Restore the store from a backup.");
+          throw Integrity.damaged(origin, offset, "a record that was synced fails its checksum");
         }
       }
     } catch (IllegalArgumentException e) {
-      throw new StoreException(
-          origin
-              + " uses "
-              + e.getMessage()
-              + ", which this release does not know. Upgrade Tegula to open it.",
-          e);
+      throw Integrity.unknown(origin, e.getMessage());
     }
     return Optional.ofNullable(last).map(end -> new Chapter(end.place, end.synced > 0, files));
   }
@@ -113,6 +103,6 @@ record Chapter(Place place, boolean sealed, Map<String, Entry> files) {
   }
 
   private static int checksum(ByteBuffer bytes, int length) {
-    return Blocks.checksum(bytes.array(), bytes.arrayOffset(), length);
+    return Integrity.checksum(bytes.array(), bytes.arrayOffset(), length);
   }
 }

@@ -85,13 +85,7 @@ final class ExtentReader implements ReadableFile {
   }
 
   private CorruptionException damaged(long position, String what) {
-    return new CorruptionException(
-        origin()
-            + " is damaged at offset "
-            + position
-            + ": "
-            + what
-            + ". Restore the store from a backup.");
+    return Integrity.damaged(origin(), position, what);
   }
 
   @Override

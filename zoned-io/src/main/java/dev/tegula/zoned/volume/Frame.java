@@ -55,6 +55,6 @@ final class Frame {
   private static int checksum(long salt, int zone, long offset, long position, int length) {
     ByteBuffer fields = ByteBuffer.allocate(32).order(LITTLE_ENDIAN);
     fields.putLong(salt).putInt(zone).putLong(offset).putLong(position).putInt(length);
-    return Blocks.checksum(fields.array(), 0, fields.position());
+    return Integrity.checksum(fields.array(), 0, fields.position());
   }
 }

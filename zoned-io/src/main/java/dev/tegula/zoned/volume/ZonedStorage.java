@@ -1,6 +1,5 @@
 package dev.tegula.zoned.volume;
 
-import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
@@ -96,10 +95,8 @@ public final class ZonedStorage implements Storage {
               + location()
               + " --yes");
     } else if (!layout.isBlank()) {
-      throw new CorruptionException(
-          "The journal of "
-              + location()
-              + " is missing, though other zones hold data. Restore the store from a backup.");
+      throw Integrity.lost(
+          "The journal of " + location() + " is missing, though other zones hold data");
     }
     return Volume.blank(layout, tuning);
   }
@@ -130,10 +127,7 @@ public final class ZonedStorage implements Storage {
     return volume()
         .ledger
         .find(name)
-        .orElseThrow(
-            () ->
-                new CorruptionException(
-                    name + " in " + location() + " is missing. Restore the store from a backup."));
+        .orElseThrow(() -> Integrity.lost(name + " in " + location() + " is missing"));
   }
 
   @Override

@@ -5,11 +5,13 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
+import dev.tegula.spi.Run;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -177,6 +179,19 @@ class UpkeepTest {
         IntStream.range(0, KEYS)
             .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n, 200)));
       }
+    }
+  }
+
+  @Test
+  void aFullCompactionJoinsSmallTables() {
+    try (Store store = Simulation.open(new SimulatedDisk().storage(), Options.builder().build())) {
+      for (int i = 0; i < 5; i++) {
+        store.put(key(i), key(i));
+        store.flush();
+      }
+      store.compact();
+
+      assertThat(Stores.tree(store).runs()).singleElement().extracting(Run::keys).isEqualTo(5L);
     }
   }
 }

@@ -63,7 +63,10 @@ final class Gear implements CompactionStrategy {
       }
     }
     return isFree(tree, 0, Tree.MAX_DEPTH)
-        ? leveling.flatten(tree).map(plan -> claim(plan, 0, Tree.MAX_DEPTH))
+        ? leveling
+            .flatten(tree)
+            .or(() -> leveling.join(tree))
+            .map(plan -> claim(plan, 0, Tree.MAX_DEPTH))
         : Optional.empty();
   }
 
@@ -201,7 +204,9 @@ final class Gear implements CompactionStrategy {
                 tract.runs().size() > tract.nodes().size()
                     || tract.runs().stream().anyMatch(last::mayShrink))
         .findFirst()
-        .map(tract -> claim(pull(tree, bottom - 1, tract, none -> false).plan(), bottom, bottom));
+        .map(tract -> pull(tree, bottom - 1, tract, none -> false).plan())
+        .or(() -> leveling.join(tree, horizon))
+        .map(plan -> claim(plan, bottom, bottom));
   }
 
   /** Takes at least the first key of the first such node down a level. */

@@ -43,7 +43,8 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .flatMap(level -> relieve(tree, level).stream())
         .findFirst()
         .or(() -> shortenReads(tree))
-        .or(() -> leveling.flatten(tree));
+        .or(() -> leveling.flatten(tree))
+        .or(() -> leveling.join(tree));
   }
 
   /** Thread 0 owns level 0, each later one the next two levels, and the last all the rest. */

@@ -32,10 +32,11 @@ final class SmrDb implements CompactionStrategy {
   public Optional<Plan> next(Tree tree) {
     List<Run> pile = tallest(tree, run -> true);
     return step(
-        tree,
-        pile.size() > overlap
-            ? pile
-            : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of());
+            tree,
+            pile.size() > overlap
+                ? pile
+                : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of())
+        .or(() -> leveling.join(tree));
   }
 
   @Override
@@ -47,11 +48,12 @@ final class SmrDb implements CompactionStrategy {
       return step(tree, pile);
     }
     return step(
-        tree,
-        bottom(tree).runs().stream()
-            .filter(lastPass.of(horizon, tree)::mayShrink)
-            .limit(1)
-            .toList());
+            tree,
+            bottom(tree).runs().stream()
+                .filter(lastPass.of(horizon, tree)::mayShrink)
+                .limit(1)
+                .toList())
+        .or(() -> leveling.join(tree, horizon));
   }
 
   /** Returns the most runs of the lower level that lie over one key, among those wanted. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The steps that strategies share if they keep levels as LevelDB does: each under a limit that
@@ -118,6 +119,29 @@ public final class Leveling {
     return Optional.empty();
   }
 
+  /** Returns a plan that joins several small neighbours in one table, lest they pile up. */
+  public Optional<Plan> join(Tree tree) {
+    Crowds crowds = Crowds.in(tree, tableSize);
+    return IntStream.range(0, tree.depth())
+        .boxed()
+        .flatMap(level -> joins(tree, level, crowds.of(level)))
+        .findFirst();
+  }
+
+  /** Returns a plan that joins even two, in the last level, to end a full compaction with. */
+  public Optional<Plan> join(Tree tree, Horizon horizon) {
+    int bottom = tree.bottom();
+    return joins(tree, bottom, Crowds.in(tree, tableSize).of(bottom, horizon)).findFirst();
+  }
+
+  /** A table that spanned much of the next level would make for a large merge later. */
+  private Stream<Plan> joins(Tree tree, int level, Stream<List<Node>> rows) {
+    return rows.map(Leveling::runs)
+        .filter(
+            runs -> overlap(tree, level + 1, Span.covering(runs)) <= MAX_OVERLAP_TABLES * tableSize)
+        .map(runs -> new Plan.Merge(runs, List.of(new Plan.Output(Key.FIRST, level, tableSize))));
+  }
+
   /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
     int bottom = tree.bottom();
@@ -133,7 +157,8 @@ public final class Leveling {
         .stream()
         .filter(node -> node.runs().stream().noneMatch(tree::isBusy))
         .findFirst()
-        .map(node -> merge(tree, node.runs(), bottom));
+        .map(node -> merge(tree, node.runs(), bottom))
+        .or(() -> join(tree, horizon));
   }
 
   /** Adds the node's neighbours that can go along without drawing in any more of the next level. */

@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongConsumer;
 
@@ -31,7 +32,8 @@ public final class Seeds {
 
   /** Runs rounds until they have done this much work between them. */
   public static void spend(long budget, String unit, Round round) {
-    Long fixed = Long.getLong("tegula.seed");
+    Long fixed =
+        Optional.ofNullable(System.getProperty("tegula.seed")).map(Long::valueOf).orElse(null);
     long first = fixed != null ? fixed : ThreadLocalRandom.current().nextLong(1L << 40);
     long seed = first;
     long done = 0;

@@ -7,11 +7,13 @@ import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.internal.config.Providers;
+import dev.tegula.spi.Storage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -155,6 +157,29 @@ public abstract class StoreSuite {
   }
 
   @Test
+  void smallFlushesOfKeysInOrderDoNotPileUp() {
+    assumeDecidedByStrategy();
+    int flushes = 400;
+    Storage storage = medium.over(new SimulatedDisk().storage(), new Random(1));
+    try (Store store = Simulation.open(storage, Options.from(options))) {
+      for (int i = 0; i < flushes; i++) {
+        store.put(Data.key(i), Data.value(i, 10));
+        store.flush();
+        store.awaitIdle();
+      }
+      assertThat(Simulation.tree(store).runs()).hasSizeLessThan(flushes / 10);
+      IntStream.range(0, flushes)
+          .forEach(i -> assertThat(store.get(Data.key(i))).isEqualTo(Data.value(i, 10)));
+    }
+  }
+
+  private void assumeDecidedByStrategy() {
+    assumeTrue(
+        medium == Medium.DIRECTORY || Providers.needsZones(options),
+        "This does not depend on storage, and runs with the strategy's suite on a directory.");
+  }
+
+  @Test
   void keepsEveryLoggedWriteWhenKilled() {
     Seeds.spend(
         share(5),
@@ -204,9 +229,7 @@ public abstract class StoreSuite {
   @ParameterizedTest
   @EnumSource
   void converges(Load load) {
-    assumeTrue(
-        medium == Medium.DIRECTORY || Providers.needsZones(options),
-        "This needs no storage, and runs with the strategy's suite on a directory.");
+    assumeDecidedByStrategy();
     Seeds.spend(
         1,
         "simulated loads",

@@ -29,7 +29,8 @@ final class Leveled implements CompactionStrategy {
     return leveling.overfull(tree).stream()
         .flatMap(level -> takeTurn(tree, level).stream())
         .findFirst()
-        .or(() -> leveling.flatten(tree));
+        .or(() -> leveling.flatten(tree))
+        .or(() -> leveling.join(tree));
   }
 
   @Override

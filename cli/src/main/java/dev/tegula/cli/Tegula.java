@@ -61,8 +61,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Success.",
-      "1:The work failed.",
-      "2:A bad argument or input file.",
+      "1:The work failed, or STORE or TARGET cannot be used.",
+      "2:A bad argument, option or FILE.",
       "3:The store is damaged.",
       "4:The key has no value.",
       "130:Interrupted."

@@ -268,6 +268,15 @@ class DataCommandsTest {
 
     assertThat(Run.of("salvage", folder.resolve("other"), folder.resolve("saved")).out())
         .contains("The log is not in");
+    assertThat(
+            Run.of(
+                    "salvage",
+                    folder.resolve("other"),
+                    folder.resolve("whole"),
+                    "--source",
+                    "log.directory=" + folder.resolve("moved"))
+                .output())
+        .isEqualTo("Saved 1 key.\n");
   }
 
   @Test
@@ -278,5 +287,16 @@ class DataCommandsTest {
 
     assertThat(Run.of("salvage", damaged, folder.resolve("saved")).out())
         .contains(HexFormat.of().formatHex(bytes("key999")), "Saved 899 keys");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"checkpoint", "convert", "salvage"})
+  void aStoreIsNotCopiedOntoItself(String command) {
+    Run.of("put", folder.resolve("other"), "k", "v").output();
+
+    Run run = Run.of(command, folder.resolve("other"), folder.resolve("other/."));
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains("TARGET is STORE itself");
   }
 }

@@ -88,4 +88,35 @@ class StoreCommandsTest {
     assertThat(Run.of("format", folder, "--yes").exitCode()).isZero();
     assertThat(Run.of("get", folder, "k").err()).contains("no store");
   }
+
+  @Test
+  void formatErasesTheLogThatIsBesideEmulatedZones() {
+    Run.of("put", folder, "old", "v", "-o", "strategy=gear").output();
+    Run.of("format", folder, "--yes").output();
+    Run.of("put", folder, "new", "v", "-o", "strategy=gear").output();
+
+    assertThat(Run.of("scan", folder, "--keys").output()).isEqualTo("new\n");
+  }
+
+  @Test
+  void formatLeavesTheLogOfAnotherStore() {
+    Path zones = folder.resolve("zones");
+    String log = "log.directory=" + zones.resolve("log");
+    Run.of("put", zones, "k", "v", "-o", "storage=emulated-zones").output();
+    Run.of("put", folder.resolve("other"), "k", "v", "-o", log).output();
+    Run.of("format", zones, "--yes").output();
+
+    assertThat(Run.of("get", folder.resolve("other"), "k").output()).isEqualTo("v\n");
+    assertThat(Run.of("put", zones, "k", "v", "-o", log).err())
+        .contains("the log of another store");
+  }
+
+  @Test
+  void formatRefusesToSeemToReshapeZones() {
+    Run.of("put", folder, "k", "v", "-o", "storage=emulated-zones").output();
+
+    assertThat(Run.of("format", folder, "--yes", "-o", "zone.count=32").err())
+        .contains("cannot become 32");
+    assertThat(Run.of("get", folder, "k").output()).isEqualTo("v\n");
+  }
 }

@@ -1,9 +1,12 @@
 package dev.tegula.zoned;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.StoreLockedException;
+import dev.tegula.spi.Zones;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.provider.ZonedProvider;
@@ -12,6 +15,7 @@ import dev.tegula.zoned.volume.ZonedStorage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
 
 /**
@@ -31,6 +35,7 @@ public final class Drives {
       return source.location() + " holds nothing.";
     }
     try (ZoneDevice open = source.open()) {
+      requireShape(open, options);
       List<ZoneReport> zones =
           open.report().stream()
               .filter(zone -> zone.condition() != ZoneReport.Condition.CONVENTIONAL)
@@ -50,10 +55,38 @@ public final class Drives {
     }
   }
 
-  /** Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. */
+  /**
+   * Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. Emulated
+   * zones lose the log that is beside them too. Any other {@code log.directory} is the caller's to
+   * empty.
+   */
   public static void format(Path device, Options options) {
-    try (ZoneDevice open = ZonedProvider.sourceAt(device, options).open()) {
+    Source source = ZonedProvider.sourceAt(device, options);
+    try (ZoneDevice open = source.open()) {
+      requireShape(open, options);
       ZonedStorage.format(open);
+      source.eraseLog();
     }
+  }
+
+  /** Formatting changes neither, and should not seem to. */
+  private static void requireShape(ZoneDevice device, Options options) {
+    List<ZoneReport> zones = device.report();
+    Map.of(
+            Zones.COUNT.key(),
+            (long) zones.size(),
+            Zones.SIZE.key(),
+            zones.get(zones.size() - 1).capacity())
+        .forEach(
+            (key, actual) -> {
+              String asked = options.asMap().get(key);
+              checkArgument(
+                  asked == null || asked.equals(actual.toString()),
+                  "The zones in %s have %s=%s, which cannot become %s. Leave it unset.",
+                  device.location(),
+                  key,
+                  actual,
+                  asked);
+            });
   }
 }

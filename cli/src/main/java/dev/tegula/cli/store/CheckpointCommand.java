@@ -14,7 +14,7 @@ public final class CheckpointCommand extends CopyCommand {
   public CheckpointCommand() {}
 
   @Override
-  void run(Path path, Options options, PrintWriter out) {
+  void copy(Path path, Options options, PrintWriter out) {
     try (Store store = openToRead(path, options)) {
       Ticker.during(err(), this::progress, () -> store.checkpoint(target()));
     }

@@ -5,28 +5,22 @@ import dev.tegula.Store;
 import dev.tegula.cli.common.Ticker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** {@code tegula convert}. */
 @Command(
     name = "convert",
     description = "Copies a store's entries to a new one, whose strategy and storage -o sets.")
 public final class ConvertCommand extends CopyCommand {
-  @Option(
-      names = "--source",
-      paramLabel = "KEY=VALUE",
-      description = "An option for the old store.")
-  private Map<String, String> source = new LinkedHashMap<>();
+  @Mixin private SourceOptions source = new SourceOptions();
 
   /** Creates the command, for picocli to fill in. */
   public ConvertCommand() {}
 
   @Override
-  void run(Path path, Options options, PrintWriter out) {
-    try (Store store = openToRead(path, Options.from(source))) {
+  void copy(Path path, Options options, PrintWriter out) {
+    try (Store store = openToRead(path, source.options())) {
       Ticker.during(err(), this::progress, () -> store.convert(target(), options));
     }
   }

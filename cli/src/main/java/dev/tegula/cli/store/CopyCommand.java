@@ -1,7 +1,12 @@
 package dev.tegula.cli.store;
 
+import dev.tegula.Options;
+import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.Ticker;
 import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import picocli.CommandLine.Parameters;
@@ -13,6 +18,16 @@ abstract class CopyCommand extends StoreCommand {
       paramLabel = "TARGET",
       description = "A new or empty directory, or a formatted drive.")
   private String target = "";
+
+  abstract void copy(Path path, Options options, PrintWriter out);
+
+  @Override
+  final void run(Path path, Options options, PrintWriter out) throws IOException {
+    if (Files.exists(path) && Files.exists(target()) && Files.isSameFile(path, target())) {
+      throw Failure.usage("TARGET is STORE itself. Name an empty or new directory.");
+    }
+    copy(path, options, out);
+  }
 
   final Path target() {
     return path(target, "TARGET");

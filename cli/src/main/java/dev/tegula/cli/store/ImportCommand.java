@@ -71,7 +71,11 @@ public final class ImportCommand extends StoreCommand {
         store.close();
       }
     }
-    out.printf(Locale.ROOT, "Imported %,d entries.%n", imported.get());
+    out.printf(
+        Locale.ROOT,
+        "Imported %,d %s.%n",
+        imported.get(),
+        imported.get() == 1 ? "entry" : "entries");
   }
 
   private void read(Consumer<WriteBatch> writer) {

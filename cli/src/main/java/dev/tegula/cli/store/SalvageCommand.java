@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** {@code tegula salvage}. */
 @Command(
@@ -18,22 +19,28 @@ import picocli.CommandLine.Command;
     description =
         "Copies what is readable from a damaged store to a new one, which -o is for, and lists what was lost.")
 public final class SalvageCommand extends CopyCommand {
+  @Mixin private SourceOptions source = new SourceOptions();
+
   /** Creates the command, for picocli to fill in. */
   public SalvageCommand() {}
 
   @Override
-  void run(Path path, Options options, PrintWriter out) {
+  void copy(Path path, Options options, PrintWriter out) {
     Salvage salvage;
     try (Workspace workspace = Workspace.open()) {
       Path scratch = workspace.newFolder(Path.of(System.getProperty("java.io.tmpdir")));
       salvage =
           Ticker.during(
-              err(), this::progress, () -> Salvage.run(path, target(), options.asMap(), scratch));
+              err(),
+              this::progress,
+              () ->
+                  Salvage.run(path, source.options().asMap(), target(), options.asMap(), scratch));
     } catch (CorruptionException e) {
       throw Failure.damage("Nothing can be salvaged. " + e.getMessage());
     }
     salvage.losses().forEach(loss -> out.println(Printable.message(loss)));
-    out.printf(Locale.ROOT, "Saved %,d keys.%n", salvage.keys());
+    out.printf(
+        Locale.ROOT, "Saved %,d %s.%n", salvage.keys(), salvage.keys() == 1 ? "key" : "keys");
     if (!salvage.losses().isEmpty()) {
       throw Failure.damage(
           "Some data was lost. Keys that were in it may be missing, have older values, or have come back after deletion.");

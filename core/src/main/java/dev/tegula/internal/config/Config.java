@@ -86,7 +86,7 @@ public final class Config implements Settings {
         .forEach(setting -> fitted.put(setting.key(), get(setting).toString()));
     checkArgument(
         !strategy.needsZones() || storage.zones().isPresent(),
-        "The strategy %s needs zones, and %s has none. Name a zoned device, or an empty directory with storage unset.",
+        "The strategy %s needs zones, and %s has none. Name a zoned device, or an empty directory with storage unset, or another strategy.",
         strategy.name(),
         storage.location());
     storage.zones().ifPresent(zones -> fit(fitted, zones, storage.location()));

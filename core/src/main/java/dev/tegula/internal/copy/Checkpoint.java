@@ -1,5 +1,6 @@
 package dev.tegula.internal.copy;
 
+import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Keys;
 import dev.tegula.internal.engine.Engine;
@@ -19,7 +20,9 @@ import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.WritableFile;
 import dev.tegula.spi.Zones;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -52,10 +55,10 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
   }
 
   public void write() {
-    Sites.requireEmpty(target, target.list(), "room for a checkpoint");
+    requireEmptyTarget();
     long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
     target.lock();
-    Sites.requireEmpty(target, target.list(), "room for a checkpoint");
+    requireEmptyTarget();
     try {
       engine.shop().views().pinning(view -> copy(view.stored().contents(), flushed));
     } catch (RuntimeException | Error e) {
@@ -144,6 +147,17 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
       }
       to.flush();
       to.sync();
+    }
+  }
+
+  private void requireEmptyTarget() {
+    List<String> names = target.list();
+    if (!names.isEmpty()) {
+      throw new StoreException(
+          target.location()
+              + " already holds '"
+              + Collections.min(names)
+              + "'. Name an empty or new directory.");
     }
   }
 }

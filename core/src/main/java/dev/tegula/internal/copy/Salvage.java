@@ -18,6 +18,7 @@ import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,9 +34,15 @@ import java.util.function.ToLongFunction;
  *     copy
  */
 public record Salvage(long keys, List<String> losses) {
-  /** Takes options for the new store in their canonical form, and an empty directory to work in. */
-  public static Salvage run(Path damaged, Path target, Map<String, String> given, Path scratch) {
-    Map<String, String> reading = Map.of(StorageProvider.READ_ONLY.key(), "true");
+  /** Takes each store's options in their canonical form, and an empty directory to work in. */
+  public static Salvage run(
+      Path damaged,
+      Map<String, String> source,
+      Path target,
+      Map<String, String> given,
+      Path scratch) {
+    Map<String, String> reading = new HashMap<>(source);
+    reading.put(StorageProvider.READ_ONLY.key(), "true");
     try (Storage storage =
         Providers.storageFor(damaged, reading)
             .open(damaged, Config.resolve(reading, Map.of(), damaged.toString()))) {
@@ -44,7 +51,7 @@ public record Salvage(long keys, List<String> losses) {
       }
       storage.lock();
       try (Remains remains = new Remains(storage);
-          Storage logs = Sites.logsOf(storage, remains.options());
+          Storage logs = Sites.logsOf(storage, remains.options(), source);
           Filling filling =
               new Filling(
                   open(target, Filling.optionsFor(remains.options(), given), Site.Purpose.FILL));

@@ -79,6 +79,15 @@ final class LogDirectory {
   private void requireVacant() {
     List<String> names = new ArrayList<>(logs.list());
     names.remove(FileNames.owner(storeId));
+    requireEmpty(logs, names);
+  }
+
+  static void requireEmpty(Storage logs, List<String> names) {
+    if (names.stream().anyMatch(FileNames::isOwner)) {
+      throw new StoreException(
+          logs.location()
+              + " holds the log of another store. Name an empty or new directory, or empty this one if that store has been erased.");
+    }
     Sites.requireEmpty(logs, names, "this store's log");
   }
 

@@ -155,12 +155,14 @@ public final class Sites {
   }
 
   /**
-   * Returns where a store with these options keeps its log, for reading. It may be the store's own
-   * storage.
+   * Returns where a store keeps its log, for reading, by the options given or else kept. It may be
+   * the store's own storage.
    */
-  public static Storage logsOf(Storage storage, Map<String, String> kept) {
+  public static Storage logsOf(
+      Storage storage, Map<String, String> kept, Map<String, String> given) {
+    String key = Keys.LOG_DIRECTORY.key();
     String directory =
-        LogDirectory.resolved(kept, storage).getOrDefault(Keys.LOG_DIRECTORY.key(), "");
+        given.getOrDefault(key, LogDirectory.resolved(kept, storage).getOrDefault(key, ""));
     return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
   }
 
@@ -211,12 +213,12 @@ public final class Sites {
     String directory = given.getOrDefault(Keys.LOG_DIRECTORY.key(), "");
     if (!directory.isEmpty()) {
       try (Storage logs = DirectoryStorage.at(directory, true)) {
-        requireEmpty(logs, logs.list(), "this store's log");
+        LogDirectory.requireEmpty(logs, logs.list());
       }
     }
   }
 
-  public static void requireEmpty(Storage storage, List<String> names, String expected) {
+  static void requireEmpty(Storage storage, List<String> names, String expected) {
     if (!names.isEmpty()) {
       throw new StoreException(
           storage.location()

@@ -39,6 +39,10 @@ public final class FileNames {
     return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
   }
 
+  public static boolean isOwner(String name) {
+    return name.matches("tegula-\\p{XDigit}{16}\\.owner");
+  }
+
   /** Returns whether a name is that of a file with part of a store in it. */
   public static boolean isOurs(String name) {
     return name.equals(MANIFEST) || NUMBERED.matcher(name).matches();

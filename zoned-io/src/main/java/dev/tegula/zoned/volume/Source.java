@@ -17,4 +17,7 @@ public interface Source {
   }
 
   ZoneDevice open();
+
+  /** Deletes any log that a store on the device kept beside it, once that store is erased. */
+  default void eraseLog() {}
 }

@@ -44,14 +44,7 @@ public final class LoggedValues implements ValueSource, AutoCloseable {
 
   @Override
   public byte[] read(byte[] key, Address address) {
-    ReadableFile open = hold();
-    return Fetch.checked(
-        (position, into) -> open.read(position, into, 0, into.length),
-        origin,
-        address.offset(),
-        Long.MAX_VALUE,
-        key,
-        address);
+    return Fetch.from(hold(), origin, address.offset(), Long.MAX_VALUE, key, address);
   }
 
   @Override

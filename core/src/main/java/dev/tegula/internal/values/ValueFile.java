@@ -44,11 +44,11 @@ public final class ValueFile implements ValueSource, AutoCloseable {
     Content content = open.content();
     try {
       long began = paging.begin();
-      Fetch.Reader reader =
-          paging.isCold()
-              ? (position, into) -> content.file().read(position, into, 0, into.length)
-              : content::read;
-      byte[] value = Fetch.checked(reader, origin, open.locate(address), run.bytes(), key, address);
+      long position = open.locate(address);
+      byte[] value =
+          content.mapping() == null || paging.isCold()
+              ? Fetch.from(content.file(), origin, position, run.bytes(), key, address)
+              : Fetch.from(content::read, origin, position, run.bytes(), key, address);
       paging.end(began, value.length);
       return value;
     } catch (RuntimeException | InternalError e) {

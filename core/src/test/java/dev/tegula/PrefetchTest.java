@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Reading ahead, on a disk whose reads take simulated time. */
 class PrefetchTest {
   private static final int KEYS = 600;
-  private static final int SIZE = 64 << 10;
+  private static final int SIZE = 128 << 10;
 
   private final SimulatedDisk disk = new SimulatedDisk();
   private final SeededScheduler scheduler = new SeededScheduler(1, () -> {});
@@ -73,12 +73,26 @@ class PrefetchTest {
       read(cursor, 2);
       assertThat(readAhead()).isZero();
       int ahead = 0;
-      for (int i = 0; i < 300; i++) {
+      for (int i = 0; i < 520; i++) {
         read(cursor, 1);
         ahead += readAhead() - 1;
       }
 
       assertThat(ahead).isCloseTo((8 << 20) / SIZE, within(4));
+    }
+  }
+
+  @Test
+  void aShortScanReadsLittleInVain() {
+    try (Store store = open("16");
+        Cursor cursor = store.scan(KeyRange.all())) {
+      int ahead = 0;
+      for (int i = 0; i < 50; i++) {
+        read(cursor, 1);
+        ahead += readAhead();
+      }
+
+      assertThat(ahead).isBetween(50, 60);
     }
   }
 

@@ -20,7 +20,11 @@ final class ScanValues implements AutoCloseable {
   private static final int TIME_EVERY = 16;
   private static final int SUSPICION_TO_START = 8;
   private static final int SUSPICION_PER_SLOW_READ = 4;
-  private static final int FIRST_LEAD = 8;
+  private static final int FIRST_LEAD = 4;
+
+  /** The lead grows by one in this many values, which bounds the share that is read in vain. */
+  private static final int VALUES_PER_STEP = 8;
+
   private static final int MAX_LEAD = 256;
   private static final long MAX_LEAD_BYTES = 8 << 20;
 
@@ -36,7 +40,9 @@ final class ScanValues implements AutoCloseable {
   private final Deque<Integer> lead = new ArrayDeque<>(0);
 
   private long leadBytes;
-  private int leadLimit;
+
+  /** How many values have been read since the scout set out. */
+  private long followed;
 
   ScanValues(View view, LiveKeys keys, Prefetch prefetch) {
     this.view = view;
@@ -72,7 +78,7 @@ final class ScanValues implements AutoCloseable {
               : Math.max(0, suspicion - 1);
       if (suspicion >= SUSPICION_TO_START) {
         scout = keys.after(entry);
-        leadLimit = FIRST_LEAD;
+        followed = 0;
         scoutAhead(scout);
       }
     }
@@ -87,7 +93,7 @@ final class ScanValues implements AutoCloseable {
       reset();
       return;
     }
-    leadLimit = Math.min(MAX_LEAD, leadLimit + 1);
+    long leadLimit = Math.min(MAX_LEAD, FIRST_LEAD + followed++ / VALUES_PER_STEP);
     try {
       while (lead.size() < leadLimit && leadBytes < MAX_LEAD_BYTES) {
         Entry entry = ahead.next();

@@ -19,6 +19,7 @@ final class HashIndex implements AutoCloseable {
   private static final int BYTES_PER_BUCKET = 256;
   private static final int MAX_BUCKETS = 1 << 24;
   private static final int MAX_LOAD = 16;
+  private static final byte[] ZEROES = new byte[16 << 10];
 
   private final Nodes nodes;
   private final DirectMemory memory;
@@ -33,8 +34,9 @@ final class HashIndex implements AutoCloseable {
     this.mask = count - 1;
     this.memory = new DirectMemory(count * Long.BYTES);
     this.buckets = memory.bytes();
-    for (int i = 0; i < count; i++) {
-      buckets.putLong(i * Long.BYTES, 0);
+    // In bulk, since a writer is waiting and this runs too seldom to be compiled.
+    for (int at = 0; at < buckets.capacity(); at += ZEROES.length) {
+      buckets.put(at, ZEROES, 0, Math.min(ZEROES.length, buckets.capacity() - at));
     }
   }
 

@@ -3,20 +3,29 @@ package dev.tegula;
 import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.primitives.Bytes;
 import dev.tegula.spi.Run;
 import dev.tegula.testing.Data;
+import dev.tegula.testing.Folders;
 import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -192,6 +201,39 @@ class UpkeepTest {
       store.compact();
 
       assertThat(Stores.tree(store).runs()).singleElement().extracting(Run::keys).isEqualTo(5L);
+    }
+  }
+
+  @Test
+  void aDamagedSmallTableIsReportedAndThenLeftAlone(@TempDir Path folder) throws IOException {
+    Options options = Options.from(Map.of("level0.trigger", "1"));
+    IntConsumer session =
+        i -> {
+          try (Store store = Store.open(folder, options)) {
+            store.put(key(i), value(i, 200));
+          }
+        };
+    IntStream.range(0, 7).forEach(session);
+    Folders.flipByte(Folders.files(folder, ".table").get(0), 100);
+
+    try (Store store = Store.open(folder, options)) {
+      store.put(key(7), value(7, 200));
+      assertThatThrownBy(
+              () -> {
+                store.flush();
+                store.awaitIdle();
+              })
+          .isInstanceOf(CorruptionException.class);
+      while (catchThrowable(store::awaitIdle) != null) {
+        LockSupport.parkNanos(10_000_000); // Compactions pause for a moment after a failure.
+      }
+      for (int i = 8; i < 30; i++) {
+        store.put(key(i), value(i, 200));
+        store.flush();
+        store.awaitIdle();
+      }
+
+      assertThat(store.stats().failures()).isOne();
     }
   }
 }

@@ -277,6 +277,15 @@ class DataCommandsTest {
                     "log.directory=" + folder.resolve("moved"))
                 .output())
         .isEqualTo("Saved 1 key.\n");
+    assertThat(
+            Run.of(
+                    "salvage",
+                    folder.resolve("other"),
+                    folder.resolve("blank"),
+                    "--source",
+                    "log.directory=")
+                .out())
+        .contains("The log is not in");
   }
 
   @Test

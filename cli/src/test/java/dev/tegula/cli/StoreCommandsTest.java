@@ -90,12 +90,13 @@ class StoreCommandsTest {
   }
 
   @Test
-  void formatErasesTheLogThatIsBesideEmulatedZones() {
-    Run.of("put", folder, "old", "v", "-o", "strategy=gear").output();
-    Run.of("format", folder, "--yes").output();
-    Run.of("put", folder, "new", "v", "-o", "strategy=gear").output();
+  void formatErasesTheLogThatIsBesideEmulatedZones() throws IOException {
+    Run.of("put", folder.resolve("first"), "old", "v", "-o", "strategy=gear").output();
+    Path moved = Files.move(folder.resolve("first"), folder.resolve("moved"));
+    Run.of("format", Files.createSymbolicLink(folder.resolve("link"), moved), "--yes").output();
+    Run.of("put", moved, "new", "v", "-o", "strategy=gear").output();
 
-    assertThat(Run.of("scan", folder, "--keys").output()).isEqualTo("new\n");
+    assertThat(Run.of("scan", moved, "--keys").output()).isEqualTo("new\n");
   }
 
   @Test

@@ -89,7 +89,6 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   /** Returns the sequence number before which a node has waited long enough. */
   private static long ageLimit(Tree tree) {
-
     long newest = tree.runs().mapToLong(Run::newestSequence).max().orElse(0);
     return newest - AGE_LIMIT * tree.runs().mapToLong(Run::entries).sum();
   }

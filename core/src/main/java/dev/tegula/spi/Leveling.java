@@ -6,12 +6,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The steps that strategies share if they keep levels as LevelDB does: each under a limit that
  * grows with depth, and relieved by merging a node with those it overlaps in the next. What is left
- * to such a strategy is to choose the node.
+ * to such a strategy is to choose the node. An instance serves one store, and one thread at a time.
  */
 public final class Leveling {
   /** Writers wait when level 0 holds this many times its trigger. */
@@ -24,6 +23,7 @@ public final class Leveling {
   private final long levelBase;
   private final int growth;
   private final int trigger;
+  private final Crowds crowds;
 
   /** Creates the steps for a tree of the {@link Shape} that the settings give. */
   public Leveling(Settings settings) {
@@ -31,6 +31,7 @@ public final class Leveling {
     levelBase = settings.get(Shape.LEVEL_BASE);
     growth = settings.get(Shape.LEVEL_GROWTH);
     trigger = settings.get(Shape.LEVEL0_TRIGGER);
+    crowds = new Crowds(tableSize, MAX_OVERLAP_TABLES * tableSize);
   }
 
   /** Returns the levels that are over their limits, the furthest over first. */
@@ -119,27 +120,17 @@ public final class Leveling {
     return Optional.empty();
   }
 
-  /** Returns a plan that joins several small neighbours in one table, lest they pile up. */
+  /**
+   * Returns a plan that joins several small neighbours in one table, lest they pile up. The caller
+   * should pass it on, since it is not offered again.
+   */
   public Optional<Plan> join(Tree tree) {
-    Crowds crowds = Crowds.in(tree, tableSize);
-    return IntStream.range(0, tree.depth())
-        .boxed()
-        .flatMap(level -> joins(tree, level, crowds.of(level)))
-        .findFirst();
+    return crowds.next(tree);
   }
 
   /** Returns a plan that joins even two, in the last level, to end a full compaction with. */
   public Optional<Plan> join(Tree tree, Horizon horizon) {
-    int bottom = tree.bottom();
-    return joins(tree, bottom, Crowds.in(tree, tableSize).of(bottom, horizon)).findFirst();
-  }
-
-  /** A table that spanned much of the next level would make for a large merge later. */
-  private Stream<Plan> joins(Tree tree, int level, Stream<List<Node>> rows) {
-    return rows.map(Leveling::runs)
-        .filter(
-            runs -> overlap(tree, level + 1, Span.covering(runs)) <= MAX_OVERLAP_TABLES * tableSize)
-        .map(runs -> new Plan.Merge(runs, List.of(new Plan.Output(Key.FIRST, level, tableSize))));
+    return crowds.purge(tree, horizon);
   }
 
   /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */

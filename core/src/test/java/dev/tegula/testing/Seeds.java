@@ -35,6 +35,7 @@ public final class Seeds {
     Long fixed =
         Optional.ofNullable(System.getProperty("tegula.seed")).map(Long::valueOf).orElse(null);
     long first = fixed != null ? fixed : ThreadLocalRandom.current().nextLong(1L << 40);
+    System.out.printf("%s, from seed %d%n", unit, first); // Now, in case a round never ends.
     long seed = first;
     long done = 0;
     do {

@@ -6,16 +6,20 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.StoreLockedException;
+import dev.tegula.spi.Storage;
 import dev.tegula.spi.Zones;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
+import dev.tegula.zoned.emulated.EmulatedDevice;
 import dev.tegula.zoned.provider.ZonedProvider;
 import dev.tegula.zoned.volume.Source;
 import dev.tegula.zoned.volume.ZonedStorage;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
@@ -56,16 +60,43 @@ public final class Drives {
   }
 
   /**
-   * Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. Emulated
-   * zones lose the log that is beside them too. Any other {@code log.directory} is the caller's to
-   * empty.
+   * Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. A store
+   * on emulated zones also loses a log that is within their directory. Any other log is the
+   * caller's to delete.
    */
   public static void format(Path device, Options options) {
-    Source source = ZonedProvider.sourceAt(device, options);
-    try (ZoneDevice open = source.open()) {
+    Optional<Path> log = logWithin(device);
+    try (ZoneDevice open = ZonedProvider.sourceAt(device, options).open()) {
       requireShape(open, options);
       ZonedStorage.format(open);
-      source.eraseLog();
+      log.ifPresent(Drives::eraseLog);
+    }
+  }
+
+  /** Only opening the store shows that a log is its own, so that of a damaged one stays. */
+  private static Optional<Path> logWithin(Path device) {
+    if (!EmulatedDevice.isIn(device)) {
+      return Optional.empty();
+    }
+    try (Store store = Store.open(device, Options.builder().readOnly(true).build())) {
+      String named = store.options().asMap().getOrDefault("log.directory", "");
+      if (named.isEmpty()) {
+        return Optional.empty();
+      }
+      Path log = Path.of(named).toRealPath();
+      return log.startsWith(device.toRealPath()) ? Optional.of(log) : Optional.empty();
+    } catch (StoreException | IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static void eraseLog(Path directory) {
+    try (Storage log = Storage.directory(directory)) {
+      log.lock();
+      log.list().stream()
+          .filter(name -> name.matches("tegula-.*\\.(log|owner)"))
+          .forEach(log::delete);
+      log.syncNames();
     }
   }
 

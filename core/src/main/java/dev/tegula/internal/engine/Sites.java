@@ -161,8 +161,9 @@ public final class Sites {
   public static Storage logsOf(
       Storage storage, Map<String, String> kept, Map<String, String> given) {
     String key = Keys.LOG_DIRECTORY.key();
+    String named = given.getOrDefault(key, "");
     String directory =
-        given.getOrDefault(key, LogDirectory.resolved(kept, storage).getOrDefault(key, ""));
+        named.isEmpty() ? LogDirectory.resolved(kept, storage).getOrDefault(key, "") : named;
     return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
   }
 

@@ -23,6 +23,7 @@ public final class SortedWriter implements RunWriter {
 
   private final FilterKind filter;
   private final int filterBits;
+  private final boolean compresses;
   private final BlockWriter block;
   private final IndexWriter index = new IndexWriter();
   private long[] hashes = new long[256];
@@ -30,9 +31,9 @@ public final class SortedWriter implements RunWriter {
   public SortedWriter(RunOutput run, FilterKind filter, int filterBits, Compression compression) {
     this.run = run;
     this.out = run.out;
-
     this.filter = filter;
     this.filterBits = filterBits;
+    this.compresses = compression != Compression.NONE;
     this.block = new BlockWriter(out, compression);
   }
 
@@ -62,7 +63,14 @@ public final class SortedWriter implements RunWriter {
   public boolean isFull(long targetBytes, Entry next) {
     return out.position() >= targetBytes
         || run.keys() >= MAX_KEYS
-        || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room());
+        || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room() && !mayShrinkToFit(next));
+  }
+
+  /** Ending before each value that only looks large would leave tiny tables that no merge joins. */
+  private boolean mayShrinkToFit(Entry next) {
+    return compresses
+        && next.valueLength > Math.max(out.position(), SLACK)
+        && out.position() < run.room();
   }
 
   /** Returns a little more than the table would take if it ended after one more entry. */

@@ -17,7 +17,4 @@ public interface Source {
   }
 
   ZoneDevice open();
-
-  /** Deletes any log that a store on the device kept beside it, once that store is erased. */
-  default void eraseLog() {}
 }

@@ -17,6 +17,7 @@ import dev.tegula.spi.Zone;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.emulated.Geometry;
 import java.io.IOException;
@@ -195,6 +196,36 @@ class GearStoreTest {
         assertThat(entries(store.scan(KeyRange.all()))).hasSize(6000);
         load(store, 0, 6000, true);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"gear", "smrdb", "leveled", "lwc"})
+  void valuesThatOnlyLookLargerThanAZoneShareATable(String strategy) {
+    Options options =
+        Options.from(
+            Map.of(
+                "strategy",
+                strategy,
+                "storage",
+                "emulated-zones",
+                "zone.size",
+                "1M",
+                "zone.count",
+                "64",
+                "table.size",
+                "256K",
+                "compression",
+                "zstd"));
+    try (Store store = Store.open(folder, options)) {
+      for (int i = 0; i < 12; i++) {
+        store.put(key(i), new byte[1_100_000]);
+        store.flush();
+      }
+      store.awaitIdle();
+      store.compact();
+
+      assertThat(Simulation.tree(store).runs()).hasSizeLessThan(4);
     }
   }
 }

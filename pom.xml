@@ -26,7 +26,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
-    <tests.excluded>long</tests.excluded>
+    <tests.excluded>slow,long</tests.excluded>
     <tests.timeout>5 m</tests.timeout>
     <tegula.effort>1</tegula.effort>
     <!-- How many strategies and storages divide the suite's work between them. -->
@@ -324,6 +324,14 @@
       </build>
     </profile>
     <!-- Runs the randomized tests for longer, and adds those that take minutes each. -->
+    <profile>
+      <!-- The tests that mvn verify leaves out to stay under ten minutes, and CI runs after it. -->
+      <id>slow</id>
+      <properties>
+        <groups>slow</groups>
+        <tests.excluded>long</tests.excluded>
+      </properties>
+    </profile>
     <profile>
       <id>soak</id>
       <properties>

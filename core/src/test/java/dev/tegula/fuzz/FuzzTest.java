@@ -7,6 +7,7 @@ import dev.tegula.testing.Jvm;
 import dev.tegula.testing.Seeds;
 import java.io.File;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Runs Jazzer on each reader, with a heap and a time limit that no huge allocation or hang fits.
  */
+@Tag("slow")
 class FuzzTest {
   private static final int RUNS = 4000;
 

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +32,11 @@ class HardshipTest {
         .as(() -> outcome.err().substring(Math.max(0, outcome.err().length() - 3000)))
         .isEqualTo("survived");
     assertThat(outcome.status()).isZero();
+  }
+
+  /** Returns a JVM for work that ends before the optimizing compiler has paid for itself. */
+  private static Jvm brief(String... flags) {
+    return Jvm.current(flags).with("-XX:TieredStopAtLevel=1");
   }
 
   private static boolean succeeds(List<String> command) throws InterruptedException {
@@ -56,41 +62,42 @@ class HardshipTest {
         succeeds(Stream.concat(onTmpfs.stream(), Stream.of("true")).toList()),
         "Mounting a tmpfs is not allowed here.");
 
-    assertSurvives(onTmpfs, Jvm.current(), "disk", folder);
+    assertSurvives(onTmpfs, brief(), "disk", folder);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"mapped", "positional"})
   void manyTablesNeedFewDescriptorsAndRunningOutPasses(String readMode) throws Exception {
     assumeTrue(Usage.isKnown());
     List<String> limited = List.of("sh", "-c", "ulimit -n 160 && exec \"$@\"", "sh");
 
-    assertSurvives(limited, Jvm.current(), "descriptors", folder, readMode);
+    assertSurvives(limited, brief(), "descriptors", folder, readMode);
   }
 
   @Test
   void aFullHeapLosesNothingAndHangsNoOne() throws Exception {
-    assertSurvives(List.of(), Jvm.current("-Xmx24m"), "heap", folder);
+    assertSurvives(List.of(), brief("-Xmx24m"), "heap", folder);
   }
 
   @Test
   void collectingValuesTakesLittleHeap() throws Exception {
-    assertSurvives(List.of(), Jvm.current("-Xmx64m"), "collect", folder);
+    assertSurvives(List.of(), brief("-Xmx64m"), "collect", folder);
   }
 
   @Test
   void finishedGetsHoldNoLargeBlocks() throws Exception {
-    assertSurvives(List.of(), Jvm.current("-Xmx64m"), "blocks", folder);
+    assertSurvives(List.of(), brief("-Xmx64m"), "blocks", folder);
   }
 
   @Test
   void scarceDirectMemoryIsNotSpentOnWritingTables() throws Exception {
-    assertSurvives(List.of(), Jvm.current("-XX:MaxDirectMemorySize=20m"), "gather", folder);
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=20m"), "gather", folder);
   }
 
   @Test
   void scarceDirectMemoryMeansEarlierFlushes() throws Exception {
-    assertSurvives(List.of(), Jvm.current("-XX:MaxDirectMemorySize=20m"), "direct", folder);
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=20m"), "direct", folder);
   }
 
   @ParameterizedTest

@@ -135,6 +135,7 @@ class PressureTest {
   }
 
   /** Sizes that are far too large or small for the device must not leave it stuck. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "200, filter.bits, 10",

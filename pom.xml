@@ -323,15 +323,15 @@
         </plugins>
       </build>
     </profile>
-    <!-- Runs the randomized tests for longer, and adds those that take minutes each. -->
+    <!-- The tests that mvn verify leaves out to stay under ten minutes, and CI runs after it. -->
     <profile>
-      <!-- The tests that mvn verify leaves out to stay under ten minutes, and CI runs after it. -->
       <id>slow</id>
       <properties>
         <groups>slow</groups>
         <tests.excluded>long</tests.excluded>
       </properties>
     </profile>
+    <!-- Runs the randomized tests for longer, and adds those that take minutes each. -->
     <profile>
       <id>soak</id>
       <properties>

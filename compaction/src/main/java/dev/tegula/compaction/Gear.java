@@ -31,7 +31,11 @@ import java.util.function.Predicate;
  * of a window that no new key touches.
  */
 final class Gear implements CompactionStrategy {
-  private static final int BACKLOG = 3;
+  /** How far over its limit level 1 may be and still take more. Level 0 arrives all at once. */
+  private static final double FIRST_BACKLOG = 3;
+
+  /** The same for the levels below it. */
+  private static final double BACKLOG = 1.25;
 
   /** The levels that a plan writes, for as long as one of its inputs is busy. */
   private record Claim(Run witness, int top, int bottom) {}
@@ -55,7 +59,7 @@ final class Gear implements CompactionStrategy {
   @Override
   public Optional<Plan> next(Tree tree) {
     for (int level : leveling.overfull(tree)) {
-      if (isFree(tree, level, level + 1) && (level > 0 || !isBackedUp(tree))) {
+      if (isFree(tree, level, level + 1) && !isBackedUp(tree, level + 1)) {
         Optional<Plan> plan = relieve(tree, level);
         if (plan.isPresent()) {
           return plan;
@@ -76,9 +80,13 @@ final class Gear implements CompactionStrategy {
     return claims.stream().noneMatch(claim -> claim.top <= bottom && top <= claim.bottom);
   }
 
-  /** Each drain of level 0 rewrites level 1, so it must not grow while its own turn is held up. */
-  private boolean isBackedUp(Tree tree) {
-    return !claims.isEmpty() && tree.level(1).bytes() > BACKLOG * leveling.limit(1);
+  /**
+   * A level gives up tables wherever they are, so one that a fast writer has swollen is left with
+   * half-empty zones when it shrinks. It must be relieved before it takes more.
+   */
+  private boolean isBackedUp(Tree tree, int level) {
+    return tree.level(level).bytes()
+        > (level == 1 ? FIRST_BACKLOG : BACKLOG) * leveling.limit(level);
   }
 
   private Plan claim(Plan plan, int top, int bottom) {

@@ -13,6 +13,7 @@ import dev.tegula.testing.TreeSimulator;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,6 +84,21 @@ class GearTest {
             .isLessThan(runs.size() / 20);
       }
     }
+  }
+
+  @Test
+  void aFastWriterDoesNotSwellALevel() {
+    Seeds.once(
+        seed -> {
+          LongSummaryStatistics bytes = new LongSummaryStatistics();
+          simulator(seed)
+              .hurried()
+              .watch((tree, plan) -> bytes.accept(tree.level(2).bytes()))
+              .run(Load.UNIFORM, 700, DISTINCT);
+          assertThat(bytes.getMax())
+              .as("level 2, whose limit is 2 MB")
+              .isBetween(2_000_000L, 5_000_000L);
+        });
   }
 
   @Test

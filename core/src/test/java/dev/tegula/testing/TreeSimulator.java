@@ -82,6 +82,7 @@ public final class TreeSimulator {
       new ZoneModel((long) ZONE_TABLES * MEMTABLE_ENTRIES * ENTRY_BYTES);
   private final Map<Stats.Route, Long> routed = new EnumMap<>(Stats.Route.class);
   private BiConsumer<Tree, Plan> watcher = (tree, plan) -> {};
+  private boolean hurried;
   private Contents contents = Contents.empty(0);
   private long sequence;
   private long nextRun;
@@ -111,11 +112,17 @@ public final class TreeSimulator {
     return this;
   }
 
+  /** Makes the writer so fast that compaction runs only while it is stalled. */
+  public TreeSimulator hurried() {
+    hurried = true;
+    return this;
+  }
+
   /** Writes that many memtables over a space of keys, and then lets the tree settle. */
   public Outcome run(Load load, int memtables, int keys) {
     DoubleSummaryStatistics utilisation = new DoubleSummaryStatistics();
     for (int i = 0; i < memtables; i++) {
-      drive(strategy::next, () -> strategy.stalls(tree()) || random.nextInt(3) > 0);
+      drive(strategy::next, () -> strategy.stalls(tree()) || (!hurried && random.nextInt(3) > 0));
       assertThat(strategy.stalls(tree())).as("a stall with no plan to end it").isFalse();
       flush(load, keys);
       if (4 * i >= 3 * memtables) {

@@ -82,7 +82,7 @@ final class Gear implements CompactionStrategy {
 
   /**
    * A level gives up tables wherever they are, so one that a fast writer has swollen is left with
-   * half-empty zones when it shrinks. It must be relieved before it takes more.
+   * half-empty zones when it shrinks. So the level above waits for it.
    */
   private boolean isBackedUp(Tree tree, int level) {
     return tree.level(level).bytes()

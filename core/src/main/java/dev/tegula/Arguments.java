@@ -2,8 +2,8 @@ package dev.tegula;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.EntryKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -54,7 +54,7 @@ final class Arguments {
 
   static long expiry(Instant instant) {
     return present(instant, "expiry").getEpochSecond() >= Long.MAX_VALUE / 1000
-        ? Kind.NEVER
+        ? EntryKind.NEVER
         : instant.isBefore(Instant.EPOCH) ? 0 : instant.toEpochMilli();
   }
 

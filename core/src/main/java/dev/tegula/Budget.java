@@ -2,7 +2,7 @@ package dev.tegula;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.budget.Commons;
+import dev.tegula.internal.engine.SharedResources;
 
 /**
  * Memory and background threads that any number of stores share, by naming it in their {@link
@@ -15,10 +15,10 @@ import dev.tegula.internal.budget.Commons;
 public final class Budget {
   private static final long MIN_MEMORY = 1 << 20;
 
-  final Commons commons;
+  final SharedResources shared;
 
-  private Budget(Commons commons) {
-    this.commons = commons;
+  private Budget(SharedResources shared) {
+    this.shared = shared;
   }
 
   /** Returns a budget of at least 1 MiB and two threads. One thread is always left for flushes. */
@@ -26,11 +26,11 @@ public final class Budget {
     checkArgument(
         memoryBytes >= MIN_MEMORY, "A budget needs at least 1 MiB, not %s bytes.", memoryBytes);
     checkArgument(threads >= 2, "A budget needs at least 2 threads, not %s.", threads);
-    return new Budget(Commons.of(memoryBytes, threads));
+    return new Budget(SharedResources.of(memoryBytes, threads));
   }
 
   /** Returns the memory that unflushed memtables hold now. */
   public long memtableBytes() {
-    return commons.memtables().used();
+    return shared.memtables().used();
   }
 }

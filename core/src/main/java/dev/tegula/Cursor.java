@@ -1,9 +1,9 @@
 package dev.tegula;
 
 import com.google.common.collect.AbstractIterator;
-import dev.tegula.internal.entry.Kind;
-import dev.tegula.internal.view.Leaks;
-import dev.tegula.internal.view.Scan;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.ScanCursor;
 import java.lang.ref.Reference;
 import java.time.Instant;
 import java.util.Iterator;
@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
 public final class Cursor implements AutoCloseable {
-  private final Scan scan;
-  private final Leaks.Watch watch;
+  private final ScanCursor scan;
+  private final LeakDetector.Watch watch;
 
-  Cursor(Scan scan, Leaks leaks) {
+  Cursor(ScanCursor scan, LeakDetector leaks) {
     this.scan = scan;
     this.watch = leaks.watch(this, "cursor", scan::close);
   }
@@ -76,7 +76,7 @@ public final class Cursor implements AutoCloseable {
   public Optional<Instant> expiry() {
     long expiry = scan.expiry();
     return fenced(
-        expiry == Kind.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(expiry)));
+        expiry == EntryKind.NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(expiry)));
   }
 
   /**

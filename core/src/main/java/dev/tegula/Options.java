@@ -1,7 +1,7 @@
 package dev.tegula;
 
-import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.engine.Host;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.engine.Env;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.StorageProvider;
@@ -35,10 +35,9 @@ public final class Options {
     this.attachments = attachments;
   }
 
-  Host newHost() {
+  Env newEnv() {
     Budget budget = attachments.budget;
-    return Host.real(
-        attachments.clock, budget == null ? null : budget.commons, attachments.registry);
+    return Env.real(attachments.clock, budget == null ? null : budget.shared, attachments.registry);
   }
 
   /** Returns a builder with nothing set. */
@@ -101,7 +100,7 @@ public final class Options {
     /** Sets any option, a strategy's own included, from text. */
     public Builder set(String key, String value) {
       String name = Arguments.present(key, "key").strip();
-      values.put(name, Keys.canonical(name, Arguments.present(value, name)));
+      values.put(name, OptionKeys.canonical(name, Arguments.present(value, name)));
       return this;
     }
 
@@ -111,27 +110,27 @@ public final class Options {
 
     /** Sets the compaction strategy, by name. The default is {@code leveled}. */
     public Builder strategy(String name) {
-      return set(Keys.STRATEGY, name);
+      return set(OptionKeys.STRATEGY, name);
     }
 
     /** Sets whether an existing store may be given another strategy. By default it may not. */
     public Builder strategyChange(boolean allowed) {
-      return set(Keys.STRATEGY_CHANGE, allowed);
+      return set(OptionKeys.STRATEGY_CHANGE, allowed);
     }
 
     /** Sets the durability of writes that name none. The default is {@link Durability#LOGGED}. */
     public Builder durability(Durability durability) {
-      return set(Keys.DURABILITY, durability);
+      return set(OptionKeys.DURABILITY, durability);
     }
 
     /** Sets the size at which a memtable is flushed. The default is 64 MiB, taken as it fills. */
     public Builder memtableSize(long bytes) {
-      return set(Keys.MEMTABLE_SIZE, bytes);
+      return set(OptionKeys.MEMTABLE_SIZE, bytes);
     }
 
     /** Sets how many memtables there may be before writers wait. The default is 4. */
     public Builder memtableCount(int count) {
-      return set(Keys.MEMTABLE_COUNT, count);
+      return set(OptionKeys.MEMTABLE_COUNT, count);
     }
 
     /** Sets the size of the tables that compaction writes. The default is 32 MiB. */
@@ -161,44 +160,44 @@ public final class Options {
 
     /** Sets how many memtables may be flushed at once. The default is 1. */
     public Builder flushThreads(int threads) {
-      return set(Keys.FLUSH_THREADS, threads);
+      return set(OptionKeys.FLUSH_THREADS, threads);
     }
 
     /** Keeps values of this size and more out of the tree, so that they are written once. */
     public Builder valuesThreshold(long bytes) {
-      return set(Keys.VALUES_THRESHOLD, bytes);
+      return set(OptionKeys.VALUES_THRESHOLD, bytes);
     }
 
     /** Keeps all new values in the tree, which is the default of most strategies. */
     public Builder valuesInTree() {
-      return set(Keys.VALUES_THRESHOLD, Keys.OFF);
+      return set(OptionKeys.VALUES_THRESHOLD, OptionKeys.OFF);
     }
 
     /** Sets the percentage of the value files that may be dead. The default is 20. */
     public Builder valuesGarbage(int percent) {
-      return set(Keys.VALUES_GARBAGE, percent);
+      return set(OptionKeys.VALUES_GARBAGE, percent);
     }
 
     /** Sets how many threads may read values ahead of scans. The default is 16, and 0 is none. */
     public Builder valuesPrefetch(int threads) {
-      return set(Keys.VALUES_PREFETCH, threads);
+      return set(OptionKeys.VALUES_PREFETCH, threads);
     }
 
     /** Sets how much log a memtable of addresses may stand for. The default is 128 MiB. */
     public Builder valuesSegment(long bytes) {
-      return set(Keys.VALUES_SEGMENT, bytes);
+      return set(OptionKeys.VALUES_SEGMENT, bytes);
     }
 
     /**
      * Sets the kind of filter in new tables. It is {@code blocked}, the default, or {@code guava}.
      */
     public Builder filter(String name) {
-      return set(Keys.FILTER, name);
+      return set(OptionKeys.FILTER, name);
     }
 
     /** Sets the bits per key of new filters. The default is 10, for 1% false positives. */
     public Builder filterBits(int bits) {
-      return set(Keys.FILTER_BITS, bits);
+      return set(OptionKeys.FILTER_BITS, bits);
     }
 
     /**
@@ -210,12 +209,12 @@ public final class Options {
 
     /** Sets the kind of storage. By default it is chosen from the path. */
     public Builder storage(String name) {
-      return set(Keys.STORAGE, name);
+      return set(OptionKeys.STORAGE, name);
     }
 
     /** Sets how tables are read: {@code mapped}, the default, or {@code positional}. */
     public Builder readMode(String mode) {
-      return set(Keys.READ_MODE, mode);
+      return set(OptionKeys.READ_MODE, mode);
     }
 
     /** Sets the size of new emulated zones. The default is 256 MiB. */
@@ -240,12 +239,12 @@ public final class Options {
 
     /** Keeps the log in a directory of its own, apart from the tables. */
     public Builder logDirectory(Path directory) {
-      return set(Keys.LOG_DIRECTORY, directory);
+      return set(OptionKeys.LOG_DIRECTORY, directory);
     }
 
     /** Sets the heap for decoded blocks, if the store has no budget. The default is 32 MiB. */
     public Builder compressionCache(long bytes) {
-      return set(Keys.COMPRESSION_CACHE, bytes);
+      return set(OptionKeys.COMPRESSION_CACHE, bytes);
     }
 
     /** Opens a store that exists only for reading, and changes none of its files. */
@@ -258,12 +257,12 @@ public final class Options {
      * waits.
      */
     public Builder writeTimeout(Duration timeout) {
-      return set(Keys.WRITE_TIMEOUT, Arguments.millis(timeout, "timeout") + "ms");
+      return set(OptionKeys.WRITE_TIMEOUT, Arguments.millis(timeout, "timeout") + "ms");
     }
 
     /** Records where each cursor and snapshot is opened, to report those that are never closed. */
     public Builder leaksTrace(boolean trace) {
-      return set(Keys.LEAKS_TRACE, trace);
+      return set(OptionKeys.LEAKS_TRACE, trace);
     }
 
     /** Sets the clock by which keys expire. The default is the system's. */

@@ -1,8 +1,8 @@
 package dev.tegula;
 
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.view.Leaks;
-import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 
 /**
@@ -13,7 +13,7 @@ import java.lang.ref.Reference;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
 public final class Snapshot extends StoreReader implements AutoCloseable {
-  private final Leaks.Watch watch;
+  private final LeakDetector.Watch watch;
 
   Snapshot(Engine engine, Snapshots.Hold hold) {
     super(engine, hold);

@@ -1,15 +1,15 @@
 package dev.tegula;
 
 import dev.tegula.Stats.Operation;
-import dev.tegula.internal.commit.Committer;
-import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.copy.Checkpoint;
-import dev.tegula.internal.copy.Filling;
-import dev.tegula.internal.copy.Verification;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.engine.Site;
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.tools.Checkpoint;
+import dev.tegula.internal.tools.StoreCopier;
+import dev.tegula.internal.tools.Verifier;
+import dev.tegula.internal.write.CommitPipeline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
@@ -37,14 +37,14 @@ import org.jspecify.annotations.Nullable;
  * not at all.
  */
 public final class Store extends StoreReader implements AutoCloseable {
-  private final Committer committer;
+  private final CommitPipeline pipeline;
   private final Durability durability;
   private final Options options;
 
   Store(Engine engine, Options given) {
     super(engine, null);
-    this.committer = engine.committer();
-    this.durability = engine.config().get(Keys.DURABILITY, Durability.class);
+    this.pipeline = engine.pipeline();
+    this.durability = engine.config().get(OptionKeys.DURABILITY, Durability.class);
     this.options = new Options(engine.config().asMap(), given.attachments);
   }
 
@@ -66,7 +66,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     Arguments.present(path, "path");
     Arguments.present(options, "options");
     return new Store(
-        Engine.open(path, options.asMap(), options.newHost(), Site.Purpose.USE), options);
+        Engine.open(path, options.asMap(), options.newEnv(), StoreLocation.Purpose.USE), options);
   }
 
   /** Returns a view of the store whose keys and values are of other types. */
@@ -77,7 +77,7 @@ public final class Store extends StoreReader implements AutoCloseable {
 
   /** Sets the value of a key, which then does not expire. */
   public void put(byte[] key, byte[] value) {
-    put(key, value, Kind.NEVER);
+    put(key, value, EntryKind.NEVER);
   }
 
   /**
@@ -92,14 +92,14 @@ public final class Store extends StoreReader implements AutoCloseable {
 
   private void put(byte[] key, byte[] value, long expiry) {
     long start = counters.start();
-    committer.write(Arguments.key(key), Arguments.value(value), expiry, durability);
+    pipeline.write(Arguments.key(key), Arguments.value(value), expiry, durability);
     counters.finish(Operation.PUT, start);
   }
 
   /** Removes a key, if it is there. */
   public void delete(byte[] key) {
     long start = counters.start();
-    committer.write(Arguments.key(key), null, Kind.NEVER, durability);
+    pipeline.write(Arguments.key(key), null, EntryKind.NEVER, durability);
     counters.finish(Operation.DELETE, start);
   }
 
@@ -121,7 +121,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     Arguments.present(function, "function");
     long start = counters.start();
     byte[] value =
-        committer.update(
+        pipeline.update(
             Arguments.key(key).clone(), old -> checked(function.apply(old)), durability);
     counters.finish(Operation.UPDATE, start);
     return value;
@@ -133,7 +133,7 @@ public final class Store extends StoreReader implements AutoCloseable {
    */
   public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
     long start = counters.start();
-    boolean set = committer.compareAndSet(Arguments.key(key), expected, checked(value), durability);
+    boolean set = pipeline.compareAndSet(Arguments.key(key), expected, checked(value), durability);
     counters.finish(Operation.UPDATE, start);
     return set;
   }
@@ -153,7 +153,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     Arguments.present(durability, "durability");
     long start = counters.start();
     if (!batch.isEmpty()) {
-      committer.write(batch.writes.at(engine.clock()), durability);
+      pipeline.write(batch.writes.at(engine.clock()), durability);
     } else if (durability == Durability.SYNC) {
       sync();
     } else {
@@ -181,7 +181,7 @@ public final class Store extends StoreReader implements AutoCloseable {
 
   /** Makes every write so far survive power loss. */
   public void sync() {
-    committer.sync();
+    pipeline.sync();
   }
 
   /** Returns once every write so far has gone from memtables to tables. */
@@ -222,10 +222,11 @@ public final class Store extends StoreReader implements AutoCloseable {
     Arguments.present(path, "path");
     engine.requireOpen();
     Map<String, String> chosen =
-        Filling.optionsFor(engine.config().kept(), Arguments.present(options, "options").asMap());
-    try (Filling filling =
-        new Filling(Engine.open(path, chosen, options.newHost(), Site.Purpose.FILL))) {
-      filling.copy(engine);
+        StoreCopier.optionsFor(
+            engine.config().kept(), Arguments.present(options, "options").asMap());
+    try (StoreCopier copier =
+        new StoreCopier(Engine.open(path, chosen, options.newEnv(), StoreLocation.Purpose.FILL))) {
+      copier.copy(engine);
     }
   }
 
@@ -235,7 +236,7 @@ public final class Store extends StoreReader implements AutoCloseable {
    * @throws CorruptionException for the first damage found
    */
   public void verify() {
-    Verification.run(engine);
+    Verifier.run(engine);
   }
 
   /** Returns a picture of the store's activity and shape. */

@@ -4,9 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.Stats.Operation;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;

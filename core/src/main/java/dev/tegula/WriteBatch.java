@@ -1,7 +1,7 @@
 package dev.tegula;
 
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Kind;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.EntryKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ public final class WriteBatch {
 
   /** Adds a put, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value) {
-    return put(key, value, Kind.NEVER);
+    return put(key, value, EntryKind.NEVER);
   }
 
   /** Adds a put that expires so long after the batch is written, and returns this batch. */

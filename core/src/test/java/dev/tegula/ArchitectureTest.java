@@ -24,7 +24,7 @@ class ArchitectureTest {
   void onlyDirectoryStorageTouchesFiles() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("..internal.directory")
+        .resideOutsideOfPackage("..internal.io.directory")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.nio\\.(file\\.Files|channels\\..*)|java\\.io\\.\\w*File\\w*")
@@ -35,10 +35,10 @@ class ArchitectureTest {
   void theBuiltInStrategyUsesThePublicInterfaceAlone() {
     noClasses()
         .that()
-        .resideInAPackage("..internal.leveled")
+        .resideInAPackage("..internal.strategy")
         .should()
         .dependOnClassesThat(
-            resideInAPackage("dev.tegula.internal..").and(resideInAPackage("..leveled").negate()))
+            resideInAPackage("dev.tegula.internal..").and(resideInAPackage("..strategy").negate()))
         .check(CORE);
   }
 }

@@ -6,7 +6,7 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.internal.util.Scheduler;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;

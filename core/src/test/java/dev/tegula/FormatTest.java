@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.directory.DirectoryStorage;
-import dev.tegula.internal.format.Checksum;
-import dev.tegula.internal.format.Stamp;
-import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.version.Manifest;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.Folders;
@@ -76,7 +76,8 @@ class FormatTest {
   void aLaterVersionIsRefusedByName(String kind) throws IOException {
     Path file = Iterables.getLast(Folders.files(folder, "." + kind));
     byte[] bytes = Files.readAllBytes(file);
-    int stamp = kind.equals("table") || kind.equals("values") ? bytes.length - Stamp.SIZE : 0;
+    int stamp =
+        kind.equals("table") || kind.equals("values") ? bytes.length - FormatHeader.SIZE : 0;
     Bytes.setInt(bytes, stamp + 8, 7);
     Bytes.setInt(bytes, stamp + 12, Checksum.of(bytes, stamp, 12));
     Files.write(file, bytes);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.reflect.Reflection;
-import dev.tegula.internal.threads.Pool;
+import dev.tegula.internal.util.ThreadPool;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.NoLeaks;
@@ -100,7 +100,8 @@ class ServiceTest {
     Semaphore gate = new Semaphore(0);
     Options options = tiny("write.timeout", "50 ms");
     try (Store store =
-        Stores.open(gated(Storage.directory(folder), gate), new Pool(4).newMember(), options)) {
+        Stores.open(
+            gated(Storage.directory(folder), gate), new ThreadPool(4).newMember(), options)) {
       Threads.race(
           3,
           thread -> {

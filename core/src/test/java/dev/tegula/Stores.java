@@ -1,13 +1,13 @@
 package dev.tegula;
 
-import dev.tegula.internal.copy.Checkpoint;
-import dev.tegula.internal.copy.Filling;
+import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.engine.Host;
-import dev.tegula.internal.engine.Site;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.manifest.ValueRun;
-import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.internal.engine.Env;
+import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.tools.Checkpoint;
+import dev.tegula.internal.tools.StoreCopier;
+import dev.tegula.internal.util.Scheduler;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import java.util.List;
@@ -25,14 +25,15 @@ public final class Stores {
   /** Opens a store that, if it is new, gets this id. */
   public static Store open(Storage storage, Scheduler scheduler, Options options, long newId) {
     return new Store(
-        Engine.open(storage, options.asMap(), host(scheduler, options, newId), Site.Purpose.USE),
+        Engine.open(
+            storage, options.asMap(), env(scheduler, options, newId), StoreLocation.Purpose.USE),
         options);
   }
 
-  private static Host host(Scheduler scheduler, Options options, long newId) {
-    Host real = options.newHost();
-    return new Host(
-        scheduler, real.clock(), () -> newId, Stores::hashMask, real.commons(), real.registry());
+  private static Env env(Scheduler scheduler, Options options, long newId) {
+    Env real = options.newEnv();
+    return new Env(
+        scheduler, real.clock(), () -> newId, Stores::hashMask, real.shared(), real.registry());
   }
 
   public static void checkpoint(Store store, Storage target) {
@@ -43,11 +44,13 @@ public final class Stores {
 
   public static void convert(
       Store store, Storage target, Scheduler scheduler, Options options, long newId) {
-    Map<String, String> chosen = Filling.optionsFor(store.engine.config().kept(), options.asMap());
-    try (Filling filling =
-        new Filling(
-            Engine.open(target, chosen, host(scheduler, options, newId), Site.Purpose.FILL))) {
-      filling.copy(store.engine);
+    Map<String, String> chosen =
+        StoreCopier.optionsFor(store.engine.config().kept(), options.asMap());
+    try (StoreCopier copier =
+        new StoreCopier(
+            Engine.open(
+                target, chosen, env(scheduler, options, newId), StoreLocation.Purpose.FILL))) {
+      copier.copy(store.engine);
     }
   }
 
@@ -62,7 +65,7 @@ public final class Stores {
 
   /** Returns the names of the files that hold a store's separated values. */
   public static List<String> valueFiles(Store store) {
-    return store.engine.gauges().values().stream().map(ValueRun::fileName).toList();
+    return store.engine.gauges().values().stream().map(BlobFileMetadata::fileName).toList();
   }
 
   public static Tree tree(Store store) {

@@ -23,7 +23,7 @@ public final class Leveling {
   private final long levelBase;
   private final int growth;
   private final int trigger;
-  private final Crowds crowds;
+  private final SmallTableMerger smallTables;
 
   /** Creates the steps for a tree of the {@link Shape} that the settings give. */
   public Leveling(Settings settings) {
@@ -31,7 +31,7 @@ public final class Leveling {
     levelBase = settings.get(Shape.LEVEL_BASE);
     growth = settings.get(Shape.LEVEL_GROWTH);
     trigger = settings.get(Shape.LEVEL0_TRIGGER);
-    crowds = new Crowds(tableSize, MAX_OVERLAP_TABLES * tableSize);
+    smallTables = new SmallTableMerger(tableSize, MAX_OVERLAP_TABLES * tableSize);
   }
 
   /** Returns the levels that are over their limits, the furthest over first. */
@@ -125,12 +125,12 @@ public final class Leveling {
    * should pass it on, since it is not offered again.
    */
   public Optional<Plan> join(Tree tree) {
-    return crowds.next(tree);
+    return smallTables.next(tree);
   }
 
   /** Returns a plan that joins even two, in the last level, to end a full compaction with. */
   public Optional<Plan> join(Tree tree, Horizon horizon) {
-    return crowds.purge(tree, horizon);
+    return smallTables.purge(tree, horizon);
   }
 
   /** Returns the next step of a full compaction, as {@link CompactionStrategy#purge} asks. */

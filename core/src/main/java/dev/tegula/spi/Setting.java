@@ -1,6 +1,6 @@
 package dev.tegula.spi;
 
-import dev.tegula.internal.text.Values;
+import dev.tegula.internal.util.OptionParsers;
 import java.util.List;
 import java.util.function.Function;
 
@@ -30,24 +30,26 @@ public final class Setting<T> {
    * MiB}.
    */
   public static Setting<Long> size(String key, long defaultValue, long min, long max) {
-    return of(key, defaultValue, text -> Values.size(text, min, max));
+    return of(key, defaultValue, text -> OptionParsers.size(text, min, max));
   }
 
   /** Returns an option that is a whole number. */
   public static Setting<Integer> count(String key, int defaultValue, int min, int max) {
-    return of(key, defaultValue, text -> Values.count(text, min, max));
+    return of(key, defaultValue, text -> OptionParsers.count(text, min, max));
   }
 
   /** Returns an option that is {@code true} or {@code false}. */
   public static Setting<Boolean> flag(String key, boolean defaultValue) {
     return of(
-        key, defaultValue, text -> Values.choice(text, List.of("true", "false")).equals("true"));
+        key,
+        defaultValue,
+        text -> OptionParsers.choice(text, List.of("true", "false")).equals("true"));
   }
 
   /** Returns an option that is one of some lower-case words, the first being the default. */
   public static Setting<String> choice(String key, String... words) {
     List<String> choices = List.of(words);
-    return of(key, choices.get(0), text -> Values.choice(text, choices));
+    return of(key, choices.get(0), text -> OptionParsers.choice(text, choices));
   }
 
   /** Returns the key. */

@@ -4,7 +4,7 @@ import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
 import dev.tegula.StoreLockedException;
-import dev.tegula.internal.directory.DirectoryStorage;
+import dev.tegula.internal.io.directory.DirectoryStorage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.bytes.Encoder;
-import dev.tegula.internal.format.Checksum;
-import dev.tegula.internal.format.RecordWriter;
-import dev.tegula.internal.format.Stamp;
+import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordWriter;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
@@ -71,11 +71,11 @@ final class Input {
   }
 
   /** Harms a file of records: either as it is, or in its one payload before that is framed. */
-  byte[] harmRecords(Stamp stamp, long salt, byte[] payload) {
+  byte[] harmRecords(FormatHeader stamp, long salt, byte[] payload) {
     return resealed ? frame(stamp, salt, harm(payload)) : harm(frame(stamp, salt, payload));
   }
 
-  private static byte[] frame(Stamp stamp, long salt, byte[] payload) {
+  private static byte[] frame(FormatHeader stamp, long salt, byte[] payload) {
     SimulatedDisk disk = new SimulatedDisk();
     try (Storage storage = disk.storage()) {
       storage.lock();

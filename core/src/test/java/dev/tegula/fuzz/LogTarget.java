@@ -2,11 +2,11 @@ package dev.tegula.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.format.FileNames;
-import dev.tegula.internal.format.Stamp;
-import dev.tegula.internal.log.Replay;
-import dev.tegula.internal.log.SegmentFiles;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.spi.Storage;
 
 public final class LogTarget {
@@ -17,18 +17,15 @@ public final class LogTarget {
 
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
-    Storage storage = Sample.holding(NAME, input.harmRecords(Stamp.LOG, 2L << 40, FRAME));
+    Storage storage = Sample.holding(NAME, input.harmRecords(FormatHeader.LOG, 2L << 40, FRAME));
     try (Memtable memtable = new Memtable(1, 1, Sample.ORDER)) {
-      Replay.Receiver receiver =
+      WalReplay.Receiver receiver =
           (sequence, batch, segment, offset) ->
               memtable.link(memtable.stage(batch, sequence, 100), offset);
       input.read(
           () ->
-              Replay.run(
-                  new SegmentFiles(storage, 0),
-                  2,
-                  Sample.CONTENTS.progress().sequence(),
-                  receiver));
+              WalReplay.run(
+                  new WalFiles(storage, 0), 2, Sample.CONTENTS.flushPoint().sequence(), receiver));
       assertThat(data.length >= 3 || !memtable.isEmpty())
           .as("an unharmed log is replayed")
           .isTrue();

@@ -2,10 +2,10 @@ package dev.tegula.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.format.FileNames;
-import dev.tegula.internal.format.Stamp;
-import dev.tegula.internal.manifest.Contents;
-import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.SimulatedDisk;
 
@@ -27,10 +27,10 @@ public final class ManifestTarget {
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
     Storage storage =
-        Sample.holding(FileNames.MANIFEST, input.harmRecords(Stamp.MANIFEST, 0, RECORD));
+        Sample.holding(FileNames.MANIFEST, input.harmRecords(FormatHeader.MANIFEST, 0, RECORD));
     input.read(
         () -> {
-          Contents contents = Manifest.read(storage);
+          ManifestState contents = Manifest.read(storage);
           assertThat(input.isResealed() || contents.runs().equals(Sample.CONTENTS.runs())).isTrue();
         });
   }

@@ -4,11 +4,11 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.format.Stamp;
-import dev.tegula.internal.manifest.Contents;
-import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.SeededScheduler;
@@ -19,7 +19,7 @@ import java.util.Map;
 /** The files of a small, valid store, for fuzzers to start from. */
 final class Sample {
   static final Map<String, byte[]> FILES = files();
-  static final Contents CONTENTS = Manifest.read(SimulatedDisk.holding(FILES).storage());
+  static final ManifestState CONTENTS = Manifest.read(SimulatedDisk.holding(FILES).storage());
 
   static final KeyOrder ORDER = new KeyOrder(CONTENTS.storeId(), false, -1);
 
@@ -49,7 +49,7 @@ final class Sample {
 
   /** Returns the payload of a file's first record. */
   static byte[] firstRecord(byte[] file) {
-    int start = Stamp.SIZE + 8;
+    int start = FormatHeader.SIZE + 8;
     return Arrays.copyOfRange(file, start, start + Bytes.getInt(file, start - 4));
   }
 

@@ -2,20 +2,20 @@ package dev.tegula.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Lookup;
-import dev.tegula.internal.entry.RunNotes;
-import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.run.RunOutput;
-import dev.tegula.internal.run.RunWriter;
-import dev.tegula.internal.table.Formats;
 import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableWriter;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
@@ -39,7 +39,7 @@ public final class TableTarget {
   private TableTarget() {}
 
   private static TableFiles files(Storage storage, KeyOrder order, boolean mapped) {
-    return new TableFiles(storage, Formats.plain(order, mapped));
+    return new TableFiles(storage, TableFactory.plain(order, mapped));
   }
 
   /** Items of one size fill two buckets unevenly enough that some migrate or overflow. */
@@ -51,8 +51,8 @@ public final class TableTarget {
       IntStream.range(0, 15).forEach(i -> batch.add(Data.key(i), new byte[490]));
       memtable.link(memtable.stage(batch, 1, Memtable.NO_THRESHOLD), 0);
       TableFiles files = files(storage, BY_HASH, true);
-      try (RunOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
-        RunWriter writer = files.formats.writer(out);
+      try (TableOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
+        TableWriter writer = files.factory.writer(out);
         EntryCursor cursor = memtable.allVersions();
         for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
           writer.add(entry, true);
@@ -73,7 +73,7 @@ public final class TableTarget {
       boolean clustered = data.length % 3 == 1;
       String name = clustered ? FileNames.cluster(2) : FileNames.table(1);
       Map<String, byte[]> files = HASHED_DISK.files();
-      files.put(name, harm(input, name, files.get(name), clustered ? RunOutput.PAGE : 0));
+      files.put(name, harm(input, name, files.get(name), clustered ? TableOutput.PAGE : 0));
       read(input, files, clustered ? RunNotes.summarized(HASHED, 2) : HASHED, BY_HASH);
     }
   }
@@ -89,7 +89,7 @@ public final class TableTarget {
       try (files.summaries;
           Table table = files.claim(run)) {
         for (int i = 0; i < 9; i++) {
-          Lookup lookup = order.lookup(i == 8 ? new byte[0] : Data.key(i), 2);
+          GetContext lookup = order.lookup(i == 8 ? new byte[0] : Data.key(i), 2);
           byte[] key = i == 8 ? null : lookup.key;
           input.read(() -> table.get(lookup));
           input.read(() -> walk(table.cursor(Direction.FORWARD), key, run));

@@ -7,7 +7,7 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
-import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;

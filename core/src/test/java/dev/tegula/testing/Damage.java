@@ -6,7 +6,7 @@ import dev.tegula.CorruptionException;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
-import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.io.FileNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

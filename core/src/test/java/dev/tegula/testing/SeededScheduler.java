@@ -2,7 +2,7 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.threads.Scheduler;
+import dev.tegula.internal.util.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,14 +2,14 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Kind;
-import dev.tegula.internal.entry.RunNotes;
-import dev.tegula.internal.table.Formats;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
@@ -38,7 +38,7 @@ final class TreeAudit {
       return;
     }
     last = tree;
-    TableFiles files = new TableFiles(storage, Formats.plain(order, true));
+    TableFiles files = new TableFiles(storage, TableFactory.plain(order, true));
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -74,7 +74,7 @@ final class TreeAudit {
         if (entry.expiry() < RunNotes.of(run).firstExpiry()) {
           throw new AssertionError("Run " + run.id() + " expires sooner than it says.");
         }
-        tombstones += entry.kind == Kind.DELETE ? 1 : 0;
+        tombstones += entry.kind == EntryKind.DELETE ? 1 : 0;
       }
     }
     Sequences all = keys.values().stream().reduce(Sequences::and).orElseThrow();

@@ -8,9 +8,9 @@ import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.entry.RunNotes;
-import dev.tegula.internal.manifest.Contents;
-import dev.tegula.internal.manifest.Edit;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Key;
@@ -83,7 +83,7 @@ public final class TreeSimulator {
   private final Map<Stats.Route, Long> routed = new EnumMap<>(Stats.Route.class);
   private BiConsumer<Tree, Plan> watcher = (tree, plan) -> {};
   private boolean hurried;
-  private Contents contents = Contents.empty(0);
+  private ManifestState contents = ManifestState.empty(0);
   private long sequence;
   private long nextRun;
   private long written;
@@ -218,7 +218,7 @@ public final class TreeSimulator {
           sample,
           new Waste(
               deadShare(sample.inputs().stream(), span),
-              deadShare(contents.runs().stream().map(Edit.Placed::run), span)));
+              deadShare(contents.runs().stream().map(VersionEdit.Placed::run), span)));
       return;
     }
     if (checked.plan() instanceof Plan.Summarize) {
@@ -226,7 +226,9 @@ public final class TreeSimulator {
       commit(
           checked.inputIds(),
           checked.inputs().stream()
-              .map(input -> new Edit.Placed(input.level(), RunNotes.summarized(input.run(), id)))
+              .map(
+                  input ->
+                      new VersionEdit.Placed(input.level(), RunNotes.summarized(input.run(), id)))
               .toList());
       return;
     }
@@ -234,7 +236,7 @@ public final class TreeSimulator {
       move.inputs().forEach(run -> zones.move(run, move.level()));
       commit(
           checked.inputIds(),
-          move.inputs().stream().map(run -> new Edit.Placed(move.level(), run)).toList());
+          move.inputs().stream().map(run -> new VersionEdit.Placed(move.level(), run)).toList());
       return;
     }
     NavigableMap<Long, Long> merged = new TreeMap<>(Long::compareUnsigned);
@@ -246,8 +248,8 @@ public final class TreeSimulator {
         .removeIf(
             entry ->
                 entry.getValue() < 0 && !hidesOutsider(checked, entry.getKey(), -entry.getValue()));
-    List<Edit.Placed> added = divide(merged, ((Plan.Merge) checked.plan()).outputs());
-    for (Edit.Placed placed : added) {
+    List<VersionEdit.Placed> added = divide(merged, ((Plan.Merge) checked.plan()).outputs());
+    for (VersionEdit.Placed placed : added) {
       routed.merge(
           checked.routeOf(placed.level(), placed.run().span()), placed.run().entries(), Long::sum);
     }
@@ -272,8 +274,9 @@ public final class TreeSimulator {
                     && run.oldestSequence() < tombstone);
   }
 
-  private List<Edit.Placed> divide(NavigableMap<Long, Long> merged, List<Plan.Output> outputs) {
-    List<Edit.Placed> added = new ArrayList<>();
+  private List<VersionEdit.Placed> divide(
+      NavigableMap<Long, Long> merged, List<Plan.Output> outputs) {
+    List<VersionEdit.Placed> added = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
       Key end = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
       BooleanSupplier inRange =
@@ -289,17 +292,17 @@ public final class TreeSimulator {
           Map.Entry<Long, Long> first = merged.pollFirstEntry();
           part.put(first.getKey(), first.getValue());
         }
-        Edit.Placed placed = write(part, outputs.get(i).level());
+        VersionEdit.Placed placed = write(part, outputs.get(i).level());
         added.add(
             outputs.get(i).home() instanceof Plan.Home.Append append
-                ? new Edit.Placed(placed.level(), placed.run().at(append.host().file(), 1))
+                ? new VersionEdit.Placed(placed.level(), placed.run().at(append.host().file(), 1))
                 : placed);
       }
     }
     return added;
   }
 
-  private Edit.Placed write(NavigableMap<Long, Long> entries, int level) {
+  private VersionEdit.Placed write(NavigableMap<Long, Long> entries, int level) {
     LongSummaryStatistics sequences =
         entries.values().stream().mapToLong(Math::abs).summaryStatistics();
     long tombstones = entries.values().stream().filter(version -> version < 0).count();
@@ -318,11 +321,11 @@ public final class TreeSimulator {
             sequences.getMin(),
             sequences.getMax());
     zones.add(run, level);
-    return new Edit.Placed(level, run);
+    return new VersionEdit.Placed(level, run);
   }
 
-  private void commit(Set<Long> removed, List<Edit.Placed> added) {
-    contents = contents.apply(Edit.of(removed, added));
+  private void commit(Set<Long> removed, List<VersionEdit.Placed> added) {
+    contents = contents.apply(VersionEdit.of(removed, added));
     Tree tree = contents.tree();
     depth = Math.max(depth, tree.depth());
     for (int level = 0; level < tree.depth(); level++) {

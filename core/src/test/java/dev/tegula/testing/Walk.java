@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
-import dev.tegula.internal.entry.KeyOrder;
+import dev.tegula.internal.key.KeyOrder;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;

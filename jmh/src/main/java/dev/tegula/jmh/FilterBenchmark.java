@@ -2,10 +2,10 @@ package dev.tegula.jmh;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.tegula.internal.bytes.DirectMemory;
-import dev.tegula.internal.bytes.Encoder;
-import dev.tegula.internal.filter.Filter;
-import dev.tegula.internal.filter.FilterKind;
+import dev.tegula.internal.table.format.Filter;
+import dev.tegula.internal.table.format.FilterKind;
+import dev.tegula.internal.util.DirectMemory;
+import dev.tegula.internal.util.Encoder;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jmh.annotations.Benchmark;

@@ -3,9 +3,9 @@ package dev.tegula.jmh;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.tegula.cli.bench.Dataset;
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.memtable.Memtable;
 import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -33,13 +33,13 @@ public class MemtableBenchmark {
   private final Batch batch = new Batch();
   private Memtable full;
   private int records;
-  private Memtable filling;
+  private Memtable copier;
   private int inserted;
 
   @Setup
   public void setUp() {
     full = new Memtable(size, size, order);
-    filling = new Memtable(size, size, order);
+    copier = new Memtable(size, size, order);
     while (!full.isFullFor(batch)) {
       put(full, records++);
     }
@@ -55,17 +55,17 @@ public class MemtableBenchmark {
   /** Adds a new key, starting another memtable when one is full. */
   @Benchmark
   public void insert() {
-    if (filling.isFullFor(batch)) {
-      filling.close();
-      filling = new Memtable(size, size, order);
+    if (copier.isFullFor(batch)) {
+      copier.close();
+      copier = new Memtable(size, size, order);
       inserted = 0;
     }
-    put(filling, inserted++);
+    put(copier, inserted++);
   }
 
   @Benchmark
   public byte[] getHit() {
-    Lookup lookup = get(ThreadLocalRandom.current().nextInt(records));
+    GetContext lookup = get(ThreadLocalRandom.current().nextInt(records));
     return data.checked(lookup.key, lookup.isFound() ? lookup.found.copyValue() : null);
   }
 
@@ -74,8 +74,8 @@ public class MemtableBenchmark {
     checkState(!get(ThreadLocalRandom.current().nextInt(records, Integer.MAX_VALUE)).isFound());
   }
 
-  private Lookup get(int number) {
-    Lookup lookup = order.lookup(data.key(number), Long.MAX_VALUE);
+  private GetContext get(int number) {
+    GetContext lookup = order.lookup(data.key(number), Long.MAX_VALUE);
     full.get(lookup);
     return lookup;
   }
@@ -83,6 +83,6 @@ public class MemtableBenchmark {
   @TearDown
   public void tearDown() {
     full.close();
-    filling.close();
+    copier.close();
   }
 }

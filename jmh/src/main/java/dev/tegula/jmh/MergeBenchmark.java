@@ -5,18 +5,18 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 
 import com.google.common.io.MoreFiles;
 import dev.tegula.cli.bench.Dataset;
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.directory.DirectoryStorage;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.MergingCursor;
-import dev.tegula.internal.run.RunOutput;
-import dev.tegula.internal.run.RunWriter;
-import dev.tegula.internal.table.Formats;
+import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergingCursor;
 import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableWriter;
+import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Storage;
@@ -58,7 +58,8 @@ public class MergeBenchmark {
   public void setUp() throws IOException {
     directory = Files.createTempDirectory("tegula-jmh-");
     storage = new DirectoryStorage(directory);
-    TableFiles files = new TableFiles(storage, Formats.plain(new KeyOrder(1, false, -1), true));
+    TableFiles files =
+        new TableFiles(storage, TableFactory.plain(new KeyOrder(1, false, -1), true));
     Dataset data = new Dataset(ENTRIES, 100);
     for (int run = 0; run < runs; run++) {
       List<byte[]> keys =
@@ -66,9 +67,9 @@ public class MergeBenchmark {
               .mapToObj(data::key)
               .sorted(Arrays::compareUnsigned)
               .toList();
-      try (RunOutput out =
+      try (TableOutput out =
           files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, written -> {})) {
-        RunWriter writer = files.formats.writer(out);
+        TableWriter writer = files.factory.writer(out);
         Entry entry = new Entry();
         for (byte[] key : keys) {
           entry.key = key;

@@ -6,7 +6,7 @@ import dev.tegula.cli.common.Failure;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.Ticker;
 import dev.tegula.cli.common.Workspace;
-import dev.tegula.internal.copy.Salvage;
+import dev.tegula.internal.tools.Salvage;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Locale;

@@ -4,10 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One piece of background work. Its thread records the end with plain writes, which work even when
- * the heap is full, and whoever next holds {@link Background}'s lock does the rest.
+ * the heap is full, and whoever next holds {@link JobScheduler}'s lock does the rest.
  */
 final class Job implements Runnable {
-  final Lane lane;
+  final JobQueue lane;
   final Runnable after;
 
   private final Runnable work;
@@ -15,7 +15,7 @@ final class Job implements Runnable {
   private @Nullable Throwable failure;
   private volatile boolean ended;
 
-  Job(Lane lane, Runnable work, Runnable after, Runnable wake) {
+  Job(JobQueue lane, Runnable work, Runnable after, Runnable wake) {
     this.lane = lane;
     this.work = work;
     this.after = after;

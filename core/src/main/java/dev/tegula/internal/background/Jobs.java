@@ -1,34 +1,37 @@
 package dev.tegula.internal.background;
 
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.log.Log;
-import dev.tegula.internal.threads.Fuse;
-import dev.tegula.internal.view.ReadSampler;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.read.ReadSampler;
+import dev.tegula.internal.util.FatalError;
+import dev.tegula.internal.wal.Wal;
 import dev.tegula.spi.CompactionStrategy;
 
 /** A store's background work, all under one lock, and the fuse that stops it. */
 public record Jobs(
-    Fuse fuse,
+    FatalError fatalError,
     Workshop shop,
-    Flusher flusher,
-    Compactor compactor,
-    Reclaimer reclaimer,
-    Collector collector) {
+    FlushScheduler flusher,
+    CompactionScheduler compactor,
+    BlobCollector reclaimer,
+    ObsoleteFileDeleter collector) {
   public static Jobs of(
-      Fuse fuse,
+      FatalError fatalError,
       Workshop shop,
-      Log log,
+      Wal log,
       CompactionStrategy strategy,
       ReadSampler sampler,
       Config config) {
-    Collector collector =
-        new Collector(shop.background(), shop.views()); // First, since it makes room.
-    Compactor compactor = new Compactor(shop, strategy, sampler, config);
-    Flusher flusher = new Flusher(shop, log, compactor, config.get(Keys.FLUSH_THREADS));
-    Reclaimer.Target target =
-        new Reclaimer.Target(
-            config.get(Keys.VALUES_GARBAGE) / 100.0, config.get(Keys.VALUES_SEGMENT));
-    return new Jobs(fuse, shop, flusher, compactor, new Reclaimer(shop, target), collector);
+    ObsoleteFileDeleter collector =
+        new ObsoleteFileDeleter(
+            shop.background(), shop.readStates()); // First, since it makes room.
+    CompactionScheduler compactor = new CompactionScheduler(shop, strategy, sampler, config);
+    FlushScheduler flusher =
+        new FlushScheduler(shop, log, compactor, config.get(OptionKeys.FLUSH_THREADS));
+    BlobCollector.Target target =
+        new BlobCollector.Target(
+            config.get(OptionKeys.VALUES_GARBAGE) / 100.0, config.get(OptionKeys.VALUES_SEGMENT));
+    return new Jobs(
+        fatalError, shop, flusher, compactor, new BlobCollector(shop, target), collector);
   }
 }

@@ -1,6 +1,6 @@
 package dev.tegula.internal.background;
 
-import dev.tegula.internal.format.FileNames;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;

@@ -1,14 +1,14 @@
 package dev.tegula.internal.background;
 
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.view.Snapshots;
-import dev.tegula.internal.view.Views;
+import dev.tegula.internal.read.ReadStates;
+import dev.tegula.internal.read.Snapshots;
 
 /** What every kind of job works with. */
 public record Workshop(
-    Background background,
-    Catalog catalog,
-    Views views,
+    JobScheduler background,
+    VersionSet versions,
+    ReadStates readStates,
     Snapshots snapshots,
-    Space space,
+    SpaceManager space,
     Counters counters) {}

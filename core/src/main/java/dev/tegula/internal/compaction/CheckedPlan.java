@@ -3,7 +3,7 @@ package dev.tegula.internal.compaction;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.Stats;
-import dev.tegula.internal.manifest.Edit;
+import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Node;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs the plan's runs, with the levels that they are in
  */
-public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
+public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
   /**
    * Checks a plan.
    *
@@ -45,7 +45,7 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
         moves || checked.inputs.stream().allMatch(input -> input.level() == checked.topLevel()),
         "The plan's runs are not of one level.");
     List<Plan.Output> outputs = moves ? outputs(plan) : List.of();
-    for (Edit.Placed input : checked.inputs) {
+    for (VersionEdit.Placed input : checked.inputs) {
       checkArgument(!tree.isBusy(input.run()), "Run %s is busy.", input.run().id());
       checkArgument(
           !(plan instanceof Plan.Move move && move.level() == input.level()),
@@ -79,7 +79,7 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
 
   /** Returns the highest level that the plan reads. */
   public int topLevel() {
-    return inputs.stream().mapToInt(Edit.Placed::level).min().orElseThrow();
+    return inputs.stream().mapToInt(VersionEdit.Placed::level).min().orElseThrow();
   }
 
   /** Returns whether it only copies runs within a level, none of them overlapping another. */
@@ -111,8 +111,8 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
         : Stats.Route.DUMPED;
   }
 
-  private static Edit.Placed locate(Run run, Tree tree) {
-    return new Edit.Placed(
+  private static VersionEdit.Placed locate(Run run, Tree tree) {
+    return new VersionEdit.Placed(
         tree.levelOf(run)
             .orElseThrow(
                 () -> new IllegalArgumentException("Run " + run.id() + " is not in the tree.")),
@@ -143,7 +143,7 @@ public record CheckedPlan(Plan plan, List<Edit.Placed> inputs) {
 
   /** Part of an input may pass only runs that go with it, and newer ones in its own level. */
   private static void checkDescent(
-      Edit.Placed input, Range range, int target, Tree tree, Set<Long> ids) {
+      VersionEdit.Placed input, Range range, int target, Tree tree, Set<Long> ids) {
     Run run = input.run();
     checkArgument(target >= input.level(), "Run %s would rise to level %s.", run.id(), target);
     for (int level = input.level(); level < target; level++) {

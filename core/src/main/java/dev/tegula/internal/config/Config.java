@@ -8,9 +8,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
-import dev.tegula.internal.bytes.DirectLimit;
-import dev.tegula.internal.text.Values;
-import dev.tegula.internal.threads.Diagnostics;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.util.DirectLimit;
+import dev.tegula.internal.util.OptionParsers;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
@@ -53,23 +53,25 @@ public final class Config implements Settings {
     Map<String, String> kept = stillApplying(given, stored, location);
     String name =
         given.getOrDefault(
-            Keys.STRATEGY.key(),
-            kept.getOrDefault(Keys.STRATEGY.key(), Keys.STRATEGY.defaultValue()));
+            OptionKeys.STRATEGY.key(),
+            kept.getOrDefault(OptionKeys.STRATEGY.key(), OptionKeys.STRATEGY.defaultValue()));
     StrategyProvider strategy = requireNonNull(Providers.STRATEGIES.get(name));
     SortedMap<String, String> values = new TreeMap<>();
-    Stream.of(Keys.KEPT, Keys.PASSING, strategy.settings())
+    Stream.of(OptionKeys.KEPT, OptionKeys.PASSING, strategy.settings())
         .flatMap(List::stream)
         .forEach(setting -> values.put(setting.key(), setting.defaultValue().toString()));
-    strategy.defaults().forEach((key, value) -> values.put(key, Keys.canonical(key, value)));
-    if (!stored.isEmpty() && !kept.containsKey(Keys.STRATEGY.key())) {
+    strategy.defaults().forEach((key, value) -> values.put(key, OptionKeys.canonical(key, value)));
+    if (!stored.isEmpty() && !kept.containsKey(OptionKeys.STRATEGY.key())) {
       warnOfWhatStays(strategy, Maps.filterKeys(kept, key -> !given.containsKey(key)), location);
     }
     values.putAll(kept);
     values.putAll(given);
-    if (!given.containsKey(Keys.MEMTABLE_SIZE.key())) {
-      int count = Keys.MEMTABLE_COUNT.parse(requireNonNull(values.get(Keys.MEMTABLE_COUNT.key())));
+    if (!given.containsKey(OptionKeys.MEMTABLE_SIZE.key())) {
+      int count =
+          OptionKeys.MEMTABLE_COUNT.parse(
+              requireNonNull(values.get(OptionKeys.MEMTABLE_COUNT.key())));
       values.computeIfPresent(
-          Keys.MEMTABLE_SIZE.key(),
+          OptionKeys.MEMTABLE_SIZE.key(),
           (key, size) -> Long.toString(DirectLimit.fit(Long.parseLong(size), count)));
     }
     return new Config(values, strategy, Sets.union(given.keySet(), kept.keySet()).immutableCopy());
@@ -78,8 +80,8 @@ public final class Config implements Settings {
   /** Returns these options as they apply to a locked storage of the named kind. */
   public Config on(String kind, Storage storage) {
     SortedMap<String, String> fitted = new TreeMap<>(values);
-    if (!chosen.contains(Keys.STORAGE.key())) {
-      fitted.put(Keys.STORAGE.key(), kind);
+    if (!chosen.contains(OptionKeys.STORAGE.key())) {
+      fitted.put(OptionKeys.STORAGE.key(), kind);
     }
     Providers.storage(kind)
         .settings()
@@ -94,10 +96,10 @@ public final class Config implements Settings {
   }
 
   private void fit(Map<String, String> fitted, Zones zones, String location) {
-    Fit.ceilings(zones)
+    ZoneSizeLimits.ceilings(zones)
         .forEach(
             (key, ceiling) -> {
-              long most = chosen.contains(key) ? Fit.LEEWAY * ceiling : ceiling;
+              long most = chosen.contains(key) ? ZoneSizeLimits.LEEWAY * ceiling : ceiling;
               if (Long.parseLong(requireNonNull(fitted.get(key))) > most) {
                 fitted.put(key, Long.toString(most));
                 Diagnostics.log(
@@ -131,17 +133,17 @@ public final class Config implements Settings {
   private static Map<String, String> stillApplying(
       Map<String, String> given, Map<String, String> stored, String location) {
     Map<String, String> kept = new TreeMap<>(stored);
-    String before = stored.get(Keys.STRATEGY.key());
-    String after = given.get(Keys.STRATEGY.key());
+    String before = stored.get(OptionKeys.STRATEGY.key());
+    String after = given.get(OptionKeys.STRATEGY.key());
     if (before != null && after != null && !before.equals(after)) {
       checkArgument(
-          Boolean.parseBoolean(given.get(Keys.STRATEGY_CHANGE.key())),
+          Boolean.parseBoolean(given.get(OptionKeys.STRATEGY_CHANGE.key())),
           "The store in %s uses the strategy %s, not %s. Leave strategy unset, or set strategy.change=true.",
           location,
           before,
           after);
       kept.keySet()
-          .removeIf(key -> key.equals(Keys.STRATEGY.key()) || key.startsWith(before + "."));
+          .removeIf(key -> key.equals(OptionKeys.STRATEGY.key()) || key.startsWith(before + "."));
     }
     kept.forEach((key, value) -> requireKnown(key, value, location));
     return kept;
@@ -156,7 +158,7 @@ public final class Config implements Settings {
         .removeIf(
             preferred ->
                 !staying.containsKey(preferred.getKey())
-                    || Keys.canonical(preferred.getKey(), preferred.getValue())
+                    || OptionKeys.canonical(preferred.getKey(), preferred.getValue())
                         .equals(staying.get(preferred.getKey())));
     if (!passedOver.isEmpty()) {
       Diagnostics.log(
@@ -174,7 +176,7 @@ public final class Config implements Settings {
   /** Stored options double as the list of features that a store needs. */
   private static void requireKnown(String key, String value, String location) {
     try {
-      Keys.canonical(key, value);
+      OptionKeys.canonical(key, value);
     } catch (IllegalArgumentException e) {
       throw new StoreException(
           "The store in "
@@ -206,7 +208,7 @@ public final class Config implements Settings {
 
   /** Returns the options that the store should keep. */
   public Map<String, String> kept() {
-    return Stream.concat(Keys.KEPT.stream(), strategy.settings().stream())
+    return Stream.concat(OptionKeys.KEPT.stream(), strategy.settings().stream())
         .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
   }
 
@@ -214,14 +216,14 @@ public final class Config implements Settings {
    * Returns the size from which values are kept out of the tree, which none reaches if it is off.
    */
   public int threshold() {
-    String threshold = get(Keys.VALUES_THRESHOLD);
-    return threshold.equals(Keys.OFF) ? Integer.MAX_VALUE : Integer.parseInt(threshold);
+    String threshold = get(OptionKeys.VALUES_THRESHOLD);
+    return threshold.equals(OptionKeys.OFF) ? Integer.MAX_VALUE : Integer.parseInt(threshold);
   }
 
   /** Returns how long a write may stall, or zero for ever. */
   public Duration writeTimeout() {
-    String timeout = get(Keys.WRITE_TIMEOUT);
-    return Duration.ofMillis(timeout.equals(Keys.OFF) ? 0 : Values.millis(timeout));
+    String timeout = get(OptionKeys.WRITE_TIMEOUT);
+    return Duration.ofMillis(timeout.equals(OptionKeys.OFF) ? 0 : OptionParsers.millis(timeout));
   }
 
   public boolean hashesKeys() {

@@ -2,8 +2,8 @@ package dev.tegula.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tegula.internal.directory.DirectoryProvider;
-import dev.tegula.internal.leveled.LeveledProvider;
+import dev.tegula.internal.io.directory.DirectoryProvider;
+import dev.tegula.internal.strategy.LeveledProvider;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.StrategyProvider;
 import java.nio.file.Path;
@@ -35,9 +35,9 @@ public final class Providers {
 
   /** Returns the storage that the options name, or else the most specific that knows the path. */
   public static StorageProvider storageFor(Path path, Map<String, String> given) {
-    String name = given.get(Keys.STORAGE.key());
+    String name = given.get(OptionKeys.STORAGE.key());
     if (name == null) {
-      name = Keys.STORAGE.defaultValue();
+      name = OptionKeys.STORAGE.defaultValue();
       for (StorageProvider provider : STORAGES.values()) {
         name = provider.recognizes(path) ? provider.name() : name;
       }
@@ -47,7 +47,7 @@ public final class Providers {
 
   /** Returns whether the options name a strategy that needs zones. */
   public static boolean needsZones(Map<String, String> options) {
-    StrategyProvider strategy = STRATEGIES.get(options.get(Keys.STRATEGY.key()));
+    StrategyProvider strategy = STRATEGIES.get(options.get(OptionKeys.STRATEGY.key()));
     return strategy != null && strategy.needsZones();
   }
 

@@ -4,25 +4,25 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
-import dev.tegula.internal.background.Background;
-import dev.tegula.internal.background.Loading;
+import dev.tegula.internal.background.IngestJob;
+import dev.tegula.internal.background.JobScheduler;
 import dev.tegula.internal.background.Workshop;
-import dev.tegula.internal.budget.MemoryPool;
-import dev.tegula.internal.commit.Committer;
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.log.Replay;
-import dev.tegula.internal.manifest.Progress;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.internal.metrics.Meters;
-import dev.tegula.internal.threads.Cleanup;
-import dev.tegula.internal.threads.Diagnostics;
-import dev.tegula.internal.view.Closed;
-import dev.tegula.internal.view.Leaks;
-import dev.tegula.internal.view.Reads;
-import dev.tegula.internal.view.Snapshots;
+import dev.tegula.internal.read.ClosedErrors;
+import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.wal.WalReplay;
+import dev.tegula.internal.write.CommitPipeline;
 import dev.tegula.spi.Storage;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
@@ -41,9 +41,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
   private final Parts parts;
-  private final Background background;
+  private final JobScheduler background;
   private final ReentrantLock closing = new ReentrantLock();
-  private MemoryPool.@Nullable Account account;
+  private WriteBufferManager.@Nullable Account account;
   private @Nullable Meters meters;
 
   /** Until this is set the intake belongs to recovery, which holds no lock. */
@@ -56,28 +56,28 @@ public final class Engine implements AutoCloseable {
 
   /** Opens or creates the store at a path, given options in their canonical form. */
   public static Engine open(
-      Path path, Map<String, String> options, Host host, Site.Purpose purpose) {
-    return open(Sites.at(path, options, host, purpose), host);
+      Path path, Map<String, String> options, Env env, StoreLocation.Purpose purpose) {
+    return open(StoreOpener.at(path, options, env, purpose), env);
   }
 
   /** Opens a store on any storage, which it then owns. */
   public static Engine open(
-      Storage storage, Map<String, String> options, Host host, Site.Purpose purpose) {
-    String kind = options.getOrDefault(Keys.STORAGE.key(), Keys.STORAGE.defaultValue());
-    return open(Sites.claim(storage, kind, options, host, purpose), host);
+      Storage storage, Map<String, String> options, Env env, StoreLocation.Purpose purpose) {
+    String kind = options.getOrDefault(OptionKeys.STORAGE.key(), OptionKeys.STORAGE.defaultValue());
+    return open(StoreOpener.claim(storage, kind, options, env, purpose), env);
   }
 
-  private static Engine open(Site site, Host host) {
-    MeterRegistry registry = host.registry();
+  private static Engine open(StoreLocation location, Env env) {
+    MeterRegistry registry = env.registry();
     Engine engine = null;
     try {
-      engine = new Engine(new Parts(site, host));
-      if (host.commons() != null) {
-        engine.join(host.commons().memtables());
+      engine = new Engine(new Parts(location, env));
+      if (env.shared() != null) {
+        engine.join(env.shared().memtables());
       }
       engine.recover();
       if (registry != null) {
-        engine.meters = new Meters(registry, site.storage().location(), engine.parts.counters);
+        engine.meters = new Meters(registry, location.storage().location(), engine.parts.counters);
         engine.meters.register(engine.parts.gauges);
       }
       engine.opened = true;
@@ -85,64 +85,65 @@ public final class Engine implements AutoCloseable {
       engine.parts.upkeep.begin();
       return engine;
     } catch (RuntimeException | Error e) {
-      Cleanup.after(e, engine == null ? site::close : engine::abort);
+      Cleanup.after(e, engine == null ? location::close : engine::abort);
       throw e;
     }
   }
 
-  private void join(MemoryPool pool) {
+  private void join(WriteBufferManager pool) {
     account =
         pool.open(
-            new MemoryPool.Member(
+            new WriteBufferManager.Member(
                 () -> {
                   if (opened) {
-                    parts.committer.sealIfQuiet();
+                    parts.pipeline.sealIfQuiet();
                   }
                 },
                 background::isHealthy,
                 background::wake));
-    parts.intake.chargeTo(account);
+    parts.memtables.chargeTo(account);
   }
 
   /** Replays the log into memtables, which are flushed in the background while reads begin. */
   private void recover() {
-    Progress flushed = parts.site.contents().progress();
-    Replay.run(parts.log.files(), flushed.firstLog(), flushed.sequence(), parts.intake::replay);
+    FlushPoint flushed = parts.location.contents().flushPoint();
+    WalReplay.run(
+        parts.log.files(), flushed.firstSegment(), flushed.sequence(), parts.memtables::replay);
     if (parts.readOnly) {
       return;
     }
     try {
-      parts.catalog.settle();
+      parts.versions.settle();
       parts.log.deleteStale();
     } catch (StoreFullException e) {
-      if (parts.site.changed()) {
+      if (parts.location.changed()) {
         throw e;
       }
       Diagnostics.log(
           WARNING, "The store opens for reading, and will take writes once there is space.", e);
       parts.log.fence();
     }
-    parts.intake.seal();
-    parts.jobs.reclaimer().onFlushWanted(parts.committer::sealIfQuiet);
+    parts.memtables.seal();
+    parts.jobs.reclaimer().onFlushWanted(parts.pipeline::sealIfQuiet);
   }
 
   public Config config() {
-    return parts.site.config();
+    return parts.location.config();
   }
 
   public KeyOrder order() {
-    return parts.views.order;
+    return parts.readStates.order;
   }
 
-  public Site site() {
-    return parts.site;
+  public StoreLocation location() {
+    return parts.location;
   }
 
   public Workshop shop() {
     return parts.jobs.shop();
   }
 
-  public Leaks leaks() {
+  public LeakDetector leaks() {
     return parts.leaks;
   }
 
@@ -158,12 +159,12 @@ public final class Engine implements AutoCloseable {
     return parts.counters;
   }
 
-  public Reads reads() {
+  public ReadPath reads() {
     return parts.reads;
   }
 
-  public Committer committer() {
-    return parts.committer;
+  public CommitPipeline pipeline() {
+    return parts.pipeline;
   }
 
   public Snapshots.Hold snapshot() {
@@ -173,7 +174,7 @@ public final class Engine implements AutoCloseable {
 
   /** Flushes every write so far, and returns the number of the last. */
   public long flush() {
-    long sequence = parts.committer.seal();
+    long sequence = parts.pipeline.seal();
     background.await(() -> parts.jobs.flusher().hasFlushed(sequence));
     return sequence;
   }
@@ -186,13 +187,13 @@ public final class Engine implements AutoCloseable {
 
   /** Writes entries, whose keys ascend, as tables of their own. */
   public void load(Iterator<Map.Entry<byte[], byte[]>> entries) {
-    parts.committer.refuseReentry();
+    parts.pipeline.refuseReentry();
     background.host(
         () -> {
-          try (Loading load = new Loading(shop(), config())) {
+          try (IngestJob load = new IngestJob(shop(), config())) {
             load.write(entries);
             if (!load.isEmpty()) {
-              parts.committer.commit(load);
+              parts.pipeline.commit(load);
             }
           }
         });
@@ -206,7 +207,7 @@ public final class Engine implements AutoCloseable {
 
   public void requireOpen() {
     if (background.isClosing()) {
-      throw Closed.store();
+      throw ClosedErrors.store();
     }
   }
 
@@ -216,7 +217,7 @@ public final class Engine implements AutoCloseable {
 
   @Override
   public void close() {
-    parts.committer.refuseReentry();
+    parts.pipeline.refuseReentry();
     closing.lock();
     try {
       if (!background.isClosing()) {
@@ -235,7 +236,7 @@ public final class Engine implements AutoCloseable {
   /** Flushing makes the next open quick. If it fails, the log will do, and only that may throw. */
   private void saveMemtables() {
     try {
-      parts.committer.sealLast();
+      parts.pipeline.sealLast();
     } catch (StoreException e) {
       parts.log.syncAll();
       return;
@@ -247,7 +248,7 @@ public final class Engine implements AutoCloseable {
 
   private void condenseManifest() {
     try {
-      parts.catalog.condense();
+      parts.versions.condense();
     } catch (StoreException e) {
       Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
     }

@@ -1,41 +1,40 @@
 package dev.tegula.internal.engine;
 
 import dev.tegula.Stats;
-import dev.tegula.internal.background.Background;
-import dev.tegula.internal.background.Catalog;
+import dev.tegula.internal.background.JobScheduler;
 import dev.tegula.internal.background.Jobs;
-import dev.tegula.internal.background.Space;
+import dev.tegula.internal.background.SpaceManager;
+import dev.tegula.internal.background.VersionSet;
 import dev.tegula.internal.background.Workshop;
-import dev.tegula.internal.budget.Commons;
-import dev.tegula.internal.commit.Committer;
-import dev.tegula.internal.commit.Intake;
-import dev.tegula.internal.commit.Sequencer;
-import dev.tegula.internal.commit.Stalls;
-import dev.tegula.internal.compression.BlockCache;
-import dev.tegula.internal.compression.Compression;
+import dev.tegula.internal.blob.BlobFiles;
+import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.config.Keys;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.filter.FilterKind;
-import dev.tegula.internal.format.Paging;
-import dev.tegula.internal.log.Log;
-import dev.tegula.internal.log.SegmentFiles;
-import dev.tegula.internal.manifest.Contents;
-import dev.tegula.internal.manifest.Manifest;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.metrics.Gauges;
-import dev.tegula.internal.table.Formats;
+import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.PrefetchBudget;
+import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.read.ReadSampler;
+import dev.tegula.internal.read.ReadStates;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.threads.Cleanup;
-import dev.tegula.internal.threads.Fuse;
-import dev.tegula.internal.upkeep.Upkeep;
-import dev.tegula.internal.values.ValueFiles;
-import dev.tegula.internal.view.Leaks;
-import dev.tegula.internal.view.Prefetch;
-import dev.tegula.internal.view.ReadSampler;
-import dev.tegula.internal.view.Reads;
-import dev.tegula.internal.view.Snapshots;
-import dev.tegula.internal.view.Views;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.table.format.FilterKind;
+import dev.tegula.internal.upkeep.CleanupScheduler;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.FatalError;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.wal.Wal;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.internal.write.CommitPipeline;
+import dev.tegula.internal.write.MemtableManager;
+import dev.tegula.internal.write.Sequencer;
+import dev.tegula.internal.write.WriteController;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Shape;
@@ -51,117 +50,127 @@ import java.util.List;
  */
 final class Parts {
   final Counters counters = new Counters();
-  final Site site;
+  final StoreLocation location;
   final boolean readOnly;
-  final Background background;
-  final Views views;
+  final JobScheduler background;
+  final ReadStates readStates;
   final Snapshots snapshots;
-  final Leaks leaks;
-  final Catalog catalog;
-  final Log log;
-  final Reads reads;
+  final LeakDetector leaks;
+  final VersionSet versions;
+  final Wal log;
+  final ReadPath reads;
   final Jobs jobs;
   final Gauges gauges;
-  final Intake intake;
-  final Committer committer;
-  final Upkeep upkeep;
+  final MemtableManager memtables;
+  final CommitPipeline pipeline;
+  final CleanupScheduler upkeep;
 
   /** Builds the parts, none of which holds anything to release until the log is replayed. */
-  Parts(Site site, Host host) {
-    Fuse fuse = new Fuse();
-    Sequencer sequencer = new Sequencer(fuse);
-    Config config = site.config();
-    Storage storage = site.storage();
-    Contents contents = site.contents();
+  Parts(StoreLocation location, Env env) {
+    FatalError fatalError = new FatalError();
+    Sequencer sequencer = new Sequencer(fatalError);
+    Config config = location.config();
+    Storage storage = location.storage();
+    ManifestState contents = location.contents();
     KeyOrder order =
         new KeyOrder(
-            contents.storeId(), contents.hashed(), host.hashMask().applyAsLong(contents.storeId()));
-    this.site = site;
+            contents.storeId(), contents.hashed(), env.hashMask().applyAsLong(contents.storeId()));
+    this.location = location;
     readOnly = config.get(StorageProvider.READ_ONLY);
-    background = new Background(host.scheduler(), fuse, counters, storage.location(), readOnly);
-    views = new Views(order, background::wake);
-    snapshots = new Snapshots(order, sequencer::visible, host.clock());
-    leaks = new Leaks(storage.location(), config.get(Keys.LEAKS_TRACE), counters.leaks);
+    background =
+        new JobScheduler(env.scheduler(), fatalError, counters, storage.location(), readOnly);
+    readStates = new ReadStates(order, background::wake);
+    snapshots = new Snapshots(order, sequencer::visible, env.clock());
+    leaks =
+        new LeakDetector(storage.location(), config.get(OptionKeys.LEAKS_TRACE), counters.leaks);
 
-    Formats formats = formats(config, order, host);
-    SegmentFiles segments = new SegmentFiles(site.logs(), contents.storeId());
+    TableFactory factory = factory(config, order, env);
+    WalFiles segments = new WalFiles(location.logs(), contents.storeId());
     Manifest manifest = new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST));
-    catalog =
-        new Catalog(
+    versions =
+        new VersionSet(
             storage,
-            new TableFiles(storage, formats),
-            new ValueFiles(storage, segments, formats.mapped(), formats.paging()),
+            new TableFiles(storage, factory),
+            new BlobFiles(storage, segments, factory.mapped(), factory.pageFaults()),
             manifest,
-            views,
-            fuse,
+            readStates,
+            fatalError,
             contents);
     log =
-        new Log(
+        new Wal(
             segments,
-            contents.progress().firstLog(),
-            number -> catalog.contents().keepsSegment(number),
+            contents.flushPoint().firstSegment(),
+            number -> versions.contents().keepsSegment(number),
             counters.writesOf(Stats.Cause.LOG));
 
     CompactionStrategy strategy = config.newStrategy();
     ReadSampler sampler = new ReadSampler(background::wake);
-    Prefetch prefetch = Prefetch.of(host.scheduler(), config.get(Keys.VALUES_PREFETCH));
+    PrefetchBudget prefetch =
+        PrefetchBudget.of(env.scheduler(), config.get(OptionKeys.VALUES_PREFETCH));
     reads =
-        new Reads(
-            views, snapshots, prefetch, strategy instanceof ReadWatcher ? sampler : null, counters);
+        new ReadPath(
+            readStates,
+            snapshots,
+            prefetch,
+            strategy instanceof ReadWatcher ? sampler : null,
+            counters);
 
     storage.zones().ifPresent(counters::include);
-    Space space = new Space(storage.zones().orElse(null), background, catalog, strategy, config);
+    SpaceManager space =
+        new SpaceManager(storage.zones().orElse(null), background, versions, strategy, config);
     jobs =
         Jobs.of(
-            fuse,
-            new Workshop(background, catalog, views, snapshots, space, counters),
+            fatalError,
+            new Workshop(background, versions, readStates, snapshots, space, counters),
             log,
             strategy,
             sampler,
             config);
 
-    gauges = new Instruments(jobs.shop(), jobs.reclaimer(), reads, storage.zones());
+    gauges = new EngineGauges(jobs.shop(), jobs.reclaimer(), reads, storage.zones());
 
-    Stalls stalls = new Stalls(background, counters, config.writeTimeout());
-    intake = new Intake(views, log, sequencer, jobs, limits(site), stalls, contents.progress());
-    committer = new Committer(intake, log, sequencer, reads, fuse, stalls, counters);
-    upkeep = new Upkeep(jobs, config, reads.graveyard, leaks, committer::sealIfQuiet);
+    WriteController stalls = new WriteController(background, counters, config.writeTimeout());
+    memtables =
+        new MemtableManager(
+            readStates, log, sequencer, jobs, limits(location), stalls, contents.flushPoint());
+    pipeline = new CommitPipeline(memtables, log, sequencer, reads, fatalError, stalls, counters);
+    upkeep = new CleanupScheduler(jobs, config, reads.tombstoneScans, leaks, pipeline::sealIfQuiet);
   }
 
-  private static Formats formats(Config config, KeyOrder order, Host host) {
-    Commons commons = host.commons();
-    return new Formats(
+  private static TableFactory factory(Config config, KeyOrder order, Env env) {
+    SharedResources shared = env.shared();
+    return new TableFactory(
         config.format(),
         order,
-        config.get(Keys.FILTER, FilterKind.class),
-        config.get(Keys.FILTER_BITS),
+        config.get(OptionKeys.FILTER, FilterKind.class),
+        config.get(OptionKeys.FILTER_BITS),
         config.get(Shape.COMPRESSION, Compression.class),
-        config.get(Keys.READ_MODE).equals("mapped"),
-        commons == null ? new BlockCache(config.get(Keys.COMPRESSION_CACHE)) : commons.blocks(),
-        new Paging(host.scheduler()::nanoTime));
+        config.get(OptionKeys.READ_MODE).equals("mapped"),
+        shared == null ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE)) : shared.blocks(),
+        new PageFaultDetector(env.scheduler()::nanoTime));
   }
 
-  private static Intake.Limits limits(Site site) {
-    Config config = site.config();
-    return new Intake.Limits(
-        config.get(Keys.MEMTABLE_SIZE),
-        config.get(Keys.MEMTABLE_COUNT),
+  private static MemtableManager.Limits limits(StoreLocation location) {
+    Config config = location.config();
+    return new MemtableManager.Limits(
+        config.get(OptionKeys.MEMTABLE_SIZE),
+        config.get(OptionKeys.MEMTABLE_COUNT),
         config.threshold(),
-        config.get(Keys.VALUES_SEGMENT),
-        site.logs() == site.storage());
+        config.get(OptionKeys.VALUES_SEGMENT),
+        location.logs() == location.storage());
   }
 
   /** Frees everything, readers' pins first. No job may be running. */
   void release() {
     Cleanup.runAll(
         List.of(
-            views::shut,
+            readStates::shut,
             reads::closeScans,
-            views::drain,
+            readStates::drain,
             jobs.collector()::collect,
             jobs.flusher()::close,
-            catalog::close,
+            versions::close,
             log::close,
-            site::close));
+            location::close));
   }
 }

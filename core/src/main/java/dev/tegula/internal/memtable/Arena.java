@@ -3,7 +3,7 @@ package dev.tegula.internal.memtable;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.StoreException;
-import dev.tegula.internal.bytes.DirectMemory;
+import dev.tegula.internal.util.DirectMemory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

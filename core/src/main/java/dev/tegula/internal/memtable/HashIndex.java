@@ -2,7 +2,7 @@ package dev.tegula.internal.memtable;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import dev.tegula.internal.bytes.DirectMemory;
+import dev.tegula.internal.util.DirectMemory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -21,13 +21,13 @@ final class HashIndex implements AutoCloseable {
   private static final int MAX_LOAD = 16;
   private static final byte[] ZEROES = new byte[16 << 10];
 
-  private final Nodes nodes;
+  private final KeyNodes nodes;
   private final DirectMemory memory;
   private final ByteBuffer buckets;
   private final int mask;
 
   /** Sizes the index for a memtable, or for its first batch if that has more keys. */
-  HashIndex(Nodes nodes, long memtableSize, int keys) {
+  HashIndex(KeyNodes nodes, long memtableSize, int keys) {
     long wanted = Math.max(memtableSize / BYTES_PER_BUCKET, keys / 2 + 1);
     int count = (int) Long.highestOneBit(Math.min(wanted, MAX_BUCKETS));
     this.nodes = nodes;
@@ -49,12 +49,14 @@ final class HashIndex implements AutoCloseable {
   int insert(int fresh) {
     int hash = nodes.hash(fresh);
     long bucket = buckets.getLong(offset(hash));
-    for (int node = chain(bucket, hash); node != 0; node = nodes.arena.follow(node, Nodes.CHAIN)) {
+    for (int node = chain(bucket, hash);
+        node != 0;
+        node = nodes.arena.follow(node, KeyNodes.CHAIN)) {
       if (nodes.hash(node) == hash && nodes.compare(node, fresh) == 0) {
         return node;
       }
     }
-    nodes.arena.prepare(fresh, Nodes.CHAIN, (int) bucket);
+    nodes.arena.prepare(fresh, KeyNodes.CHAIN, (int) bucket);
     BUCKET.setRelease(
         buckets, offset(hash), (bucket >>> 32 << 32) | bits(hash) | Integer.toUnsignedLong(fresh));
     return fresh;
@@ -64,7 +66,7 @@ final class HashIndex implements AutoCloseable {
   int find(byte[] key, int hash) {
     int node = chain((long) BUCKET.getAcquire(buckets, offset(hash)), hash);
     while (node != 0 && !(nodes.hash(node) == hash && nodes.holds(node, key))) {
-      node = nodes.arena.follow(node, Nodes.CHAIN);
+      node = nodes.arena.follow(node, KeyNodes.CHAIN);
     }
     return node;
   }

@@ -2,17 +2,17 @@ package dev.tegula.internal.memtable;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.bytes.Decoder;
-import dev.tegula.internal.entry.Address;
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Kind;
-import dev.tegula.internal.entry.Lookup;
-import dev.tegula.internal.entry.RangeDelete;
-import dev.tegula.internal.entry.RangeDeletes;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RangeTombstone;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Decoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -45,8 +45,8 @@ public final class Memtable implements AutoCloseable {
   private final long capacity;
   private final long likelySize;
   private final KeyOrder order;
-  private final Nodes nodes = new Nodes();
-  private final Versions versions = new Versions();
+  private final KeyNodes nodes = new KeyNodes();
+  private final VersionChains versions = new VersionChains();
   private final Stager stager = new Stager();
 
   /** The number of keys, above the node of the last that was added. */
@@ -55,8 +55,8 @@ public final class Memtable implements AutoCloseable {
   private volatile @Nullable HashIndex index;
   private volatile @Nullable SkipList list;
   private @Nullable SortedNodes sorted;
-  private volatile RangeDeletes ranges = RangeDeletes.EMPTY;
-  private RangeDeletes stagedRanges = RangeDeletes.EMPTY;
+  private volatile RangeTombstones ranges = RangeTombstones.EMPTY;
+  private RangeTombstones stagedRanges = RangeTombstones.EMPTY;
 
   /**
    * Creates a memtable that holds no memory yet, with a size to be full at and one to index for.
@@ -89,13 +89,13 @@ public final class Memtable implements AutoCloseable {
     SkipList ordered = list;
     int node = staged;
     while (node != 0) {
-      int following = nodes.arena.follow(node, Nodes.CHAIN);
-      int version = nodes.arena.follow(node, Nodes.VERSIONS);
+      int following = nodes.arena.follow(node, KeyNodes.CHAIN);
+      int version = nodes.arena.follow(node, KeyNodes.VERSIONS);
       versions.rebase(version, offset);
       int holder = hashed.insert(node);
       if (holder == node) {
         long before = keys.getPlain();
-        nodes.arena.prepare(node, Nodes.EARLIER, (int) before);
+        nodes.arena.prepare(node, KeyNodes.EARLIER, (int) before);
         keys.setRelease(((before >>> 32) + 1) << 32 | Integer.toUnsignedLong(node));
         if (ordered != null) {
           ordered.insert(node);
@@ -131,11 +131,11 @@ public final class Memtable implements AutoCloseable {
   }
 
   /** Offers the lookup the newest version that it may see. */
-  public void get(Lookup lookup) {
+  public void get(GetContext lookup) {
     HashIndex hashed = index;
     int node = hashed == null ? 0 : hashed.find(lookup.key, (int) lookup.hash);
     if (node != 0) {
-      int version = versions.visible(nodes.arena.follow(node, Nodes.VERSIONS), lookup.visible);
+      int version = versions.visible(nodes.arena.follow(node, KeyNodes.VERSIONS), lookup.visible);
       if (version != 0) {
         versions.offer(version, lookup);
       }
@@ -171,7 +171,7 @@ public final class Memtable implements AutoCloseable {
     return stager.separatedBytes;
   }
 
-  public RangeDeletes ranges() {
+  public RangeTombstones ranges() {
     return ranges;
   }
 
@@ -217,10 +217,10 @@ public final class Memtable implements AutoCloseable {
     private long sequence;
     private int threshold;
     private long separatedBytes;
-    private final List<RangeDelete> ranges = new ArrayList<>();
+    private final List<RangeTombstone> ranges = new ArrayList<>();
     private long rangeBytes;
     private long tombstones;
-    private long firstExpiry = Kind.NEVER;
+    private long firstExpiry = EntryKind.NEVER;
     private int first;
     private int last;
 
@@ -236,11 +236,11 @@ public final class Memtable implements AutoCloseable {
     }
 
     @Override
-    public void visit(Kind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    public void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
       int valueAt = keyAt + keyLength;
-      if (kind == Kind.DELETE_RANGE) {
+      if (kind == EntryKind.DELETE_RANGE) {
         ranges.add(
-            new RangeDelete(
+            new RangeTombstone(
                 Arrays.copyOfRange(bytes, keyAt, valueAt),
                 Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength),
                 sequence++));
@@ -248,15 +248,15 @@ public final class Memtable implements AutoCloseable {
         return;
       }
       int size = valueLength - kind.suffix();
-      if (kind == Kind.DELETE) {
+      if (kind == EntryKind.DELETE) {
         tombstones++;
-      } else if (kind == Kind.EXPIRING) {
+      } else if (kind == EntryKind.EXPIRING) {
         firstExpiry = Math.min(firstExpiry, Bytes.getLong(bytes, valueAt + size));
       }
       int version;
-      if (size >= threshold && kind != Kind.DELETE) {
-        version = versions.createAddress(sequence++, kind, bytes, keyAt, valueAt, size);
-        separatedBytes += Address.SIZE + keyLength + valueLength;
+      if (size >= threshold && kind != EntryKind.DELETE) {
+        version = versions.createBlobHandle(sequence++, kind, bytes, keyAt, valueAt, size);
+        separatedBytes += BlobHandle.SIZE + keyLength + valueLength;
       } else {
         version = versions.create(sequence++, kind, bytes, valueAt, valueLength);
       }
@@ -268,7 +268,7 @@ public final class Memtable implements AutoCloseable {
       if (first == 0) {
         first = node;
       } else {
-        nodes.arena.prepare(last, Nodes.CHAIN, node);
+        nodes.arena.prepare(last, KeyNodes.CHAIN, node);
       }
       last = node;
     }

@@ -1,20 +1,21 @@
 package dev.tegula.internal.memtable;
 
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a memtable, while its writer may be adding to it. */
 final class MemtableCursor implements EntryCursor {
   private final NodeCursor keys;
-  private final Nodes nodes;
-  private final Versions versions;
+  private final KeyNodes nodes;
+  private final VersionChains versions;
   private final long visible;
   private final boolean withOlder;
   private final Entry entry = new Entry();
   private int version;
 
-  MemtableCursor(NodeCursor keys, Nodes nodes, Versions versions, long visible, boolean withOlder) {
+  MemtableCursor(
+      NodeCursor keys, KeyNodes nodes, VersionChains versions, long visible, boolean withOlder) {
     this.keys = keys;
     this.nodes = nodes;
     this.versions = versions;
@@ -40,7 +41,7 @@ final class MemtableCursor implements EntryCursor {
   /** Stops at the first node from this one on that has a visible version. */
   private @Nullable Entry settle(int start) {
     for (int node = start; node != 0; node = keys.next()) {
-      version = versions.visible(nodes.arena.follow(node, Nodes.VERSIONS), visible);
+      version = versions.visible(nodes.arena.follow(node, KeyNodes.VERSIONS), visible);
       if (version != 0) {
         nodes.readKey(node, entry);
         versions.read(version, entry);

@@ -1,9 +1,9 @@
 package dev.tegula.internal.memtable;
 
-import dev.tegula.internal.entry.EntryCursor;
+import dev.tegula.internal.key.EntryCursor;
 import org.jspecify.annotations.Nullable;
 
-/** Walks {@link Nodes} in one direction. Zero is the end. */
+/** Walks {@link KeyNodes} in one direction. Zero is the end. */
 interface NodeCursor {
   /** Starts as {@link EntryCursor#seek} does. */
   int seek(byte @Nullable [] key);

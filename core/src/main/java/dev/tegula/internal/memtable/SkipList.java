@@ -1,18 +1,18 @@
 package dev.tegula.internal.memtable;
 
-import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.key.Direction;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps {@link Nodes} in key order, for one writer and any number of readers. Nodes are never
+ * Keeps {@link KeyNodes} in key order, for one writer and any number of readers. Nodes are never
  * removed, and join each level from the bottom up, so the upper ones are only short cuts.
  */
 final class SkipList {
   private static final int MAX_HEIGHT = 12;
 
-  private final Nodes nodes;
+  private final KeyNodes nodes;
   private final Arena arena;
   private final int head;
 
@@ -20,12 +20,12 @@ final class SkipList {
   private final int[] before = new int[MAX_HEIGHT];
 
   /** Links nodes that no list has yet. */
-  SkipList(Nodes nodes, SortedNodes sorted) {
+  SkipList(KeyNodes nodes, SortedNodes sorted) {
     this.nodes = nodes;
     this.arena = nodes.arena;
     this.head = nodes.create(0, 0, MAX_HEIGHT, 0);
     for (int level = 0; level < MAX_HEIGHT; level++) {
-      arena.prepare(head, Nodes.link(level), 0);
+      arena.prepare(head, KeyNodes.link(level), 0);
       before[level] = head;
     }
     for (int slot = 0; slot < sorted.size(); slot++) {
@@ -43,13 +43,17 @@ final class SkipList {
   /** Adds a node, whose key no other has. */
   void insert(int node) {
     search(
-        arena.chunk(node), Nodes.keyOffset(node), nodes.keyLength(node), Direction.FORWARD, before);
+        arena.chunk(node),
+        KeyNodes.keyOffset(node),
+        nodes.keyLength(node),
+        Direction.FORWARD,
+        before);
     link(node);
   }
 
   private void link(int node) {
     for (int level = 0; level < nodes.height(node); level++) {
-      int link = Nodes.link(level);
+      int link = KeyNodes.link(level);
       arena.prepare(node, link, arena.follow(before[level], link));
       arena.publish(before[level], link, node);
     }
@@ -58,7 +62,7 @@ final class SkipList {
   private int last() {
     int node = head;
     for (int level = MAX_HEIGHT - 1; level >= 0; level--) {
-      int link = Nodes.link(level);
+      int link = KeyNodes.link(level);
       for (int next = arena.follow(node, link); next != 0; next = arena.follow(node, link)) {
         node = next;
       }
@@ -73,7 +77,7 @@ final class SkipList {
     int after = 0;
     int level = MAX_HEIGHT - 1;
     while (level >= 0) {
-      int next = arena.follow(previous, Nodes.link(level));
+      int next = arena.follow(previous, KeyNodes.link(level));
       if (next != 0 && next != after && nodes.compare(next, key, keyAt, keyLength) < 0) {
         previous = next;
       } else {
@@ -98,9 +102,9 @@ final class SkipList {
       @Override
       public int seek(byte @Nullable [] key) {
         if (key != null) {
-          node = search(Nodes.pad(key), 0, key.length, direction, null);
+          node = search(KeyNodes.pad(key), 0, key.length, direction, null);
         } else {
-          node = forward ? arena.follow(head, Nodes.link(0)) : last();
+          node = forward ? arena.follow(head, KeyNodes.link(0)) : last();
         }
         return node;
       }
@@ -109,10 +113,10 @@ final class SkipList {
       public int next() {
         node =
             forward
-                ? arena.follow(node, Nodes.link(0))
+                ? arena.follow(node, KeyNodes.link(0))
                 : search(
                     arena.chunk(node),
-                    Nodes.keyOffset(node),
+                    KeyNodes.keyOffset(node),
                     nodes.keyLength(node),
                     direction,
                     null);

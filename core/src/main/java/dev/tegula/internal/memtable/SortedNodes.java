@@ -1,6 +1,6 @@
 package dev.tegula.internal.memtable;
 
-import dev.tegula.internal.entry.Direction;
+import dev.tegula.internal.key.Direction;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -18,7 +18,7 @@ final class SortedNodes {
   /** The node that was added last. */
   final int newest;
 
-  private final Nodes nodes;
+  private final KeyNodes nodes;
 
   /** Each holds four bytes of a key above the address of its node. */
   private final long[] slots;
@@ -27,12 +27,12 @@ final class SortedNodes {
   private record Tie(int from, int to, int depth) {}
 
   /** Sorts a node and those that were added before it, which are at most so many. */
-  SortedNodes(Nodes nodes, int newest, int most) {
+  SortedNodes(KeyNodes nodes, int newest, int most) {
     this.nodes = nodes;
     this.newest = newest;
     long[] found = new long[most];
     int count = 0;
-    for (int node = newest; node != 0; node = nodes.arena.follow(node, Nodes.EARLIER)) {
+    for (int node = newest; node != 0; node = nodes.arena.follow(node, KeyNodes.EARLIER)) {
       found[most - ++count] = Integer.toUnsignedLong(node);
     }
     slots = count == most ? found : Arrays.copyOfRange(found, most - count, most);
@@ -78,7 +78,7 @@ final class SortedNodes {
 
   /** Returns the first slot that is not before a key. */
   private int lowerBound(byte[] key) {
-    ByteBuffer padded = Nodes.pad(key);
+    ByteBuffer padded = KeyNodes.pad(key);
     int low = 0;
     int high = slots.length;
     while (low < high) {
@@ -96,7 +96,7 @@ final class SortedNodes {
    * Returns a cursor. Nodes and their versions are all over memory, so going forwards it fetches
    * some ahead.
    */
-  NodeCursor cursor(Direction direction, Versions versions) {
+  NodeCursor cursor(Direction direction, VersionChains versions) {
     boolean forward = direction == Direction.FORWARD;
     return new NodeCursor() {
       private int slot;
@@ -111,7 +111,7 @@ final class SortedNodes {
           sum += nodes.hash(node(i));
         }
         for (int i = slot; i < end; i++) {
-          sum += versions.touch(nodes.arena.follow(node(i), Nodes.VERSIONS));
+          sum += versions.touch(nodes.arena.follow(node(i), KeyNodes.VERSIONS));
         }
         touched = sum;
       }

@@ -6,7 +6,7 @@ import dev.tegula.Stats;
 import dev.tegula.Stats.Cause;
 import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
-import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.key.GetContext;
 import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.Timer;
 import java.util.Map;
@@ -26,13 +26,13 @@ public final class Counters {
   private static final int SAMPLE_EVERY = 128;
   private static final long UNTIMED = Long.MIN_VALUE;
 
-  public final Tally<Operation> operations = new Tally<>(Operation.class);
-  public final Tally<Operation> timedOperations = new Tally<>(Operation.class);
-  public final Tally<Operation> timedNanos = new Tally<>(Operation.class);
-  public final Tally<Cause> bytesWritten = new Tally<>(Cause.class);
-  public final Tally<Stats.Route> routed = new Tally<>(Stats.Route.class);
-  public final Tally<Stall> stalls = new Tally<>(Stall.class);
-  public final Tally<Stall> stallNanos = new Tally<>(Stall.class);
+  public final EnumCounter<Operation> operations = new EnumCounter<>(Operation.class);
+  public final EnumCounter<Operation> timedOperations = new EnumCounter<>(Operation.class);
+  public final EnumCounter<Operation> timedNanos = new EnumCounter<>(Operation.class);
+  public final EnumCounter<Cause> bytesWritten = new EnumCounter<>(Cause.class);
+  public final EnumCounter<Stats.Route> routed = new EnumCounter<>(Stats.Route.class);
+  public final EnumCounter<Stall> stalls = new EnumCounter<>(Stall.class);
+  public final EnumCounter<Stall> stallNanos = new EnumCounter<>(Stall.class);
   public final LongAdder userBytes = new LongAdder();
   public final LongAdder filterNegatives = new LongAdder();
   public final LongAdder filterPositives = new LongAdder();
@@ -74,7 +74,7 @@ public final class Counters {
     }
   }
 
-  public void addFilterResults(Lookup lookup) {
+  public void addFilterResults(GetContext lookup) {
     addIfAny(filterNegatives, lookup.filterNegatives);
     addIfAny(filterPositives, lookup.filterPositives);
     addIfAny(filterFalsePositives, lookup.filterFalsePositives);

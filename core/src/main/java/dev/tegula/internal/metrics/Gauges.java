@@ -1,6 +1,6 @@
 package dev.tegula.internal.metrics;
 
-import dev.tegula.internal.manifest.ValueRun;
+import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
@@ -17,13 +17,14 @@ public interface Gauges {
   /** Returns the direct memory of all memtables, counting those that only cursors still hold. */
   long memtableBytes();
 
-  List<ValueRun> values();
+  List<BlobFileMetadata> values();
 
   /** Returns how much of the value files was dead when last measured. */
   long deadValueBytes();
 
   default long liveValueBytes() {
-    return Math.max(0, values().stream().mapToLong(ValueRun::bytes).sum() - deadValueBytes());
+    return Math.max(
+        0, values().stream().mapToLong(BlobFileMetadata::bytes).sum() - deadValueBytes());
   }
 
   Optional<Zones> zones();

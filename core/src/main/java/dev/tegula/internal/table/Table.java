@@ -1,11 +1,11 @@
 package dev.tegula.internal.table;
 
-import dev.tegula.internal.bytes.Bytes;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.Lookup;
-import dev.tegula.internal.run.RunReader;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.table.format.TableReader;
+import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Run;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -22,11 +22,11 @@ public final class Table implements AutoCloseable {
   private final byte[] lastKey;
 
   private final Run run;
-  private final Supplier<RunReader> opener;
-  private final @Nullable Summary summary;
-  private volatile @Nullable RunReader reader;
+  private final Supplier<TableReader> opener;
+  private final @Nullable FilterSummary summary;
+  private volatile @Nullable TableReader reader;
 
-  Table(Run run, Supplier<RunReader> opener, @Nullable Summary summary) {
+  Table(Run run, Supplier<TableReader> opener, @Nullable FilterSummary summary) {
     this.run = run;
     this.opener = opener;
     this.summary = summary;
@@ -49,23 +49,23 @@ public final class Table implements AutoCloseable {
   }
 
   /** Offers the lookup the newest version that it may see. */
-  public void get(Lookup lookup) {
+  public void get(GetContext lookup) {
     if (spans(lookup.key, lookup.key.length)) {
       if (lookup.searched++ == 0) {
         lookup.firstSearched = run;
       }
-      Summary.Verdict verdict =
-          summary == null ? Summary.Verdict.UNKNOWN : summary.judge(run, lookup);
-      if (verdict == Summary.Verdict.ABSENT) {
+      FilterSummary.Verdict verdict =
+          summary == null ? FilterSummary.Verdict.UNKNOWN : summary.judge(run, lookup);
+      if (verdict == FilterSummary.Verdict.ABSENT) {
         lookup.filterNegatives++;
       } else {
-        search(lookup, verdict == Summary.Verdict.LIKELY);
+        search(lookup, verdict == FilterSummary.Verdict.LIKELY);
       }
     }
   }
 
-  private void search(Lookup lookup, boolean likely) {
-    RunReader open = reader();
+  private void search(GetContext lookup, boolean likely) {
+    TableReader open = reader();
     long before = lookup.found.sequence;
     try {
       if (!likely && !open.mayContain(lookup)) {
@@ -86,7 +86,7 @@ public final class Table implements AutoCloseable {
 
   /** Visits the entries of up to so many parts, evenly spread. */
   public void sample(int parts, Consumer<Entry> visitor) {
-    RunReader open = reader();
+    TableReader open = reader();
     int count = Math.min(parts, open.parts());
     open.backing()
         .guard(
@@ -103,13 +103,13 @@ public final class Table implements AutoCloseable {
     return reader().cursor(direction);
   }
 
-  RunReader reader() {
-    RunReader open = reader;
+  TableReader reader() {
+    TableReader open = reader;
     return open == null ? open() : open;
   }
 
-  private synchronized RunReader open() {
-    RunReader open = reader;
+  private synchronized TableReader open() {
+    TableReader open = reader;
     if (open == null) {
       open = opener.get();
       reader = open;
@@ -119,7 +119,7 @@ public final class Table implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    RunReader open = reader;
+    TableReader open = reader;
     reader = null;
     if (open != null) {
       open.close();

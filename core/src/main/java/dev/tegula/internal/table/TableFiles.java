@@ -2,11 +2,11 @@ package dev.tegula.internal.table;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.tegula.internal.entry.RunNotes;
-import dev.tegula.internal.format.FileNames;
-import dev.tegula.internal.format.Origin;
-import dev.tegula.internal.run.RunOutput;
-import dev.tegula.internal.threads.Cleanup;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.util.Cleanup;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadableFile;
@@ -23,8 +23,8 @@ import java.util.function.LongConsumer;
  * which goes with the last of them. The monitor guards the counts and ends.
  */
 public final class TableFiles {
-  public final Formats formats;
-  public final Summaries summaries;
+  public final TableFactory factory;
+  public final FilterSummaries summaries;
 
   private final Storage storage;
   private final Multiset<Long> sharers = HashMultiset.create();
@@ -32,10 +32,10 @@ public final class TableFiles {
   /** Where the last table of each file ends. What lies beyond was never committed. */
   private final Map<Long, Long> ends = new HashMap<>();
 
-  public TableFiles(Storage storage, Formats formats) {
+  public TableFiles(Storage storage, TableFactory factory) {
     this.storage = storage;
-    this.formats = formats;
-    this.summaries = new Summaries(storage, formats);
+    this.factory = factory;
+    this.summaries = new FilterSummaries(storage, factory);
   }
 
   /**
@@ -49,36 +49,36 @@ public final class TableFiles {
   }
 
   /** Starts a table. {@code written} is told the size of each piece that goes to storage. */
-  public RunOutput create(long id, Plan.Output output, long swept, LongConsumer written) {
+  public TableOutput create(long id, Plan.Output output, long swept, LongConsumer written) {
     long number = fileOf(id, output);
     String name = FileNames.table(number);
     boolean grows = !(output.home() instanceof Plan.Home.Shared);
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
-      return new RunOutput(
-          new RunOutput.Start(id, id, 0, grows, swept),
-          formats.order(),
+      return new TableOutput(
+          new TableOutput.Start(id, id, 0, grows, swept),
+          factory.order(),
           storage.create(name, placement),
           written);
     }
     long end = endOf(number);
-    long start = end + RunOutput.gapAfter(end);
+    long start = end + TableOutput.gapAfter(end);
     long size;
     try (ReadableFile existing = storage.open(name)) {
       size = Math.min(existing.size(), start);
       if (size < end) {
-        throw Origin.of(storage, name)
+        throw FileLocation.of(storage, name)
             .damaged(size, "it ends there, before one of its tables does");
       }
     }
     storage.truncate(name, start);
     WritableFile file = storage.reopen(name, placement);
     try {
-      int gap = RunOutput.gapAfter(size);
+      int gap = TableOutput.gapAfter(size);
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
-      return new RunOutput(
-          new RunOutput.Start(id, number, start, true, swept), formats.order(), file, written);
+      return new TableOutput(
+          new TableOutput.Start(id, number, start, true, swept), factory.order(), file, written);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, file::close);
       throw e;
@@ -93,7 +93,7 @@ public final class TableFiles {
   /** Returns a table that does no I/O until it is read. */
   public synchronized Table table(Run run) {
     ends.merge(run.file(), run.offset() + run.bytes(), Math::max);
-    return new Table(run, () -> formats.reader(storage, run), summaries.get(run.summary()));
+    return new Table(run, () -> factory.reader(storage, run), summaries.get(run.summary()));
   }
 
   /** Returns a table of a run that is committed, counting it as a user of its file and summary. */
@@ -161,7 +161,7 @@ public final class TableFiles {
         synchronized (this) {
           ends.merge(file, endBefore, Math::min);
         }
-        storage.truncate(FileNames.table(file), endBefore + RunOutput.gapAfter(endBefore));
+        storage.truncate(FileNames.table(file), endBefore + TableOutput.gapAfter(endBefore));
       }
     } finally {
       release(file);

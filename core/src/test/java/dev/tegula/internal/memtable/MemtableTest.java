@@ -5,12 +5,12 @@ import static dev.tegula.testing.Data.encode;
 import static dev.tegula.testing.Data.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.entry.Batch;
-import dev.tegula.internal.entry.Direction;
-import dev.tegula.internal.entry.Entry;
-import dev.tegula.internal.entry.EntryCursor;
-import dev.tegula.internal.entry.KeyOrder;
-import dev.tegula.internal.entry.Lookup;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.spi.Key;
 import dev.tegula.testing.Seeds;
 import dev.tegula.testing.Threads;
@@ -92,7 +92,7 @@ class MemtableTest {
               assertThat(keys(memtable.versionsAt(seen, Direction.FORWARD)))
                   .hasSize(seen)
                   .isSorted();
-              Lookup lookup = ORDER.lookup(key(seen * 7919L % count), seen);
+              GetContext lookup = ORDER.lookup(key(seen * 7919L % count), seen);
               memtable.get(lookup);
               assertThat(lookup.isFound() ? decode(lookup.found.copyValue()) : 0).isEqualTo(seen);
             }

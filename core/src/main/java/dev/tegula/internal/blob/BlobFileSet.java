@@ -1,0 +1,65 @@
+package dev.tegula.internal.blob;
+
+import dev.tegula.CorruptionException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The value files of a view, in order of sequence number. Immutable, and owns none of them. */
+public final class BlobFileSet {
+  public static final BlobFileSet EMPTY = new BlobFileSet(List.of());
+
+  private final List<BlobFile> files;
+  private final List<BlobFileMetadata> runs;
+  private final long[] lastSequences;
+
+  private BlobFileSet(List<BlobFile> files) {
+    this.files = files;
+    this.runs = files.stream().map(BlobFile::run).toList();
+    this.lastSequences = files.stream().mapToLong(file -> file.run().lastSequence()).toArray();
+  }
+
+  public BlobFileSet with(Collection<BlobFile> gone, Collection<BlobFile> added) {
+    if (gone.isEmpty() && added.isEmpty()) {
+      return this;
+    }
+    Set<BlobFile> leaving = Set.copyOf(gone);
+    return new BlobFileSet(
+        Stream.concat(files.stream().filter(file -> !leaving.contains(file)), added.stream())
+            .sorted(Comparator.comparingLong(file -> file.run().firstSequence()))
+            .toList());
+  }
+
+  public List<BlobFile> files() {
+    return files;
+  }
+
+  public List<BlobFileMetadata> runs() {
+    return runs;
+  }
+
+  public boolean contains(BlobFile file) {
+    int index = ceiling(file.run().lastSequence());
+    return index < files.size() && files.get(index) == file;
+  }
+
+  /** Returns the index of the file that has a value which is still needed. */
+  public int indexOf(long sequence) {
+    int index = ceiling(sequence);
+    if (index == files.size() || sequence < files.get(index).run().firstSequence()) {
+      throw new CorruptionException(
+          "No file has the value of write number "
+              + sequence
+              + ". Restore the store from a backup.");
+    }
+    return index;
+  }
+
+  private int ceiling(long sequence) {
+    int found = Arrays.binarySearch(lastSequences, sequence);
+    return found < 0 ? -found - 1 : found;
+  }
+}

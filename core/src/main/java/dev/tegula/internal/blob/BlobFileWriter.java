@@ -1,0 +1,117 @@
+package dev.tegula.internal.blob;
+
+import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.WritableFile;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a {@link IndexedBlobLayout}. Values may come in any order. Closing early deletes the file.
+ */
+public final class BlobFileWriter implements AutoCloseable {
+  /** What packing adds to each key and value. */
+  public static final int OVERHEAD = IndexedBlobLayout.SLOT;
+
+  /** What packing adds to a file. */
+  public static final int FILE_OVERHEAD = IndexedBlobLayout.TAIL;
+
+  /** Two to the power of this many values would not fit the index of a file. */
+  private static final int SLOT_BITS = 27;
+
+  private record Slot(long sequence, long offset, int keyLength, int keyChecksum) {}
+
+  private final BlobFiles files;
+  private final long id;
+  private final LongConsumer counter;
+  private final List<Slot> slots = new ArrayList<>();
+  private @Nullable WritableFile file;
+  private @Nullable FileOutput out;
+  private boolean owned;
+
+  BlobFileWriter(BlobFiles files, long id, LongConsumer counter) {
+    this.files = files;
+    this.id = id;
+    this.counter = counter;
+  }
+
+  /** Returns the number for a value that comes out of a table, and is added next. */
+  public long nextSyntheticNumber() {
+    return BlobHandle.FIRST_SYNTHETIC + (id << SLOT_BITS) + slots.size();
+  }
+
+  public void add(long sequence, byte[] key, byte[] value) {
+    if (out == null) {
+      owned = true;
+      file = files.storage.create(FileNames.values(id), new Placement.Values());
+      out = new FileOutput(file, counter);
+    }
+    slots.add(new Slot(sequence, out.position(), key.length, Checksum.of(key, 0, key.length)));
+    out.buffer().put(key, 0, key.length);
+    out.put(ByteBuffer.wrap(value), 0, value.length);
+    out.skipSection();
+  }
+
+  /**
+   * Completes, syncs and opens the file, which is then the caller's. With no values there is none.
+   */
+  public Optional<BlobFile> finish() {
+    if (out == null || file == null) {
+      return Optional.empty();
+    }
+    slots.sort(Comparator.comparingLong(Slot::sequence));
+    Encoder bytes = out.buffer();
+    for (Slot slot : slots) {
+      bytes.putLong(slot.sequence);
+      bytes.putLong(slot.offset);
+      bytes.putInt(slot.keyLength);
+      bytes.putInt(slot.keyChecksum);
+      out.drainIfFull();
+    }
+    out.endSection();
+    bytes.putLong(id);
+    bytes.putInt(slots.size());
+    out.endSection();
+    FormatHeader.VALUES.writeTo(bytes);
+    out.drain();
+    file.flush();
+    file.sync();
+    closeFile();
+    BlobFile finished =
+        files.open(
+            new BlobFileMetadata(
+                false,
+                id,
+                out.position(),
+                slots.get(0).sequence,
+                slots.get(slots.size() - 1).sequence));
+    owned = false;
+    return Optional.of(finished);
+  }
+
+  private void closeFile() {
+    WritableFile open = file;
+    file = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    closeFile();
+    if (owned) {
+      files.deleteIndexed(id);
+    }
+  }
+}

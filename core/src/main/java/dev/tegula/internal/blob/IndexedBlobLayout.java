@@ -1,0 +1,100 @@
+package dev.tegula.internal.blob;
+
+import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.spi.Storage;
+import java.nio.ByteBuffer;
+
+/**
+ * A file of values that were copied, with an index that finds each by the number of its address.
+ *
+ * <pre>
+ * file: (key | value)... | slots | checksum u32 | id u64 | count u32 | checksum u32 | stamp
+ * slot: sequence u64 | offset u64 | key length u32 | checksum of the key u32
+ * </pre>
+ */
+record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer slots)
+    implements BlobFileLayout {
+  static final int SLOT = 24;
+  static final int FOOTER_FIELDS = 12;
+
+  /** All that follows the slots. */
+  static final int TAIL = Integer.BYTES + FOOTER_FIELDS + Integer.BYTES + FormatHeader.SIZE;
+
+  static BlobFileLayout open(Storage storage, BlobFileMetadata run, boolean mapped) {
+    FileLocation origin = FileLocation.of(storage, run.fileName());
+    long length = Math.max(run.bytes(), TAIL);
+    FileContent content = FileContent.of(storage.open(origin.name()), length, mapped, origin);
+    try {
+      byte[] footer = new byte[TAIL - Integer.BYTES];
+      long footerAt = length - footer.length;
+      content.read(footerAt, footer);
+      long slotBytes = (long) Bytes.getInt(footer, Long.BYTES) * SLOT;
+      if (!FormatHeader.VALUES.isAt(footer, footer.length - FormatHeader.SIZE, origin)
+          || Bytes.getInt(footer, FOOTER_FIELDS) != Checksum.of(footer, 0, FOOTER_FIELDS)
+          || Bytes.getLong(footer, 0) != run.number()
+          || slotBytes < 0
+          || slotBytes > Math.min(length, Integer.MAX_VALUE) - TAIL) {
+        throw origin.damaged(footerAt, "the footer fails its checksum, or is another file's");
+      }
+      return new IndexedBlobLayout(
+          content, origin, content.resident(length - TAIL - slotBytes, (int) slotBytes));
+    } catch (RuntimeException | Error e) {
+      content.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public long locate(BlobHandle handle) {
+    long sequence = handle.number();
+    int low = 0;
+    int high = slots.limit() / SLOT - 1;
+    while (low <= high) {
+      int middle = (low + high) >>> 1;
+      long found = slots.getLong(middle * SLOT);
+      if (found == sequence) {
+        return slots.getLong(middle * SLOT + 8);
+      } else if (found < sequence) {
+        low = middle + 1;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return -1;
+  }
+
+  @Override
+  public void forEachKey(BlobFile.KeyVisitor visitor) {
+    for (int at = 0; at < slots.limit(); at += SLOT) {
+      long sequence = slots.getLong(at);
+      long offset = slots.getLong(at + 8);
+      int length = slots.getInt(at + 16);
+      int checksum = slots.getInt(at + 20);
+      content.requireIntact();
+      if (length < 0
+          || length > Batch.MAX_KEY
+          || offset < 0
+          || offset > content.file().size() - TAIL - length) {
+        throw origin.damaged(offset, "a slot leads outside the file");
+      }
+      byte[] key = new byte[length];
+      content.read(offset, key);
+      // A damaged key would not be found in the tree, and its value would pass for dead.
+      if (Checksum.of(key, 0, length) != checksum) {
+        throw origin.damaged(offset, "a key fails its checksum");
+      }
+      visitor.visit(sequence, key);
+    }
+  }
+
+  @Override
+  public void close() {
+    content.close();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.tegula.internal.blob;
+
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordReader;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.spi.ReadableFile;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A segment of the log that was kept. Its values are where their addresses say. */
+record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
+    implements BlobFileLayout {
+  static BlobFileLayout open(WalFiles files, BlobFileMetadata run, boolean mapped) {
+    FileLocation origin = files.origin(run.number());
+    ReadableFile file = files.open(run.number());
+    FileContent content = null;
+    try {
+      content = FileContent.of(file, Math.max(run.bytes(), FormatHeader.SIZE), mapped, origin);
+      byte[] formatHeader = new byte[FormatHeader.SIZE];
+      content.read(0, formatHeader);
+      if (!FormatHeader.LOG.isAt(formatHeader, 0, origin)) {
+        throw origin.damaged(0, "the stamp fails its checksum");
+      }
+      return new WalBlobLayout(files, run, content);
+    } catch (RuntimeException | Error e) {
+      if (content != null) {
+        content.close();
+      }
+      files.release(run.number());
+      throw e;
+    }
+  }
+
+  @Override
+  public long locate(BlobHandle handle) {
+    return handle.offset();
+  }
+
+  @Override
+  public void forEachKey(BlobFile.KeyVisitor visitor) {
+    AtomicLong next = new AtomicLong(run.firstSequence());
+    Batch.Visitor writes =
+        (kind, bytes, keyAt, keyLength, valueLength) -> {
+          long sequence = next.getAndIncrement();
+          if (kind.isInline()) {
+            visitor.visit(sequence, Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength));
+          }
+        };
+    RecordReader reader =
+        files.forEachFrame(
+            run.number(),
+            content.file(),
+            run.bytes(),
+            (sequence, end, frame) -> {
+              if (sequence == next.get() && sequence <= run.lastSequence()) {
+                Batch.forEach(frame, writes);
+              }
+            });
+    // Stopping short would pass for all the later values being dead.
+    if (next.get() <= run.lastSequence()) {
+      throw files.origin(run.number()).damaged(reader.offset(), "the frames stop early");
+    }
+  }
+
+  @Override
+  public void close() {
+    content.close();
+    files.release(run.number());
+  }
+}

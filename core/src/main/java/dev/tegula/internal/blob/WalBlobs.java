@@ -1,0 +1,63 @@
+package dev.tegula.internal.blob;
+
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.spi.ReadableFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of one memtable, read by position from a segment that may still be growing. The file
+ * is opened when first needed, under the monitor, and cannot be deleted from then until close.
+ */
+public final class WalBlobs implements BlobSource, AutoCloseable {
+  private final WalFiles files;
+  private final long segment;
+  private final FileLocation origin;
+  private volatile @Nullable ReadableFile file;
+
+  public WalBlobs(WalFiles files, long segment) {
+    this.files = files;
+    this.segment = segment;
+    this.origin = files.origin(segment);
+  }
+
+  public long segment() {
+    return segment;
+  }
+
+  /** Opens the file, as must be done before the log may discard it. */
+  public ReadableFile hold() {
+    ReadableFile open = file;
+    return open == null ? open() : open;
+  }
+
+  private synchronized ReadableFile open() {
+    ReadableFile open = file;
+    if (open == null) {
+      open = files.open(segment);
+      file = open;
+    }
+    return open;
+  }
+
+  @Override
+  public byte[] read(byte[] key, BlobHandle handle) {
+    return BlobReader.from(hold(), origin, handle.offset(), Long.MAX_VALUE, key, handle);
+  }
+
+  @Override
+  public void warm(int keyLength, BlobHandle handle, byte[] scratch) {
+    BlobReader.warm(hold(), handle.offset(), keyLength, handle, scratch);
+  }
+
+  @Override
+  public synchronized void close() {
+    ReadableFile open = file;
+    file = null;
+    if (open != null) {
+      open.close();
+      files.release(segment);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.tegula.internal.compaction;
+
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.Visibility;
+import java.util.function.Predicate;
+
+/**
+ * Decides which entries of a merge some reader could still need. It must be shown every entry, in
+ * order.
+ *
+ * <p>Of a key's versions in one {@linkplain Visibility#stripeOf stripe} only the newest can be
+ * seen, and not even that if a range delete of the stripe comes after it. An entry that has expired
+ * becomes a tombstone. A tombstone in the oldest stripe goes too, unless it may be hiding a version
+ * that is not part of this merge.
+ */
+public final class ObsoleteEntryFilter {
+  /** What to do with an entry. */
+  enum Verdict {
+    DROP,
+    KEEP_AS_NEWEST,
+    KEEP_AS_OLDER
+  }
+
+  private final Visibility visibility;
+  private final Predicate<Entry> hidesOutsider;
+  private final Entry previous = new Entry();
+  private int previousStripe = -1;
+  private boolean keyKept;
+
+  /** Takes a test of whether a run outside the merge may hold an older version than a tombstone. */
+  public ObsoleteEntryFilter(Visibility visibility, Predicate<Entry> hidesOutsider) {
+    this.visibility = visibility;
+    this.hidesOutsider = hidesOutsider;
+  }
+
+  /** Returns a sieve for which any tombstone may be hiding something. */
+  public static ObsoleteEntryFilter keepingTombstones(Visibility visibility) {
+    return new ObsoleteEntryFilter(visibility, tombstone -> true);
+  }
+
+  /** Returns the sequence number up to which it drops all that range deletes hide. */
+  long swept() {
+    return Math.min(visibility.oldest(), visibility.complete());
+  }
+
+  public boolean keeps(Entry entry) {
+    return judge(entry) != Verdict.DROP;
+  }
+
+  Verdict judge(Entry entry) {
+    int stripe = visibility.stripeOf(entry.sequence);
+    if (previousStripe < 0 || entry.compareKey(previous) != 0) {
+      previous.setKey(entry);
+      keyKept = false;
+    } else if (stripe == previousStripe) {
+      return Verdict.DROP;
+    }
+    previousStripe = stripe;
+    if (visibility.hides(entry, visibility.endOf(stripe))) {
+      return Verdict.DROP;
+    }
+    if (entry.expiry() <= visibility.now()) {
+      entry.becomeTombstone();
+    }
+    if (entry.kind == EntryKind.DELETE && stripe == 0 && !hidesOutsider.test(entry)) {
+      return Verdict.DROP;
+    }
+    Verdict verdict = keyKept ? Verdict.KEEP_AS_OLDER : Verdict.KEEP_AS_NEWEST;
+    keyKept = true;
+    return verdict;
+  }
+}

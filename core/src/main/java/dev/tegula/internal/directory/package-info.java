@@ -1,5 +1,0 @@
-/** Storage in a directory of a file system. No other package touches files. */
-@NullMarked
-package dev.tegula.internal.directory;
-
-import org.jspecify.annotations.NullMarked;

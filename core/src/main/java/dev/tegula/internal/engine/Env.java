@@ -1,0 +1,39 @@
+package dev.tegula.internal.engine;
+
+import dev.tegula.internal.util.Scheduler;
+import dev.tegula.internal.util.ThreadPool;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.security.SecureRandom;
+import java.time.InstantSource;
+import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a store takes from the process around it, all of which a test can replace.
+ *
+ * @param scheduler which the store then owns
+ * @param newId the id that the store gets if it is new, which also seeds its hashes
+ * @param hashMask for a store's id, the bits of its hashes that count
+ * @param shared what it shares with other stores, if anything
+ */
+public record Env(
+    Scheduler scheduler,
+    InstantSource clock,
+    LongSupplier newId,
+    LongUnaryOperator hashMask,
+    @Nullable SharedResources shared,
+    @Nullable MeterRegistry registry) {
+  /** Returns real threads and chance. */
+  public static Env real(
+      InstantSource clock, @Nullable SharedResources shared, @Nullable MeterRegistry registry) {
+    ThreadPool threads = shared == null ? new ThreadPool(Integer.MAX_VALUE) : shared.threads();
+    return new Env(
+        threads.newMember(),
+        clock,
+        () -> new SecureRandom().nextLong(),
+        id -> -1,
+        shared,
+        registry);
+  }
+}

@@ -1,0 +1,243 @@
+package dev.tegula.internal.engine;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.engine.StoreLocation.Purpose;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.directory.DirectoryProvider;
+import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.spi.Node;
+import dev.tegula.spi.Shape;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.Zones;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** Chooses, checks and locks the storage of a store, and creates the store if there is none. */
+public final class StoreOpener {
+  private static final String EMULATED = "emulated-zones";
+
+  private StoreOpener() {}
+
+  /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
+  static StoreLocation at(Path path, Map<String, String> given, Env env, Purpose purpose) {
+    StorageProvider provider = providerFor(path, given);
+    Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
+    StoreLocation location = claim(storage, provider.name(), given, env, purpose);
+    String kept = location.config().get(OptionKeys.STORAGE);
+    if (kept.equals(provider.name())) {
+      return location;
+    }
+    location.close(); // Two kinds can drive one device.
+    Map<String, String> explicit = new TreeMap<>(given);
+    explicit.put(OptionKeys.STORAGE.key(), kept);
+    return at(path, explicit, env, purpose);
+  }
+
+  public static StorageProvider providerFor(Path path, Map<String, String> given) {
+    StorageProvider provider = Providers.storageFor(path, given);
+    boolean emulate =
+        wantsAnyZones(given)
+            && provider instanceof DirectoryProvider
+            && Storage.directory(path).list().isEmpty();
+    return emulate
+        ? Providers.storageFor(
+            path, Map.of(OptionKeys.STORAGE.key(), OptionKeys.STORAGE.parse(EMULATED)))
+        : provider;
+  }
+
+  private static boolean wantsAnyZones(Map<String, String> given) {
+    return Providers.needsZones(given) && !given.containsKey(OptionKeys.STORAGE.key());
+  }
+
+  /**
+   * Zones would make a block of each small write, so those who did not ask keep the log off them.
+   */
+  private static Map<String, String> forNewStore(
+      Map<String, String> given, String kind, Storage storage) {
+    Map<String, String> options = new TreeMap<>(given);
+    if (wantsAnyZones(given) && kind.equals(EMULATED)) {
+      options.putIfAbsent(
+          OptionKeys.LOG_DIRECTORY.key(), Path.of(storage.location(), "log").toString());
+    }
+    return options;
+  }
+
+  /** Locks the storage, which must be empty or a store, and reads it. */
+  static StoreLocation claim(
+      Storage storage, String kind, Map<String, String> given, Env env, Purpose purpose) {
+    boolean readOnly = Boolean.parseBoolean(given.get(StorageProvider.READ_ONLY.key()));
+    Storage logs = storage;
+    try {
+      // Look before locking, since the lock is itself a file.
+      if (!holdsStore(storage)) {
+        if (readOnly) {
+          throw new StoreException("There is no store at " + storage.location() + ".");
+        }
+        requireEmptyLogDirectory(given);
+      }
+      storage.lock();
+      boolean exists = holdsStore(storage);
+      ManifestState found =
+          exists ? Manifest.read(storage) : ManifestState.empty(env.newId().getAsLong());
+      requireFitFor(purpose, found, storage);
+      Config config =
+          Config.resolve(
+                  found.options().isEmpty() ? forNewStore(given, kind, storage) : given,
+                  WalDirectory.resolved(found.options(), storage),
+                  storage.location())
+              .on(kind, storage);
+      requireSameOrder(found, config, storage);
+      config.get(Shape.COMPRESSION, Compression.class).requireUsable();
+      storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
+      String logDirectory = config.get(OptionKeys.LOG_DIRECTORY);
+      boolean hadLogDirectory =
+          !found.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty();
+      if (!logDirectory.isEmpty()) {
+        logs = DirectoryStorage.at(logDirectory, readOnly);
+        if (!exists) {
+          create(storage, found); // Its id must outlive a crash before the log directory bears it.
+        }
+        WalDirectory claim = new WalDirectory(storage, logs, found.storeId());
+        if (hadLogDirectory) {
+          claim.reclaim(readOnly);
+        } else {
+          claim.adopt();
+        }
+      } else if (hadLogDirectory) {
+        throw new StoreException(
+            "The store in "
+                + storage.location()
+                + " has a log directory. Leave log.directory unset, or name where it is now.");
+      }
+      Map<String, String> kept = WalDirectory.relative(config.kept(), storage);
+      if (purpose == Purpose.FILL) {
+        kept.put(StoreLocation.UNFINISHED, "true");
+      }
+      return new StoreLocation(
+          storage,
+          logs,
+          config,
+          found.withOptions(kept).inOrder(config.hashesKeys()),
+          !found.options().equals(kept));
+    } catch (RuntimeException | Error e) {
+      Cleanup.after(e, logs::close);
+      Cleanup.after(e, storage::close);
+      throw e;
+    }
+  }
+
+  private static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
+    if (found.options().containsKey(StoreLocation.UNFINISHED)) {
+      throw new StoreException(
+          "The store in "
+              + storage.location()
+              + " is a copy that was cut short. Remove it, and make it again.");
+    }
+    if (purpose == Purpose.FILL && !found.options().isEmpty()) {
+      throw new StoreException(
+          storage.location() + " holds a store already. Name an empty or new directory.");
+    }
+  }
+
+  /**
+   * Returns where a store keeps its log, for reading, by the options given or else kept. It may be
+   * the store's own storage.
+   */
+  public static Storage logsOf(
+      Storage storage, Map<String, String> kept, Map<String, String> given) {
+    String key = OptionKeys.LOG_DIRECTORY.key();
+    String named = given.getOrDefault(key, "");
+    String directory =
+        named.isEmpty() ? WalDirectory.resolved(kept, storage).getOrDefault(key, "") : named;
+    return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
+  }
+
+  private static void requireSameOrder(ManifestState found, Config config, Storage storage) {
+    checkArgument(
+        found.options().isEmpty() || found.hashed() == config.hashesKeys(),
+        "The store in %s is in %s order, and cannot take the strategy %s in place. Convert it into a new location.",
+        storage.location(),
+        found.hashed() ? "hash" : "key",
+        config.get(OptionKeys.STRATEGY));
+  }
+
+  /** Another strategy may have to merge all the runs that overlap in one go. */
+  private static void requireRoomToChange(ManifestState found, Config config, Zones zones) {
+    String before =
+        found.options().getOrDefault(OptionKeys.STRATEGY.key(), config.get(OptionKeys.STRATEGY));
+    long largest =
+        IntStream.range(0, found.tree().depth())
+            .mapToObj(found.tree()::level)
+            .flatMap(level -> level.nodes().stream())
+            .mapToLong(Node::bytes)
+            .reduce(0, Math::max);
+    if (!before.equals(config.get(OptionKeys.STRATEGY)) && 2 * largest > zones.available()) {
+      throw new StoreFullException(
+          "There is too little room to change the strategy. Call compact() under "
+              + before
+              + " first, or delete keys.");
+    }
+  }
+
+  private static boolean holdsStore(Storage storage) {
+    List<String> names = new ArrayList<>(storage.list());
+    if (names.contains(FileNames.MANIFEST)) {
+      return true;
+    }
+    if (!FileNames.tablesIn(names).isEmpty()
+        || !FileNames.logsIn(names).isEmpty()
+        || !FileNames.valuesIn(names).isEmpty()) {
+      throw new CorruptionException(
+          FileLocation.of(storage, FileNames.MANIFEST)
+              + " is missing, though other files of a store are there. Restore the store from a backup.");
+    }
+    names.remove(FileNames.NEW_MANIFEST);
+    requireEmpty(storage, names, "a Tegula store");
+    return false;
+  }
+
+  private static void requireEmptyLogDirectory(Map<String, String> given) {
+    String directory = given.getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "");
+    if (!directory.isEmpty()) {
+      try (Storage logs = DirectoryStorage.at(directory, true)) {
+        WalDirectory.requireEmpty(logs, logs.list());
+      }
+    }
+  }
+
+  static void requireEmpty(Storage storage, List<String> names, String expected) {
+    if (!names.isEmpty()) {
+      throw new StoreException(
+          storage.location()
+              + " holds something other than "
+              + expected
+              + ", such as '"
+              + Collections.min(names)
+              + "'. Name an empty or new directory.");
+    }
+  }
+
+  private static void create(Storage storage, ManifestState contents) {
+    try (Manifest manifest = new Manifest(storage, bytes -> {})) {
+      manifest.rewrite(contents);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.tegula.internal.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tegula.StoreException;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Ties a directory for the log to one store, by a file that is named after the store's id and holds
+ * the store's location. Recovery deletes what it has replayed, so a mistake here would lose data.
+ */
+final class WalDirectory {
+  private static final int MAX_LOCATION = 64 << 10;
+
+  private static final String HERE = "./";
+  private static final String SEPARATOR = FileSystems.getDefault().getSeparator();
+
+  private final Storage store;
+  private final Storage logs;
+  private final long storeId;
+
+  WalDirectory(Storage store, Storage logs, long storeId) {
+    this.store = store;
+    this.logs = logs;
+    this.storeId = storeId;
+  }
+
+  /** Returns options as they are stored. A log within its store is named so as to move with it. */
+  static Map<String, String> relative(Map<String, String> options, Storage store) {
+    return replace(options, store.location() + SEPARATOR, HERE);
+  }
+
+  /** Returns stored options as they are used. */
+  static Map<String, String> resolved(Map<String, String> options, Storage store) {
+    return replace(options, HERE, store.location() + SEPARATOR);
+  }
+
+  private static Map<String, String> replace(Map<String, String> options, String from, String to) {
+    Map<String, String> replaced = new TreeMap<>(options);
+    replaced.computeIfPresent(
+        OptionKeys.LOG_DIRECTORY.key(),
+        (key, path) ->
+            path.startsWith(from) && path.indexOf("..", from.length()) < 0
+                ? to + path.substring(from.length())
+                : path);
+    return replaced;
+  }
+
+  /** Locks an empty directory for a store that has had none. */
+  void adopt() {
+    if (!FileNames.logsIn(store.list()).isEmpty()) {
+      throw new StoreException(
+          "The store in "
+              + store.location()
+              + " has a log to recover, or values in its log, so log.directory cannot be set now.");
+    }
+    requireVacant();
+    logs.lock();
+    requireVacant();
+    writeOwner();
+  }
+
+  private void requireVacant() {
+    List<String> names = new ArrayList<>(logs.list());
+    names.remove(FileNames.owner(storeId));
+    requireEmpty(logs, names);
+  }
+
+  static void requireEmpty(Storage logs, List<String> names) {
+    if (names.stream().anyMatch(FileNames::isOwner)) {
+      throw new StoreException(
+          logs.location()
+              + " holds the log of another store. Name an empty or new directory, or empty this one if that store has been erased.");
+    }
+    StoreOpener.requireEmpty(logs, names, "this store's log");
+  }
+
+  /** Locks the directory that the store has been using, which either may have been moved. */
+  void reclaim(boolean readOnly) {
+    if (!logs.list().contains(FileNames.owner(storeId))) {
+      throw new StoreException(
+          "The log of the store in "
+              + store.location()
+              + " is not in "
+              + logs.location()
+              + ". Mount or restore it, or set log.directory to where it is now.");
+    }
+    logs.lock();
+    String owner = readOwner();
+    if (!owner.equals(store.location())) {
+      if (isUsedFrom(owner)) {
+        throw new StoreException(
+            "The store in "
+                + store.location()
+                + " is a copy of the one in "
+                + owner
+                + ", whose log is in "
+                + logs.location()
+                + ". Copy that too, and set log.directory to the copy.");
+      }
+      if (!readOnly) {
+        writeOwner();
+      }
+    }
+  }
+
+  /** Returns whether a twin of this store is at a location, and would look for its log here. */
+  private boolean isUsedFrom(String location) {
+    try (Storage other = storageAt(location)) {
+      if (!other.list().contains(FileNames.MANIFEST)) {
+        return false;
+      }
+      ManifestState twin = Manifest.read(other);
+      String twinLog = resolved(twin.options(), other).get(OptionKeys.LOG_DIRECTORY.key());
+      if (twin.storeId() != storeId
+          || twinLog == null
+          || !DirectoryStorage.isSame(twinLog, logs.location())) {
+        return false;
+      }
+      other.lock(); // Fails if it is this very store, by another path.
+      return true;
+    } catch (StoreException | IllegalArgumentException e) {
+      return false;
+    }
+  }
+
+  private static Storage storageAt(String location) {
+    Path path = Path.of(location);
+    return Providers.storageFor(path, Map.of())
+        .open(path, Config.resolve(Map.of(), Map.of(), location));
+  }
+
+  private String readOwner() {
+    try (ReadableFile file = logs.open(FileNames.owner(storeId))) {
+      byte[] location = new byte[(int) Math.min(file.size(), MAX_LOCATION)];
+      file.read(0, location, 0, location.length);
+      return new String(location, UTF_8);
+    }
+  }
+
+  private void writeOwner() {
+    byte[] location = store.location().getBytes(UTF_8);
+    try (WritableFile file = logs.create(FileNames.owner(storeId), new Placement.Manifest())) {
+      file.append(location, 0, location.length);
+      file.flush();
+      file.sync();
+    }
+    logs.syncNames();
+  }
+}

@@ -1,9 +1,0 @@
-package dev.tegula.internal.filter;
-
-import dev.tegula.internal.bytes.KeyHash;
-
-/** A table's filter, probed where it lies. It knows keys by their {@link KeyHash}. */
-public interface Filter {
-  /** Returns false only if the table does not hold the key. */
-  boolean mayContain(long hash);
-}

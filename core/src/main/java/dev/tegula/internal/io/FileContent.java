@@ -1,0 +1,42 @@
+package dev.tegula.internal.io;
+
+import dev.tegula.spi.Mapping;
+import dev.tegula.spi.ReadableFile;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of a finished file, mapped or read by position. Thread-safe until it is closed. */
+public sealed interface FileContent extends BackingMemory, AutoCloseable
+    permits MappedContent, PositionalContent {
+  /** Takes over a file, and maps its first {@code length} bytes if that is wanted and possible. */
+  static FileContent of(ReadableFile file, long length, boolean mapped, FileLocation origin) {
+    try {
+      if (file.size() < length) {
+        throw origin.damaged(file.size(), "it ends there, but should have " + length + " bytes");
+      }
+      Optional<Mapping> mapping =
+          mapped && length <= Integer.MAX_VALUE ? file.map(0, (int) length) : Optional.empty();
+      return mapping.isPresent()
+          ? new MappedContent(file, mapping.get(), origin)
+          : new PositionalContent(file, origin);
+    } catch (RuntimeException | Error e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  ReadableFile file();
+
+  /** Returns the whole content if it is mapped. */
+  @Nullable ByteBuffer mapping();
+
+  /** Copies bytes, unchecked. */
+  void read(long position, byte[] into);
+
+  /** Checks a section against the checksum after it, and keeps it off the heap until close. */
+  ByteBuffer resident(long position, int length);
+
+  @Override
+  void close();
+}

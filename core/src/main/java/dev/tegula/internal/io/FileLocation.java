@@ -1,0 +1,45 @@
+package dev.tegula.internal.io;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
+import dev.tegula.spi.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file that some bytes came from, and where their offsets count from, for saying what is wrong
+ * with them.
+ */
+public record FileLocation(String location, String name, long start) {
+  public static FileLocation of(Storage storage, String name) {
+    return new FileLocation(storage.location(), name, 0);
+  }
+
+  public CorruptionException damaged(long offset, @Nullable String what) {
+    return new CorruptionException(
+        this
+            + " is damaged at offset "
+            + (start + offset)
+            + ": "
+            + what
+            + ". Restore the store from a backup.");
+  }
+
+  /** Returns what is damaged, for a caller with another remedy than a backup. */
+  public static String withoutRemedy(CorruptionException damage) {
+    return String.valueOf(damage.getMessage()).replace(" Restore the store from a backup.", "");
+  }
+
+  /** Refuses something that is intact, but from a later release. */
+  public StoreException unknown(String feature) {
+    return new StoreException(
+        this
+            + " uses "
+            + feature
+            + ", which this release does not know. Upgrade Tegula to open it.");
+  }
+
+  @Override
+  public String toString() {
+    return name + " in " + location;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.tegula.internal.io;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.spi.Mapping;
+import dev.tegula.spi.ReadableFile;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * A file in one mapping.
+ *
+ * <p>If something cuts the file short, a read of the lost pages yields garbage, and the JVM throws
+ * an {@code InternalError} some time later. The end of the file is always among those pages, so
+ * readers look at it before they trust what they have read.
+ */
+final class MappedContent implements FileContent {
+  private final ReadableFile file;
+  private final Mapping mapping;
+  private final ByteBuffer bytes;
+  private final FileLocation origin;
+  private final int canaryAt;
+  private final long canary;
+
+  MappedContent(ReadableFile file, Mapping mapping, FileLocation origin) {
+    this.file = file;
+    this.mapping = mapping;
+    this.bytes = mapping.bytes().duplicate().order(LITTLE_ENDIAN);
+    this.origin = origin;
+    this.canaryAt = bytes.limit() - Long.BYTES;
+    this.canary = bytes.getLong(canaryAt);
+  }
+
+  @Override
+  public ReadableFile file() {
+    return file;
+  }
+
+  @Override
+  public ByteBuffer mapping() {
+    return bytes;
+  }
+
+  @Override
+  public void read(long position, byte[] into) {
+    try {
+      bytes.get((int) position, into);
+      requireIntact();
+    } catch (InternalError fault) {
+      throw cutShort();
+    }
+  }
+
+  @Override
+  public ByteBuffer resident(long position, int length) {
+    Checksum.verify(bytes, (int) position, length, origin, position);
+    return bytes.slice((int) position, length).order(LITTLE_ENDIAN);
+  }
+
+  @Override
+  public void requireIntact() {
+    try {
+      VarHandle.acquireFence();
+      if (bytes.getLong(canaryAt) == canary) {
+        return;
+      }
+      summonFault();
+    } catch (InternalError fault) {
+      throw cutShort();
+    }
+    throw cutShort();
+  }
+
+  /** Enters the JVM's runtime, where a pending fault is thrown, lest it strike the caller later. */
+  private void summonFault() {
+    Arrays.fill(new byte[1 + (canaryAt & 1)][1], null);
+  }
+
+  private CorruptionException cutShort() {
+    return origin.damaged(canaryAt, "the file was cut short, or became unreadable, while in use");
+  }
+
+  @Override
+  public void close() {
+    mapping.close();
+    file.close();
+  }
+}

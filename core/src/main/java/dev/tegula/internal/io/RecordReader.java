@@ -1,0 +1,135 @@
+package dev.tegula.internal.io;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.spi.ReadableFile;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the {@link RecordFormat} of a file, holding one at a time. */
+public final class RecordReader {
+  private static final int WINDOW = 128 << 10;
+
+  private final ReadableFile file;
+  private final FileLocation origin;
+  private final long salt;
+  private final long size;
+  private final boolean hasHeader;
+  private final byte[] window;
+  private long windowStart;
+  private int windowLength;
+  private long recordStart;
+  private long position;
+  private boolean synced;
+
+  /** Reads the first {@code size} bytes of a file. */
+  public RecordReader(
+      ReadableFile file, long size, FileLocation origin, FormatHeader formatHeader, long salt) {
+    this.file = file;
+    this.origin = origin;
+    this.salt = salt;
+    this.size = size;
+    this.window = new byte[(int) Math.min(size, WINDOW)];
+    this.hasHeader =
+        size >= FormatHeader.SIZE && formatHeader.isAt(window, load(0, FormatHeader.SIZE), origin);
+    this.position = hasHeader ? FormatHeader.SIZE : 0;
+  }
+
+  /**
+   * Returns the next payload, which is valid until the next call, or null at the end of the file or
+   * at a torn tail.
+   *
+   * @throws CorruptionException if the records stop amid bytes that were synced
+   */
+  public @Nullable Decoder next() {
+    while (hasHeader && markAt(position) >= 0) {
+      synced = true;
+      position += RecordFormat.MARK_SIZE;
+    }
+    recordStart = position;
+    Decoder payload = hasHeader ? recordAt(position) : null;
+    if (payload == null) {
+      requireTorn();
+      return null;
+    }
+    position += RecordFormat.HEADER + payload.remaining();
+    return payload;
+  }
+
+  /** Returns the offset of the last record returned, or else of the end of the records. */
+  public long offset() {
+    return recordStart;
+  }
+
+  /** Returns the offset at which the last record returned ends. */
+  public long end() {
+    return position;
+  }
+
+  /** Returns whether any mark has been met so far. */
+  public boolean wasSynced() {
+    return synced;
+  }
+
+  private @Nullable Decoder recordAt(long start) {
+    if (size - start < RecordFormat.HEADER) {
+      return null;
+    }
+    int at = load(start, RecordFormat.HEADER);
+    int checksum = Bytes.getInt(window, at) ^ RecordFormat.mask(salt, start);
+    int length = Bytes.getInt(window, at + RecordFormat.LENGTH_AT);
+    if (length <= 0 || length > size - start - RecordFormat.HEADER) {
+      return null;
+    }
+    if (length <= window.length - RecordFormat.HEADER) {
+      at = load(start, RecordFormat.HEADER + length);
+      return checksum == Checksum.of(window, at + RecordFormat.LENGTH_AT, Integer.BYTES + length)
+          ? new Decoder(window, at + RecordFormat.HEADER, at + RecordFormat.HEADER + length)
+          : null;
+    }
+    // The length is not trusted with an allocation until the checksum has vouched for it.
+    if (checksum
+        != Checksum.of(file, start + RecordFormat.LENGTH_AT, Integer.BYTES + (long) length)) {
+      return null;
+    }
+    byte[] payload = new byte[length];
+    file.read(start + RecordFormat.HEADER, payload, 0, length);
+    return new Decoder(payload, 0, length);
+  }
+
+  /** Returns the offset that the mark here says was synced, or -1 if there is no mark. */
+  private long markAt(long start) {
+    if (size - start < RecordFormat.MARK_SIZE) {
+      return -1;
+    }
+    int at = load(start, RecordFormat.MARK_SIZE);
+    boolean intact =
+        Bytes.getInt(window, at + RecordFormat.LENGTH_AT) == RecordFormat.MARK
+            && (Bytes.getInt(window, at) ^ RecordFormat.mask(salt, start))
+                == Checksum.of(
+                    window,
+                    at + RecordFormat.LENGTH_AT,
+                    RecordFormat.MARK_SIZE - RecordFormat.LENGTH_AT);
+    return intact ? Bytes.getLong(window, at + RecordFormat.HEADER) : -1;
+  }
+
+  private void requireTorn() {
+    for (long start = position + 1; start <= size - RecordFormat.MARK_SIZE; start++) {
+      long marked = markAt(start);
+      if (marked > position) {
+        throw origin.damaged(position, "a record that was synced fails its checksum");
+      }
+      synced |= marked >= 0;
+    }
+  }
+
+  /** Brings a range into the window, and returns its index there. */
+  private int load(long start, int length) {
+    if (start < windowStart || start + length > windowStart + windowLength) {
+      windowStart = start;
+      windowLength = (int) Math.min(window.length, size - start);
+      file.read(start, window, 0, windowLength);
+    }
+    return (int) (start - windowStart);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.tegula.internal.io.directory;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.CorruptionException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open file that interrupts cannot close.
+ *
+ * <p>Interrupting a thread inside a {@code FileChannel} closes the channel for every thread. An
+ * asynchronous channel has no such rule, and with a same-thread executor its calls are plain
+ * positional reads and writes.
+ */
+final class Descriptor implements AutoCloseable {
+  private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+
+  /** Windows completes I/O on the executor's own threads, so there it needs the default pool. */
+  private static final @Nullable ExecutorService EXECUTOR = WINDOWS ? null : new DirectExecutor();
+
+  /** The JDK keeps a direct buffer for each thread, as large as its largest transfer. */
+  private static final int MAX_TRANSFER = 128 << 10;
+
+  private final Path path;
+  private final AsynchronousFileChannel channel;
+
+  private Descriptor(Path path, OpenOption... options) throws IOException {
+    this.path = path;
+    this.channel = channel(path, options);
+  }
+
+  static AsynchronousFileChannel channel(Path path, OpenOption... options) throws IOException {
+    return AsynchronousFileChannel.open(path, Set.of(options), EXECUTOR);
+  }
+
+  static Descriptor create(Path path) {
+    try {
+      return new Descriptor(path, CREATE, TRUNCATE_EXISTING, WRITE);
+    } catch (IOException e) {
+      throw IoErrors.of("create", path, e);
+    }
+  }
+
+  static Descriptor open(Path path) {
+    return existing(path, READ);
+  }
+
+  static Descriptor reopen(Path path) {
+    return existing(path, WRITE);
+  }
+
+  private static Descriptor existing(Path path, OpenOption access) {
+    try {
+      return new Descriptor(path, access);
+    } catch (NoSuchFileException e) {
+      throw new CorruptionException(path + " is missing. Restore the store from a backup.", e);
+    } catch (IOException e) {
+      throw IoErrors.of("open", path, e);
+    }
+  }
+
+  static void syncDirectory(Path directory) {
+    if (WINDOWS) {
+      return; // It cannot open a directory, and journals names by itself.
+    }
+    try (Descriptor descriptor = new Descriptor(directory, READ)) {
+      descriptor.channel.force(true);
+    } catch (IOException e) {
+      throw IoErrors.of("sync", directory, e);
+    }
+  }
+
+  Path path() {
+    return path;
+  }
+
+  long size() {
+    try {
+      return channel.size();
+    } catch (IOException e) {
+      throw IoErrors.of("measure", path, e);
+    }
+  }
+
+  void read(long position, byte[] into, int offset, int length) {
+    int done = 0;
+    while (done < length) {
+      int count =
+          await("read", channel.read(piece(into, offset + done, length - done), position + done));
+      if (count < 0) {
+        throw new CorruptionException(
+            path
+                + " is cut short, before offset "
+                + (position + done)
+                + ". Restore the store from a backup.");
+      }
+      done += count;
+    }
+  }
+
+  void write(long position, byte[] bytes, int offset, int length) {
+    int done = 0;
+    while (done < length) {
+      done +=
+          await(
+              "write", channel.write(piece(bytes, offset + done, length - done), position + done));
+    }
+  }
+
+  /** Writes all that remains of a direct buffer, which the JDK need not copy. */
+  void write(long position, ByteBuffer direct) {
+    for (long at = position; direct.hasRemaining(); ) {
+      at += await("write", channel.write(direct, at));
+    }
+  }
+
+  private static ByteBuffer piece(byte[] bytes, int offset, int length) {
+    return ByteBuffer.wrap(bytes, offset, Math.min(length, MAX_TRANSFER));
+  }
+
+  private int await(String action, Future<Integer> transfer) {
+    try {
+      return requireNonNull(Uninterruptibles.getUninterruptibly(transfer));
+    } catch (ExecutionException e) {
+      throw IoErrors.of(
+          action, path, e.getCause() instanceof IOException io ? io : new IOException(e));
+    }
+  }
+
+  void truncate(long size) {
+    try {
+      channel.truncate(size);
+    } catch (IOException e) {
+      throw IoErrors.of("truncate", path, e);
+    }
+  }
+
+  void sync() {
+    try {
+      channel.force(false);
+    } catch (IOException e) {
+      throw IoErrors.of("sync", path, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw IoErrors.of("close", path, e);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.tegula.internal.io.directory;
+
+import dev.tegula.StoreLockedException;
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.Channel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a directory to one store, across processes and class loaders.
+ *
+ * <p>On POSIX, closing any descriptor of a file drops the process's lock on it, so a refused second
+ * open would unlock the first. Hence two files. The JDK refuses a second lock on the gate from
+ * anywhere in this JVM, by any spelling of the path, and only the gate's holder opens the lock that
+ * other processes see. Readers share that one, and take no lock whose file is missing, since they
+ * may create none.
+ */
+final class DirectoryLock implements AutoCloseable {
+  private static final String GATE = "tegula.gate";
+  private static final String LOCK = "tegula.lock";
+
+  private final Path directory;
+  private final @Nullable FileLock gate;
+  private final @Nullable FileLock lock;
+
+  private DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock lock) {
+    this.directory = directory;
+    this.gate = gate;
+    this.lock = lock;
+  }
+
+  static boolean owns(String name) {
+    return name.equals(GATE) || name.equals(LOCK);
+  }
+
+  static DirectoryLock acquire(Path directory, boolean shared) {
+    FileLock gate = take(directory, GATE, shared);
+    try {
+      return new DirectoryLock(directory, gate, take(directory, LOCK, shared));
+    } catch (RuntimeException e) {
+      release(directory, gate);
+      throw e;
+    }
+  }
+
+  private static @Nullable FileLock take(Path directory, String name, boolean shared) {
+    Path path = directory.resolve(name);
+    if (shared && Files.notExists(path)) {
+      return null;
+    }
+    AsynchronousFileChannel channel = null;
+    FileLock lock = null;
+    try {
+      channel =
+          shared
+              ? Descriptor.channel(path, StandardOpenOption.READ)
+              : Descriptor.channel(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      lock = channel.tryLock(0, Long.MAX_VALUE, shared);
+      if (lock == null) {
+        throw refusal(directory, "another process", null);
+      }
+      return lock;
+    } catch (OverlappingFileLockException e) {
+      throw refusal(directory, "this process", e);
+    } catch (IOException e) {
+      throw IoErrors.of("lock", path, e);
+    } finally {
+      if (lock == null && channel != null) {
+        release(directory, channel);
+      }
+    }
+  }
+
+  private static StoreLockedException refusal(
+      Path directory, String holder, @Nullable Exception cause) {
+    return new StoreLockedException(
+        "The store in " + directory + " is already open in " + holder + ". Close it there first.",
+        cause);
+  }
+
+  private static void release(Path directory, @Nullable FileLock held) {
+    if (held != null) {
+      release(directory, held.acquiredBy());
+    }
+  }
+
+  private static void release(Path directory, Channel channel) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw IoErrors.of("unlock", directory, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      release(directory, lock);
+    } finally {
+      release(directory, gate);
+    }
+  }
+}

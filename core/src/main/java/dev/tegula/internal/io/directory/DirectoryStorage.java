@@ -1,0 +1,207 @@
+package dev.tegula.internal.io.directory;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.StoreException;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One file for each name, in a directory that is created on locking. */
+public final class DirectoryStorage implements Storage {
+  private final Path directory;
+  private final boolean readOnly;
+  private final FileMapper mapper = new FileMapper();
+  private final Descriptors descriptors = new Descriptors();
+  private @Nullable DirectoryLock lock;
+
+  public DirectoryStorage(Path directory) {
+    this(directory, false);
+  }
+
+  /**
+   * If it is read-only, it leaves what should be deleted to the next writer, and refuses the rest.
+   */
+  public DirectoryStorage(Path directory, boolean readOnly) {
+    this.readOnly = readOnly;
+    checkArgument(
+        directory.getFileSystem().equals(FileSystems.getDefault()),
+        "%s is not on the default file system, which a store needs in order to map its files.",
+        directory.toUri());
+    this.directory = directory.toAbsolutePath();
+  }
+
+  /** Returns the storage at a path given as text. */
+  public static Storage at(String directory, boolean readOnly) {
+    return new DirectoryStorage(Path.of(directory), readOnly);
+  }
+
+  /** Returns whether two paths lead to one directory, by whatever links. */
+  public static boolean isSame(String one, String other) {
+    try {
+      return Files.isSameFile(Path.of(one), Path.of(other));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Returns a path in the form that means the same from any working directory. */
+  public static String absolute(String directory) {
+    return Path.of(directory).toAbsolutePath().toString();
+  }
+
+  @Override
+  public List<String> list() {
+    if (Files.notExists(directory)) {
+      return List.of();
+    }
+    if (Files.exists(directory) && !Files.isDirectory(directory)) {
+      throw new StoreException(directory + " is a file. Name a directory for the store.");
+    }
+    try (Stream<Path> files = Files.list(directory)) {
+      return files
+          .map(file -> file.getFileName().toString())
+          // The root of a volume is as good as empty.
+          .filter(name -> !DirectoryLock.owns(name) && !name.equals("lost+found"))
+          .toList();
+    } catch (IOException e) {
+      throw IoErrors.of("list", directory, e);
+    } catch (UncheckedIOException e) {
+      throw IoErrors.of("list", directory, requireNonNull(e.getCause()));
+    }
+  }
+
+  @Override
+  public void lock() {
+    if (readOnly) {
+      lock = DirectoryLock.acquire(directory, true);
+      return;
+    }
+    createDurably(directory);
+    Path parent = directory.getParent();
+    if (parent != null && Files.isReadable(parent) && list().isEmpty()) {
+      Descriptor.syncDirectory(parent); // Whoever made the directory may not have synced its name.
+    }
+    lock = DirectoryLock.acquire(directory, false);
+  }
+
+  private static void createDurably(Path directory) {
+    Path parent = directory.getParent();
+    if (parent == null || Files.isDirectory(directory)) {
+      return;
+    }
+    createDurably(parent);
+    try {
+      Files.createDirectories(directory);
+    } catch (IOException e) {
+      throw IoErrors.of("create", directory, e);
+    }
+    Descriptor.syncDirectory(parent);
+  }
+
+  @Override
+  public WritableFile create(String name, Placement placement) {
+    Descriptor file = Descriptor.create(toChange(name));
+    if (placement instanceof Placement.Log) {
+      return new MappedAppender(file, mapper);
+    }
+    return placement instanceof Placement.Manifest
+        ? new PlainAppender(file, 0)
+        : new HugePageAppender(file);
+  }
+
+  @Override
+  public WritableFile reopen(String name, Placement placement) {
+    Descriptor file = Descriptor.reopen(toChange(name));
+    try {
+      return new PlainAppender(file, file.size());
+    } catch (RuntimeException e) {
+      Cleanup.after(e, file::close);
+      throw e;
+    }
+  }
+
+  @Override
+  public void truncate(String name, long size) {
+    try (Descriptor file = Descriptor.reopen(toChange(name))) {
+      file.truncate(size);
+    }
+  }
+
+  @Override
+  public ReadableFile open(String name) {
+    return new DirectoryFile(directory.resolve(name), descriptors, mapper);
+  }
+
+  @Override
+  public void rename(String from, String to) {
+    try {
+      Files.move(toChange(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw IoErrors.of("rename", directory.resolve(from), e);
+    }
+  }
+
+  @Override
+  public void delete(String name) {
+    try {
+      if (!readOnly) {
+        Files.deleteIfExists(directory.resolve(name));
+      }
+    } catch (IOException e) {
+      throw IoErrors.of("delete", directory.resolve(name), e);
+    }
+  }
+
+  @Override
+  public boolean link(String name, Storage into) {
+    if (!(into instanceof DirectoryStorage other)) {
+      return false;
+    }
+    try {
+      Files.createLink(other.toChange(name), directory.resolve(name));
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      return false; // As across file systems.
+    }
+  }
+
+  private Path toChange(String name) {
+    if (readOnly) {
+      throw new StoreException(
+          directory + " is open only for reading. Unset read.only to change it.");
+    }
+    return directory.resolve(name);
+  }
+
+  @Override
+  public void syncNames() {
+    Descriptor.syncDirectory(directory);
+  }
+
+  @Override
+  public String location() {
+    return directory.toString();
+  }
+
+  @Override
+  public void close() {
+    mapper.close();
+    if (lock != null) {
+      lock.close();
+      lock = null;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tegula.internal.io.directory;
+
+import static java.lang.System.Logger.Level.DEBUG;
+
+import dev.tegula.StoreException;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.spi.WritableFile;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Appends small pieces through a mapped window, where they outlive the process at the cost of a
+ * copy and no system call.
+ *
+ * <p>One thread appends while another may sync. Every byte stored through the window lies below
+ * {@code reserved}: touching a page that a full disk cannot back is a signal, whereas writing
+ * zeroes first fails with an exception.
+ */
+final class MappedAppender implements WritableFile {
+  private static final int PLAIN_APPENDS_AFTER_SYNC = 32;
+  private static final int MIN_STEP = 16 << 10;
+
+  private static final byte[] ZEROES = new byte[128 << 10];
+
+  private final Descriptor file;
+  private final MappedWindow window;
+  private final AtomicInteger plainAppends = new AtomicInteger();
+  private long size;
+  private long reserved;
+
+  MappedAppender(Descriptor file, FileMapper mapper) {
+    this.file = file;
+    this.window = new MappedWindow(file.path(), mapper);
+  }
+
+  @Override
+  public void append(byte[] bytes, int offset, int length) {
+    long end = size + length;
+    boolean small = length < MappedWindow.OVERLAP; // From that size a plain write is as cheap.
+    if (small) {
+      window.cover(size, length);
+    }
+    while (small && end > reserved) {
+      reserve();
+    }
+    if (!small || followsSync() || !window.put(size, bytes, offset, length)) {
+      write(size, bytes, offset, length);
+      reserved = Math.max(reserved, end);
+    }
+    size = end;
+  }
+
+  /**
+   * Another sync is then likely soon. A store through the window would make it write a whole large
+   * page, where a plain write dirties one block.
+   */
+  private boolean followsSync() {
+    return plainAppends.get() > 0 && plainAppends.decrementAndGet() >= 0;
+  }
+
+  /**
+   * Steps are small, because zeroes that reach the disk are wasted writes. They are aligned, so
+   * that the kernel can back each with one large page.
+   */
+  private void reserve() {
+    int step = (int) Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length));
+    int length = step - (int) (reserved % step);
+    write(reserved, ZEROES, 0, length);
+    reserved += length;
+  }
+
+  private void write(long position, byte[] bytes, int offset, int length) {
+    window.beforeWriteUpTo(position + length);
+    file.write(position, bytes, offset, length);
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void sync() {
+    window.force();
+    file.sync();
+    plainAppends.set(PLAIN_APPENDS_AFTER_SYNC);
+  }
+
+  @Override
+  public void close() {
+    try (file) {
+      window.close();
+      trim();
+    }
+  }
+
+  /** The file may live on, and has no more use for the room ahead. */
+  private void trim() {
+    try {
+      file.truncate(size);
+    } catch (StoreException e) {
+      Diagnostics.log(DEBUG, "Could not trim " + file.path() + ", which is no harm.", e);
+    }
+  }
+}

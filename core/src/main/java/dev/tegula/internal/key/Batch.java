@@ -1,0 +1,172 @@
+package dev.tegula.internal.key;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.math.LongMath;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.Encoder;
+import java.time.InstantSource;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to commit together, held as the log stores them.
+ *
+ * <pre>
+ * write: kind u8 | key length varint | value length varint | key | value
+ * </pre>
+ */
+public final class Batch {
+  public static final int MAX_KEY = 64 << 10;
+  public static final int MAX_VALUE = 256 << 20;
+
+  private static final int MAX_HEADER = 9;
+  private static final byte[] NO_VALUE = {};
+
+  /** Receives each write. Its value follows its key in the array, and includes any suffix. */
+  public interface Visitor {
+    void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength);
+  }
+
+  private final Encoder writes = new Encoder();
+  private int count;
+  private int largestValue = -1;
+  private long userBytes;
+  private boolean hasLifetimes;
+
+  /** Reads the rest of a log record, from the file named by {@code origin}. */
+  public static Batch decode(Decoder in, Supplier<FileLocation> origin) {
+    Batch batch = new Batch();
+    batch.writes.reserve(in.remaining() + MAX_HEADER);
+    while (in.remaining() > 0) {
+      int code = in.getByte();
+      if (!EntryKind.isLogged(code)) {
+        throw origin.get().unknown("entry kind " + code);
+      }
+      readWrite(EntryKind.of(code), in, batch::copy);
+    }
+    checkArgument(batch.count() > 0, "a batch is empty");
+    return batch;
+  }
+
+  private static void readWrite(EntryKind kind, Decoder in, Visitor visitor) {
+    int keyLength = in.getVarint(MAX_KEY);
+    int valueLength = in.getVarint(MAX_VALUE + kind.suffix());
+    checkArgument(valueLength >= kind.suffix(), "an expiry is missing");
+    visitor.visit(kind, in.array(), in.skip(keyLength + valueLength), keyLength, valueLength);
+  }
+
+  private void copy(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    begin(kind, keyLength, valueLength - kind.suffix());
+    writes.put(bytes, keyAt, keyLength + valueLength);
+  }
+
+  /** Adds a put, or a deletion if the value is null. */
+  public void add(byte[] key, byte @Nullable [] value) {
+    add(key, value, EntryKind.NEVER);
+  }
+
+  /**
+   * Does the same with an expiry. A negative one is a lifetime, which starts {@link #at} commit.
+   */
+  public void add(byte[] key, byte @Nullable [] value, long expiry) {
+    if (value == null) {
+      add(EntryKind.DELETE, key, NO_VALUE);
+    } else if (expiry == EntryKind.NEVER) {
+      add(EntryKind.PUT, key, value);
+    } else {
+      add(EntryKind.EXPIRING, key, value);
+      writes.putLong(expiry);
+      hasLifetimes |= expiry < 0;
+    }
+  }
+
+  /** Adds the deletion of a range that is not empty. Null is the end of all keys. */
+  public void addRange(byte[] from, byte @Nullable [] to) {
+    add(EntryKind.DELETE_RANGE, from, to == null ? NO_VALUE : to);
+  }
+
+  private void add(EntryKind kind, byte[] key, byte[] value) {
+    begin(kind, key.length, value.length);
+    writes.put(key, 0, key.length);
+    writes.put(value, 0, value.length);
+  }
+
+  private void begin(EntryKind kind, int keyLength, int valueSize) {
+    // If the heap runs out, it does so here, before half a write is in the batch.
+    writes.reserve(MAX_HEADER + keyLength + valueSize + kind.suffix());
+    writes.putByte(kind.code());
+    writes.putVarint(keyLength);
+    writes.putVarint(valueSize + kind.suffix());
+    userBytes += keyLength + valueSize;
+    count++;
+    if (kind.isInline()) {
+      largestValue = Math.max(largestValue, valueSize);
+    }
+  }
+
+  /** Returns this batch, or if it has lifetimes a copy in which they start now. */
+  public Batch at(InstantSource clock) {
+    if (!hasLifetimes) {
+      return this;
+    }
+    long now = clock.millis();
+    Batch dated = new Batch();
+    dated.writes.reserve(writes.size() + MAX_HEADER);
+    forEach(
+        (kind, bytes, keyAt, keyLength, valueLength) -> {
+          dated.copy(kind, bytes, keyAt, keyLength, valueLength);
+          int at = dated.writes.size() - Long.BYTES;
+          long expiry = kind == EntryKind.EXPIRING ? Bytes.getLong(dated.writes.array(), at) : 0;
+          if (expiry < 0) {
+            Bytes.setLong(dated.writes.array(), at, expiryAfter(now, -expiry));
+          }
+        });
+    return dated;
+  }
+
+  public static long expiryAfter(long now, long lifetime) {
+    return Math.max(0, LongMath.saturatedAdd(now, lifetime));
+  }
+
+  public void forEach(Visitor visitor) {
+    forEach(new Decoder(writes.array(), 0, writes.size()), visitor);
+  }
+
+  /** Visits encoded writes where they are. */
+  public static void forEach(Decoder in, Visitor visitor) {
+    while (in.remaining() > 0) {
+      int code = in.getByte();
+      checkArgument(EntryKind.isLogged(code), "a write is of no known kind");
+      readWrite(EntryKind.of(code), in, visitor);
+    }
+  }
+
+  public void clear() {
+    writes.clear();
+    count = 0;
+    largestValue = -1;
+    userBytes = 0;
+    hasLifetimes = false;
+  }
+
+  public Encoder encoded() {
+    return writes;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** Returns the size of the largest value, or -1 if there is no put. */
+  public int largestValue() {
+    return largestValue;
+  }
+
+  /** Returns the size of the keys and values alone. */
+  public long userBytes() {
+    return userBytes;
+  }
+}

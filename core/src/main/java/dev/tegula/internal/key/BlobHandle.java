@@ -1,0 +1,41 @@
+package dev.tegula.internal.key;
+
+import java.nio.ByteBuffer;
+
+/**
+ * What memtables and tables hold in place of a large value. Its number says which file has the
+ * value, so an address never changes, however often the value is moved.
+ *
+ * <pre>
+ * offset u32 | length u32 | checksum u32 | ticket u64, if it has one
+ * </pre>
+ *
+ * @param number the sequence number of the write, or a ticket if the value came out of a table
+ * @param offset where the key, and after it the value, were logged in their segment
+ * @param checksum of the value
+ */
+public record BlobHandle(long number, long offset, int length, int checksum) {
+  public static final int SIZE = 12;
+  public static final int SYNTHETIC_SIZE = SIZE + Long.BYTES;
+
+  /** The furthest that a batch may start in its segment, so that all its offsets fit. */
+  public static final long MAX_BATCH_OFFSET = 2L << 30;
+
+  /** Tickets are numbers from here on, which no write reaches. */
+  public static final long FIRST_SYNTHETIC = 1L << 62;
+
+  public static BlobHandle read(ByteBuffer bytes, int at, int size, long sequence) {
+    return new BlobHandle(
+        size == SIZE ? sequence : bytes.getLong(at + SIZE),
+        Integer.toUnsignedLong(bytes.getInt(at)),
+        bytes.getInt(at + 4),
+        bytes.getInt(at + 8));
+  }
+
+  public void write(ByteBuffer into, int at) {
+    into.putInt(at, (int) offset).putInt(at + 4, length).putInt(at + 8, checksum);
+    if (number >= FIRST_SYNTHETIC) {
+      into.putLong(at + SIZE, number);
+    }
+  }
+}

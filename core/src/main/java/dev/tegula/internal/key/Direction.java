@@ -1,0 +1,7 @@
+package dev.tegula.internal.key;
+
+/** The order in which a cursor meets keys. */
+public enum Direction {
+  FORWARD,
+  REVERSE
+}

@@ -1,0 +1,116 @@
+package dev.tegula.internal.key;
+
+import dev.tegula.internal.io.BackingMemory;
+import dev.tegula.internal.util.Bytes;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * One version of a key. A cursor refills the same entry at each step, so that scans and merges
+ * allocate nothing. The value stays where it is, and can be read while its source is pinned.
+ */
+public final class Entry {
+  /** About what a table adds to the key and value of an entry. */
+  public static final int OVERHEAD = 8;
+
+  static final BackingMemory SAFE = () -> {};
+  private static final ByteBuffer NO_VALUE = ByteBuffer.allocate(0);
+
+  public BackingMemory backing = SAFE;
+  public byte[] key = new byte[32];
+  public int keyLength;
+  public long sequence;
+  public EntryKind kind = EntryKind.PUT;
+  public ByteBuffer values = NO_VALUE;
+  public int valueOffset;
+
+  /** With the {@linkplain EntryKind#suffix suffix} of its kind. */
+  public int valueLength;
+
+  /** Sets the length of the key, keeping the bytes that it has. */
+  public void resizeKey(int length) {
+    if (length > key.length) {
+      key = Arrays.copyOf(key, Math.max(length, 2 * key.length));
+    }
+    keyLength = length;
+  }
+
+  public void setKey(Entry other) {
+    resizeKey(other.keyLength);
+    System.arraycopy(other.key, 0, key, 0, keyLength);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Skipping the store spares the write barrier.
+  public void setValue(ByteBuffer source, int offset, int length) {
+    if (values != source) {
+      values = source;
+    }
+    valueOffset = offset;
+    valueLength = length;
+  }
+
+  public void becomeTombstone() {
+    kind = EntryKind.DELETE;
+    valueLength = 0;
+  }
+
+  public int compareKey(Entry other) {
+    return Bytes.compare(key, keyLength, other.key, other.keyLength);
+  }
+
+  public int compareKey(byte[] other) {
+    return Bytes.compare(key, keyLength, other, other.length);
+  }
+
+  /** Returns the size of the value, or of the address if that is what is here. */
+  public int valueSize() {
+    return valueLength - kind.suffix();
+  }
+
+  /** Returns when the entry expires, or {@link EntryKind#NEVER}. */
+  public long expiry() {
+    return kind.suffix() == 0
+        ? EntryKind.NEVER
+        : backing.guard(() -> values.getLong(valueOffset + valueSize()));
+  }
+
+  /** Returns where the value is, for an entry that {@linkplain EntryKind#isBlob has an address}. */
+  public BlobHandle handle() {
+    try {
+      BlobHandle handle = BlobHandle.read(values, valueOffset, valueSize(), sequence);
+      backing.requireIntact();
+      return handle;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
+  }
+
+  public byte[] copyKey() {
+    return Arrays.copyOf(key, keyLength);
+  }
+
+  public byte[] copyValue() {
+    byte[] value = new byte[valueSize()];
+    try {
+      values.get(valueOffset, value);
+      backing.requireIntact();
+      return value;
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
+  }
+
+  /** Copies the value to a buffer that has room for it, and advances that. */
+  public void copyValue(ByteBuffer into) {
+    try {
+      into.put(into.position(), values, valueOffset, valueSize());
+      backing.requireIntact();
+      into.position(into.position() + valueSize());
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tegula.internal.key;
+
+import dev.tegula.spi.Run;
+
+/**
+ * What the engine keeps about a run for its own upkeep. It is no part of the API, so it can grow.
+ *
+ * @param growing whether its file may be appended to
+ * @param swept the sequence number up to which range deletes have been applied to it
+ * @param firstExpiry when its first entry expires, in milliseconds since the epoch
+ * @param largestInline the size of its largest value, or -1
+ * @param smallestSeparated the size of the smallest value of which it has only the address
+ */
+public record RunNotes(
+    long summary,
+    boolean growing,
+    long swept,
+    long firstExpiry,
+    int largestInline,
+    int smallestSeparated)
+    implements Run.Notes {
+  private static final RunNotes NO_UPKEEP =
+      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE);
+
+  public static RunNotes of(Run run) {
+    return run.notes() instanceof RunNotes notes ? notes : NO_UPKEEP;
+  }
+
+  /** Returns a run as one that a summary covers. */
+  public static Run summarized(Run run, long summary) {
+    RunNotes old = of(run);
+    return run.with(
+        new RunNotes(
+            summary,
+            old.growing,
+            old.swept,
+            old.firstExpiry,
+            old.largestInline,
+            old.smallestSeparated));
+  }
+
+  /** Returns the sequence number up to which no range delete hides anything in a run. */
+  public static long sweptUpTo(Run run) {
+    return Math.max(run.oldestSequence(), of(run).swept);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.tegula.internal.read;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.tegula.internal.util.Diagnostics;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Releases cursors and snapshots that became unreachable while open, and says so. Thread-safe. What
+ * is watched must keep itself reachable until each of its calls ends.
+ */
+public final class LeakDetector {
+  /** The store's hold on one open cursor or snapshot. */
+  public final class Watch extends PhantomReference<Object> {
+    private final String noun;
+    private final Runnable release;
+    private final @Nullable Throwable origin;
+
+    private Watch(Object owner, String noun, Runnable release) {
+      super(owner, lost);
+      this.noun = noun;
+      this.release = release;
+      this.origin = traces ? new Throwable("The " + noun + " was opened here.") : null;
+    }
+
+    /** Releases what is watched. Doing so again does nothing. */
+    public void close() {
+      open.remove(this);
+      release.run();
+    }
+  }
+
+  private final ReferenceQueue<Object> lost = new ReferenceQueue<>();
+  private final Set<Watch> open = ConcurrentHashMap.newKeySet();
+  private final String location;
+  private final boolean traces;
+  private final LongAdder count;
+
+  public LeakDetector(String location, boolean traces, LongAdder count) {
+    this.location = location;
+    this.traces = traces;
+    this.count = count;
+  }
+
+  /** Watches an owner, which the release must not refer to. */
+  public Watch watch(Object owner, String noun, Runnable release) {
+    Watch watch = new Watch(owner, noun, release);
+    open.add(watch);
+    return watch;
+  }
+
+  /** Deals with those that the garbage collector has found. */
+  public void collect() {
+    while (lost.poll() instanceof Watch watch) {
+      if (open.contains(watch)) {
+        watch.close();
+        count.increment();
+        Diagnostics.log(
+            WARNING,
+            "A "
+                + watch.noun
+                + " of "
+                + location
+                + " was never closed, and has been released."
+                + (traces ? "" : " Set leaks.trace=true to see where it was opened."),
+            watch.origin);
+      }
+    }
+  }
+}

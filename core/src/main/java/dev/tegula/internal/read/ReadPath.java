@@ -1,0 +1,209 @@
+package dev.tegula.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.util.ObjectPool;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets and scans. Thread-safe, and takes no lock.
+ *
+ * <p>A read pins a view first and then settles on its sequence number and its time. The other way
+ * round, a merge in between could drop the version that they call for.
+ */
+public final class ReadPath {
+  /** Stands for a time that is read from the clock only if it turns out to matter. */
+  private static final long NOW = Long.MIN_VALUE;
+
+  public final TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
+
+  private final ReadStates readStates;
+  private final Snapshots snapshots;
+  private final Counters counters;
+  private final PrefetchBudget prefetch;
+  private final @Nullable ReadSampler sampler;
+  private final Set<ScanCursor> scans = ConcurrentHashMap.newKeySet();
+  private final ObjectPool<GetContext> lookups = new ObjectPool<>(GetContext::new);
+
+  public ReadPath(
+      ReadStates readStates,
+      Snapshots snapshots,
+      PrefetchBudget prefetch,
+      @Nullable ReadSampler sampler,
+      Counters counters) {
+    this.prefetch = prefetch;
+    this.sampler = sampler;
+    this.readStates = readStates;
+    this.snapshots = snapshots;
+    this.counters = counters;
+  }
+
+  /** Returns the value of a key as of a snapshot, or else of now. */
+  public byte @Nullable [] get(byte[] key, Snapshots.@Nullable Hold snapshot) {
+    int stripe = ReadState.stripe();
+    ReadState readState = readStates.pin(stripe);
+    try {
+      GetContext lookup =
+          find(readState, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      byte[] value = readState.valueOf(lookup);
+      recycle(lookup);
+      return value;
+    } finally {
+      readStates.unpin(readState, stripe);
+    }
+  }
+
+  /** Copies the value to a buffer if it fits, and returns its size, or -1 if there is none. */
+  public int get(byte[] key, ByteBuffer into, Snapshots.@Nullable Hold snapshot) {
+    int stripe = ReadState.stripe();
+    ReadState readState = readStates.pin(stripe);
+    try {
+      GetContext lookup =
+          find(readState, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      Entry found = lookup.found;
+      int size =
+          found.kind.isBlob()
+              ? found.handle().length()
+              : found.kind.isInline() ? found.valueSize() : -1;
+      if (size <= into.remaining() && found.kind.isBlob()) {
+        into.put(readState.read(key, found.handle()));
+      } else if (size <= into.remaining() && size >= 0) {
+        found.copyValue(into);
+      }
+      recycle(lookup);
+      return size;
+    } finally {
+      readStates.unpin(readState, stripe);
+    }
+  }
+
+  /** Returns the values of some keys as of one moment. */
+  public List<byte @Nullable []> getAll(List<byte[]> keys, Snapshots.@Nullable Hold snapshot) {
+    return readStates.pinning(
+        readState -> {
+          long sequence = sequenceOf(snapshot);
+          long time = timeOf(snapshot);
+          List<byte @Nullable []> values = new ArrayList<>(keys.size());
+          for (byte[] key : keys) {
+            GetContext lookup = find(readState, key, sequence, time);
+            values.add(readState.valueOf(lookup));
+            recycle(lookup);
+          }
+          return values;
+        });
+  }
+
+  public VersionedValue versionOf(byte[] key) {
+    return readStates.pinning(
+        readState -> {
+          GetContext lookup = find(readState, key, sequenceOf(null), NOW);
+          VersionedValue version =
+              new VersionedValue(
+                  lookup.found.sequence, readState.valueOf(lookup), lookup.found.expiry());
+          recycle(lookup);
+          return version;
+        });
+  }
+
+  private GetContext find(ReadState readState, byte[] key, long sequence, long time) {
+    GetContext lookup = lookups.take().start(readStates.order, key, sequence);
+    readState.find(lookup);
+    Entry found = lookup.found;
+    if (found.kind.suffix() > 0
+        && found.expiry() <= (time == NOW ? snapshots.clock.millis() : time)) {
+      found.becomeTombstone();
+    }
+    counters.addFilterResults(lookup);
+    if (sampler != null && lookup.searched > 1) {
+      sampler.add(requireNonNull(lookup.firstSearched));
+    }
+    return lookup;
+  }
+
+  private void recycle(GetContext lookup) {
+    if (!lookup.bulky) {
+      lookups.giveBack(lookup);
+    }
+  }
+
+  /** Opens a scan of the keys from {@code from} to before {@code to}, null being the end. */
+  public ScanCursor scan(
+      byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
+    if (readStates.order.isHashed()) {
+      throw new UnsupportedOperationException(
+          "This store's strategy hashes its keys, so it has no key order to scan in. Use scanUnordered, or convert the store to any other strategy, such as leveled.");
+    }
+    if (!readStates.scanned) {
+      readStates.scanned = true;
+    }
+    return open(new UserIterator.Bounds(from, to, direction), tombstoneScans, snapshot);
+  }
+
+  /** Opens a scan of every key, in the store's own order. */
+  public ScanCursor scanUnordered(Snapshots.@Nullable Hold snapshot) {
+    return open(new UserIterator.Bounds(new byte[0], null, Direction.FORWARD), null, snapshot);
+  }
+
+  private ScanCursor open(
+      UserIterator.Bounds bounds,
+      @Nullable TombstoneScanTracker reported,
+      Snapshots.@Nullable Hold snapshot) {
+    int stripe = ReadState.stripe();
+    ReadState readState = readStates.pin(stripe);
+    ScanCursor scan;
+    try {
+      UserIterator keys =
+          new UserIterator(readState, sequenceOf(snapshot), timeOf(snapshot), bounds, reported);
+      scan =
+          new ScanCursor(
+              readStates.order,
+              keys,
+              new ScanBlobReader(readState, keys, prefetch),
+              done -> {
+                scans.remove(done);
+                readStates.unpin(readState, stripe);
+              });
+      scans.add(scan);
+    } catch (RuntimeException | Error e) {
+      readStates.unpin(readState, stripe);
+      throw e;
+    }
+    if (readStates.isShut()) { // Then closeScans may have missed it.
+      scan.close();
+      throw ClosedErrors.store();
+    }
+    return scan;
+  }
+
+  private long sequenceOf(Snapshots.@Nullable Hold snapshot) {
+    if (snapshot == null) {
+      return snapshots.visible();
+    }
+    if (snapshot.released) {
+      throw ClosedErrors.snapshot();
+    }
+    return snapshot.sequence;
+  }
+
+  private long timeOf(Snapshots.@Nullable Hold snapshot) {
+    return snapshot == null ? snapshots.clock.millis() : snapshot.time;
+  }
+
+  public int openScans() {
+    return scans.size();
+  }
+
+  /** Closes the scans that their users have left open, once the views are shut. */
+  public void closeScans() {
+    scans.forEach(ScanCursor::close);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.tegula.internal.read;
+
+import dev.tegula.internal.blob.BlobSource;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.version.Version;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a read needs: the memtables, newest first, and what is on storage.
+ *
+ * <p>Its memory may be touched only between {@link ReadStates#pin} and {@link ReadStates#unpin}.
+ * Pins are counted in stripes a cache line apart, so readers on different cores do not write the
+ * same line.
+ */
+public final class ReadState {
+  private static final int STRIPES =
+      Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
+  private static final int STRIDE = 32;
+
+  public final KeyOrder order;
+  final List<MemtableHandle> unflushed;
+
+  private final Memtable[] memtables;
+  private final Version version;
+  private final AtomicIntegerArray pins = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
+
+  ReadState(KeyOrder order, List<MemtableHandle> unflushed, Version version) {
+    this.order = order;
+    this.unflushed = List.copyOf(unflushed);
+    this.memtables = unflushed.stream().map(MemtableHandle::memtable).toArray(Memtable[]::new);
+    this.version = version;
+  }
+
+  /** Returns the calling thread's stripe. A pin must be dropped in the stripe that took it. */
+  static int stripe() {
+    return (1 + (int) (Thread.currentThread().getId() & (STRIPES - 1))) * STRIDE;
+  }
+
+  void addPins(int stripe, int count) {
+    pins.getAndAdd(stripe, count);
+  }
+
+  boolean isPinned() {
+    for (int stripe = STRIDE; stripe < pins.length(); stripe += STRIDE) {
+      if (pins.get(stripe) != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public Version version() {
+    return version;
+  }
+
+  /** Finds the newest version that a lookup may see, which may have expired. */
+  void find(GetContext lookup) {
+    for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
+      memtables[i].get(lookup);
+    }
+    version.levels().get(lookup);
+    for (Memtable memtable : memtables) {
+      lookup.apply(memtable.ranges());
+    }
+    lookup.apply(version.contents().ranges());
+  }
+
+  byte @Nullable [] valueOf(GetContext lookup) {
+    Entry found = lookup.found;
+    return found.kind.isInline()
+        ? found.copyValue()
+        : found.kind.isBlob() ? read(lookup.userKey, found.handle()) : null;
+  }
+
+  /** Returns a value that is kept out of the tree. */
+  public byte[] read(byte[] key, BlobHandle handle) {
+    return sourceOf(handle).read(key, handle);
+  }
+
+  public List<Memtable> memtables() {
+    return List.of(memtables);
+  }
+
+  boolean hasRanges() {
+    for (Memtable memtable : memtables) {
+      if (!memtable.ranges().isEmpty()) {
+        return true;
+      }
+    }
+    return !version.contents().ranges().isEmpty();
+  }
+
+  /** Returns whether a range delete hides an entry from a reader. */
+  boolean hides(Entry entry, long visible) {
+    for (Memtable memtable : memtables) {
+      if (memtable
+              .ranges()
+              .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
+          != null) {
+        return true;
+      }
+    }
+    return version
+            .contents()
+            .ranges()
+            .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
+        != null;
+  }
+
+  /** Returns the range deletes of the memtables and of storage together. */
+  public RangeTombstones allRanges() {
+    return version
+        .contents()
+        .ranges()
+        .with(
+            Arrays.stream(memtables)
+                .flatMap(memtable -> memtable.ranges().list().stream())
+                .toList());
+  }
+
+  BlobSource sourceOf(BlobHandle handle) {
+    long sequence = handle.number();
+    if (sequence > version.flushed() && sequence < BlobHandle.FIRST_SYNTHETIC) {
+      for (MemtableHandle each : unflushed) {
+        if (each.firstSequence() <= sequence) {
+          return each.values();
+        }
+      }
+    }
+    return version.values().files().get(version.values().indexOf(sequence));
+  }
+
+  /** Returns a cursor over all that is on storage, and each memtable's keys as of a write. */
+  public EntryCursor cursor(long sequence, Direction direction) {
+    List<EntryCursor> sources = new ArrayList<>();
+    for (Memtable memtable : memtables) {
+      if (!memtable.isEmpty()) {
+        sources.add(memtable.versionsAt(sequence, direction));
+      }
+    }
+    version.levels().addCursors(direction, sources);
+    return MergingCursor.of(sources, direction);
+  }
+}

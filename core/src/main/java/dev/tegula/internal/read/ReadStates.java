@@ -1,0 +1,168 @@
+package dev.tegula.internal.read;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.version.Version;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes the current {@link ReadState}, and decides when what has left it can be freed.
+ *
+ * <p>Readers take no lock. The monitor guards replacing the view and the two lists.
+ *
+ * <ol>
+ *   <li>A reader counts its pin and then checks that the view is still current. So once a view has
+ *       been replaced and is seen to have no pins, no one will read through it again.
+ *   <li>A memtable or file is freed only when every replaced view that has it is in that state. A
+ *       late read of freed memory would kill the JVM.
+ * </ol>
+ */
+public final class ReadStates {
+  private static final Duration POLL = Duration.ofMillis(1);
+
+  /** Something that has left the current view: how to tell who has it, and how to free it. */
+  public record Garbage(Predicate<ReadState> isIn, Runnable free) {}
+
+  public final KeyOrder order;
+
+  private final ReadState closed;
+  private final Runnable onGarbage;
+  private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
+  private final List<ReadState> replaced = new ArrayList<>();
+  private final List<Garbage> garbage = new ArrayList<>();
+  private volatile ReadState current;
+
+  /** Whether any range has been scanned, after which memtables are worth keeping sorted. */
+  public volatile boolean scanned;
+
+  /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
+  public ReadStates(KeyOrder order, Runnable onGarbage) {
+    this.order = order;
+    this.closed = new ReadState(order, List.of(), Version.EMPTY);
+    this.current = new ReadState(order, List.of(), Version.EMPTY);
+    this.onGarbage = onGarbage;
+  }
+
+  ReadState pin(int stripe) {
+    while (true) {
+      ReadState readState = current;
+      if (readState == closed) {
+        throw ClosedErrors.store();
+      }
+      readState.addPins(stripe, 1);
+      if (readState == current) {
+        return readState;
+      }
+      unpin(readState, stripe);
+    }
+  }
+
+  void unpin(ReadState readState, int stripe) {
+    readState.addPins(stripe, -1);
+    if (readState != current && !readState.isPinned()) {
+      onGarbage.run();
+    }
+  }
+
+  /** Returns the outcome of work that needs the current view pinned. */
+  public <T> T pinning(Function<ReadState, T> work) {
+    int stripe = ReadState.stripe();
+    ReadState readState = pin(stripe);
+    try {
+      return work.apply(readState);
+    } finally {
+      unpin(readState, stripe);
+    }
+  }
+
+  /** Returns what is on storage now, for its metadata only. */
+  public Version version() {
+    return current.version();
+  }
+
+  /** Takes ownership of a memtable, and puts it before the others. */
+  public synchronized void add(MemtableHandle fresh) {
+    List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
+    unflushed.add(0, fresh);
+    unfreed.add(fresh.memtable());
+    replace(new ReadState(order, unflushed, current.version()));
+  }
+
+  /** Shows a commit, in place of a flushed memtable, if any, and of some files. */
+  public synchronized void install(
+      Version version, @Nullable MemtableHandle flushed, List<Garbage> dropped) {
+    List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
+    unflushed.remove(flushed);
+    replace(
+        new ReadState(
+            order, unflushed, version)); // First, since garbage must never be in the current view.
+    if (flushed != null) {
+      retire(flushed);
+    }
+    garbage.addAll(dropped);
+  }
+
+  private void retire(MemtableHandle gone) {
+    Runnable free =
+        () -> {
+          unfreed.remove(gone.memtable());
+          gone.close();
+        };
+    garbage.add(new Garbage(readState -> readState.unflushed.contains(gone), free));
+  }
+
+  private void replace(ReadState next) {
+    replaced.add(current);
+    current = next;
+  }
+
+  /** Returns the actions that free what no reader has any longer, for the caller to run. */
+  public synchronized List<Runnable> takeGarbage() {
+    replaced.removeIf(readState -> !readState.isPinned());
+    List<Runnable> due = new ArrayList<>();
+    garbage.removeIf(each -> replaced.stream().noneMatch(each.isIn) && due.add(each.free));
+    return due;
+  }
+
+  public int memtables() {
+    return (int) current.unflushed.stream().filter(each -> !each.memtable().isEmpty()).count();
+  }
+
+  public long memtableBytes() {
+    return unfreed.stream().mapToLong(Memtable::memory).sum();
+  }
+
+  boolean isShut() {
+    return current == closed;
+  }
+
+  /** Refuses new pins. Nothing may be added or installed afterwards. */
+  public synchronized void shut() {
+    List<MemtableHandle> last = current.unflushed;
+    replace(closed);
+    last.forEach(this::retire);
+  }
+
+  /** After {@link #shut}, waits for the last readers and frees all but the current files. */
+  public void drain() {
+    while (isAnyPinned()) {
+      Uninterruptibles.sleepUninterruptibly(POLL);
+    }
+    Cleanup.runAll(takeGarbage());
+  }
+
+  private synchronized boolean isAnyPinned() {
+    replaced.removeIf(readState -> !readState.isPinned());
+    return !replaced.isEmpty();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.tegula.internal.read;
+
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.version.Version;
+import java.time.InstantSource;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
+/**
+ * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and its
+ * time under it, so one that a merge did not see in the list is later than all that the merge
+ * reads.
+ */
+public final class Snapshots {
+  /** One snapshot's claim on the versions that it sees. */
+  public final class Hold {
+    final long sequence = visible();
+    final long time = clock.millis();
+    volatile boolean released;
+
+    private Hold() {}
+
+    public void release() {
+      synchronized (Snapshots.this) {
+        released = true;
+        releases += holds.remove(this) ? 1 : 0;
+      }
+    }
+  }
+
+  public final InstantSource clock;
+
+  /** In order of taking, and so of sequence number. */
+  private final Set<Hold> holds = new LinkedHashSet<>();
+
+  private final KeyOrder order;
+  private final LongSupplier visible;
+  private long releases;
+
+  public Snapshots(KeyOrder order, LongSupplier visible, InstantSource clock) {
+    this.order = order;
+    this.visible = visible;
+    this.clock = clock;
+  }
+
+  /** Returns the number of the last write that readers may see. */
+  public long visible() {
+    return visible.getAsLong();
+  }
+
+  public synchronized Hold take() {
+    Hold hold = new Hold();
+    holds.add(hold);
+    return hold;
+  }
+
+  /** Returns what readers can ask of what is on storage. */
+  public Visibility over(Version version) {
+    return over(version.contents().ranges(), version.flushed());
+  }
+
+  /** Returns what readers can ask, given the range deletes that matter up to a sequence number. */
+  public synchronized Visibility over(RangeTombstones ranges, long complete) {
+    long[] sequences = holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
+    long now = holds.stream().mapToLong(hold -> hold.time).reduce(clock.millis(), Math::min);
+    return new Visibility(order, sequences, now, ranges, complete);
+  }
+
+  /** Returns the last write that every reader sees. */
+  public synchronized long oldest() {
+    return holds.isEmpty() ? Long.MAX_VALUE : holds.iterator().next().sequence;
+  }
+
+  /** Returns how many snapshots have ever been released. */
+  public synchronized long released() {
+    return releases;
+  }
+
+  public synchronized int count() {
+    return holds.size();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tegula.internal.table;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.hashed.BloomCluster;
+import dev.tegula.internal.table.hashed.BloomClusterWriter;
+import dev.tegula.internal.table.hashed.HashedTableReader;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes, opens and deletes the summaries of one store. Each goes with the last table that names
+ * it. Thread-safe: the monitor guards the counts.
+ */
+public final class FilterSummaries implements AutoCloseable {
+  private final Storage storage;
+  private final TableFactory factory;
+  private final Map<Long, FilterSummary> open = new HashMap<>();
+  private final Multiset<Long> users = HashMultiset.create();
+
+  FilterSummaries(Storage storage, TableFactory factory) {
+    this.storage = storage;
+    this.factory = factory;
+  }
+
+  /** Returns about the most that the summary of some runs takes, at sixteen bits a key. */
+  public static long sizeFor(List<Run> runs) {
+    return 2L * TableOutput.PAGE
+        + BloomClusterWriter.MAX_SPREAD * 2 * runs.stream().mapToLong(Run::keys).sum();
+  }
+
+  /** Writes and syncs the summary of those tables that have buckets. The caller has retained it. */
+  void write(long id, int level, List<Table> tables, LongConsumer written) {
+    SortedMap<Long, HashedTableReader> readers = new TreeMap<>();
+    for (Table table : tables) {
+      if (table.reader() instanceof HashedTableReader reader) {
+        readers.put(table.run().id(), reader);
+      }
+    }
+    try (WritableFile file = storage.create(FileNames.cluster(id), new Placement.Table(level))) {
+      FileOutput out = new FileOutput(file, written);
+      new BloomClusterWriter(readers, Span.covering(Lists.transform(tables, Table::run)))
+          .write(id, out);
+      out.drain();
+      file.flush();
+      file.sync();
+    }
+  }
+
+  /** Counts one more user of a summary, which does no I/O until it is read. */
+  public synchronized void retain(long id) {
+    users.add(id);
+    open.computeIfAbsent(
+        id,
+        unused ->
+            new FilterSummary(
+                () -> BloomCluster.open(storage, id, factory.mapped(), factory.pageFaults())));
+  }
+
+  /** Reads a summary afresh, and warns if it is damaged. */
+  public void check(long id) {
+    try (BloomCluster cluster = BloomCluster.open(storage, id, false, PageFaultDetector.NONE)) {
+      cluster.check();
+    } catch (CorruptionException e) {
+      FilterSummary.warn(e);
+    }
+  }
+
+  synchronized @Nullable FilterSummary get(long id) {
+    return open.get(id);
+  }
+
+  /** Counts one fewer, and deletes the file if that was the last. */
+  public void release(long id) {
+    FilterSummary last;
+    synchronized (this) {
+      if (users.remove(id, 1) > 1) {
+        return;
+      }
+      last = open.remove(id);
+    }
+    if (last != null) {
+      last.close();
+    }
+    storage.delete(FileNames.cluster(id));
+  }
+
+  @Override
+  public synchronized void close() {
+    Cleanup.runAll(open.values().stream().<Runnable>map(summary -> summary::close).toList());
+  }
+}

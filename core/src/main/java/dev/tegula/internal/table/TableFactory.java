@@ -1,0 +1,91 @@
+package dev.tegula.internal.table;
+
+import dev.tegula.internal.cache.BlockCache;
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FileSlice;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.table.format.FilterKind;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableReader;
+import dev.tegula.internal.table.format.TableTrailer;
+import dev.tegula.internal.table.format.TableWriter;
+import dev.tegula.internal.table.hashed.HashedTableReader;
+import dev.tegula.internal.table.hashed.HashedTableWriter;
+import dev.tegula.internal.table.sorted.SSTableReader;
+import dev.tegula.internal.table.sorted.SSTableWriter;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.TableFormat;
+
+/**
+ * Picks the format of a table: for a new one that of the store, and otherwise by its label.
+ *
+ * @param mapped whether tables should be mapped
+ */
+public record TableFactory(
+    TableFormat format,
+    KeyOrder order,
+    FilterKind filter,
+    int filterBits,
+    Compression compression,
+    boolean mapped,
+    BlockCache cache,
+    PageFaultDetector pageFaults) {
+  /** Returns the formats of a store with no options but its order. */
+  public static TableFactory plain(KeyOrder order, boolean mapped) {
+    return new TableFactory(
+        order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED,
+        order,
+        FilterKind.BLOCKED,
+        10,
+        Compression.NONE,
+        mapped,
+        new BlockCache(0),
+        PageFaultDetector.NONE);
+  }
+
+  public TableWriter writer(TableOutput output) {
+    return format == TableFormat.HASHED
+        ? new HashedTableWriter(output, filterBits)
+        : new SSTableWriter(output, filter, filterBits, compression);
+  }
+
+  public TableReader reader(Storage storage, Run run) {
+    FileLocation origin =
+        new FileLocation(storage.location(), FileNames.table(run.file()), run.offset());
+    long length = Math.max(run.bytes(), 2 * TableTrailer.SIZE + Long.BYTES);
+    FileContent content =
+        FileContent.of(
+            FileSlice.of(storage.open(origin.name()), run.offset()), length, mapped, origin);
+    try {
+      return content.guard(
+          () ->
+              formatOf(content, run, origin) == FormatHeader.HASHED
+                  ? new HashedTableReader(content, origin, run, order, pageFaults)
+                  : new SSTableReader(content, origin, run, cache, pageFaults));
+    } catch (RuntimeException | Error e) {
+      content.close();
+      throw e;
+    }
+  }
+
+  private FormatHeader formatOf(FileContent content, Run run, FileLocation origin) {
+    long at = Math.max(0, run.bytes() - TableTrailer.SIZE);
+    byte[] bytes = new byte[TableTrailer.SIZE];
+    content.read(at, bytes);
+    TableTrailer trailer =
+        TableTrailer.read(bytes, 0, origin)
+            .orElseThrow(() -> origin.damaged(at, "the label fails its checksum"));
+    FormatHeader formatHeader = order.isHashed() ? trailer.formatHeader() : FormatHeader.TABLE;
+    if (!trailer.equals(
+        new TableTrailer(order.seed(), run.id(), run.bytes(), order.isHashed(), formatHeader))) {
+      throw origin.damaged(at, "the label is that of another table");
+    }
+    return formatHeader;
+  }
+}

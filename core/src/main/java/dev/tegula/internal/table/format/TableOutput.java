@@ -1,0 +1,130 @@
+package dev.tegula.internal.table.format;
+
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.WritableFile;
+import java.util.function.LongConsumer;
+
+/** One run on its way to the end of a file, and the tally that will describe it. */
+public final class TableOutput implements AutoCloseable {
+  /** An append starts on a page of its own, so that tearing it harms nothing before. */
+  public static final int PAGE = 4 << 10;
+
+  /**
+   * Where a run goes.
+   *
+   * @param growing whether to pad it so that another can follow
+   * @param swept up to which range deletes have been applied to its entries
+   */
+  public record Start(long id, long file, long offset, boolean growing, long swept) {}
+
+  public final FileOutput out;
+  public final KeyOrder order;
+
+  /** The last key that was counted. */
+  public final Entry last = new Entry();
+
+  private final Start start;
+  private final WritableFile file;
+  private byte[] firstKey = {};
+  private long room = Long.MAX_VALUE;
+  private int keys;
+  private long entries;
+  private long tombstones;
+  private long oldestSequence = Long.MAX_VALUE;
+  private long newestSequence;
+  private long firstExpiry = EntryKind.NEVER;
+  private int largestInline = -1;
+  private int smallestSeparated = Integer.MAX_VALUE;
+
+  public TableOutput(Start start, KeyOrder order, WritableFile file, LongConsumer written) {
+    this.order = order;
+    this.start = start;
+    this.file = file;
+    this.out = new FileOutput(file, written);
+  }
+
+  /** Returns the distance from a size to the start of the next page. */
+  public static int gapAfter(long size) {
+    return Math.floorMod(-size, PAGE);
+  }
+
+  public void count(Entry entry, boolean newKey) {
+    if (entries++ == 0) {
+      room = file.room();
+      firstKey = entry.copyKey();
+    }
+    if (newKey) {
+      keys++;
+      last.setKey(entry);
+    }
+    if (entry.kind.isInline()) {
+      largestInline = Math.max(largestInline, entry.valueSize());
+    } else if (entry.kind.isBlob()) {
+      smallestSeparated = Math.min(smallestSeparated, entry.handle().length());
+    } else {
+      tombstones++;
+    }
+    firstExpiry = Math.min(firstExpiry, entry.expiry());
+    oldestSequence = Math.min(oldestSequence, entry.sequence);
+    newestSequence = Math.max(newestSequence, entry.sequence);
+  }
+
+  public int keys() {
+    return keys;
+  }
+
+  public byte[] firstKey() {
+    return firstKey;
+  }
+
+  /** Returns the most that the run can take and still be in one piece on storage. */
+  public long room() {
+    return room;
+  }
+
+  /** Writes zeroes, which no checksum covers, up to the next page. */
+  public void align() {
+    out.buffer().putZeroes(gapAfter(out.position()));
+    out.skipSection();
+  }
+
+  /** Labels and syncs what was written, and describes it. */
+  public Run finish(FormatHeader formatHeader) {
+    long bytes = out.position() + TableTrailer.SIZE;
+    new TableTrailer(order.seed(), start.id, bytes, order.isHashed(), formatHeader).writeTo(out);
+    if (start.growing) {
+      align();
+    }
+    out.drain();
+    file.flush();
+    file.sync();
+    Span span = new Span(Key.of(firstKey), Key.of(last.copyKey()));
+    RunNotes notes =
+        new RunNotes(0, start.growing, start.swept, firstExpiry, largestInline, smallestSeparated);
+    return new Run(
+        start.id,
+        start.file,
+        start.offset,
+        bytes,
+        span,
+        keys,
+        entries,
+        tombstones,
+        oldestSequence,
+        newestSequence,
+        notes);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.tegula.internal.table.format;
+
+import dev.tegula.internal.io.BackingMemory;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import java.util.function.Consumer;
+
+/** An open table, safe for any number of threads until it is closed. */
+public interface TableReader extends AutoCloseable {
+  /** Returns false only if the table's filter rules the key out. It must be within the span. */
+  boolean mayContain(GetContext lookup);
+
+  /** Offers the lookup the newest version that it may see, and returns whether the key is here. */
+  boolean search(GetContext lookup);
+
+  /** Returns what must be checked before the outcome of those two is trusted. */
+  BackingMemory backing();
+
+  /** Returns how many parts, such as blocks, can each be read alone. */
+  int parts();
+
+  /** Visits the entries of one part, in no fixed order. */
+  void forEachIn(int part, Consumer<Entry> visitor);
+
+  /** Returns a cursor over every version. */
+  EntryCursor cursor(Direction direction);
+
+  @Override
+  void close();
+}

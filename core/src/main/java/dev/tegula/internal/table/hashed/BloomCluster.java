@@ -1,0 +1,144 @@
+package dev.tegula.internal.table.hashed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.SectionReader;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Storage;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * A copy of the filters of a pile of hashed tables, arranged so that one read brings all that a key
+ * could be in. It names the runs that it covers, so it cannot fall out of step with its pile.
+ * Thread-safe until it is closed.
+ *
+ * <pre>
+ * file:   stamp | header | checksum u32 | shapes | checksum u32 | zeroes | columns
+ * header: id u64 | first place u64 | last place u64 | columns u32 | column size u32 | tables u32
+ * shape:  run id u64 | first place u64 | last place u64 | filters u32 | filter size u32 | probes u8
+ * column: (first filter u32 | its offset u32) for each table | filters | zeroes | checksum u32
+ * </pre>
+ */
+public final class BloomCluster implements AutoCloseable {
+  static final int HEADER = 36;
+  static final int SHAPE = 33;
+  static final int SLOT = 8;
+
+  private final FileContent content;
+  private final FileLocation origin;
+  private final HashPartitioner columns;
+  private final int columnSize;
+  private final long columnsAt;
+  private final SectionReader sections;
+
+  /** Ascending. */
+  private final long[] runIds;
+
+  private final BloomLayout[] shapes;
+
+  private BloomCluster(
+      FileContent content, FileLocation origin, long id, PageFaultDetector pageFaults) {
+    this.content = content;
+    this.origin = origin;
+    byte[] formatHeader = new byte[FormatHeader.SIZE];
+    content.read(0, formatHeader);
+    checkArgument(
+        FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the stamp fails its checksum");
+    ByteBuffer header = SectionReader.read(content, origin, FormatHeader.SIZE, HEADER);
+    checkArgument(header.getLong() == id, "the header is another file's");
+    columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());
+    columnSize = header.getInt();
+    int tables = header.getInt();
+    long shapesAt = FormatHeader.SIZE + HEADER + Integer.BYTES;
+    long shapesEnd = shapesAt + (long) tables * SHAPE + Integer.BYTES;
+    columnsAt = shapesEnd + TableOutput.gapAfter(shapesEnd);
+    checkArgument(
+        tables >= 0
+            && columns.count > 0
+            && columnSize > (long) tables * SLOT + Integer.BYTES
+            && columnsAt + (long) columns.count * columnSize == content.file().size(),
+        "the file has the wrong size");
+    ByteBuffer fields = SectionReader.read(content, origin, shapesAt, tables * SHAPE);
+    runIds = new long[tables];
+    shapes = new BloomLayout[tables];
+    for (int i = 0; i < tables; i++) {
+      runIds[i] = fields.getLong();
+      shapes[i] =
+          new BloomLayout(
+              new HashPartitioner(fields.getLong(), fields.getLong(), fields.getInt()),
+              fields.getInt(),
+              fields.get() & 0xFF);
+    }
+    sections = new SectionReader(content, origin, columns.count, pageFaults);
+  }
+
+  public static BloomCluster open(
+      Storage storage, long id, boolean mapped, PageFaultDetector pageFaults) {
+    FileLocation origin = FileLocation.of(storage, FileNames.cluster(id));
+    ReadableFile file = storage.open(origin.name());
+    FileContent content =
+        FileContent.of(file, Math.max(file.size(), TableOutput.PAGE), mapped, origin);
+    try {
+      return new BloomCluster(content, origin, id, pageFaults);
+    } catch (RuntimeException | Error e) {
+      content.close();
+      if (e instanceof IllegalArgumentException) {
+        throw origin.damaged(0, e.getMessage());
+      }
+      throw e;
+    }
+  }
+
+  /** Reads every column. */
+  public void check() {
+    for (int column = 0; column < columns.count; column++) {
+      SectionReader.read(
+          content, origin, columnsAt + (long) column * columnSize, columnSize - Integer.BYTES);
+    }
+  }
+
+  /** Returns a run's number among those that are covered, or a negative one if it is not. */
+  public int indexOf(Run run) {
+    return Arrays.binarySearch(runIds, run.id());
+  }
+
+  /**
+   * Probes a table's filter for a key within its span. The lookup keeps the column for the next.
+   */
+  public boolean mayContain(int table, GetContext lookup) {
+    return content.guard(() -> probe(table, lookup));
+  }
+
+  private boolean probe(int table, GetContext lookup) {
+    long place = HashPartitioner.placeOf(lookup.key);
+    int number = columns.sliceOf(place);
+    long position = columnsAt + (long) number * columnSize;
+    ByteBuffer column = lookup.column;
+    if (column == null || lookup.columnOwner != this) {
+      column = sections.load(number, position, columnSize);
+      lookup.column = column;
+      lookup.columnOwner = this;
+    }
+    BloomLayout bloomLayout = shapes[table];
+    long skipped = (long) bloomLayout.partitioner().sliceOf(place) - column.getInt(table * SLOT);
+    long at = column.getInt(table * SLOT + Integer.BYTES) + skipped * bloomLayout.size();
+    if (skipped < 0 || at < 0 || at > columnSize - bloomLayout.size()) {
+      throw origin.damaged(position, "a filter is outside its column");
+    }
+    return bloomLayout.mayContain(column, (int) at, lookup.hash);
+  }
+
+  @Override
+  public void close() {
+    content.close();
+  }
+}

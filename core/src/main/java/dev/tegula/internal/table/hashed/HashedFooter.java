@@ -1,0 +1,93 @@
+package dev.tegula.internal.table.hashed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.SectionReader;
+import dev.tegula.internal.table.format.TableTrailer;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Run;
+import java.nio.ByteBuffer;
+
+/**
+ * The last part of a hashed table before its {@link TableTrailer}, which says where everything else
+ * is.
+ *
+ * <pre>
+ * table:   large items | zeroes | buckets | unplaced items | filters | checksum u32
+ *          | overflow index | migrations | checksum u32 | trailer | checksum u32 | label
+ * trailer: offset of the buckets u64 | offset of the filters u64 | buckets u32
+ *          | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
+ * </pre>
+ */
+record HashedFooter(
+    long bucketsAt,
+    long filtersAt,
+    int buckets,
+    int overflow,
+    int migrations,
+    BloomLayout bloomLayout) {
+  /** Of a migration: source u16, destination u16, mark u32. */
+  static final int MIGRATION = 8;
+
+  private static final int FIELDS = 37;
+
+  /** With its checksum and the label. */
+  static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
+
+  void writeTo(FileOutput out) {
+    Encoder fields = out.buffer();
+
+    fields.putLong(bucketsAt);
+    fields.putLong(filtersAt);
+    fields.putInt(buckets);
+    fields.putInt(overflow);
+    fields.putInt(migrations);
+    fields.putInt(bloomLayout.partitioner().count);
+    fields.putInt(bloomLayout.size());
+    fields.putByte(bloomLayout.probes());
+    out.endSection();
+  }
+
+  /** Reads the trailer of a table whose label has been checked. */
+  static HashedFooter read(FileContent content, Run run, FileLocation origin) {
+    long at = Math.max(run.bytes() - SIZE, 0);
+    ByteBuffer fields = SectionReader.read(content, origin, at, FIELDS);
+    try {
+      HashedFooter footer =
+          new HashedFooter(
+              fields.getLong(),
+              fields.getLong(),
+              fields.getInt(),
+              fields.getInt(),
+              fields.getInt(),
+              new BloomLayout(
+                  HashPartitioner.of(run.span(), fields.getInt()),
+                  fields.getInt(),
+                  fields.get() & 0xFF));
+      checkArgument(footer.describes(run), "the trailer is not that of this table");
+      return footer;
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(at, e.getMessage());
+    }
+  }
+
+  private boolean describes(Run run) {
+    return (bucketsAt | filtersAt | buckets | overflow | migrations) >= 0
+        && bucketsAt <= filtersAt - (long) buckets * Bucket.SIZE
+        && indexLength() < Integer.MAX_VALUE - Integer.BYTES
+        && indexAt() + indexLength() + Integer.BYTES + SIZE == run.bytes();
+  }
+
+  /** Returns where the overflow index starts. */
+  long indexAt() {
+    return filtersAt + bloomLayout.bytes() + Integer.BYTES;
+  }
+
+  /** Returns the size of the overflow index and the migrations together. */
+  long indexLength() {
+    return (long) overflow * OverflowArea.SLOT + (long) migrations * MIGRATION;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.tegula.internal.table.hashed;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.SectionReader;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The items of a hashed table that are in no bucket, each with a checksum, and their index.
+ *
+ * <pre>
+ * slot: place u64 | offset u64 | length with the checksum u32
+ * </pre>
+ */
+final class OverflowArea {
+  static final int SLOT = 20;
+
+  private final FileContent content;
+  private final FileLocation origin;
+  private final SectionReader items;
+  private final ByteBuffer slots;
+  private final int count;
+  private final long end;
+  private final long runSequence;
+
+  OverflowArea(
+      FileContent content,
+      FileLocation origin,
+      ByteBuffer slots,
+      HashedFooter footer,
+      long runSequence) {
+    this.runSequence = runSequence;
+    this.content = content;
+    this.origin = origin;
+    this.slots = slots;
+    this.count = footer.overflow();
+    this.end = footer.filtersAt();
+    this.items = new SectionReader(content, origin, count, PageFaultDetector.NONE);
+  }
+
+  boolean isEmpty() {
+    return count == 0;
+  }
+
+  /** Returns the first slot that is not before a place. */
+  private int lowerBound(long place) {
+    int low = 0;
+    int high = count;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (Long.compareUnsigned(slots.getLong(middle * SLOT), place) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  BucketEntry read(int slot, BucketEntry into) {
+    long offset = slots.getLong(slot * SLOT + 8);
+    int length = slots.getInt(slot * SLOT + 16);
+    try {
+      checkArgument(
+          offset >= 0 && length > Integer.BYTES && offset <= end - length,
+          "a slot leads outside the table");
+      into.read(items.load(slot, offset, length), 0, length - Integer.BYTES, origin);
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(offset, e.getMessage());
+    }
+    into.place = slots.getLong(slot * SLOT);
+    return into;
+  }
+
+  /**
+   * Offers the lookup the newest version here that it may see, and returns whether there is any.
+   */
+  boolean search(long place, GetContext lookup) {
+    boolean found = false;
+    long before = lookup.found.sequence;
+    for (int slot = lowerBound(place);
+        slot < count && slots.getLong(slot * SLOT) == place && lookup.found.sequence == before;
+        slot++) {
+      found |= read(slot, new BucketEntry(runSequence)).offer(lookup);
+    }
+    return found;
+  }
+
+  EntryCursor cursor() {
+    return new Walk();
+  }
+
+  private final class Walk implements EntryCursor {
+    private final BucketEntry item = new BucketEntry(runSequence);
+    private final Entry entry = new Entry();
+    private int slot;
+
+    @Override
+    public @Nullable Entry seek(byte @Nullable [] key) {
+      entry.backing = content;
+      slot = key == null ? 0 : content.guard(() -> lowerBound(HashPartitioner.placeOf(key)));
+      Entry found = next();
+      while (found != null && key != null && found.compareKey(key) < 0) {
+        found = next();
+      }
+      return found;
+    }
+
+    @Override
+    public @Nullable Entry next() {
+      if (slot == count) {
+        content.requireIntact(); // The caller has read the last value since the last check.
+        return null;
+      }
+      return content.guard(() -> read(slot++, item).copyTo(entry));
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tegula.internal.table.sorted;
+
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.SectionReader;
+import dev.tegula.internal.table.format.FilterKind;
+import dev.tegula.internal.table.format.TableTrailer;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Run;
+import java.nio.ByteBuffer;
+
+/**
+ * The last part of a sorted table before its {@link TableTrailer}, which says where everything else
+ * is.
+ *
+ * <pre>
+ * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | label
+ * footer: data length u64 | index length u32 | block count u32 | filter kind u8
+ * </pre>
+ */
+record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
+  private static final int FIELDS = 17;
+
+  /** With its checksum and the label. */
+  private static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
+
+  void writeTo(FileOutput out) {
+    Encoder fields = out.buffer();
+    fields.putLong(dataLength);
+    fields.putInt(indexLength);
+    fields.putInt(blocks);
+    fields.putByte(filter.code());
+    out.endSection();
+  }
+
+  static Footer read(FileContent content, Run run, FileLocation origin) {
+    long at = Math.max(run.bytes() - SIZE, 0);
+    ByteBuffer fields = SectionReader.read(content, origin, at, FIELDS);
+    int filter = fields.get(FIELDS - 1) & 0xFF;
+    Footer footer =
+        new Footer(
+            fields.getLong(),
+            fields.getInt(),
+            fields.getInt(),
+            FilterKind.of(filter).orElseThrow(() -> origin.unknown("filter kind " + filter)));
+    long metadata = footer.metadataLength(run);
+    if (footer.dataLength < 0
+        || footer.dataLength > at
+        || footer.indexLength < 0
+        || footer.indexLength > metadata
+        || metadata > Integer.MAX_VALUE - Integer.BYTES) {
+      throw origin.damaged(at, "the footer is not that of this table");
+    }
+    return footer;
+  }
+
+  /** Returns the size of the index and the filter together, without their checksum. */
+  long metadataLength(Run run) {
+    return run.bytes() - SIZE - Integer.BYTES - dataLength;
+  }
+}

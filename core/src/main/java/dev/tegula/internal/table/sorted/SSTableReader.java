@@ -1,0 +1,210 @@
+package dev.tegula.internal.table.sorted;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.tegula.internal.cache.BlockCache;
+import dev.tegula.internal.io.BackingMemory;
+import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.VerifiedBlocks;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.table.format.Filter;
+import dev.tegula.internal.table.format.TableReader;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.spi.Run;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An open sorted table. Thread-safe until it is closed. */
+public final class SSTableReader implements TableReader {
+
+  final byte[] firstKey;
+  final byte[] lastKey;
+
+  private final FileContent content;
+  private final @Nullable ByteBuffer mapping;
+  private final FileLocation origin;
+  private final IndexBlock index;
+  private final Filter filter;
+  private final VerifiedBlocks checked;
+  private final BlockCache cache;
+  private final PageFaultDetector pageFaults;
+  private final long cacheKey;
+  private final long runSequence;
+
+  /** Spares plain tables the cache. A stale reading costs one more decoding. */
+  private boolean anyCompressed;
+
+  /** Reads a table. It owns the content once this returns. */
+  public SSTableReader(
+      FileContent content,
+      FileLocation origin,
+      Run run,
+      BlockCache cache,
+      PageFaultDetector pageFaults) {
+    this.pageFaults = pageFaults;
+    this.cache = cache;
+    this.cacheKey = cache.newTable();
+    this.runSequence = run.newestSequence();
+    this.firstKey = run.span().first().toByteArray();
+    this.lastKey = run.span().last().toByteArray();
+    this.content = content;
+    this.mapping = content.mapping();
+    this.origin = origin;
+    Footer footer = Footer.read(content, run, origin);
+    int length = (int) footer.metadataLength(run);
+    int split = footer.indexLength();
+    ByteBuffer metadata = content.resident(footer.dataLength(), length);
+    try {
+      int prefix = IndexBlock.prefixOf(firstKey, lastKey);
+      index =
+          new IndexBlock(
+              metadata.slice(0, split).order(LITTLE_ENDIAN),
+              footer.blocks(),
+              prefix,
+              footer.dataLength());
+      filter = footer.filter().read(metadata.slice(split, length - split).order(LITTLE_ENDIAN));
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(footer.dataLength(), e.getMessage());
+    }
+    checked = new VerifiedBlocks(index.blocks());
+  }
+
+  @Override
+  public boolean mayContain(GetContext lookup) {
+    return filter.mayContain(lookup.hash);
+  }
+
+  @Override
+  public boolean search(GetContext lookup) {
+    Block block = lookup.scratch instanceof Block spare ? spare : new Block();
+    if (lookup.scratch != block) {
+      lookup.scratch = block;
+    }
+    int number = index.blockOf(lookup.key);
+    load(number, block, BlockAccess.POINT);
+    lookup.note(block.bytes());
+    int i = block.lowerBound(lookup.key);
+    if (i == block.count() || !block.holds(i, lookup.key)) {
+      return false;
+    }
+    while (block.sequence(i) > lookup.visible) {
+      if (!block.has(i, Block.HAS_OLDER)) {
+        return true;
+      }
+      if (++i == block.count()) {
+        load(++number, block, BlockAccess.POINT);
+        lookup.note(block.bytes());
+        i = 0;
+      }
+    }
+    block.offer(i, lookup);
+    return true;
+  }
+
+  @Override
+  public EntryCursor cursor(Direction direction) {
+    return new SSTableCursor(this, direction);
+  }
+
+  @Override
+  public BackingMemory backing() {
+    return content;
+  }
+
+  @Override
+  public int parts() {
+    return index.blocks();
+  }
+
+  @Override
+  public void forEachIn(int part, Consumer<Entry> visitor) {
+    Block block = new Block();
+    Entry entry = new Entry();
+    entry.backing = content;
+    load(part, block, BlockAccess.PASS);
+    block.readPrefix(entry);
+    for (int slot = 0; slot < block.count(); slot++) {
+      block.read(slot, entry);
+      visitor.accept(entry);
+    }
+  }
+
+  IndexBlock index() {
+    return index;
+  }
+
+  /** Points the view at a block, which stays valid until close. */
+  void load(int number, Block into, BlockAccess access) {
+    if (number < 0 || number >= index.blocks()) {
+      throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
+    }
+    long start = index.offset(number);
+    long end = index.offset(number + 1);
+    content.requireIntact();
+    if (access == BlockAccess.POINT && mapping != null) {
+      long began = pageFaults.begin();
+      load(number, start, end, into, access);
+      pageFaults.end(began, end - start);
+    } else {
+      load(number, start, end, into, access);
+    }
+  }
+
+  private void load(int number, long start, long end, Block into, BlockAccess access) {
+    ByteBuffer decoded = anyCompressed ? cache.get(cacheKey, number) : null;
+    if (decoded != null) {
+      into.reset(decoded, 0, decoded.limit(), runSequence);
+      return;
+    }
+    if (mapping == null || (access != BlockAccess.PASS && pageFaults.isCold())) {
+      byte[] block = new byte[(int) (end - start)];
+      content.file().read(start, block, 0, block.length);
+      decoded = check(Bytes.wrap(block), 0, block.length, into, start);
+    } else if (!checked.contains(number)) {
+      decoded = check(mapping, (int) start, (int) end, into, start);
+      if (decoded == null) {
+        checked.add(number);
+      }
+    } else {
+      into.reset(mapping, (int) start, (int) end, runSequence);
+    }
+    if (decoded != null && access == BlockAccess.POINT) {
+      anyCompressed = true;
+      cache.put(cacheKey, number, decoded);
+    }
+  }
+
+  /** Checks a block and points the view at it. Returns it decoded, if it was compressed. */
+  private @Nullable ByteBuffer check(
+      ByteBuffer bytes, int start, int end, Block into, long position) {
+    Checksum.verify(bytes, start, end - start - Integer.BYTES, origin, position);
+    try {
+      ByteBuffer decoded =
+          CompressedBlock.isCompressed(bytes, end)
+              ? CompressedBlock.decompress(bytes, start, end, origin)
+              : null;
+      content.requireIntact();
+      if (decoded == null) {
+        into.reset(bytes, start, end, runSequence);
+      } else {
+        into.reset(decoded, 0, decoded.limit(), runSequence);
+      }
+      into.check(origin);
+      return decoded;
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(position, e.getMessage());
+    }
+  }
+
+  @Override
+  public void close() {
+    content.close();
+  }
+}

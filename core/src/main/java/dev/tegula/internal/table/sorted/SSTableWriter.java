@@ -1,0 +1,100 @@
+package dev.tegula.internal.table.sorted;
+
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.table.format.FilterKind;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableWriter;
+import dev.tegula.spi.Run;
+import java.util.Arrays;
+
+/** Writes a sorted table, holding no more of it than its index and the hashes for its filter. */
+public final class SSTableWriter implements TableWriter {
+  /** Bounds the heap that the filter's hashes take while a table is being written. */
+  private static final int MAX_KEYS = 1 << 20;
+
+  /** Covers the footer, and the fixed parts of a block, an index and a filter. */
+  private static final int SLACK = 256;
+
+  private final TableOutput run;
+  private final FileOutput out;
+
+  private final FilterKind filter;
+  private final int filterBits;
+  private final boolean compresses;
+  private final BlockWriter block;
+  private final IndexBlockWriter index = new IndexBlockWriter();
+  private long[] hashes = new long[256];
+
+  public SSTableWriter(
+      TableOutput run, FilterKind filter, int filterBits, Compression compression) {
+    this.run = run;
+    this.out = run.out;
+    this.filter = filter;
+    this.filterBits = filterBits;
+    this.compresses = compression != Compression.NONE;
+    this.block = new BlockWriter(out, compression);
+  }
+
+  @Override
+  public void add(Entry entry, boolean newKey) {
+    int keys = run.keys();
+    if (keys == 0) {
+      index.addFirst(entry);
+    }
+    if (newKey) {
+      if (keys == hashes.length) {
+        hashes = Arrays.copyOf(hashes, 2 * keys);
+      }
+      hashes[keys] = run.order.hash(entry);
+    } else {
+      block.markOlderFollows();
+    }
+    if (!block.hasRoomFor(entry)) {
+      block.finish();
+      index.add(out.position(), run.last, entry);
+    }
+    run.count(entry, newKey);
+    block.add(entry, !newKey);
+  }
+
+  @Override
+  public boolean isFull(long targetBytes, Entry next) {
+    return out.position() >= targetBytes
+        || run.keys() >= MAX_KEYS
+        || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room() && !mayShrinkToFit(next));
+  }
+
+  /** Ending before each value that only looks large would leave tiny tables that no merge joins. */
+  private boolean mayShrinkToFit(Entry next) {
+    return compresses
+        && next.valueLength > Math.max(out.position(), SLACK)
+        && out.position() < run.room();
+  }
+
+  /** Returns a little more than the table would take if it ended after one more entry. */
+  private long sizeWith(Entry next) {
+    return out.position()
+        + block.pendingBytes()
+        + 2L * next.keyLength
+        + next.valueLength
+        + index.bytes()
+        + (long) run.keys() * filterBits / Byte.SIZE
+        + SLACK;
+  }
+
+  @Override
+  public Run finish() {
+    block.finish();
+    long dataLength = out.position();
+    index.writeTo(
+        out.buffer(), IndexBlock.prefixOf(run.firstKey(), run.last.copyKey()), dataLength);
+    int indexLength = (int) (out.position() - dataLength);
+    filter.write(hashes, run.keys(), filterBits, out.position(), out.buffer());
+    out.endSection();
+    new Footer(dataLength, indexLength, index.blocks(), filter).writeTo(out);
+    return run.finish(FormatHeader.TABLE);
+  }
+}

@@ -1,5 +1,0 @@
-/** Background threads, behind an interface that tests can replace. */
-@NullMarked
-package dev.tegula.internal.threads;
-
-import org.jspecify.annotations.NullMarked;

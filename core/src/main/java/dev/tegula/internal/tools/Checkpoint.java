@@ -1,0 +1,172 @@
+package dev.tegula.internal.tools;
+
+import dev.tegula.StoreException;
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.engine.StoreOpener;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.VersionEdit;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.WritableFile;
+import dev.tegula.spi.Zones;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Copies the files of one view to empty storage, linking those that will never change. The manifest
+ * comes last, so a copy that was cut short is refused as damaged.
+ *
+ * @param kind the name of the target's kind of storage
+ */
+public record Checkpoint(Engine engine, Storage target, String kind) {
+  private static final int PIECE = 1 << 20;
+
+  /** Makes a checkpoint at a path, on zones if the strategy needs them. */
+  public static void write(Engine engine, Path path) {
+    Map<String, String> options =
+        new TreeMap<>(Map.of(OptionKeys.STRATEGY.key(), engine.config().get(OptionKeys.STRATEGY)));
+    engine
+        .gauges()
+        .zones()
+        .ifPresent(
+            zones -> {
+              options.put(Zones.SIZE.key(), Long.toString(zones.zoneBytes()));
+              options.put(Zones.COUNT.key(), Integer.toString(zones.list().size()));
+            });
+    StorageProvider provider = StoreOpener.providerFor(path, options);
+    try (Storage target = provider.open(path, Config.resolve(options, Map.of(), path.toString()))) {
+      new Checkpoint(engine, target, provider.name()).write();
+    }
+  }
+
+  public void write() {
+    requireEmptyTarget();
+    long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
+    target.lock();
+    requireEmptyTarget();
+    try {
+      engine
+          .shop()
+          .readStates()
+          .pinning(readState -> copy(readState.version().contents(), flushed));
+    } catch (RuntimeException | Error e) {
+      Cleanup.after(e, this::discard);
+      throw e;
+    }
+  }
+
+  private void discard() {
+    target.delete(FileNames.MANIFEST);
+    target.syncNames();
+    target.list().forEach(target::delete);
+  }
+
+  private boolean copy(ManifestState contents, long flushed) {
+    copyTables(contents);
+    for (BlobFileMetadata run : contents.values()) {
+      // The log may have yet to trim a segment that was kept after our own flush.
+      boolean finished = !run.logged() || run.lastSequence() <= flushed;
+      copy(
+          engine.location().storage(),
+          run.fileName(),
+          finished,
+          run.bytes(),
+          new Placement.Values());
+    }
+    if (engine.isReadOnly()) {
+      Storage logs = engine.location().logs();
+      for (long number :
+          FileNames.logsIn(logs.list()).tailSet(contents.flushPoint().firstSegment())) {
+        copy(logs, FileNames.log(number), false, Long.MAX_VALUE, new Placement.Values());
+      }
+    }
+    target.syncNames();
+    Map<String, String> options = new TreeMap<>(contents.options());
+    options.put(OptionKeys.STORAGE.key(), kind);
+    options.put(OptionKeys.LOG_DIRECTORY.key(), "");
+    try (Manifest manifest = new Manifest(target, bytes -> {})) {
+      manifest.rewrite(contents.withOptions(options));
+    }
+    return true;
+  }
+
+  private void copyTables(ManifestState contents) {
+    Storage source = engine.location().storage();
+    Map<Long, VersionEdit.Placed> lastOfFile = new TreeMap<>();
+    contents
+        .runs()
+        .forEach(
+            placed ->
+                lastOfFile.merge(
+                    placed.run().file(),
+                    placed,
+                    (a, b) -> a.run().offset() > b.run().offset() ? a : b));
+    Set<String> clusters = new HashSet<>(source.list());
+    for (VersionEdit.Placed placed : lastOfFile.values()) {
+      Run run = placed.run();
+      boolean growing = RunNotes.of(run).growing();
+      copy(
+          source,
+          FileNames.table(run.file()),
+          !growing,
+          run.offset() + run.bytes(),
+          new Placement.Table(placed.level(), growing ? run.file() : 0));
+      if (clusters.remove(FileNames.cluster(run.summary()))) {
+        copy(
+            source,
+            FileNames.cluster(run.summary()),
+            true,
+            Long.MAX_VALUE,
+            new Placement.Table(placed.level()));
+      }
+    }
+  }
+
+  /** Copies so much of a file, or all if that is {@code Long.MAX_VALUE}. */
+  private void copy(
+      Storage source, String name, boolean linkable, long length, Placement placement) {
+    engine.requireOpen();
+    if (linkable && source.link(name, target)) {
+      return;
+    }
+    try (ReadableFile from = source.open(name);
+        WritableFile to = target.create(name, placement)) {
+      long end = length == Long.MAX_VALUE ? from.size() : length;
+      byte[] piece = new byte[(int) Math.min(end, PIECE)];
+      for (long done = 0; done < end; done += PIECE) {
+        engine.requireOpen();
+        int size = (int) Math.min(PIECE, end - done);
+        from.read(done, piece, 0, size);
+        to.append(piece, 0, size);
+      }
+      to.flush();
+      to.sync();
+    }
+  }
+
+  private void requireEmptyTarget() {
+    List<String> names = target.list();
+    if (!names.isEmpty()) {
+      throw new StoreException(
+          target.location()
+              + " already holds '"
+              + Collections.min(names)
+              + "'. Name an empty or new directory.");
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.tegula.internal.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
+import dev.tegula.Durability;
+import dev.tegula.StoreException;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.engine.Env;
+import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.engine.StoreOpener;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+
+/**
+ * Copies what can be read from a damaged store to a new one, and changes nothing in the old. A
+ * first pass notes the newest version of each key in a scratch store, and a second copies those
+ * versions.
+ *
+ * @param keys how many keys were saved
+ * @param losses what could not be read, a line each. A key in it may have an older value in the
+ *     copy
+ */
+public record Salvage(long keys, List<String> losses) {
+  /** Takes each store's options in their canonical form, and an empty directory to work in. */
+  public static Salvage run(
+      Path damaged,
+      Map<String, String> source,
+      Path target,
+      Map<String, String> given,
+      Path scratch) {
+    Map<String, String> reading = new HashMap<>(source);
+    reading.put(StorageProvider.READ_ONLY.key(), "true");
+    try (Storage storage =
+        Providers.storageFor(damaged, reading)
+            .open(damaged, Config.resolve(reading, Map.of(), damaged.toString()))) {
+      if (storage.list().stream().noneMatch(FileNames::isOurs)) {
+        throw new StoreException("There is no store at " + storage.location() + ".");
+      }
+      storage.lock();
+      try (SalvageReader salvaged = new SalvageReader(storage);
+          Storage logs = StoreOpener.logsOf(storage, salvaged.options(), source);
+          StoreCopier copier =
+              new StoreCopier(
+                  open(
+                      target,
+                      StoreCopier.optionsFor(salvaged.options(), given),
+                      StoreLocation.Purpose.FILL));
+          Engine newest = open(scratch, Map.of(), StoreLocation.Purpose.USE)) {
+        long keys = copy(salvaged, logs, newest, copier);
+        copier.finish();
+        return new Salvage(keys, List.copyOf(salvaged.losses));
+      }
+    }
+  }
+
+  private static Engine open(
+      Path path, Map<String, String> options, StoreLocation.Purpose purpose) {
+    return Engine.open(path, options, Env.real(InstantSource.system(), null, null), purpose);
+  }
+
+  private static long copy(
+      SalvageReader salvaged, Storage logs, Engine newest, StoreCopier copier) {
+    ToLongFunction<byte[]> noted =
+        key -> {
+          byte[] sequence = newest.reads().get(key, null);
+          return sequence == null ? 0 : Longs.fromByteArray(sequence);
+        };
+    salvaged.forEach(
+        logs,
+        (key, sequence, expiry, value) -> {
+          if (sequence > noted.applyAsLong(key)) {
+            newest
+                .pipeline()
+                .write(key, Longs.toByteArray(sequence), EntryKind.NEVER, Durability.BUFFERED);
+          }
+        });
+    RangeTombstones ranges = salvaged.ranges();
+    long now = InstantSource.system().millis();
+    AtomicLong keys = new AtomicLong();
+    salvaged.forEach(
+        logs,
+        (key, sequence, expiry, value) -> {
+          boolean live =
+              value != null
+                  && expiry > now
+                  && sequence == noted.applyAsLong(key)
+                  && ranges.hiding(key, 0, key.length, sequence, Long.MAX_VALUE) == null;
+          byte[] bytes = live ? requireNonNull(value).get() : null;
+          if (bytes != null) {
+            copier.put(key, bytes, expiry);
+            newest
+                .pipeline()
+                .write(key, null, EntryKind.NEVER, Durability.BUFFERED); // It may be in two files.
+            keys.incrementAndGet();
+          }
+        });
+    return keys.get();
+  }
+}

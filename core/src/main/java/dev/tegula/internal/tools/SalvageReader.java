@@ -1,0 +1,283 @@
+package dev.tegula.internal.tools;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.blob.BlobFile;
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.blob.BlobFiles;
+import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RangeTombstone;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableReader;
+import dev.tegula.internal.table.format.TableTrailer;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Storage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every version of every key that can still be read from a damaged store, in no order. Each block
+ * stands alone, and without a manifest the tables are found by their labels.
+ */
+final class SalvageReader implements AutoCloseable {
+  /** Receives a version. A deletion has no value, and a value that is lost reads as null. */
+  interface Visitor {
+    void visit(byte[] key, long sequence, long expiry, @Nullable Supplier<byte @Nullable []> value);
+  }
+
+  /** What could not be read, a line each. */
+  final Set<String> losses = new LinkedHashSet<>();
+
+  private final Storage storage;
+  private final @Nullable ManifestState manifest;
+  private final List<Run> runs = new ArrayList<>();
+  private final List<BlobFile> values = new ArrayList<>();
+  private final Map<Long, RangeTombstone> ranges = new HashMap<>();
+  private @Nullable KeyOrder order;
+  private long flushed;
+
+  /** Surveys locked storage. */
+  SalvageReader(Storage storage) {
+    this.storage = storage;
+    manifest = readManifest();
+    if (manifest != null) {
+      order = new KeyOrder(manifest.storeId(), manifest.hashed(), -1);
+      flushed = manifest.flushPoint().sequence();
+      manifest.runs().forEach(placed -> runs.add(placed.run()));
+      if (manifest.options().containsKey(StoreLocation.UNFINISHED)) {
+        losses.add(
+            "The store is a copy that was cut short, so any number of keys never reached it.");
+      }
+      manifest.ranges().list().forEach(range -> ranges.put(range.sequence, range));
+    } else {
+      FileNames.tablesIn(storage.list()).forEach(file -> attempt(() -> findRuns(file), "A table"));
+    }
+    if (order != null) {
+      BlobFiles files =
+          new BlobFiles(
+              storage, new WalFiles(storage, order.seed()), false, PageFaultDetector.NONE);
+      (manifest == null ? findValues() : manifest.values())
+          .forEach(run -> values.add(files.file(run)));
+    }
+  }
+
+  private @Nullable ManifestState readManifest() {
+    try {
+      return Manifest.read(storage);
+    } catch (CorruptionException e) {
+      lose(
+          "The manifest, which has the options, recent range deletes and where the log is and starts,",
+          e);
+      return null;
+    }
+  }
+
+  Map<String, String> options() {
+    return manifest == null ? Map.of() : manifest.options();
+  }
+
+  /** Returns the range deletes, which are all known after the first pass. */
+  RangeTombstones ranges() {
+    return RangeTombstones.EMPTY.with(List.copyOf(ranges.values()));
+  }
+
+  /** Walks back through the tables of a file, each of which may be followed by padding. */
+  private void findRuns(long file) {
+    FileLocation origin = FileLocation.of(storage, FileNames.table(file));
+    try (ReadableFile bytes = storage.open(origin.name())) {
+      for (long end = bytes.size(); end > 0; ) {
+        byte[] tail = new byte[(int) Math.min(end, TableOutput.PAGE + TableTrailer.SIZE)];
+        bytes.read(end - tail.length, tail, 0, tail.length);
+        int at = tail.length - TableTrailer.SIZE;
+        while (at >= 0 && TableTrailer.read(tail, at, origin).isEmpty()) {
+          at--;
+        }
+        TableTrailer trailer = at < 0 ? null : TableTrailer.read(tail, at, origin).orElseThrow();
+        long labelEnd = end - tail.length + at + TableTrailer.SIZE;
+        if (trailer == null || trailer.bytes() > labelEnd || trailer.bytes() <= 0) {
+          throw origin.damaged(end, "no table ends there");
+        }
+        end = labelEnd - trailer.bytes();
+        order = order == null ? new KeyOrder(trailer.storeId(), trailer.hashed(), -1) : order;
+        runs.add(
+            new Run(trailer.runId(), trailer.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 0, 0)
+                .at(file, end));
+      }
+    }
+  }
+
+  /** With no manifest any file may have any value, and only its checksum tells. */
+  private List<BlobFileMetadata> findValues() {
+    List<String> names = storage.list();
+    return Stream.concat(
+            FileNames.logsIn(names).stream()
+                .map(
+                    number ->
+                        new BlobFileMetadata(
+                            true, number, sizeOf(FileNames.log(number)), 0, Long.MAX_VALUE)),
+            FileNames.valuesIn(names).stream()
+                .map(
+                    number ->
+                        new BlobFileMetadata(
+                            false, number, sizeOf(FileNames.values(number)), 0, Long.MAX_VALUE)))
+        .toList();
+  }
+
+  private long sizeOf(String name) {
+    try (ReadableFile file = storage.open(name)) {
+      return file.size();
+    }
+  }
+
+  void forEach(Storage logs, Visitor visitor) {
+    KeyOrder known = order;
+    if (known == null) {
+      losses.add(
+          "The log is lost, if there is one: it cannot be read without the manifest or a table.");
+      return;
+    }
+    for (Run run : runs) {
+      String what =
+          manifest == null || known.isHashed()
+              ? "Part of a table"
+              : "Some keys from " + run.span().first() + " to " + run.span().last();
+      attempt(() -> readTable(run, known, what, visitor), what);
+    }
+    if (logs != storage && !logs.list().contains(FileNames.owner(known.seed()))) {
+      losses.add(
+          "The log is not in "
+              + logs.location()
+              + ", so any writes that were only there are lost.");
+    }
+    AtomicLong next = new AtomicLong(flushed + 1);
+    WalFiles segments = new WalFiles(logs, known.seed());
+    for (long number :
+        segments.present().tailSet(manifest == null ? 0 : manifest.flushPoint().firstSegment())) {
+      attempt(
+          () -> readLog(segments, logs, number, next, visitor), "The rest of a segment of the log");
+    }
+  }
+
+  private void readTable(Run run, KeyOrder known, String what, Visitor visitor) {
+    try (TableReader reader = TableFactory.plain(known, false).reader(storage, run)) {
+      for (int number = 0; number < reader.parts(); number++) {
+        int part = number;
+        attempt(
+            () -> reader.forEachIn(part, entry -> visit(entry, known.userKey(entry), visitor)),
+            what);
+      }
+    }
+  }
+
+  private void visit(Entry entry, byte[] key, Visitor visitor) {
+    if (entry.sequence == 0) {
+      losses.add(
+          "When a bulk load was made is lost with the manifest, so its keys count as the oldest.");
+      entry.sequence = 1;
+    }
+    flushed = Math.max(flushed, entry.sequence);
+    Supplier<byte @Nullable []> value =
+        entry.kind.isBlob() ? () -> fetch(key, entry.handle()) : entry::copyValue;
+    visitor.visit(
+        key, entry.sequence, entry.expiry(), entry.kind == EntryKind.DELETE ? null : value);
+  }
+
+  private byte @Nullable [] fetch(byte[] key, BlobHandle handle) {
+    String reason = "No file has it.";
+    for (BlobFile file : values) {
+      if (file.run().firstSequence() <= handle.number()
+          && handle.number() <= file.run().lastSequence()) {
+        try {
+          return file.read(key, handle);
+        } catch (CorruptionException e) {
+          reason = manifest == null ? reason : FileLocation.withoutRemedy(e);
+        }
+      }
+    }
+    losses.add("The value of the key " + Key.of(key) + " could not be read. " + reason);
+    return null;
+  }
+
+  private void readLog(
+      WalFiles segments, Storage logs, long number, AtomicLong next, Visitor visitor) {
+    try (ReadableFile file = logs.open(FileNames.log(number))) {
+      segments.forEachFrame(
+          number,
+          file,
+          file.size(),
+          (first, end, writes) -> {
+            if (first > next.get()) {
+              losses.add("Writes " + next + " to " + (first - 1) + " are missing from the log.");
+            }
+            if (first >= next.get()) {
+              next.set(first);
+              Batch.forEach(
+                  writes,
+                  (kind, bytes, keyAt, keyLength, valueLength) ->
+                      visit(
+                          kind,
+                          Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength),
+                          Arrays.copyOfRange(
+                              bytes, keyAt + keyLength, keyAt + keyLength + valueLength),
+                          next.getAndIncrement(),
+                          visitor));
+            }
+          });
+    }
+  }
+
+  private void visit(EntryKind kind, byte[] key, byte[] rest, long sequence, Visitor visitor) {
+    if (kind == EntryKind.DELETE_RANGE) {
+      ranges.put(sequence, new RangeTombstone(key, rest, sequence));
+    } else {
+      int size = rest.length - kind.suffix();
+      visitor.visit(
+          key,
+          sequence,
+          kind.suffix() > 0 ? Bytes.getLong(rest, size) : EntryKind.NEVER,
+          kind == EntryKind.DELETE ? null : () -> Arrays.copyOf(rest, size));
+    }
+  }
+
+  private void attempt(Runnable read, String what) {
+    try {
+      read.run();
+    } catch (CorruptionException e) {
+      lose(what, e);
+    }
+  }
+
+  private void lose(String what, CorruptionException cause) {
+    losses.add(what + " could not be read. " + FileLocation.withoutRemedy(cause));
+  }
+
+  @Override
+  public void close() {
+    values.forEach(BlobFile::close);
+  }
+}

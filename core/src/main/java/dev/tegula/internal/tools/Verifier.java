@@ -1,0 +1,100 @@
+package dev.tegula.internal.tools;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.background.VersionSet;
+import dev.tegula.internal.background.Workshop;
+import dev.tegula.internal.blob.BlobFile;
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.read.ReadState;
+import dev.tegula.internal.table.Table;
+import dev.tegula.internal.version.VersionEdit;
+import dev.tegula.spi.Run;
+
+/** Reads all that a view has on storage afresh, and checks it against itself and the manifest. */
+public record Verifier(Engine engine, ReadState readState, Visibility visibility) {
+  /**
+   * Checks a store.
+   *
+   * @throws CorruptionException for the first damage found
+   */
+  public static void run(Engine engine) {
+    if (!engine.isReadOnly()) {
+      engine.flush(); // What a read-only store has in its log was checked on opening.
+    }
+    Workshop shop = engine.shop();
+    shop.readStates()
+        .pinning(
+            readState ->
+                new Verifier(engine, readState, shop.snapshots().over(readState.version()))
+                    .checkAll());
+  }
+
+  private boolean checkAll() {
+    VersionSet versions = engine.shop().versions();
+    versions.checkManifest();
+    for (VersionEdit.Placed placed : readState.version().contents().runs()) {
+      try (Table table = versions.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
+        check(table);
+      }
+    }
+    readState.version().contents().runs().stream()
+        .mapToLong(placed -> placed.run().summary())
+        .filter(id -> id != 0)
+        .distinct()
+        .forEach(versions.tableFiles.summaries::check);
+    for (BlobFileMetadata run : readState.version().values().runs()) {
+      try (BlobFile file = versions.blobFiles.file(run)) {
+        file.forEachKey((number, key) -> engine.requireOpen());
+      }
+    }
+    return true;
+  }
+
+  private void check(Table table) {
+    Run run = table.run();
+    Entry previous = new Entry();
+    GetContext lookup = new GetContext();
+    long entries = 0;
+    EntryCursor cursor = table.cursor(Direction.FORWARD);
+    for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
+      engine.requireOpen();
+      int order = entries++ == 0 ? 1 : entry.compareKey(previous);
+      require(
+          order > 0 || (order == 0 && entry.sequence < previous.sequence),
+          run,
+          "its entries are out of order");
+      require(
+          run.oldestSequence() <= entry.sequence && entry.sequence <= run.newestSequence(),
+          run,
+          "a sequence number is out of range");
+      byte[] key = readState.order.userKey(entry);
+      table.get(lookup.start(readState.order, key, entry.sequence));
+      require(
+          lookup.found.sequence == entry.sequence, run, "a get does not find one of its entries");
+      if (entry.kind.isBlob()
+          && readState.version().liveBlob(key, entry.handle().number(), visibility) != null) {
+        readState.read(key, entry.handle());
+      }
+      previous.setKey(entry);
+      previous.sequence = entry.sequence;
+    }
+    require(
+        entries == run.entries(), run, "it has another number of entries than the manifest says");
+  }
+
+  private void require(boolean sound, Run run, String otherwise) {
+    if (!sound) {
+      throw FileLocation.of(engine.location().storage(), FileNames.table(run.file()))
+          .damaged(run.offset(), otherwise);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.tegula.internal.util;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Operations on keys in arrays and buffers. Buffers are little-endian throughout the engine. */
+public final class Bytes {
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, LITTLE_ENDIAN);
+
+  private Bytes() {}
+
+  public static long getLong(byte[] bytes, int at) {
+    return (long) LONG.get(bytes, at);
+  }
+
+  public static int getInt(byte[] bytes, int at) {
+    return (int) INT.get(bytes, at);
+  }
+
+  public static void setLong(byte[] bytes, int at, long value) {
+    LONG.set(bytes, at, value);
+  }
+
+  public static void setInt(byte[] bytes, int at, int value) {
+    INT.set(bytes, at, value);
+  }
+
+  public static ByteBuffer wrap(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
+  }
+
+  /**
+   * Returns the first eight bytes of a range, padded with zeroes, as a number. Where the heads of
+   * two keys differ, their unsigned order is that of the keys.
+   */
+  public static long head(byte[] bytes, int from, int to) {
+    int length = to - from;
+    if (length >= Long.BYTES) {
+      return Long.reverseBytes(getLong(bytes, from));
+    }
+    if (length <= 0) {
+      return 0;
+    }
+    if (to >= Long.BYTES) {
+      return Long.reverseBytes(getLong(bytes, to - Long.BYTES)) << (64 - 8 * length);
+    }
+    long head = 0;
+    for (int i = from; i < to; i++) {
+      head = head << 8 | (bytes[i] & 0xFF);
+    }
+    return head << (64 - 8 * length);
+  }
+
+  /** Compares the starts of two arrays, unsigned. */
+  public static int compare(byte[] a, int aLength, byte[] b, int bLength) {
+    int shared = Math.min(aLength, bLength);
+    for (int i = 0; i < shared; i += Long.BYTES) {
+      long x = head(a, i, shared);
+      long y = head(b, i, shared);
+      if (x != y) {
+        return Long.compareUnsigned(x, y);
+      }
+    }
+    return aLength - bLength;
+  }
+
+  /** Compares a range of a buffer with a range of an array, unsigned. */
+  public static int compare(ByteBuffer a, int at, int aLength, byte[] b, int from, int to) {
+    int shared = Math.min(aLength, to - from);
+    int i = 0;
+    for (; i + Long.BYTES <= shared; i += Long.BYTES) {
+      long x = a.getLong(at + i);
+      long y = getLong(b, from + i);
+      if (x != y) {
+        return Long.compareUnsigned(Long.reverseBytes(x), Long.reverseBytes(y));
+      }
+    }
+    for (; i < shared; i++) {
+      int order = (a.get(at + i) & 0xFF) - (b[from + i] & 0xFF);
+      if (order != 0) {
+        return order;
+      }
+    }
+    return aLength - (to - from);
+  }
+
+  /** Returns how many leading bytes two ranges share. */
+  public static int sharedPrefix(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
+    int mismatch = Arrays.mismatch(a, aFrom, aTo, b, bFrom, bTo);
+    return mismatch < 0 ? aTo - aFrom : mismatch;
+  }
+
+  /** Returns the first key after the given one. */
+  public static byte[] successor(byte[] key) {
+    return Arrays.copyOf(key, key.length + 1);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tegula.internal.util;
+
+import java.util.List;
+
+/** Runs steps that must all be tried, whichever of them fail. */
+public final class Cleanup {
+  private Cleanup() {}
+
+  /** Runs the steps in order, and then throws the first failure with the others suppressed. */
+  public static void runAll(List<Runnable> steps) {
+    Throwable first = null;
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (RuntimeException | Error e) {
+        if (first == null) {
+          first = e;
+        } else if (first != e) {
+          first.addSuppressed(e);
+        }
+      }
+    }
+    if (first instanceof RuntimeException e) {
+      throw e;
+    }
+    if (first instanceof Error e) {
+      throw e;
+    }
+  }
+
+  /** Runs a step on the way out of a failure, which it must not hide. */
+  public static void after(Throwable failure, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | Error e) {
+      if (e != failure) {
+        failure.addSuppressed(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.tegula.internal.util;
+
+import java.lang.management.ManagementFactory;
+
+/** The direct memory that this JVM allows, so that a small one needs no flags. */
+public final class DirectLimit {
+  private static final String FLAG = "-XX:MaxDirectMemorySize=";
+  private static final long MIN_SIZE = 1 << 20;
+
+  public static final long BYTES = limit();
+
+  private DirectLimit() {}
+
+  /** Returns the size, or less if that many memtables would take over half of the direct memory. */
+  public static long fit(long size, int count) {
+    return Math.min(size, Math.max(MIN_SIZE, Long.highestOneBit(BYTES / 2 / count)));
+  }
+
+  /** Without the flag, the limit is that of the heap. */
+  private static long limit() {
+    long limit = 0;
+    for (String argument : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+      if (argument.matches(FLAG + "\\d{1,18}[kKmMgGtT]?")) {
+        limit = OptionParsers.size(argument.substring(FLAG.length()), 0, Long.MAX_VALUE);
+      }
+    }
+    return limit > 0 ? limit : Runtime.getRuntime().maxMemory();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tegula.internal.util;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Lock idioms for code that runs on its callers' threads. */
+public final class Locks {
+  private static final long NAP_MILLIS = 100;
+
+  private Locks() {}
+
+  /**
+   * Releases a lock if it was taken. Near the end of the stack {@code lock()} succeeds and then
+   * throws, so it belongs inside the {@code try} whose {@code finally} calls this.
+   */
+  public static void release(ReentrantLock lock) {
+    if (lock.isHeldByCurrentThread()) {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for a signal, or briefly in case none can be sent, and keeps any interrupt for later. */
+  public static void nap(Condition condition) {
+    nap(condition, NAP_MILLIS);
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
+  static void nap(Condition condition, long millis) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      condition.await(millis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Tries briefly for a lock, and keeps any interrupt for later. */
+  public static boolean tryLock(ReentrantLock lock) {
+    return Uninterruptibles.tryLockUninterruptibly(lock, 5, TimeUnit.MILLISECONDS);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.tegula.internal.util;
+
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * Time and threads, as the engine sees them. A test can put all background work on its own thread,
+ * in an order drawn from a seed.
+ */
+public interface Scheduler extends AutoCloseable {
+  /** Runs the task soon, but never within this call. */
+  void execute(Runnable task);
+
+  /** Does the same for a task that may take minutes, and so may have to wait its turn. */
+  default void executeLong(Runnable task) {
+    execute(task);
+  }
+
+  /**
+   * Lets long tasks that are waiting go ahead, since they have been cancelled and will end at once.
+   */
+  default void hurry() {}
+
+  /** Runs the task after a delay, unless the scheduler is closed first. */
+  void executeLater(Runnable task, Duration delay);
+
+  /** Releases the lock for a while, or until background work signals its condition. */
+  void await(Lock lock, Condition changed);
+
+  /** Returns a monotonic time in nanoseconds. */
+  long nanoTime();
+
+  /** Waits for running tasks, and drops delayed ones. */
+  @Override
+  void close();
+}

@@ -1,0 +1,68 @@
+package dev.tegula.internal.version;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the nodes of a layer one after another. */
+final class LevelCursor implements EntryCursor {
+  private final LevelReader level;
+  private final Direction direction;
+  private int node = -1;
+  private @Nullable EntryCursor current;
+
+  LevelCursor(LevelReader level, Direction direction) {
+    this.level = level;
+    this.direction = direction;
+  }
+
+  @Override
+  public @Nullable Entry seek(byte @Nullable [] key) {
+    int last = level.stacks.length - 1;
+    if (direction == Direction.FORWARD) {
+      return enter(key == null ? 0 : level.nodeOf(key, key.length), key);
+    }
+    return enter(key == null ? last : Math.min(last, level.nodeOf(key, key.length)), key);
+  }
+
+  @Override
+  public @Nullable Entry next() {
+    Entry entry = requireNonNull(current).next();
+    return entry != null ? entry : enter(following(node), null);
+  }
+
+  private @Nullable Entry enter(int first, byte @Nullable [] key) {
+    for (int target = first;
+        0 <= target && target < level.stacks.length;
+        target = following(target)) {
+      if (current == null || target != node) {
+        current = open(level.stacks[target]);
+        node = target;
+      }
+      Entry entry = current.seek(key);
+      if (entry != null) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  private int following(int from) {
+    return direction == Direction.FORWARD ? from + 1 : from - 1;
+  }
+
+  private EntryCursor open(Table[] stack) {
+    List<EntryCursor> cursors = new ArrayList<>(stack.length);
+    for (Table table : stack) {
+      cursors.add(table.cursor(direction));
+    }
+    return MergingCursor.of(cursors, direction);
+  }
+}

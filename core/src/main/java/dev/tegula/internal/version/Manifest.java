@@ -1,0 +1,110 @@
+package dev.tegula.internal.version;
+
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordReader;
+import dev.tegula.internal.io.RecordWriter;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The manifest file: the one commit point for flushes and compactions. One thread at a time.
+ *
+ * <p>Edits are appended and synced. The file is rewritten as one record, under another name and
+ * then renamed, on opening, when its edits outgrow that record, after any failure, and on closing.
+ * So a torn tail is never appended to, and a store that was closed has no tail that could be
+ * mistaken for a torn one.
+ */
+public final class Manifest implements AutoCloseable {
+  private static final long SALT = 0;
+  private static final int MIN_EDIT_BYTES = 64 << 10;
+
+  private record Tail(WritableFile file, RecordWriter records, long baseSize) {}
+
+  private final Storage storage;
+  private final LongConsumer counter;
+  private @Nullable Tail tail;
+
+  /** Creates a manifest that writes nothing until asked. {@code counter} is told of each write. */
+  public Manifest(Storage storage, LongConsumer counter) {
+    this.storage = storage;
+    this.counter = counter;
+  }
+
+  public static ManifestState read(Storage storage) {
+    FileLocation origin = FileLocation.of(storage, FileNames.MANIFEST);
+    try (ReadableFile file = storage.open(origin.name())) {
+      RecordReader reader =
+          new RecordReader(file, file.size(), origin, FormatHeader.MANIFEST, SALT);
+      ManifestCodec fields = new ManifestCodec(origin);
+      try {
+        for (Decoder record = reader.next(); record != null; record = reader.next()) {
+          fields.read(record);
+        }
+        return fields.contents();
+      } catch (IllegalArgumentException e) {
+        throw origin.damaged(reader.offset(), e.getMessage());
+      }
+    }
+  }
+
+  /** Makes an edit durable. If this throws, a crash may find the contents before it or after. */
+  public void commit(VersionEdit edit, ManifestState after) {
+    Tail open = tail;
+    if (open == null
+        || open.records.size() + open.file.padding() > 2 * open.baseSize + MIN_EDIT_BYTES) {
+      rewrite(after);
+      return;
+    }
+    try {
+      open.records.begin();
+      open.records.finish(ManifestCodec.encode(edit));
+      open.file.flush();
+      open.file.sync();
+      open.records.mark(open.records.size());
+      open.file.flush();
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Replaces the file by one that holds just these contents. */
+  public void rewrite(ManifestState contents) {
+    close();
+    WritableFile file = storage.create(FileNames.NEW_MANIFEST, new Placement.Manifest());
+    try {
+      RecordWriter records = new RecordWriter(file, FormatHeader.MANIFEST, SALT, counter);
+      records.begin();
+      records.finish(ManifestCodec.encode(contents));
+      file.flush();
+      file.sync();
+      storage.rename(FileNames.NEW_MANIFEST, FileNames.MANIFEST);
+      storage.syncNames();
+      tail = new Tail(file, records, records.size());
+    } catch (RuntimeException | Error e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** Returns whether the file is known to be just the one record that was last rewritten. */
+  public boolean isCompact() {
+    return tail != null && tail.records.size() == tail.baseSize;
+  }
+
+  @Override
+  public void close() {
+    Tail open = tail;
+    tail = null;
+    if (open != null) {
+      open.file.close();
+    }
+  }
+}

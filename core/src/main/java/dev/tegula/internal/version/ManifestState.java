@@ -1,0 +1,141 @@
+package dev.tegula.internal.version;
+
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.key.RangeTombstone;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Node;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Tree;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * All that the manifest says.
+ *
+ * @param storeId a random number that sets this store's logs apart from any other's, and seeds its
+ *     hashes
+ * @param hashed whether the tree is in hash order
+ * @param options the options that a store keeps from one open to the next
+ * @param nextRun above the id of every run that was ever committed
+ * @param values in order of sequence number
+ * @param ranges the range deletes that may still hide something in the tree
+ */
+public record ManifestState(
+    long storeId,
+    boolean hashed,
+    Map<String, String> options,
+    FlushPoint flushPoint,
+    long nextRun,
+    Tree tree,
+    List<BlobFileMetadata> values,
+    RangeTombstones ranges) {
+  public static ManifestState empty(long storeId) {
+    return new ManifestState(
+        storeId,
+        false,
+        Map.of(),
+        new FlushPoint(0, 1),
+        1,
+        Tree.of(List.of()),
+        List.of(),
+        RangeTombstones.EMPTY);
+  }
+
+  public ManifestState withOptions(Map<String, String> stored) {
+    return new ManifestState(storeId, hashed, stored, flushPoint, nextRun, tree, values, ranges);
+  }
+
+  public ManifestState inOrder(boolean byHash) {
+    return new ManifestState(storeId, byHash, options, flushPoint, nextRun, tree, values, ranges);
+  }
+
+  /** Returns the contents after an edit. Levels that it does not touch are shared. */
+  public ManifestState apply(VersionEdit edit) {
+    int depth = tree.depth();
+    long next = nextRun;
+    for (VersionEdit.Placed placed : edit.added()) {
+      depth = Math.max(depth, placed.level() + 1);
+      next = Math.max(next, Math.max(placed.run().id(), placed.run().summary()) + 1);
+    }
+    for (BlobFileMetadata run : edit.addedBlobs()) {
+      next = run.logged() ? next : Math.max(next, run.number() + 1);
+    }
+    List<Level> levels = IntStream.range(0, depth).mapToObj(level -> apply(edit, level)).toList();
+    Tree after = Tree.of(levels);
+    return new ManifestState(
+        storeId,
+        hashed,
+        options,
+        edit.flushPoint() == null ? flushPoint : edit.flushPoint(),
+        next,
+        after,
+        valuesAfter(edit),
+        ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after)));
+  }
+
+  /** Memtables hold only later writes, and merges add none, so what is once false stays so. */
+  private boolean isNeeded(RangeTombstone range, Tree in) {
+    Key from = hashed ? Key.FIRST : Key.of(range.from);
+    for (int number = 0; number < in.depth(); number++) {
+      Level level = in.level(number);
+      for (Node node : level.from(from)) {
+        if (!hashed && !range.endsAfter(node.span().first())) {
+          break;
+        }
+        for (Run run : node.runs()) {
+          if (RunNotes.sweptUpTo(run) < range.sequence
+              && (hashed
+                  || (!run.span().last().isBefore(from) && range.endsAfter(run.span().first())))) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private List<BlobFileMetadata> valuesAfter(VersionEdit edit) {
+    Set<BlobFileMetadata> removed = Set.copyOf(edit.removedBlobs());
+    return Stream.concat(
+            values.stream().filter(run -> !removed.contains(run)), edit.addedBlobs().stream())
+        .sorted(Comparator.comparingLong(BlobFileMetadata::firstSequence))
+        .toList();
+  }
+
+  /** Returns whether a segment of the log has been kept as a value file. */
+  public boolean keepsSegment(long number) {
+    return values.stream().anyMatch(run -> run.logged() && run.number() == number);
+  }
+
+  private Level apply(VersionEdit edit, int number) {
+    Level level = tree.level(number);
+    List<Run> runs = new ArrayList<>(level.runs());
+    boolean changed =
+        !edit.removed().isEmpty() && runs.removeIf(run -> edit.removed().contains(run.id()));
+    for (VersionEdit.Placed placed : edit.added()) {
+      if (placed.level() == number) {
+        changed |= runs.add(placed.run());
+      }
+    }
+    return changed ? Level.of(runs) : level;
+  }
+
+  /** Returns every run, with its level. */
+  public List<VersionEdit.Placed> runs() {
+    List<VersionEdit.Placed> runs = new ArrayList<>();
+    for (int level = 0; level < tree.depth(); level++) {
+      for (Run run : tree.level(level).runs()) {
+        runs.add(new VersionEdit.Placed(level, run));
+      }
+    }
+    return runs;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tegula.internal.version;
+
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.table.Table;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Tree;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The tables of a whole {@link Tree}. Immutable, and owns none of them. */
+public final class TreeReader {
+  public static final TreeReader EMPTY = new TreeReader(Tree.of(List.of()), new LevelReader[0]);
+
+  private final Tree tree;
+  private final LevelReader[] levels;
+
+  private TreeReader(Tree tree, LevelReader[] levels) {
+    this.tree = tree;
+    this.levels = levels;
+  }
+
+  /** Returns the layers of a later tree, sharing those whose level is the same. */
+  public TreeReader advance(Tree next, Function<Run, Table> tables) {
+    LevelReader[] advanced = new LevelReader[next.depth()];
+    for (int i = 0; i < advanced.length; i++) {
+      boolean same = i < levels.length && levels[i].level == next.level(i);
+      advanced[i] = same ? levels[i] : new LevelReader(next.level(i), tables);
+    }
+    return new TreeReader(next, advanced);
+  }
+
+  public Tree tree() {
+    return tree;
+  }
+
+  /** Searches level by level, since the first to have a version has the newest. */
+  public void get(GetContext lookup) {
+    for (int i = 0; i < levels.length && !lookup.isFound(); i++) {
+      levels[i].get(lookup);
+    }
+  }
+
+  public List<Table> tables() {
+    return Arrays.stream(levels)
+        .flatMap(level -> Arrays.stream(level.stacks))
+        .flatMap(Arrays::stream)
+        .toList();
+  }
+
+  public void addCursors(Direction direction, List<EntryCursor> into) {
+    for (LevelReader level : levels) {
+      if (level.stacks.length > 0) {
+        into.add(level.cursor(direction));
+      }
+    }
+  }
+
+  /** Returns whether some run passes the test, among those from a level down that span the key. */
+  public boolean anySpanning(int fromLevel, byte[] key, int length, Predicate<Run> test) {
+    for (int i = fromLevel; i < levels.length; i++) {
+      if (levels[i].anySpanning(key, length, test)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public boolean contains(Run run) {
+    byte[] key = run.span().first().toByteArray();
+    return anySpanning(0, key, key.length, run::equals);
+  }
+}

@@ -1,0 +1,29 @@
+package dev.tegula.internal.version;
+
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.key.RangeTombstone;
+import dev.tegula.spi.Run;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One atomic change to the store's {@link ManifestState}. A run that moves is removed and added.
+ *
+ * @param flushPoint how far a flush has got, or null for other work
+ */
+public record VersionEdit(
+    Set<Long> removed,
+    List<Placed> added,
+    List<BlobFileMetadata> removedBlobs,
+    List<BlobFileMetadata> addedBlobs,
+    List<RangeTombstone> addedRanges,
+    @Nullable FlushPoint flushPoint) {
+  /** A run and its level. */
+  public record Placed(int level, Run run) {}
+
+  /** Returns an edit of the tree alone. */
+  public static VersionEdit of(Set<Long> removed, List<Placed> added) {
+    return new VersionEdit(removed, added, List.of(), List.of(), List.of(), null);
+  }
+}

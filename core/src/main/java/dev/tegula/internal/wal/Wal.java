@@ -1,0 +1,291 @@
+package dev.tegula.internal.wal;
+
+import dev.tegula.StoreException;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.util.Locks;
+import dev.tegula.internal.util.Rethrown;
+import dev.tegula.spi.Storage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing side of the log: a series of segments, one for each memtable that is not yet flushed.
+ *
+ * <p>One lock guards all state. It is released during a sync, which one thread leads on behalf of
+ * all who are waiting, while appends go on.
+ *
+ * <ol>
+ *   <li>A sync covers every earlier segment too, so what survives a crash is always a prefix.
+ *   <li>After a failed append or sync, and after recovery, the log is <em>fenced</em>: what its
+ *       files hold is in doubt, so it takes no frame until all of them have been discarded, their
+ *       writes being safe in tables. A failed sync is never tried again.
+ * </ol>
+ */
+public final class Wal implements AutoCloseable {
+  private final WalFiles files;
+  private final Storage storage;
+  private final LongPredicate holdsValues;
+  private final LongConsumer counter;
+  private final List<Long> stale;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition syncEnded = lock.newCondition();
+
+  /** The open segments, oldest first. */
+  private final Deque<WalSegment> segments = new ArrayDeque<>();
+
+  private @Nullable WalSegment current;
+
+  /** Files from {@code first} up to {@code next}, exclusive, may exist. */
+  private long first;
+
+  private long next;
+  private long appended;
+  private long synced;
+  private long padding;
+  private boolean syncing;
+  private volatile boolean fenced;
+  private @Nullable Throwable syncFailure;
+
+  /**
+   * Continues a log whose segments from {@code first} on, if there are any, are being recovered.
+   *
+   * @param holdsValues whether a segment has been kept as a value file, and so is not the log's
+   */
+  public Wal(WalFiles files, long first, LongPredicate holdsValues, LongConsumer counter) {
+    NavigableSet<Long> present = files.present();
+    this.stale =
+        present.headSet(first).stream().filter(number -> !holdsValues.test(number)).toList();
+    this.files = files;
+    this.storage = files.storage;
+    this.holdsValues = holdsValues;
+    this.first = first;
+    this.next = present.isEmpty() ? first : Math.max(first, present.last() + 1);
+    this.counter = counter;
+    this.fenced = first < next;
+  }
+
+  /**
+   * Deletes flushed segments that a crash left behind, once the manifest is known to be durable.
+   */
+  public void deleteStale() {
+    stale.forEach(files::delete);
+  }
+
+  public WalFiles files() {
+    return files;
+  }
+
+  /** Takes no frame until a flush, even of nothing, has been committed. */
+  public void fence() {
+    try {
+      lock.lock();
+      fenced = true;
+      next++;
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /** Returns whether every memtable must be flushed before the log can be used. */
+  public boolean isFenced() {
+    return fenced;
+  }
+
+  /**
+   * Appends a frame, and returns the offset of the batch in its segment. If this throws, the frame
+   * may or may not be found after a crash.
+   */
+  public long append(long sequence, Batch batch, boolean flush) {
+    try {
+      lock.lock();
+      if (fenced) {
+        throw inDoubt();
+      }
+      if (current == null) {
+        current = WalSegment.create(storage, files.storeId, next++, counter);
+        segments.add(current);
+      }
+      current.append(sequence, batch);
+      if (flush) {
+        flush();
+      }
+      appended = sequence + batch.count() - 1;
+      padding = current.file.padding();
+      return current.written - batch.encoded().size();
+    } catch (RuntimeException | Error e) {
+      fenced = true;
+      throw e;
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /**
+   * Returns what storage had added to the segment of the last frame, for the one who appended it.
+   */
+  public long padding() {
+    return padding;
+  }
+
+  /** Hands over all buffered frames, the older segments' first. */
+  private void flush() {
+    if (segments.size() == 1) {
+      segments.getLast().file.flush();
+    } else {
+      segments.forEach(segment -> segment.file.flush());
+    }
+  }
+
+  /** Releases the lock if a stack overflow has left this thread holding it. */
+  public void releaseLocks() {
+    Locks.release(lock);
+  }
+
+  /** Ends the current segment, and returns the number that the next will have. */
+  public long roll() {
+    try {
+      lock.lock();
+      current = null;
+      return next;
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /** Returns once every frame up to an appended sequence number survives power loss. */
+  public void sync(long sequence) {
+    try {
+      lock.lock();
+      long target = Math.min(sequence, appended);
+      while (synced < target) {
+        if (syncFailure != null) {
+          throw inDoubt();
+        } else if (syncing) {
+          Locks.nap(syncEnded);
+        } else {
+          leadSync(target);
+        }
+      }
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /** Syncs every frame appended so far. */
+  public void syncAll() {
+    sync(Long.MAX_VALUE);
+  }
+
+  /** Leaves alone the segments after the one that has the write, as a flush has no need of them. */
+  private void leadSync(long sequence) {
+    record Due(WalSegment segment, long offset) {}
+    List<Due> due = new ArrayList<>();
+    boolean newNames = false;
+    long target = synced;
+    for (WalSegment segment : segments) {
+      if (target < sequence && segment.synced < segment.written) {
+        // The number of a frame whose append failed will be used again.
+        target = Math.min(segment.lastSequence, appended);
+        due.add(new Due(segment, segment.written));
+        newNames |= segment.synced == 0;
+      }
+    }
+    try {
+      syncing = true;
+      flush();
+      try {
+        lock.unlock();
+        due.forEach(each -> each.segment.file.sync());
+        if (newNames) {
+          storage.syncNames();
+        }
+      } finally {
+        lock.lock();
+      }
+    } catch (RuntimeException | Error e) {
+      syncFailure = e;
+      fenced = true;
+      throw e;
+    } finally {
+      syncing = false;
+      syncEnded.signalAll();
+    }
+    synced = Math.max(synced, target);
+    due.forEach(each -> mark(each.segment, each.offset));
+  }
+
+  private void mark(WalSegment segment, long offset) {
+    segment.synced = offset;
+    if (!fenced) {
+      try {
+        segment.records.mark(offset);
+        segment.file.flush();
+      } catch (StoreException e) {
+        fenced = true; // The frames are safe, so their writers have nothing to be told.
+      }
+    }
+  }
+
+  /** Deletes the segments before a number, whose writes up to a sequence number are in tables. */
+  public void discard(long firstNeeded, long flushedSequence) {
+    List<WalSegment> closing = new ArrayList<>();
+    long from;
+    try {
+      lock.lock();
+      while (syncing) {
+        Locks.nap(syncEnded);
+      }
+      while (!segments.isEmpty() && segments.getFirst().number < firstNeeded) {
+        closing.add(segments.removeFirst());
+      }
+      from = first;
+      first = firstNeeded;
+      synced = Math.max(synced, flushedSequence);
+      if (first == next) {
+        fenced = false;
+        syncFailure = null;
+      }
+    } finally {
+      Locks.release(lock);
+    }
+    closing.forEach(segment -> segment.file.close());
+    for (long number = from; number < firstNeeded; number++) {
+      if (!holdsValues.test(number)) {
+        files.delete(number);
+      }
+    }
+  }
+
+  private StoreException inDoubt() {
+    return syncFailure != null
+        ? Rethrown.from(syncFailure)
+        : new StoreException(
+            "The log in " + storage.location() + " failed. Try again: the store starts a new one.");
+  }
+
+  /** Closes the files and leaves them for recovery. Syncs that come later fail. */
+  @Override
+  public void close() {
+    try {
+      lock.lock();
+      while (syncing) {
+        Locks.nap(syncEnded);
+      }
+      fenced = true;
+      syncFailure = new IllegalStateException("The store is closed.");
+      while (!segments.isEmpty()) {
+        segments.removeFirst().file.close();
+      }
+    } finally {
+      Locks.release(lock);
+    }
+  }
+}

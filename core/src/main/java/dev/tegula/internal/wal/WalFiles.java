@@ -1,0 +1,93 @@
+package dev.tegula.internal.wal;
+
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordReader;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.spi.ReadableFile;
+import dev.tegula.spi.Storage;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+
+/**
+ * Reads and deletes the log's files. A segment may hold values that a memtable or the tree points
+ * to, so a deletion waits until the last reader of the file has closed it. The monitor guards that.
+ */
+public final class WalFiles {
+  /** Receives each frame of a segment, with the offset at which it ends. */
+  public interface FrameVisitor {
+    void visit(long sequence, long end, Decoder writes);
+  }
+
+  final Storage storage;
+  final long storeId;
+
+  private final Map<Long, Integer> readers = new HashMap<>();
+  private final Set<Long> doomed = new HashSet<>();
+
+  public WalFiles(Storage storage, long storeId) {
+    this.storage = storage;
+    this.storeId = storeId;
+  }
+
+  public FileLocation origin(long number) {
+    return FileLocation.of(storage, FileNames.log(number));
+  }
+
+  public NavigableSet<Long> present() {
+    return FileNames.logsIn(storage.list());
+  }
+
+  /** Opens a segment, which must be {@linkplain #release released} after it is closed. */
+  public ReadableFile open(long number) {
+    ReadableFile file = storage.open(FileNames.log(number));
+    synchronized (this) {
+      readers.merge(number, 1, Integer::sum);
+    }
+    return file;
+  }
+
+  public void release(long number) {
+    synchronized (this) {
+      readers.computeIfPresent(number, (key, count) -> count == 1 ? null : count - 1);
+      if (readers.containsKey(number) || !doomed.remove(number)) {
+        return;
+      }
+    }
+    storage.delete(FileNames.log(number));
+  }
+
+  public void delete(long number) {
+    synchronized (this) {
+      if (readers.containsKey(number)) {
+        doomed.add(number);
+        return;
+      }
+    }
+    storage.delete(FileNames.log(number));
+  }
+
+  /** Streams the frames of a segment up to a size or a torn tail, and returns the reader. */
+  public RecordReader forEachFrame(
+      long number, ReadableFile file, long size, FrameVisitor visitor) {
+    FileLocation origin = origin(number);
+    RecordReader reader =
+        new RecordReader(file, size, origin, FormatHeader.LOG, WalSegment.salt(storeId, number));
+    try {
+      for (Decoder frame = reader.next(); frame != null; frame = reader.next()) {
+        int kind = frame.getByte();
+        if (kind != WalSegment.BATCH_FRAME) {
+          throw origin.unknown("log record kind " + kind);
+        }
+        visitor.visit(frame.getLong(), reader.end(), frame);
+      }
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(reader.offset(), e.getMessage());
+    }
+    return reader;
+  }
+}

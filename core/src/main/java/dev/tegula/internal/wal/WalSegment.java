@@ -1,0 +1,66 @@
+package dev.tegula.internal.wal;
+
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordWriter;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
+import java.util.function.LongConsumer;
+
+/**
+ * One file of the log, being written.
+ *
+ * <pre>
+ * frame: kind u8 | sequence number of the first write u64 | batch
+ * </pre>
+ *
+ * <p>Each frame is one checksummed record. {@link Wal} says which thread may do what.
+ */
+final class WalSegment {
+  static final int BATCH_FRAME = 1;
+
+  final long number;
+  final WritableFile file;
+  final RecordWriter records;
+
+  /** The offset up to which frames were written, and up to which they are synced. */
+  long written;
+
+  long synced;
+
+  /** The number of its last write. */
+  long lastSequence;
+
+  private WalSegment(long number, WritableFile file, RecordWriter records) {
+    this.number = number;
+    this.file = file;
+    this.records = records;
+  }
+
+  static WalSegment create(Storage storage, long storeId, long number, LongConsumer counter) {
+    WritableFile file = storage.create(FileNames.log(number), new Placement.Log());
+    try {
+      return new WalSegment(
+          number, file, new RecordWriter(file, FormatHeader.LOG, salt(storeId, number), counter));
+    } catch (RuntimeException | Error e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  static long salt(long storeId, long number) {
+    return storeId + (number << 40);
+  }
+
+  void append(long sequence, Batch batch) {
+    Encoder header = records.begin();
+    header.putByte(BATCH_FRAME);
+    header.putLong(sequence);
+    records.finish(batch.encoded());
+    written = records.size();
+    lastSequence = sequence + batch.count() - 1;
+  }
+}

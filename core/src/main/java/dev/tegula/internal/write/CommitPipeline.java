@@ -1,0 +1,322 @@
+package dev.tegula.internal.write;
+
+import dev.tegula.Durability;
+import dev.tegula.internal.background.IngestJob;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.read.VersionedValue;
+import dev.tegula.internal.util.FatalError;
+import dev.tegula.internal.util.Locks;
+import dev.tegula.internal.util.ObjectPool;
+import dev.tegula.internal.wal.Wal;
+import java.util.Arrays;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits batches from any number of threads.
+ *
+ * <p>Under the lock a batch gets its sequence numbers and is copied to the memtable and the log.
+ * Outside it, writers share syncs and publish.
+ *
+ * <ol>
+ *   <li>The log's order is the order of sequence numbers, and the order of becoming visible.
+ *   <li>A batch that is logged is published, or else the fuse blows, so none waits for ever.
+ *   <li>A batch is not visible until it is as durable as was asked, or its sync has failed.
+ * </ol>
+ */
+public final class CommitPipeline {
+  /** How often an update may lose a race before it makes the other writers wait. */
+  private static final int OPTIMISTIC_TRIES = 8;
+
+  private static final int SPINS = 64;
+
+  /** What the function of an update returns to write nothing. */
+  private static final byte[] UNCHANGED = {};
+
+  /** What an update read, and a sequence number up to which it is sure to have missed nothing. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
+  private record Basis(byte[] key, long sequence, long covered) {}
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final MemtableManager memtables;
+  private final Wal wal;
+  private final Sequencer sequencer;
+  private final ReadPath reads;
+  private final FatalError fatalError;
+  private final Counters counters;
+  private final ObjectPool<Batch> spares = new ObjectPool<>(Batch::new);
+  private final WriteController stalls;
+
+  /** The last write that asked for a sync. */
+  private long lastToSync;
+
+  /** Kept from the first update on. */
+  private @Nullable RecentWrites recent;
+
+  public CommitPipeline(
+      MemtableManager memtables,
+      Wal wal,
+      Sequencer sequencer,
+      ReadPath reads,
+      FatalError fatalError,
+      WriteController stalls,
+      Counters counters) {
+    this.stalls = stalls;
+    this.memtables = memtables;
+    this.wal = wal;
+    this.sequencer = sequencer;
+    this.reads = reads;
+    this.fatalError = fatalError;
+    this.counters = counters;
+  }
+
+  /** Puts a value, or deletes the key if it is null. */
+  public void write(byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
+    try {
+      commit(key, value, expiry, durability, null);
+    } catch (StackOverflowError e) {
+      releaseLocks();
+      throw e;
+    }
+  }
+
+  /** Commits a batch that is not empty. */
+  public void write(Batch batch, Durability durability) {
+    refuseReentry();
+    try {
+      commit(batch, durability, null, stalls.now());
+    } catch (StackOverflowError e) {
+      releaseLocks();
+      throw e;
+    }
+  }
+
+  /** At the end of the stack, releasing a lock can overflow too. This is some frames further up. */
+  private void releaseLocks() {
+    wal.releaseLocks();
+    Locks.release(lock);
+  }
+
+  /** Makes a bulk load the next write. */
+  public void commit(IngestJob load) {
+    exclusively(
+        () -> {
+          memtables.commit(load);
+          recent = null;
+        });
+  }
+
+  /** Sets a key if it has a value, with no other write to it in between. */
+  public boolean compareAndSet(
+      byte[] key, byte @Nullable [] expected, byte @Nullable [] value, Durability durability) {
+    return update(key, old -> Arrays.equals(old, expected) ? value : UNCHANGED, durability)
+        != UNCHANGED;
+  }
+
+  /** Replaces a value by a function of it, with no other write to the key in between. */
+  public byte @Nullable [] update(
+      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+    try {
+      return replace(key, function, durability);
+    } catch (StackOverflowError e) {
+      releaseLocks();
+      throw e;
+    }
+  }
+
+  private byte @Nullable [] replace(
+      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+    for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
+      // Taken first: a get may miss a write that goes to a memtable newer than its view.
+      long covered = sequencer.visible();
+      VersionedValue old = reads.versionOf(key);
+      byte[] value = function.apply(old.value());
+      if (value == UNCHANGED
+          || commit(
+              key, value, old.expiry(), durability, new Basis(key, old.sequence(), covered))) {
+        return value;
+      }
+    }
+    long start = stalls.now();
+    try {
+      acquire(start);
+      sequencer.await(memtables.sequence());
+      VersionedValue old = reads.versionOf(key);
+      byte[] value = function.apply(old.value());
+      if (value != UNCHANGED) {
+        Batch batch = new Batch();
+        batch.add(key, value, old.expiry());
+        commit(batch, durability, null, start);
+      }
+      return value;
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  private boolean commit(
+      byte[] key,
+      byte @Nullable [] value,
+      long expiry,
+      Durability durability,
+      @Nullable Basis basis) {
+    refuseReentry();
+    Batch batch = spares.take();
+    batch.add(key, value, expiry);
+    boolean committed = commit(batch, durability, basis, stalls.now());
+    if (batch.userBytes() <= ObjectPool.MAX_BYTES) {
+      batch.clear();
+      spares.giveBack(batch);
+    }
+    return committed;
+  }
+
+  /** Commits a batch, unless it rests on a read that is out of date. */
+  private boolean commit(Batch batch, Durability durability, @Nullable Basis basis, long start) {
+    long last = 0;
+    long awaited;
+    try {
+      try {
+        acquire(start);
+        if (basis != null && isOutdated(basis)) {
+          return false;
+        }
+        int staged = memtables.stage(batch);
+        long before = memtables.sequence();
+        last = before + batch.count();
+        append(batch, staged, durability);
+        if (durability == Durability.SYNC) {
+          lastToSync = last;
+        } else if (sequencer.visible() == before) {
+          sequencer.reset(last);
+          return true;
+        }
+        awaited = lastToSync;
+      } finally {
+        Locks.release(lock);
+      }
+      publish(awaited, last);
+      return true;
+    } catch (Error e) {
+      if (last != 0) {
+        fatalError.set(e);
+      }
+      throw e;
+    }
+  }
+
+  private boolean isOutdated(Basis basis) {
+    if (recent == null) {
+      recent = new RecentWrites(memtables.order(), memtables.sequence());
+    }
+    long suspect = recent.latest(basis.key);
+    if (suspect <= basis.covered) {
+      return false;
+    }
+    sequencer.await(suspect);
+    return reads.versionOf(basis.key).sequence() != basis.sequence;
+  }
+
+  private void append(Batch batch, int staged, Durability durability) {
+    // Until the log has answered, an error leaves it unknown whether these numbers are used.
+    try {
+      memtables.commit(batch, staged, durability);
+      if (recent != null) {
+        recent.add(batch, memtables.sequence());
+      }
+      counters.userBytes.add(batch.userBytes());
+    } catch (Error e) {
+      fatalError.set(e);
+      throw e;
+    }
+  }
+
+  /**
+   * Shows a write once the last that asked for a sync, which may be itself, has had it or failed.
+   */
+  private void publish(long lastSynced, long last) {
+    if (lastSynced < last) {
+      sequencer.await(lastSynced);
+      sequencer.publish(last);
+      return;
+    }
+    try {
+      wal.sync(last);
+    } finally {
+      sequencer.publish(last);
+    }
+  }
+
+  /** Makes every write so far survive power loss. */
+  public void sync() {
+    wal.sync(exclusively(memtables::restoreWal));
+  }
+
+  /** Queues every write so far for flushing, and returns the number of the last. */
+  public long seal() {
+    return exclusively(memtables::rotate);
+  }
+
+  /**
+   * Does the same without waiting for room, once the store is turning writers away. However it
+   * ends, no writer touches a memtable afterwards.
+   */
+  public void sealLast() {
+    exclusively(
+        () -> {
+          fatalError.check();
+          memtables.seal();
+        });
+  }
+
+  /** Queues the active memtable for flushing, unless that would mean waiting for anyone. */
+  public void sealIfQuiet() {
+    if (!lock.isLocked() && lock.tryLock()) {
+      try {
+        memtables.rotateIfQuiet();
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  private long exclusively(Runnable action) {
+    refuseReentry();
+    try {
+      acquire(WriteController.UNTIMED);
+      action.run();
+      return memtables.sequence();
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /** Throws if called from an update's function while that holds up the other writers. */
+  public void refuseReentry() {
+    if (lock.isHeldByCurrentThread()) {
+      throw new IllegalStateException("The function passed to update must not call the store.");
+    }
+  }
+
+  /** The lock is held for less time than it takes to sleep, so spin first. */
+  private void acquire(long start) {
+    boolean held = false;
+    for (int spins = 0; spins < SPINS && !held; spins++) {
+      held = !lock.isLocked() && lock.tryLock();
+      if (!held) {
+        Thread.onSpinWait();
+      }
+    }
+    if (!held && start == WriteController.UNTIMED) {
+      lock.lock();
+    } else {
+      while (!held && !Locks.tryLock(lock)) {
+        stalls.check(start);
+      }
+    }
+    stalls.begin(start);
+  }
+}

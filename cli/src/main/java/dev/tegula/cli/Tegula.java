@@ -3,7 +3,7 @@ package dev.tegula.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tegula.cli.bench.BenchCommand;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.store.CheckpointCommand;
 import dev.tegula.cli.store.CompactCommand;
@@ -94,7 +94,7 @@ public final class Tegula {
 
   private static int reportFailure(Exception thrown, CommandLine command, ParseResult arguments)
       throws Exception {
-    if (thrown instanceof Failure failure) {
+    if (thrown instanceof CommandException failure) {
       command.getErr().println(Printable.message("tegula: " + failure.getMessage()));
       return failure.exitCode();
     }

@@ -65,7 +65,7 @@ record Container(
   }
 
   /** Returns which of its parent's children it is. */
-  int birthOrder() {
+  int childIndex() {
     return (int) (prefix % FAN_OUT);
   }
 

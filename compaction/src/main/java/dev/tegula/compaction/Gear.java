@@ -38,19 +38,19 @@ final class Gear implements CompactionStrategy {
   private static final double BACKLOG = 1.25;
 
   /** The levels that a plan writes, for as long as one of its inputs is busy. */
-  private record Claim(Run witness, int top, int bottom) {}
+  private record LevelReservation(Run input, int top, int bottom) {}
 
   private final Leveling leveling;
-  private final Windows windows;
+  private final CompactionWindows windows;
   private final long tableSize;
   private final int budgetZones;
   private final boolean passesDown;
-  private final List<Claim> claims = new ArrayList<>();
-  private final LastPass lastPass = new LastPass();
+  private final List<LevelReservation> reservations = new ArrayList<>();
+  private final FinalPassHorizon finalPass = new FinalPassHorizon();
 
   Gear(Settings settings) {
     leveling = new Leveling(settings);
-    windows = new Windows(settings.get(GearProvider.WINDOW));
+    windows = new CompactionWindows(settings.get(GearProvider.WINDOW));
     tableSize = settings.get(Shape.TABLE_SIZE);
     budgetZones = settings.get(GearProvider.BUDGET);
     passesDown = settings.get(GearProvider.PASS_DOWN);
@@ -60,7 +60,7 @@ final class Gear implements CompactionStrategy {
   public Optional<Plan> next(Tree tree) {
     for (int level : leveling.overfull(tree)) {
       if (isFree(tree, level, level + 1) && !isBackedUp(tree, level + 1)) {
-        Optional<Plan> plan = relieve(tree, level);
+        Optional<Plan> plan = compactLevel(tree, level);
         if (plan.isPresent()) {
           return plan;
         }
@@ -70,14 +70,15 @@ final class Gear implements CompactionStrategy {
         ? leveling
             .flatten(tree)
             .or(() -> leveling.join(tree))
-            .map(plan -> claim(plan, 0, Tree.MAX_DEPTH))
+            .map(plan -> reserve(plan, 0, Tree.MAX_DEPTH))
         : Optional.empty();
   }
 
   /** One plan at a time writes a level, so that it has one writing zone. */
   private boolean isFree(Tree tree, int top, int bottom) {
-    claims.removeIf(claim -> !tree.isBusy(claim.witness));
-    return claims.stream().noneMatch(claim -> claim.top <= bottom && top <= claim.bottom);
+    reservations.removeIf(reserve -> !tree.isBusy(reserve.input));
+    return reservations.stream()
+        .noneMatch(reserve -> reserve.top <= bottom && top <= reserve.bottom);
   }
 
   /**
@@ -89,24 +90,24 @@ final class Gear implements CompactionStrategy {
         > (level == 1 ? FIRST_BACKLOG : BACKLOG) * leveling.limit(level);
   }
 
-  private Plan claim(Plan plan, int top, int bottom) {
-    claims.add(new Claim(plan.inputs().get(0), top, bottom));
+  private Plan reserve(Plan plan, int top, int bottom) {
+    reservations.add(new LevelReservation(plan.inputs().get(0), top, bottom));
     return plan;
   }
 
-  private Optional<Plan> relieve(Tree tree, int level) {
+  private Optional<Plan> compactLevel(Tree tree, int level) {
     if (level == 0 && !isSequential(tree)) {
       return Optional.of(gear(tree, 0, drainLevel0(tree)));
     }
     Level below = tree.level(level + 1);
-    List<Tract> tracts = Tract.of(tree, level);
-    for (Tract tract : tracts) {
-      if (!tract.isWriting() && tract.isClearOf(below)) {
+    List<ZoneTables> zones = ZoneTables.of(tree, level);
+    for (ZoneTables zoneTables : zones) {
+      if (!zoneTables.isWriting() && zoneTables.isClearOf(below)) {
         return Optional.of(
-            claim(
-                tract.isWhole()
-                    ? new Plan.Move(tract.runs(), level + 1)
-                    : sink(tree, level, tract).plan(),
+            reserve(
+                zoneTables.isMostlyLive()
+                    ? new Plan.Move(zoneTables.runs(), level + 1)
+                    : dump(tree, level, zoneTables).plan(),
                 level,
                 level + 1));
       }
@@ -119,74 +120,75 @@ final class Gear implements CompactionStrategy {
             tree,
             level,
             below.nodes().isEmpty()
-                ? sink(tree, level, tracts.get(0))
+                ? dump(tree, level, zones.get(0))
                 : pull(tree, level, windows.of(tree, level + 1).get(0), any -> true)));
   }
 
   /** Returns whether level 0 overlaps neither itself nor level 1, and so costs reads nothing. */
   private static boolean isSequential(Tree tree) {
-    return Tract.isClear(tree.level(0).nodes(), tree.level(1));
+    return ZoneTables.isClear(tree.level(0).nodes(), tree.level(1));
   }
 
   /** The window of level 1 is all that level 0 touches, and the rest of each such full zone. */
-  private Cascade drainLevel0(Tree tree) {
+  private GearPlanBuilder drainLevel0(Tree tree) {
     Span span = Span.covering(tree.level(0).runs());
     Set<Node> lower = new LinkedHashSet<>(tree.level(1).overlapping(span));
-    RangeSet<Key> reach = TreeRangeSet.create(List.of(Cascade.keys(span)));
-    lower.forEach(node -> reach.add(Cascade.keys(node.span())));
-    for (Tract tract : Tract.of(tree, 1)) {
-      if (!tract.isWriting() && tract.nodes().stream().anyMatch(lower::contains)) {
-        lower.addAll(tract.nodes());
-        reach.addAll(tract.reach());
+    RangeSet<Key> keyRanges = TreeRangeSet.create(List.of(GearPlanBuilder.keys(span)));
+    lower.forEach(node -> keyRanges.add(GearPlanBuilder.keys(node.span())));
+    for (ZoneTables zoneTables : ZoneTables.of(tree, 1)) {
+      if (!zoneTables.isWriting() && zoneTables.nodes().stream().anyMatch(lower::contains)) {
+        lower.addAll(zoneTables.nodes());
+        keyRanges.addAll(zoneTables.keyRanges());
       }
     }
-    Cascade cascade = new Cascade(tree, tableSize, 0, tree.level(0).nodes());
-    cascade.descend(reach, List.copyOf(lower));
-    return cascade;
+    GearPlanBuilder builder = new GearPlanBuilder(tree, tableSize, 0, tree.level(0).nodes());
+    builder.descend(keyRanges, List.copyOf(lower));
+    return builder;
   }
 
   /** Rewrites a tract into the gaps of the next level. */
-  private Cascade sink(Tree tree, int level, Tract tract) {
-    Cascade cascade = new Cascade(tree, tableSize, level, tract.nodes());
-    RangeSet<Key> gaps = Cascade.gaps(tree.level(level + 1));
-    RangeSet<Key> reach = TreeRangeSet.create();
-    tract
+  private GearPlanBuilder dump(Tree tree, int level, ZoneTables zoneTables) {
+    GearPlanBuilder builder = new GearPlanBuilder(tree, tableSize, level, zoneTables.nodes());
+    RangeSet<Key> gaps = GearPlanBuilder.gaps(tree.level(level + 1));
+    RangeSet<Key> keyRanges = TreeRangeSet.create();
+    zoneTables
         .nodes()
-        .forEach(node -> reach.add(requireNonNull(gaps.rangeContaining(node.span().first()))));
-    cascade.descend(reach, List.of());
-    return cascade;
+        .forEach(node -> keyRanges.add(requireNonNull(gaps.rangeContaining(node.span().first()))));
+    builder.descend(keyRanges, List.of());
+    return builder;
   }
 
   /** Drains a tract of the next level, with as much of this one in its reach as half the budget. */
-  private Cascade pull(Tree tree, int level, Tract tract, Predicate<Node> wanted) {
+  private GearPlanBuilder pull(
+      Tree tree, int level, ZoneTables zoneTables, Predicate<Node> wanted) {
     List<Node> upper = new ArrayList<>();
     long room = budget(tree) / 2;
     for (Node node : tree.level(level).nodes()) {
       if (wanted.test(node)
-          && tract.reach().intersects(Cascade.keys(node.span()))
+          && zoneTables.keyRanges().intersects(GearPlanBuilder.keys(node.span()))
           && (upper.isEmpty() || node.bytes() <= room)) {
         upper.add(node);
         room -= node.bytes();
       }
     }
-    Cascade cascade = new Cascade(tree, tableSize, level, upper);
-    cascade.descend(tract.reach(), tract.nodes());
-    return cascade;
+    GearPlanBuilder builder = new GearPlanBuilder(tree, tableSize, level, upper);
+    builder.descend(zoneTables.keyRanges(), zoneTables.nodes());
+    return builder;
   }
 
   /** Lets a cascade run on down, for as long as it would leave a level over its limit. */
-  private Plan gear(Tree tree, int top, Cascade cascade) {
-    double arriving = cascade.upperBytes();
+  private Plan gear(Tree tree, int top, GearPlanBuilder builder) {
+    double arriving = builder.upperBytes();
     for (int level = top + 1;
         passesDown
             && arriving > 0
-            && cascade.bottom() == level
+            && builder.bottom() == level
             && isFree(tree, level + 1, level + 1);
         level++) {
       double excess = tree.level(level).bytes() + arriving - leveling.limit(level);
-      arriving = excess > 0 ? cascade.divide(windows.of(tree, level + 1), excess, budget(tree)) : 0;
+      arriving = excess > 0 ? builder.divide(windows.of(tree, level + 1), excess, budget(tree)) : 0;
     }
-    return claim(cascade.plan(), top, cascade.bottom());
+    return reserve(builder.plan(), top, builder.bottom());
   }
 
   private long budget(Tree tree) {
@@ -202,38 +204,38 @@ final class Gear implements CompactionStrategy {
     Predicate<Node> old = node -> node.runs().stream().anyMatch(horizon::covers);
     for (int level = 0; level < bottom; level++) {
       if (tree.level(level).nodes().stream().anyMatch(old)) {
-        return Optional.of(claim(lower(tree, level, old).plan(), level, level + 1));
+        return Optional.of(reserve(lower(tree, level, old).plan(), level, level + 1));
       }
     }
-    Horizon last = lastPass.of(horizon, tree);
-    return Tract.of(tree, bottom).stream()
+    Horizon last = finalPass.of(horizon, tree);
+    return ZoneTables.of(tree, bottom).stream()
         .filter(
-            tract ->
-                tract.runs().size() > tract.nodes().size()
-                    || tract.runs().stream().anyMatch(last::mayShrink))
+            zoneTables ->
+                zoneTables.runs().size() > zoneTables.nodes().size()
+                    || zoneTables.runs().stream().anyMatch(last::mayShrink))
         .findFirst()
-        .map(tract -> pull(tree, bottom - 1, tract, none -> false).plan())
+        .map(zoneTables -> pull(tree, bottom - 1, zoneTables, none -> false).plan())
         .or(() -> leveling.join(tree, horizon))
-        .map(plan -> claim(plan, bottom, bottom));
+        .map(plan -> reserve(plan, bottom, bottom));
   }
 
   /** Takes at least the first key of the first such node down a level. */
-  private Cascade lower(Tree tree, int level, Predicate<Node> wanted) {
+  private GearPlanBuilder lower(Tree tree, int level, Predicate<Node> wanted) {
     if (level == 0) {
       return drainLevel0(tree);
     }
     Node first = tree.level(level).nodes().stream().filter(wanted).findFirst().orElseThrow();
-    return Tract.of(tree, level + 1).stream()
-        .filter(tract -> tract.reach().contains(first.span().first()))
+    return ZoneTables.of(tree, level + 1).stream()
+        .filter(zoneTables -> zoneTables.keyRanges().contains(first.span().first()))
         .findFirst()
-        .map(tract -> pull(tree, level, tract, wanted))
+        .map(zoneTables -> pull(tree, level, zoneTables, wanted))
         .orElseGet(
             () ->
-                sink(
+                dump(
                     tree,
                     level,
-                    Tract.of(tree, level).stream()
-                        .filter(tract -> tract.nodes().contains(first))
+                    ZoneTables.of(tree, level).stream()
+                        .filter(zoneTables -> zoneTables.nodes().contains(first))
                         .findFirst()
                         .orElseThrow()));
   }

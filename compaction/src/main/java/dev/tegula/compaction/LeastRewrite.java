@@ -27,12 +27,12 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   private static final int AGE_LIMIT = 8;
 
   private final Leveling leveling;
-  private final ReadPressure reads;
+  private final SeekCompactionTracker seeks;
   private final int threads;
 
   LeastRewrite(Settings settings, long readCost) {
     leveling = new Leveling(settings);
-    reads = new ReadPressure(readCost);
+    seeks = new SeekCompactionTracker(readCost);
     threads = settings.get(Shape.COMPACTION_THREADS);
   }
 
@@ -40,9 +40,9 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   public Optional<Plan> next(Tree tree) {
     return leveling.overfull(tree).stream()
         .filter(level -> isUnclaimed(tree, level))
-        .flatMap(level -> relieve(tree, level).stream())
+        .flatMap(level -> compactLevel(tree, level).stream())
         .findFirst()
-        .or(() -> shortenReads(tree))
+        .or(() -> seekCompaction(tree))
         .or(() -> leveling.flatten(tree))
         .or(() -> leveling.join(tree));
   }
@@ -57,7 +57,7 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .noneMatch(other -> owner(other) == owner(level) && tree.isDraining(other));
   }
 
-  private Optional<Plan> relieve(Tree tree, int level) {
+  private Optional<Plan> compactLevel(Tree tree, int level) {
     record Candidate(Node node, double cost) {}
     long tooOld = ageLimit(tree);
     return tree.level(level).nodes().stream()
@@ -94,16 +94,16 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   }
 
   /** Compacts the very run that gets pass through, or they would go on passing through it. */
-  private Optional<Plan> shortenReads(Tree tree) {
-    for (Run run : reads.overdue(tree)) {
+  private Optional<Plan> seekCompaction(Tree tree) {
+    for (Run run : seeks.overdue(tree)) {
       int level = tree.levelOf(run).orElseThrow();
       Node node = tree.level(level).overlapping(run.span()).get(0);
       if (level == tree.depth() - 1 && node.runs().size() == 1) {
-        reads.forget(run); // What gets went on to has gone since.
+        seeks.forget(run); // What gets went on to has gone since.
       } else if (isUnclaimed(tree, level)) {
         Optional<Plan> plan = leveling.pushDown(tree, level, node);
         if (plan.isPresent()) {
-          reads.forget(run);
+          seeks.forget(run);
           return plan;
         }
       }
@@ -113,7 +113,7 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   @Override
   public void passedThrough(Run run, int gets) {
-    reads.add(run, gets);
+    seeks.add(run, gets);
   }
 
   @Override

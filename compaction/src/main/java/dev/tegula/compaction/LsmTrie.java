@@ -36,10 +36,10 @@ final class LsmTrie implements CompactionStrategy {
   /**
    * A leaf is merged once it holds this share of the limit itself. Until then garbage is sent down.
    */
-  private static final double RIPE = 0.75;
+  private static final double MERGE_THRESHOLD = 0.75;
 
   /** A container this far over its limit takes no more. */
-  private static final double BLOCKING_PRESSURE = 2;
+  private static final double BLOCKING_SCORE = 2;
 
   private final Leveling leveling;
   private final long tableSize;
@@ -47,9 +47,9 @@ final class LsmTrie implements CompactionStrategy {
   private final int maxHeight;
   private final double garbageLimit;
   private final long filterMemory;
-  private final Samples samples;
-  private final LastPass lastPass = new LastPass();
-  private Trie trie;
+  private final GarbageSamples samples;
+  private final FinalPassHorizon finalPass = new FinalPassHorizon();
+  private ContainerTrie trie;
 
   LsmTrie(Settings settings) {
     leveling = new Leveling(settings);
@@ -61,8 +61,8 @@ final class LsmTrie implements CompactionStrategy {
         LsmTrieProvider.isHashed(settings)
             ? settings.get(LsmTrieProvider.FILTER_MEMORY)
             : Long.MAX_VALUE;
-    samples = new Samples(garbageLimit);
-    trie = new Trie(Math.min(tableSize / 2, MAX_TINY_TABLE));
+    samples = new GarbageSamples(garbageLimit);
+    trie = new ContainerTrie(Math.min(tableSize / 2, MAX_TINY_TABLE));
   }
 
   @Override
@@ -70,10 +70,10 @@ final class LsmTrie implements CompactionStrategy {
     trie = trie.advance(tree);
     List<Container> full =
         trie.containers()
-            .filter(container -> pressure(container) >= 1)
-            .sorted(Comparator.comparingDouble(container -> -pressure(container)))
+            .filter(container -> score(container) >= 1)
+            .sorted(Comparator.comparingDouble(container -> -score(container)))
             .toList();
-    return first(full, container -> relieve(tree, container))
+    return first(full, container -> compact(tree, container))
         .or(() -> first(trie.leaves(), leaf -> collect(tree, leaf)))
         .or(() -> cluster(tree));
   }
@@ -93,20 +93,20 @@ final class LsmTrie implements CompactionStrategy {
    * Returns how full a container is, 1 being its limit. Siblings fill at the same rate, so each has
    * a limit of its own, or they would all be due at once.
    */
-  private double pressure(Container container) {
+  private double score(Container container) {
     double tables = (double) container.bytes() / tableSize;
     if (container.level() == 0) {
       return Math.max(tables / Container.FAN_OUT, (double) container.height() / trigger);
     }
-    double height = maxHeight * (1 - container.birthOrder() / 24.0);
+    double height = maxHeight * (1 - container.childIndex() / 24.0);
     if (!trie.isLeaf(container)) {
-      return Math.max(tables / (4.5 + container.birthOrder()), container.height() / height);
+      return Math.max(tables / (4.5 + container.childIndex()), container.height() / height);
     }
     boolean stuck = tables >= height && !container.isDivisible();
     return Math.max(stuck ? 0 : tables, container.height()) / height;
   }
 
-  private Optional<Plan> relieve(Tree tree, Container container) {
+  private Optional<Plan> compact(Tree tree, Container container) {
     if (container.isBusy(tree)) {
       return Optional.empty();
     }
@@ -115,7 +115,7 @@ final class LsmTrie implements CompactionStrategy {
     }
     Optional<Waste> waste = samples.current(container);
     if (waste.isEmpty()) {
-      return Optional.of(samples.ask(trie, container));
+      return Optional.of(samples.request(trie, container));
     }
     boolean outgrown =
         waste.get().own() < 0.5 && container.bytes() >= tableSize && container.isDivisible();
@@ -129,10 +129,10 @@ final class LsmTrie implements CompactionStrategy {
     }
     List<Container> blocking =
         trie.children(container).stream()
-            .filter(child -> child.height() >= maxHeight || pressure(child) >= BLOCKING_PRESSURE)
+            .filter(child -> child.height() >= maxHeight || score(child) >= BLOCKING_SCORE)
             .toList();
     if (!blocking.isEmpty()) {
-      return first(blocking, child -> relieve(tree, child));
+      return first(blocking, child -> compact(tree, child));
     }
     samples.forget(container);
     return Optional.of(container.split(2 * tableSize));
@@ -157,11 +157,11 @@ final class LsmTrie implements CompactionStrategy {
 
   /** Returns the next step towards keeping the garbage over a leaf's keys within the limit. */
   private Optional<Plan> collect(Tree tree, Container leaf) {
-    if (!samples.isSuspect(trie, leaf) || leaf.isBusy(tree)) {
+    if (!samples.mayExceedLimit(trie, leaf) || leaf.isBusy(tree)) {
       return Optional.empty();
     }
     Optional<Waste> waste = samples.current(leaf).filter(found -> found.total() >= garbageLimit);
-    if (waste.isPresent() && waste.get().own() >= RIPE * garbageLimit) {
+    if (waste.isPresent() && waste.get().own() >= MERGE_THRESHOLD * garbageLimit) {
       return Optional.of(merge(leaf));
     }
     Optional<Container> densest =
@@ -170,16 +170,16 @@ final class LsmTrie implements CompactionStrategy {
                 Comparator.comparingDouble(
                     above -> Math.scalb((double) above.entries(), Container.BITS * above.level())));
     if (waste.isEmpty() || densest.isEmpty()) {
-      return Optional.of(samples.ask(trie, leaf));
+      return Optional.of(samples.request(trie, leaf));
     }
     Optional<Plan> plan = push(tree, densest.get());
-    plan.ifPresent(unused -> samples.forgetExcesses());
+    plan.ifPresent(unused -> samples.forgetOverLimit());
     return plan;
   }
 
   @Override
   public void sampled(Plan.Sample sample, Waste waste) {
-    samples.answer(sample, waste);
+    samples.record(sample, waste);
   }
 
   /**
@@ -193,7 +193,7 @@ final class LsmTrie implements CompactionStrategy {
     Optional<Container> deepest =
         Lists.reverse(trie.inner()).stream().filter(old.and(reached)).findFirst();
     Predicate<Run> shrinks =
-        deepest.isPresent() ? run -> false : lastPass.of(horizon, tree)::mayShrink;
+        deepest.isPresent() ? run -> false : finalPass.of(horizon, tree)::mayShrink;
     return trie.leaves().stream()
         .filter(leaf -> !leaf.isBusy(tree) && reached.test(leaf))
         .filter(

@@ -33,11 +33,11 @@ final class Lwc implements CompactionStrategy {
   private final Settings settings;
   private final Leveling leveling;
   private final boolean balances;
-  private final Tiling tiling = new Tiling();
-  private final Balance balance = new Balance(tiling);
-  private final Garbage garbage = new Garbage();
-  private final LastPass lastPass = new LastPass();
-  private @Nullable Bands bands;
+  private final DTableRanges ranges = new DTableRanges();
+  private final DTableBalancer balancer = new DTableBalancer(ranges);
+  private final OverwriteEstimator garbage = new OverwriteEstimator();
+  private final FinalPassHorizon finalPass = new FinalPassHorizon();
+  private @Nullable BandLimits bands;
 
   Lwc(Settings settings) {
     this.settings = settings;
@@ -45,36 +45,36 @@ final class Lwc implements CompactionStrategy {
     this.balances = settings.get(LwcProvider.BALANCE);
   }
 
-  private Bands bands(Tree tree) {
+  private BandLimits bands(Tree tree) {
     if (bands == null) {
-      bands = Bands.of(settings, tree.zoning());
+      bands = BandLimits.of(settings, tree.zoning());
     }
     return bands;
   }
 
   @Override
   public Optional<Plan> next(Tree tree) {
-    settle(tree);
+    checkFinished(tree);
     for (int level : leveling.overfull(tree)) {
-      Optional<Plan> plan = level == 0 ? pushLevel0(tree) : relieve(tree, level);
+      Optional<Plan> plan = level == 0 ? pushLevel0(tree) : compactLevel(tree, level);
       if (plan.isPresent()) {
         return plan;
       }
     }
-    return tidy(tree);
+    return cleanLastLevel(tree);
   }
 
-  private void settle(Tree tree) {
-    balance.settle(tree);
-    garbage.settle(tree);
+  private void checkFinished(Tree tree) {
+    balancer.checkFinished(tree);
+    garbage.checkFinished(tree);
   }
 
   private Optional<Plan> pushLevel0(Tree tree) {
     return push(tree, new DTable(0, Key.FIRST, tree.level(0).runs()));
   }
 
-  private Optional<Plan> relieve(Tree tree, int level) {
-    List<DTable> tables = tiling.of(tree, level);
+  private Optional<Plan> compactLevel(Tree tree, int level) {
+    List<DTable> tables = ranges.of(tree, level);
     if (level == tree.bottom()
         && tables.stream().mapToDouble(table -> table.bytes() * (1 - garbage.share(table))).sum()
             < LAST_LEVEL_SLACK * leveling.limit(level)) {
@@ -93,7 +93,7 @@ final class Lwc implements CompactionStrategy {
   /** Returns the plan that empties a DTable into its children, or one that must come first. */
   private Optional<Plan> push(Tree tree, DTable victim) {
     int below = victim.level() + 1;
-    List<DTable> children = tiling.meeting(tree, below, victim.span());
+    List<DTable> children = ranges.overlapping(tree, below, victim.span());
     if (victim.isBusy(tree)) {
       return Optional.empty();
     }
@@ -115,7 +115,7 @@ final class Lwc implements CompactionStrategy {
       return Optional.empty();
     }
     if (balances && victim.level() > 0) {
-      balance.consider(tree, victim, children);
+      balancer.consider(tree, victim, children);
     }
     return Optional.of(
         new Plan.Merge(
@@ -148,31 +148,35 @@ final class Lwc implements CompactionStrategy {
   }
 
   /** Merges what is dead or scattered in the last level. */
-  private Optional<Plan> tidy(Tree tree) {
-    List<DTable> tables = tiling.of(tree, tree.bottom());
-    List<DTable> crowd = bands(tree).crowd(tree, tables);
+  private Optional<Plan> cleanLastLevel(Tree tree) {
+    List<DTable> tables = ranges.of(tree, tree.bottom());
+    List<DTable> smallTables = bands(tree).smallTables(tree, tables);
     return tables.stream()
         .filter(table -> !table.isBusy(tree) && garbage.share(table) >= GARBAGE_LIMIT)
         .findFirst()
         .map(table -> merge(tree, table))
-        .or(() -> crowd.size() < 2 ? Optional.empty() : Optional.of(bands(tree).divide(crowd)));
+        .or(
+            () ->
+                smallTables.size() < 2
+                    ? Optional.empty()
+                    : Optional.of(bands(tree).divide(smallTables)));
   }
 
   @Override
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
-    settle(tree);
+    checkFinished(tree);
     if (tree.level(0).runs().stream().anyMatch(horizon::covers)) {
       return pushLevel0(tree);
     }
     for (int level = 1; level < tree.bottom(); level++) {
-      for (DTable table : tiling.of(tree, level)) {
+      for (DTable table : ranges.of(tree, level)) {
         if (table.segments().stream().anyMatch(horizon::covers)) {
           return push(tree, table);
         }
       }
     }
-    Horizon last = lastPass.of(horizon, tree);
-    return tiling.of(tree, tree.bottom()).stream()
+    Horizon last = finalPass.of(horizon, tree);
+    return ranges.of(tree, tree.bottom()).stream()
         .filter(
             table ->
                 table.segments().stream().anyMatch(last::mayShrink)
@@ -192,12 +196,12 @@ final class Lwc implements CompactionStrategy {
   public long largestPlan(Tree tree) {
     int widest =
         IntStream.range(1, tree.depth())
-            .map(level -> tiling.of(tree, level).size())
+            .map(level -> ranges.of(tree, level).size())
             .reduce(0, Math::max);
     return tree.level(0).bytes()
         + widest * SEGMENT_PADDING
         + IntStream.range(1, tree.depth())
-            .mapToObj(level -> tiling.of(tree, level))
+            .mapToObj(level -> ranges.of(tree, level))
             .flatMap(List::stream)
             .mapToLong(DTable::bytes)
             .max()

@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 final class SmrDb implements CompactionStrategy {
   private final Leveling leveling;
   private final int overlap;
-  private final LastPass lastPass = new LastPass();
+  private final FinalPassHorizon finalPass = new FinalPassHorizon();
 
   SmrDb(Settings settings, int overlap) {
     this.leveling = new Leveling(settings);
@@ -50,7 +50,7 @@ final class SmrDb implements CompactionStrategy {
     return step(
             tree,
             bottom(tree).runs().stream()
-                .filter(lastPass.of(horizon, tree)::mayShrink)
+                .filter(finalPass.of(horizon, tree)::mayShrink)
                 .limit(1)
                 .toList())
         .or(() -> leveling.join(tree, horizon));

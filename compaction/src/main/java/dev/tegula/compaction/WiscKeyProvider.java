@@ -12,7 +12,7 @@ import java.util.Map;
  * log. Such a tree is a small part of the store, so its levels and tables are smaller too.
  */
 public final class WiscKeyProvider implements StrategyProvider {
-  private static final Setting<Long> READ_COST = ReadPressure.cost("wisckey");
+  private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wisckey");
 
   /** For {@code ServiceLoader}. */
   public WiscKeyProvider() {}

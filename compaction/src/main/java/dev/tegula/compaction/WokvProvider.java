@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Offers WOKV: the least-rewrite tree, with more threads to flush and compact it. */
 public final class WokvProvider implements StrategyProvider {
-  private static final Setting<Long> READ_COST = ReadPressure.cost("wokv");
+  private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wokv");
 
   /** For {@code ServiceLoader}. */
   public WokvProvider() {}

@@ -60,7 +60,7 @@ class GearTest {
         (level, runs) -> {
           if (level > Math.max(top, 1)) {
             List<Run> window =
-                new Windows(4)
+                new CompactionWindows(4)
                     .of(tree, level).stream().flatMap(tract -> tract.runs().stream()).toList();
             Set<Integer> zones = runs.stream().map(zoning::indexOf).collect(Collectors.toSet());
             assertThat(window).containsAll(runs);
@@ -109,9 +109,9 @@ class GearTest {
           simulator(seed)
               .watch(
                   (tree, plan) -> {
-                    List<Tract> all = Tract.of(tree, 3);
+                    List<ZoneTables> all = ZoneTables.of(tree, 3);
                     if (all.size() >= 12) {
-                      List<Tract> window = new Windows(4).of(tree, 3);
+                      List<ZoneTables> window = new CompactionWindows(4).of(tree, 3);
                       assertThat(window.size()).isBetween(1, all.size() / 4);
                       assertThat(all)
                           .containsSubsequence(

@@ -35,7 +35,7 @@ class LwcTest {
               (tree, plan) -> {
                 assertThat(plan.inputs().stream().map(tree::levelOf).distinct()).hasSize(1);
                 for (int level = 2; level < tree.depth(); level++) {
-                  assertThat(new Tiling().of(tree, level))
+                  assertThat(new DTableRanges().of(tree, level))
                       .allMatch(table -> table.segments().size() <= 12 && table.bytes() < 2 * BAND);
                 }
               };

@@ -117,7 +117,7 @@ public class AmplificationBenchmark {
           .zoneCount(zones)
           .durability(Durability.BUFFERED);
     }
-    store = Store.open(directory, TegulaSubject.with(options, builder));
+    store = Store.open(directory, TegulaAdapter.with(options, builder));
   }
 
   private LongUnaryOperator numbers() {

@@ -67,7 +67,7 @@ public class BudgetBenchmark {
   public void setUp() throws IOException {
     data = new Dataset(records, 1024);
     directory = Files.createTempDirectory("tegula-jmh-");
-    Options shared = TegulaSubject.with(options, Options.builder().budget(Budget.of(memory, 4)));
+    Options shared = TegulaAdapter.with(options, Options.builder().budget(Budget.of(memory, 4)));
     IntStream.range(0, stores)
         .forEach(n -> open.add(Store.open(directory.resolve("store" + n), shared)));
   }

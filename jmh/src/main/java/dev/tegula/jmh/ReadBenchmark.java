@@ -2,7 +2,7 @@ package dev.tegula.jmh;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.tegula.jmh.Subject.Rows;
+import dev.tegula.jmh.StoreAdapter.Rows;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ public class ReadBenchmark extends StoreBenchmark {
     private int seen;
 
     /** Moves to the next row, starting over after the last. */
-    Rows advance(Subject store, int records) {
+    Rows advance(StoreAdapter store, int records) {
       while (rows == null || !rows.next()) {
         checkState(rows == null || seen == records, "The scan saw %s of %s rows.", seen, records);
         end();

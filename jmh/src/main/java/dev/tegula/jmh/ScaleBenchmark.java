@@ -70,7 +70,7 @@ public class ScaleBenchmark {
     data = new Dataset(records, valueSize);
     directory = Files.createTempDirectory("tegula-jmh-");
     store =
-        Store.open(directory, TegulaSubject.with(options, Options.builder().strategy(strategy)));
+        Store.open(directory, TegulaAdapter.with(options, Options.builder().strategy(strategy)));
     idleMemory = memory();
   }
 

@@ -8,7 +8,7 @@ import com.google.common.io.MoreFiles;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.bench.Dataset;
-import dev.tegula.jmh.Subject.Rows;
+import dev.tegula.jmh.StoreAdapter.Rows;
 import dev.tegula.jmh.rocksdb.TunedRocksDb;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ public abstract class StoreBenchmark {
   public int records;
 
   Dataset data;
-  Subject store;
+  StoreAdapter store;
   private Path directory;
 
   /** Opens an empty store under {@code java.io.tmpdir}. */
@@ -102,7 +102,7 @@ public abstract class StoreBenchmark {
     }
   }
 
-  private Subject open() {
+  private StoreAdapter open() {
     return switch (engine) {
       case "tegula" -> openTegula();
       case "rocksdb" -> openRocksDb(false);
@@ -113,7 +113,7 @@ public abstract class StoreBenchmark {
     };
   }
 
-  private Subject openTegula() {
+  private StoreAdapter openTegula() {
     String memtableSize = Long.toString(TunedRocksDb.DEFAULT_MEMTABLE_SIZE);
     Map<String, String> chosen =
         Map.of(
@@ -125,16 +125,16 @@ public abstract class StoreBenchmark {
             durability,
             "memtable.size",
             memtableSize);
-    return new TegulaSubject(
-        Store.open(directory, TegulaSubject.with(options, Options.from(chosen).toBuilder())));
+    return new TegulaAdapter(
+        Store.open(directory, TegulaAdapter.with(options, Options.from(chosen).toBuilder())));
   }
 
-  private Subject openRocksDb(boolean blobs) {
+  private StoreAdapter openRocksDb(boolean blobs) {
     checkArgument(
         !blobs || valueSize >= TunedRocksDb.MIN_BLOB_SIZE,
         "rocksdb-blobs needs a valueSize of at least %s",
         TunedRocksDb.MIN_BLOB_SIZE);
-    return new RocksDbSubject(
+    return new RocksDbAdapter(
         new TunedRocksDb(directory, TunedRocksDb.DEFAULT_MEMTABLE_SIZE, data.size(), blobs));
   }
 }

@@ -12,7 +12,7 @@ import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.TimestampedBytesStore;
 
-class KeyValueSupplier extends Source implements KeyValueBytesStoreSupplier {
+class KeyValueSupplier extends AbstractSupplier implements KeyValueBytesStoreSupplier {
   private static final class WithHeaders extends KeyValueSupplier
       implements HeadersBytesStoreSupplier {
     WithHeaders(String name) {
@@ -37,15 +37,15 @@ class KeyValueSupplier extends Source implements KeyValueBytesStoreSupplier {
         super(KeyValueSupplier.this);
       }
     }
-    class Headed extends TegulaKeyValueStore implements HeadersBytesStore {
-      Headed() {
+    class HeadersStore extends TegulaKeyValueStore implements HeadersBytesStore {
+      HeadersStore() {
         super(KeyValueSupplier.this);
       }
     }
     return switch (format) {
       case PLAIN -> new TegulaKeyValueStore(this);
       case TIMESTAMPED -> new Timestamped();
-      case HEADERS -> new Headed();
+      case HEADERS -> new HeadersStore();
     };
   }
 

@@ -7,7 +7,7 @@ import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionStore;
 
-class SessionSupplier extends Source implements SessionBytesStoreSupplier {
+class SessionSupplier extends AbstractSupplier implements SessionBytesStoreSupplier {
   private static final class WithHeaders extends SessionSupplier
       implements HeadersBytesStoreSupplier {
     WithHeaders(String name, Retention retention, boolean indexed) {
@@ -36,12 +36,12 @@ class SessionSupplier extends Source implements SessionBytesStoreSupplier {
 
   @Override
   public SessionStore<Bytes, byte[]> get() {
-    class Headed extends TegulaSessionStore implements HeadersBytesStore {
-      Headed() {
+    class HeadersStore extends TegulaSessionStore implements HeadersBytesStore {
+      HeadersStore() {
         super(SessionSupplier.this);
       }
     }
-    return format == DslStoreFormat.HEADERS ? new Headed() : new TegulaSessionStore(this);
+    return format == DslStoreFormat.HEADERS ? new HeadersStore() : new TegulaSessionStore(this);
   }
 
   @Override

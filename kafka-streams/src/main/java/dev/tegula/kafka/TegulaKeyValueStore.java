@@ -22,7 +22,8 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** Values by key. */
-class TegulaKeyValueStore extends TegulaStateStore<State> implements KeyValueStore<Bytes, byte[]> {
+class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
+    implements KeyValueStore<Bytes, byte[]> {
   /** Up to so many entries are counted, and more are estimated. */
   private static final int COUNTED = 10_000;
 
@@ -31,27 +32,27 @@ class TegulaKeyValueStore extends TegulaStateStore<State> implements KeyValueSto
 
   private final DslStoreFormat format;
 
-  TegulaKeyValueStore(Source source) {
-    super(source.name());
-    this.format = source.format;
+  TegulaKeyValueStore(AbstractSupplier supplier) {
+    super(supplier.name());
+    this.format = supplier.format;
   }
 
   @Override
-  final Layout layout(Configuration configuration) {
-    return new Layout(Layout.Kind.KEY_VALUE, format, 0, false);
+  final StoreSchema schema(StoreConfig config) {
+    return new StoreSchema(StoreSchema.Kind.KEY_VALUE, format, 0, false);
   }
 
   @Override
-  final State entriesOf(State state) {
-    return state;
+  final BackingStore entriesOf(BackingStore backing) {
+    return backing;
   }
 
   @Override
   final void restore(Collection<KeyValue<byte[], byte[]>> records) {
-    State state = entries();
+    BackingStore backing = entries();
     WriteBatch batch = new WriteBatch();
-    records.forEach(record -> state.layout.add(batch, record.key, record.value));
-    state.write(batch);
+    records.forEach(record -> backing.schema.add(batch, record.key, record.value));
+    backing.write(batch);
   }
 
   @Override
@@ -75,10 +76,10 @@ class TegulaKeyValueStore extends TegulaStateStore<State> implements KeyValueSto
 
   @Override
   public final void putAll(List<KeyValue<Bytes, byte[]>> pairs) {
-    State state = entries();
+    BackingStore backing = entries();
     WriteBatch batch = new WriteBatch();
-    pairs.forEach(pair -> state.layout.add(batch, pair.key.get(), pair.value));
-    state.process(store -> store.write(batch));
+    pairs.forEach(pair -> backing.schema.add(batch, pair.key.get(), pair.value));
+    backing.process(store -> store.write(batch));
   }
 
   @Override
@@ -112,26 +113,27 @@ class TegulaKeyValueStore extends TegulaStateStore<State> implements KeyValueSto
   @Override
   public final <S extends Serializer<P>, P> KeyValueIterator<Bytes, byte[]> prefixScan(
       P prefix, S serializer) {
-    byte[] start = entries().layout.row(serializer.serialize(null, prefix));
+    byte[] start = entries().schema.row(serializer.serialize(null, prefix));
     return scan(List.of(KeyRange.prefix(start)), true);
   }
 
   private KeyValueIterator<Bytes, byte[]> between(
       @Nullable Bytes from, @Nullable Bytes to, boolean forward) {
-    Layout layout = entries().layout;
-    byte[] low = layout.row(from == null ? Bytes.EMPTY : from.get());
+    StoreSchema schema = entries().schema;
+    byte[] low = schema.row(from == null ? Bytes.EMPTY : from.get());
     byte[] high =
-        to == null ? layout.index(0) : layout.row(Arrays.copyOf(to.get(), to.get().length + 1));
+        to == null ? schema.index(0) : schema.row(Arrays.copyOf(to.get(), to.get().length + 1));
     return scan(
         Arrays.compareUnsigned(low, high) < 0 ? List.of(KeyRange.between(low, high)) : List.of(),
         forward);
   }
 
   private KeyValueIterator<Bytes, byte[]> scan(List<KeyRange> ranges, boolean forward) {
-    State state = entries();
-    Rows.Reader<Bytes> reader =
-        cursor -> KeyValue.pair(Bytes.wrap(state.layout.entryOfRow(cursor.key())), cursor.value());
-    return new Rows<>(new Rows.Walk<>(state, ranges, forward, reader));
+    BackingStore backing = entries();
+    StoreIterator.Reader<Bytes> reader =
+        cursor ->
+            KeyValue.pair(Bytes.wrap(backing.schema.entryOfRow(cursor.key())), cursor.value());
+    return new StoreIterator<>(new StoreIterator.Scan<>(backing, ranges, forward, reader));
   }
 
   @Override

@@ -17,27 +17,28 @@ import org.apache.kafka.streams.state.SessionStore;
 import org.jspecify.annotations.Nullable;
 
 /** Values by key and session. The time of a session is its end. */
-class TegulaSessionStore extends TegulaStateStore<Segments> implements SessionStore<Bytes, byte[]> {
+class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
+    implements SessionStore<Bytes, byte[]> {
   /** The public way to get Streams' own class of window, which equals no other. */
   private final SessionWindowedDeserializer<Bytes> sessions =
       new SessionWindowedDeserializer<>(new BytesDeserializer());
 
-  private final SessionSupplier source;
+  private final SessionSupplier supplier;
 
-  TegulaSessionStore(SessionSupplier source) {
-    super(source.name());
-    this.source = source;
+  TegulaSessionStore(SessionSupplier supplier) {
+    super(supplier.name());
+    this.supplier = supplier;
   }
 
   @Override
-  final Layout layout(Configuration configuration) {
-    return new Layout(
-        Layout.Kind.SESSION, source.format, source.retention.interval(), source.indexed);
+  final StoreSchema schema(StoreConfig config) {
+    return new StoreSchema(
+        StoreSchema.Kind.SESSION, supplier.format, supplier.retention.interval(), supplier.indexed);
   }
 
   @Override
-  final Segments entriesOf(State state) {
-    return new Segments(state, source.retention, source.retention.millis() - 1);
+  final SegmentedStore entriesOf(BackingStore backing) {
+    return new SegmentedStore(backing, supplier.retention, supplier.retention.millis() - 1);
   }
 
   @Override
@@ -46,7 +47,7 @@ class TegulaSessionStore extends TegulaStateStore<Segments> implements SessionSt
   }
 
   private static byte[] entry(Bytes key, long start, long end) {
-    return ByteBuffer.allocate(key.get().length + Layout.Kind.SESSION.suffix)
+    return ByteBuffer.allocate(key.get().length + StoreSchema.Kind.SESSION.suffix)
         .put(key.get())
         .putLong(end)
         .putLong(start)
@@ -101,12 +102,13 @@ class TegulaSessionStore extends TegulaStateStore<Segments> implements SessionSt
   @Override
   public final KeyValueIterator<Windowed<Bytes>, byte[]> findSessions(
       long earliestEnd, long latestEnd) {
-    return new Rows<>(
-        source.indexed
+    return new StoreIterator<>(
+        supplier.indexed
             ? entries().byTime(earliestEnd, latestEnd, true, this::session)
             : entries()
                 .keptByKey(
-                    new Segments.Search(null, null, earliestEnd, latestEnd, true), this::session));
+                    new SegmentedStore.Search(null, null, earliestEnd, latestEnd, true),
+                    this::session));
   }
 
   @Override
@@ -139,14 +141,16 @@ class TegulaSessionStore extends TegulaStateStore<Segments> implements SessionSt
       long earliestEnd,
       long latestStart,
       boolean forward) {
-    Segments.Namer<Windowed<Bytes>> namer =
+    SegmentedStore.KeyDecoder<Windowed<Bytes>> decoder =
         entry -> {
           Windowed<Bytes> session = session(entry);
           return session.window().start() <= latestStart ? session : null;
         };
-    return new Rows<>(
+    return new StoreIterator<>(
         entries()
-            .byKey(new Segments.Search(first, last, earliestEnd, Long.MAX_VALUE, forward), namer));
+            .byKey(
+                new SegmentedStore.Search(first, last, earliestEnd, Long.MAX_VALUE, forward),
+                decoder));
   }
 
   @Override

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what an open store is used through
  */
 abstract class TegulaStateStore<T> implements StateStore {
-  private record Open<T>(State state, T entries) {}
+  private record Open<T>(BackingStore backing, T entries) {}
 
   private final String name;
   private volatile @Nullable Open<T> open;
@@ -35,9 +35,9 @@ abstract class TegulaStateStore<T> implements StateStore {
     this.name = name;
   }
 
-  abstract Layout layout(Configuration configuration);
+  abstract StoreSchema schema(StoreConfig config);
 
-  abstract T entriesOf(State state);
+  abstract T entriesOf(BackingStore backing);
 
   /** Applies records of the changelog. A null value deletes. */
   abstract void restore(Collection<KeyValue<byte[], byte[]>> records);
@@ -60,14 +60,14 @@ abstract class TegulaStateStore<T> implements StateStore {
   @Override
   public final void init(StateStoreContext context, StateStore root) {
     close();
-    Configuration configuration = Configuration.from(context.appConfigs());
-    State state = State.open(name, layout(configuration), context, configuration);
+    StoreConfig config = StoreConfig.from(context.appConfigs());
+    BackingStore backing = BackingStore.open(name, schema(config), context, config);
     try {
-      open = new Open<>(state, entriesOf(state));
+      open = new Open<>(backing, entriesOf(backing));
       context.register(root, (BatchingStateRestoreCallback) this::restore);
     } catch (RuntimeException e) {
       open = null;
-      try (state) {
+      try (backing) {
         throw e;
       }
     }
@@ -91,14 +91,14 @@ abstract class TegulaStateStore<T> implements StateStore {
   @Override
   public final Position getPosition() {
     Open<T> now = open;
-    return now == null ? Position.emptyPosition() : now.state.position;
+    return now == null ? Position.emptyPosition() : now.backing.position;
   }
 
   @Override
   public final void commit(Map<TopicPartition, Long> changelogOffsets) {
     Open<T> now = open;
     if (now != null) {
-      now.state.commit();
+      now.backing.commit();
     }
   }
 
@@ -110,7 +110,7 @@ abstract class TegulaStateStore<T> implements StateStore {
     QueryResult<?> result;
     synchronized (position) {
       try {
-        int partition = open().state.partition();
+        int partition = open().backing.partition();
         result =
             Positions.reaches(position, bound, partition)
                 ? answer(query)
@@ -131,7 +131,7 @@ abstract class TegulaStateStore<T> implements StateStore {
     Open<T> was = open;
     open = null;
     if (was != null) {
-      was.state.close();
+      was.backing.close();
     }
   }
 }

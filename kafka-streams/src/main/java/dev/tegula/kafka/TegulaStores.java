@@ -52,7 +52,7 @@ public final class TegulaStores implements DslStoreSuppliers {
       DslStoreFormat format) {
     return WindowSupplier.of(
         name,
-        Windowing.of(retention, size, retainDuplicates, Windowing.Emission.ON_UPDATE),
+        WindowSpec.of(retention, size, retainDuplicates, WindowSpec.Emission.ON_UPDATE),
         format);
   }
 
@@ -76,7 +76,7 @@ public final class TegulaStores implements DslStoreSuppliers {
    */
   @Override
   public void configure(Map<String, ?> configs) {
-    Configuration.from(configs);
+    StoreConfig.from(configs);
   }
 
   @Override
@@ -86,15 +86,15 @@ public final class TegulaStores implements DslStoreSuppliers {
 
   @Override
   public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
-    Windowing.Emission emission =
+    WindowSpec.Emission emission =
         !isOnClose(params.emitStrategy())
-            ? Windowing.Emission.ON_UPDATE
+            ? WindowSpec.Emission.ON_UPDATE
             : params.isSlidingWindow()
-                ? Windowing.Emission.ON_CLOSE_UNCACHED
-                : Windowing.Emission.ON_CLOSE;
+                ? WindowSpec.Emission.ON_CLOSE_UNCACHED
+                : WindowSpec.Emission.ON_CLOSE;
     return WindowSupplier.of(
         params.name(),
-        Windowing.of(
+        WindowSpec.of(
             params.retentionPeriod(), params.windowSize(), params.retainDuplicates(), emission),
         params.dslStoreFormat());
   }

@@ -22,9 +22,10 @@ import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;
 
 /** Values by key and the start of a window. */
-class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStore<Bytes, byte[]> {
+class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
+    implements WindowStore<Bytes, byte[]> {
   private final DslStoreFormat format;
-  private final Windowing windowing;
+  private final WindowSpec windowSpec;
 
   /** The public way to get Streams' own class of window, which equals no other. */
   private final TimeWindowedDeserializer<Bytes> windows;
@@ -32,26 +33,26 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
   /** Keeps step with the changelog's count, so that replaying it over the store adds nothing. */
   private int puts;
 
-  TegulaWindowStore(Source source, Windowing windowing) {
-    super(source.name());
-    this.format = source.format;
-    this.windowing = windowing;
-    this.windows = new TimeWindowedDeserializer<>(new BytesDeserializer(), windowing.size());
+  TegulaWindowStore(AbstractSupplier supplier, WindowSpec windowSpec) {
+    super(supplier.name());
+    this.format = supplier.format;
+    this.windowSpec = windowSpec;
+    this.windows = new TimeWindowedDeserializer<>(new BytesDeserializer(), windowSpec.size());
     windows.setIsChangelogTopic(true);
   }
 
   @Override
-  final Layout layout(Configuration configuration) {
-    return new Layout(
-        Layout.Kind.WINDOW,
+  final StoreSchema schema(StoreConfig config) {
+    return new StoreSchema(
+        StoreSchema.Kind.WINDOW,
         format,
-        windowing.retention().interval(),
-        windowing.isListedByTime(configuration));
+        windowSpec.retention().interval(),
+        windowSpec.isListedByTime(config));
   }
 
   @Override
-  final Segments entriesOf(State state) {
-    return new Segments(state, windowing.retention(), windowing.oldest());
+  final SegmentedStore entriesOf(BackingStore backing) {
+    return new SegmentedStore(backing, windowSpec.retention(), windowSpec.maxReadableAge());
   }
 
   @Override
@@ -60,7 +61,7 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
   }
 
   private static byte[] entry(Bytes key, long start, int number) {
-    return ByteBuffer.allocate(key.get().length + Layout.Kind.WINDOW.suffix)
+    return ByteBuffer.allocate(key.get().length + StoreSchema.Kind.WINDOW.suffix)
         .put(key.get())
         .putLong(start)
         .putInt(number)
@@ -69,7 +70,7 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
 
   @Override
   public final void put(Bytes key, byte @Nullable [] value, long start) {
-    if (!windowing.duplicates()) {
+    if (!windowSpec.duplicates()) {
       entries().put(entry(key, start, 0), value);
       return;
     }
@@ -81,7 +82,7 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
 
   @Override
   public final byte @Nullable [] fetch(Bytes key, long start) {
-    if (!windowing.duplicates()) {
+    if (!windowSpec.duplicates()) {
       return entries().get(entry(key, start, 0));
     }
     try (WindowStoreIterator<byte[]> values = backwardFetch(key, start, start)) {
@@ -91,24 +92,24 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
 
   @Override
   public final WindowStoreIterator<byte[]> fetch(Bytes key, long from, long to) {
-    return starts(new Segments.Search(key, key, from, to, true));
+    return starts(new SegmentedStore.Search(key, key, from, to, true));
   }
 
   @Override
   public final KeyValueIterator<Windowed<Bytes>, byte[]> fetch(
       @Nullable Bytes first, @Nullable Bytes last, long from, long to) {
-    return windows(new Segments.Search(first, last, from, to, true));
+    return windows(new SegmentedStore.Search(first, last, from, to, true));
   }
 
   @Override
   public final WindowStoreIterator<byte[]> backwardFetch(Bytes key, long from, long to) {
-    return starts(new Segments.Search(key, key, from, to, false));
+    return starts(new SegmentedStore.Search(key, key, from, to, false));
   }
 
   @Override
   public final KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetch(
       @Nullable Bytes first, @Nullable Bytes last, long from, long to) {
-    return windows(new Segments.Search(first, last, from, to, false));
+    return windows(new SegmentedStore.Search(first, last, from, to, false));
   }
 
   @Override
@@ -131,16 +132,16 @@ class TegulaWindowStore extends TegulaStateStore<Segments> implements WindowStor
     return backwardFetchAll(0, Long.MAX_VALUE);
   }
 
-  private WindowStoreIterator<byte[]> starts(Segments.Search search) {
+  private WindowStoreIterator<byte[]> starts(SegmentedStore.Search search) {
     requireNonNull(search.first(), "key");
-    Segments segments = entries();
-    return new Rows.Times(segments.byKey(search, segments.state.layout::time));
+    SegmentedStore segments = entries();
+    return new StoreIterator.WindowIterator(segments.byKey(search, segments.backing.schema::time));
   }
 
-  private KeyValueIterator<Windowed<Bytes>, byte[]> windows(Segments.Search search) {
-    Segments segments = entries();
-    return new Rows<>(
-        segments.state.layout.indexed() && search.first() == null && search.last() == null
+  private KeyValueIterator<Windowed<Bytes>, byte[]> windows(SegmentedStore.Search search) {
+    SegmentedStore segments = entries();
+    return new StoreIterator<>(
+        segments.backing.schema.indexed() && search.first() == null && search.last() == null
             ? segments.byTime(
                 segments.earliest(search.from()), search.to(), search.forward(), this::window)
             : segments.byKey(search, this::window));

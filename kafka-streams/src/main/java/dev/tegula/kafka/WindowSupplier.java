@@ -12,43 +12,43 @@ import org.apache.kafka.streams.state.TimestampedBytesStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 
-class WindowSupplier extends Source implements WindowBytesStoreSupplier {
+class WindowSupplier extends AbstractSupplier implements WindowBytesStoreSupplier {
   private static final class WithHeaders extends WindowSupplier
       implements HeadersBytesStoreSupplier {
-    WithHeaders(String name, Windowing windowing) {
-      super(name, windowing, DslStoreFormat.HEADERS);
+    WithHeaders(String name, WindowSpec windowSpec) {
+      super(name, windowSpec, DslStoreFormat.HEADERS);
     }
   }
 
-  private final Windowing windowing;
+  private final WindowSpec windowSpec;
 
-  private WindowSupplier(String name, Windowing windowing, DslStoreFormat format) {
+  private WindowSupplier(String name, WindowSpec windowSpec, DslStoreFormat format) {
     super(name, format);
-    this.windowing = windowing;
+    this.windowSpec = windowSpec;
   }
 
-  static WindowSupplier of(String name, Windowing windowing, DslStoreFormat format) {
+  static WindowSupplier of(String name, WindowSpec windowSpec, DslStoreFormat format) {
     return format == DslStoreFormat.HEADERS
-        ? new WithHeaders(name, windowing)
-        : new WindowSupplier(name, windowing, format);
+        ? new WithHeaders(name, windowSpec)
+        : new WindowSupplier(name, windowSpec, format);
   }
 
   @Override
   public WindowStore<Bytes, byte[]> get() {
     class Timestamped extends TegulaWindowStore implements TimestampedBytesStore {
       Timestamped() {
-        super(WindowSupplier.this, WindowSupplier.this.windowing);
+        super(WindowSupplier.this, WindowSupplier.this.windowSpec);
       }
     }
-    class Headed extends TegulaWindowStore implements HeadersBytesStore {
-      Headed() {
-        super(WindowSupplier.this, WindowSupplier.this.windowing);
+    class HeadersStore extends TegulaWindowStore implements HeadersBytesStore {
+      HeadersStore() {
+        super(WindowSupplier.this, WindowSupplier.this.windowSpec);
       }
     }
     return switch (format) {
-      case PLAIN -> new TegulaWindowStore(this, windowing);
+      case PLAIN -> new TegulaWindowStore(this, windowSpec);
       case TIMESTAMPED -> new Timestamped();
-      case HEADERS -> new Headed();
+      case HEADERS -> new HeadersStore();
     };
   }
 
@@ -59,21 +59,21 @@ class WindowSupplier extends Source implements WindowBytesStoreSupplier {
 
   @Override
   public long segmentIntervalMs() {
-    return windowing.retention().interval();
+    return windowSpec.retention().interval();
   }
 
   @Override
   public long windowSize() {
-    return windowing.size();
+    return windowSpec.size();
   }
 
   @Override
   public boolean retainDuplicates() {
-    return windowing.duplicates();
+    return windowSpec.duplicates();
   }
 
   @Override
   public long retentionPeriod() {
-    return windowing.retention().millis();
+    return windowSpec.retention().millis();
   }
 }

@@ -315,7 +315,7 @@ class StoresTest {
 
   @Test
   void theStoresOfAnInstanceShareABudget() {
-    Configuration configuration = Configuration.from(Map.of("tegula.budget.memory", "8M"));
+    StoreConfig configuration = StoreConfig.from(Map.of("tegula.budget.memory", "8M"));
     Options first = configuration.optionsIn(folder.resolve("one/0_0"));
 
     assertThat(configuration.optionsIn(folder.resolve("one/1_4"))).isEqualTo(first);

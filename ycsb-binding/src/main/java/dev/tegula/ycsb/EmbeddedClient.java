@@ -24,7 +24,7 @@ import site.ycsb.Status;
  */
 public abstract class EmbeddedClient extends DB {
   private final RecordCodec codec = new RecordCodec();
-  private Table lastTable = new Table("");
+  private TableKeys lastTable = new TableKeys("");
   private @Nullable SharedEngine shared;
   private @Nullable Map<String, ByteIterator> unstoredValues;
   private byte[] unstoredRecord = {};
@@ -96,7 +96,7 @@ public abstract class EmbeddedClient extends DB {
       @Nullable Set<String> fields,
       Vector<HashMap<String, ByteIterator>> result) {
     try {
-      Table range = table(table);
+      TableKeys range = table(table);
       Engine engine = engine();
       engine.scan(range.key(startKey), range.end(), count, found -> result.add(row(found, fields)));
       return Status.OK;
@@ -155,9 +155,9 @@ public abstract class EmbeddedClient extends DB {
     return shared.engine();
   }
 
-  private Table table(String name) {
+  private TableKeys table(String name) {
     if (!lastTable.name().equals(name)) {
-      lastTable = new Table(name);
+      lastTable = new TableKeys(name);
     }
     return lastTable;
   }

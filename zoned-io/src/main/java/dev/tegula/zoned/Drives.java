@@ -12,7 +12,7 @@ import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.emulated.EmulatedDevice;
 import dev.tegula.zoned.provider.ZonedProvider;
-import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.DeviceSource;
 import dev.tegula.zoned.volume.ZonedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public final class Drives {
 
   /** Returns what formatting a device would erase, for people, in no fixed form. */
   public static String describe(Path device, Options options) {
-    Source source = ZonedProvider.sourceAt(device, options);
+    DeviceSource source = ZonedProvider.sourceAt(device, options);
     if (source.isVacant()) {
       return source.location() + " holds nothing.";
     }

@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.GsonBuilder;
 import dev.tegula.Options;
 import dev.tegula.cli.common.ChildJvm;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Workspace;
-import dev.tegula.cli.report.Page;
-import dev.tegula.cli.report.Result;
-import dev.tegula.cli.report.Table;
+import dev.tegula.cli.report.HtmlReport;
+import dev.tegula.cli.report.TextTable;
+import dev.tegula.cli.report.WorkloadResult;
 import dev.tegula.spi.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ public final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "Which to run, in order. Default: ${COMPLETION-CANDIDATES}.")
-  private List<Work> works = List.of(Work.values());
+  private List<BenchWorkload> workloads = List.of(BenchWorkload.values());
 
   @Option(
       names = {"--strategies", "--strategy"},
@@ -134,7 +134,7 @@ public final class BenchCommand implements Callable<Integer> {
   private boolean json;
 
   @Mixin private ChildJvm jvm = new ChildJvm();
-  @Mixin private Page page = new Page();
+  @Mixin private HtmlReport htmlReport = new HtmlReport();
 
   /** Creates the command, for picocli to fill in. */
   public BenchCommand() {}
@@ -146,11 +146,11 @@ public final class BenchCommand implements Callable<Integer> {
     try {
       trials = trials();
     } catch (IllegalArgumentException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
+      throw CommandException.usage(String.valueOf(e.getMessage()));
     }
     jvm.check();
-    page.requireWritable();
-    List<Result> results;
+    htmlReport.requireWritable();
+    List<WorkloadResult> results;
     try (Workspace workspace = Workspace.open()) {
       results = new TrialRunner(workspace, jvm, directory, command.getErr()).run(trials, repeats);
     }
@@ -160,14 +160,15 @@ public final class BenchCommand implements Callable<Integer> {
         results.stream()
             .sorted(Comparator.comparingInt(result -> order.indexOf(result.name().workload())))
             .toList();
-    List<List<String>> table = papers ? Papers.compare(results) : Result.table(results);
+    List<List<String>> table =
+        papers ? PaperExperiments.compare(results) : WorkloadResult.table(results);
     command
         .getOut()
         .println(
             json
                 ? new GsonBuilder().setPrettyPrinting().serializeNulls().create().toJson(results)
-                : Table.of(table, 2));
-    page.write(command, table, results);
+                : TextTable.of(table, 2));
+    htmlReport.write(command, table, results);
     return ExitCode.OK;
   }
 
@@ -183,7 +184,7 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         Collections.min(sizes) >= Long.BYTES,
         "--value-sizes must be at least 8, so that reads can be checked.");
-    checkArgument(Set.copyOf(works).size() == works.size(), "--workloads names one twice.");
+    checkArgument(Set.copyOf(workloads).size() == workloads.size(), "--workloads names one twice.");
     checkArgument(
         !options.containsKey("log.directory"),
         "Each trial needs a fresh store, so log.directory cannot be set.");
@@ -201,7 +202,7 @@ public final class BenchCommand implements Callable<Integer> {
                   "-o")
               .noneMatch(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption),
           "--papers chooses its own workloads, stores and options.");
-      return new Papers(records, count).trials();
+      return new PaperExperiments(records, count).trials();
     }
     List<Trial> trials = new ArrayList<>();
     for (int valueSize : sizes) {
@@ -211,13 +212,13 @@ public final class BenchCommand implements Callable<Integer> {
                 + (threads.size() > 1
                     ? ", " + threadCount + (threadCount == 1 ? " thread" : " threads")
                     : "");
-        for (Contender each : contenders()) {
+        for (Candidate each : candidates()) {
           trials.add(
               new Trial(
                   each.label + suffix,
                   each.peer,
                   each.options,
-                  works,
+                  workloads,
                   records,
                   valueSize,
                   count,
@@ -235,12 +236,12 @@ public final class BenchCommand implements Callable<Integer> {
     return Setting.size(flag, 0, 0, max).parse(text);
   }
 
-  private record Contender(String label, @Nullable String peer, Map<String, String> options) {}
+  private record Candidate(String label, @Nullable String peer, Map<String, String> options) {}
 
-  private List<Contender> contenders() {
-    List<Contender> all = new ArrayList<>();
-    stores().forEach((label, chosen) -> all.add(new Contender(label, null, chosen)));
-    peers.forEach(peer -> all.add(new Contender(peer, peer, options)));
+  private List<Candidate> candidates() {
+    List<Candidate> all = new ArrayList<>();
+    stores().forEach((label, chosen) -> all.add(new Candidate(label, null, chosen)));
+    peers.forEach(peer -> all.add(new Candidate(peer, peer, options)));
     return all;
   }
 

@@ -28,18 +28,18 @@ public final class Disk implements Peer {
   @Override
   public Engine open(String name, Path directory, Terms terms) {
     try {
-      return new Tape(new FileOutputStream(directory.resolve("records").toFile()));
+      return new SequentialFile(new FileOutputStream(directory.resolve("records").toFile()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static final class Tape implements Engine {
+  private static final class SequentialFile implements Engine {
     private final FileOutputStream file;
     private final OutputStream buffered;
     private long written;
 
-    Tape(FileOutputStream file) {
+    SequentialFile(FileOutputStream file) {
       this.file = file;
       this.buffered = new BufferedOutputStream(file, 1 << 20);
     }

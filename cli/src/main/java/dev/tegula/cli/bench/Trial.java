@@ -19,7 +19,7 @@ record Trial(
     String label,
     @Nullable String peer,
     Map<String, String> options,
-    List<Work> works,
+    List<BenchWorkload> workloads,
     int records,
     int valueSize,
     int operations,
@@ -27,10 +27,10 @@ record Trial(
     int rate,
     long peerCache,
     boolean cold) {
-  private static final long MINIATURE_BYTES = 150 << 20;
+  private static final long SCALED_DOWN_BYTES = 150 << 20;
 
   /** Returns a trial that takes the same paths through the engine in a few seconds. */
-  Trial inMiniature() {
+  Trial scaledDown() {
     Map<String, String> small = new HashMap<>(options);
     small.putAll(
         Map.of(
@@ -43,8 +43,18 @@ record Trial(
             "values.segment",
             "16M"));
     small.keySet().removeAll(List.of("zone.size", "zone.count"));
-    int count = (int) Math.min(records, MINIATURE_BYTES / (valueSize + 50) + 1);
+    int count = (int) Math.min(records, SCALED_DOWN_BYTES / (valueSize + 50) + 1);
     return new Trial(
-        label, peer, small, works, count, valueSize, operations, threads, rate, peerCache, cold);
+        label,
+        peer,
+        small,
+        workloads,
+        count,
+        valueSize,
+        operations,
+        threads,
+        rate,
+        peerCache,
+        cold);
   }
 }

@@ -2,10 +2,10 @@ package dev.tegula.cli.bench;
 
 import com.google.gson.Gson;
 import dev.tegula.cli.common.ChildJvm;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.Workspace;
-import dev.tegula.cli.report.Result;
+import dev.tegula.cli.report.WorkloadResult;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -26,8 +26,9 @@ import picocli.CommandLine.ExitCode;
  */
 record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
   /** Runs all the trials so many times over, and returns the median of each result. */
-  List<Result> run(List<Trial> trials, int repeats) throws IOException, InterruptedException {
-    Map<Result.Name, List<Result>> runs = new LinkedHashMap<>();
+  List<WorkloadResult> run(List<Trial> trials, int repeats)
+      throws IOException, InterruptedException {
+    Map<WorkloadResult.Name, List<WorkloadResult>> runs = new LinkedHashMap<>();
     for (int n = 0; n < repeats * trials.size(); n++) {
       Trial trial = trials.get(n % trials.size());
       err.printf(
@@ -56,7 +57,7 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
         .toList();
   }
 
-  private List<Result> run(Trial trial) throws IOException, InterruptedException {
+  private List<WorkloadResult> run(Trial trial) throws IOException, InterruptedException {
     workspace.clear();
     Path scratch = workspace.newFolder(parent);
     Path results = scratch.resolve("results.json");
@@ -66,7 +67,7 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
             jvm.command(
                 scratch,
                 List.of(
-                    Driver.class.getName(),
+                    TrialMain.class.getName(),
                     spec.toString(),
                     workspace.newFolder(parent).toString(),
                     results.toString())));
@@ -76,12 +77,14 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
       workspace.checkOpen(); // After Ctrl-C, whatever went wrong here is only its echo.
     }
     int exitCode = child.waitFor();
-    if (exitCode == Failure.INTERRUPTED) {
-      throw Failure.interrupted();
+    if (exitCode == CommandException.INTERRUPTED) {
+      throw CommandException.interrupted();
     } else if (exitCode != ExitCode.OK) {
       String message = "The trial of " + trial.label() + " failed, as shown above.";
-      throw exitCode == ExitCode.USAGE ? Failure.usage(message) : Failure.of(message);
+      throw exitCode == ExitCode.USAGE
+          ? CommandException.usage(message)
+          : CommandException.of(message);
     }
-    return List.of(new Gson().fromJson(Files.readString(results), Result[].class));
+    return List.of(new Gson().fromJson(Files.readString(results), WorkloadResult[].class));
   }
 }

@@ -32,7 +32,7 @@ public final class ChildJvm {
   public void check() {
     for (String entry : entries()) {
       if (!entry.endsWith("*") && !new File(entry).exists()) {
-        throw Failure.usage("--classpath names " + entry + ", which does not exist.");
+        throw CommandException.usage("--classpath names " + entry + ", which does not exist.");
       }
     }
   }

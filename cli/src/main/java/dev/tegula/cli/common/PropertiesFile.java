@@ -40,9 +40,9 @@ public final class PropertiesFile {
             parse(new StringReader(String.join("\n", lines.subList(first, next))));
         one.forEach(check);
         properties.putAll(one);
-      } catch (IOException | IllegalArgumentException | Failure e) {
+      } catch (IOException | IllegalArgumentException | CommandException e) {
         String cause = String.valueOf(e.getMessage());
-        throw Failure.usage(
+        throw CommandException.usage(
             file
                 + ", line "
                 + (first + 1)
@@ -59,11 +59,12 @@ public final class PropertiesFile {
     try {
       String text = decode(Files.readAllBytes(file)).replace("\uFEFF", "").replace('\u00A0', ' ');
       if (text.indexOf('\0') >= 0) {
-        throw Failure.usage(file + " is not text. Save it as UTF-8, one key=value to a line.");
+        throw CommandException.usage(
+            file + " is not text. Save it as UTF-8, one key=value to a line.");
       }
       return text;
     } catch (IOException e) {
-      throw Failure.usage("read " + file, e);
+      throw CommandException.usage("read " + file, e);
     }
   }
 

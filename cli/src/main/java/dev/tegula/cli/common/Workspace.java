@@ -53,7 +53,7 @@ public final class Workspace implements AutoCloseable {
       folders.add(folder);
       return folder;
     } catch (IOException e) {
-      throw Failure.usage("create a folder in " + parent, e);
+      throw CommandException.usage("create a folder in " + parent, e);
     }
   }
 
@@ -78,10 +78,10 @@ public final class Workspace implements AutoCloseable {
     folders.clear();
   }
 
-  /** Throws {@link Failure#interrupted} if the workspace was closed under its owner. */
+  /** Throws {@link CommandException#interrupted} if the workspace was closed under its owner. */
   public synchronized void checkOpen() {
     if (closed) {
-      throw Failure.interrupted();
+      throw CommandException.interrupted();
     }
   }
 

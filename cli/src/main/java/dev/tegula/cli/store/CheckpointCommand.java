@@ -2,7 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -16,7 +16,7 @@ public final class CheckpointCommand extends CopyCommand {
   @Override
   void copy(Path path, Options options, PrintWriter out) {
     try (Store store = openToRead(path, options)) {
-      Ticker.during(err(), this::progress, () -> store.checkpoint(target()));
+      ProgressTicker.during(err(), this::progress, () -> store.checkpoint(target()));
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -20,15 +20,19 @@ public final class CompactCommand extends StoreCommand {
     try (Store store = openToChange(path, options)) {
       store.flush();
       long before = bytesOf(store.stats());
-      Ticker.during(
+      ProgressTicker.during(
           err(),
-          () -> Ticker.size(store.stats().bytesWritten()) + " written",
+          () -> ProgressTicker.size(store.stats().bytesWritten()) + " written",
           () -> {
             store.compact();
             store.awaitIdle();
           });
       out.println(
-          "Compacted " + Ticker.size(before) + " to " + Ticker.size(bytesOf(store.stats())) + ".");
+          "Compacted "
+              + ProgressTicker.size(before)
+              + " to "
+              + ProgressTicker.size(bytesOf(store.stats()))
+              + ".");
     }
   }
 }

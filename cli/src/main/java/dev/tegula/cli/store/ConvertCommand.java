@@ -2,7 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ public final class ConvertCommand extends CopyCommand {
   @Override
   void copy(Path path, Options options, PrintWriter out) {
     try (Store store = openToRead(path, source.options())) {
-      Ticker.during(err(), this::progress, () -> store.convert(target(), options));
+      ProgressTicker.during(err(), this::progress, () -> store.convert(target(), options));
     }
   }
 }

@@ -1,8 +1,8 @@
 package dev.tegula.cli.store;
 
 import dev.tegula.Options;
-import dev.tegula.cli.common.Failure;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.CommandException;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,7 +24,7 @@ abstract class CopyCommand extends StoreCommand {
   @Override
   final void run(Path path, Options options, PrintWriter out) throws IOException {
     if (Files.exists(path) && Files.exists(target()) && Files.isSameFile(path, target())) {
-      throw Failure.usage("TARGET is STORE itself. Name an empty or new directory.");
+      throw CommandException.usage("TARGET is STORE itself. Name an empty or new directory.");
     }
     copy(path, options, out);
   }
@@ -38,6 +38,6 @@ abstract class CopyCommand extends StoreCommand {
     File[] files = target().toFile().listFiles();
     return files == null
         ? "copying"
-        : Ticker.size(Stream.of(files).mapToLong(File::length).sum()) + " copied";
+        : ProgressTicker.size(Stream.of(files).mapToLong(File::length).sum()) + " copied";
   }
 }

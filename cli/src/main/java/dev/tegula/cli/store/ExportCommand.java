@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tegula.Cursor;
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Failure;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.CommandException;
+import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.Workspace;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -40,7 +40,7 @@ public final class ExportCommand extends StoreCommand {
   void run(Path path, Options options, PrintWriter unused) throws IOException {
     try (Store store = openToRead(path, options)) {
       if (file.equals("-")) {
-        try (Writer out = Output.open()) {
+        try (Writer out = StandardOutput.open()) {
           export(store, out);
         }
       } else {
@@ -52,11 +52,11 @@ public final class ExportCommand extends StoreCommand {
   /** The file gets its name only when it is whole, since part of an export could pass for all. */
   private void exportToFile(Store store, Path target) throws IOException {
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
-      throw Failure.usage("Cannot create " + target + ": a file is in the way.");
+      throw CommandException.usage("Cannot create " + target + ": a file is in the way.");
     }
     Path folder = requireNonNull(target.toAbsolutePath().getParent());
     if (!Files.isDirectory(folder)) {
-      throw Failure.usage("Cannot create " + target + ": there is no such folder.");
+      throw CommandException.usage("Cannot create " + target + ": there is no such folder.");
     }
     try (Workspace workspace = Workspace.open()) {
       Path partial = workspace.newFolder(folder).resolve("export");
@@ -69,7 +69,7 @@ public final class ExportCommand extends StoreCommand {
 
   private void export(Store store, Writer out) {
     AtomicLong count = new AtomicLong();
-    Ticker.during(
+    ProgressTicker.during(
         err(),
         () -> String.format(Locale.ROOT, "%,d entries", count.get()),
         () -> export(store, out, count));
@@ -81,7 +81,7 @@ public final class ExportCommand extends StoreCommand {
         JsonLines.write(cursor, base64, out);
       }
     } catch (IOException e) {
-      throw Failure.of("Cannot write " + file + ": " + e.getMessage() + ".");
+      throw CommandException.of("Cannot write " + file + ": " + e.getMessage() + ".");
     }
   }
 }

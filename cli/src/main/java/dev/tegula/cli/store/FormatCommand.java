@@ -1,7 +1,7 @@
 package dev.tegula.cli.store;
 
 import dev.tegula.Options;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.zoned.Drives;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ public final class FormatCommand extends StoreCommand {
   void run(Path path, Options options, PrintWriter out) {
     out.println(Drives.describe(path, options));
     if (!confirmed) {
-      throw Failure.usage("Nothing was changed. To erase all of that, add --yes.");
+      throw CommandException.usage("Nothing was changed. To erase all of that, add --yes.");
     }
     Drives.format(path, options);
     out.println("Erased, and ready for a store.");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -26,14 +26,14 @@ public final class GetCommand extends KeyCommand {
       value = store.get(key);
     }
     if (value == null) {
-      throw Failure.absence();
+      throw CommandException.absence();
     }
     // Straight to the stream, since a value need not be text in any encoding.
     System.out.writeBytes(
-        spelling.hex || Printable.isTerminal() ? spelling.show(value).getBytes(UTF_8) : value);
+        format.hex || Printable.isTerminal() ? format.show(value).getBytes(UTF_8) : value);
     System.out.println();
     if (System.out.checkError()) {
-      throw Failure.of("The value could not be written to standard output.");
+      throw CommandException.of("The value could not be written to standard output.");
     }
   }
 }

@@ -8,9 +8,9 @@ import dev.tegula.Durability;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
+import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.PropertiesFile;
-import dev.tegula.cli.common.Ticker;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -62,7 +62,7 @@ public final class ImportCommand extends StoreCommand {
           batch.clear();
         };
     try {
-      Ticker.during(
+      ProgressTicker.during(
           err(),
           () -> String.format(Locale.ROOT, "%,d entries", imported.get()),
           () -> read(writer));
@@ -94,7 +94,7 @@ public final class ImportCommand extends StoreCommand {
       }
       writer.accept(batch);
     } catch (IOException e) {
-      throw Failure.usage("read " + file, e);
+      throw CommandException.usage("read " + file, e);
     }
   }
 
@@ -110,7 +110,7 @@ public final class ImportCommand extends StoreCommand {
       if (!batch.isEmpty()) {
         writer.accept(batch);
       }
-      throw Failure.usage(
+      throw CommandException.usage(
           String.format(
               Locale.ROOT,
               "%s, line %d: %s Entries imported before it: %,d.",

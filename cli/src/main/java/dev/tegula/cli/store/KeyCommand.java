@@ -11,9 +11,9 @@ abstract class KeyCommand extends StoreCommand {
       description = "The key, as UTF-8. Put -- before one that starts with a dash.")
   private String key = "";
 
-  @Mixin Spelling spelling = new Spelling();
+  @Mixin ByteFormat format = new ByteFormat();
 
   final byte[] key() {
-    return spelling.parse(key, "KEY");
+    return format.parse(key, "KEY");
   }
 }

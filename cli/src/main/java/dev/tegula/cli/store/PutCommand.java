@@ -19,7 +19,7 @@ public final class PutCommand extends KeyCommand {
 
   @Override
   void run(Path path, Options options, PrintWriter out) {
-    WriteBatch batch = new WriteBatch().put(key(), spelling.parse(value, "VALUE"));
+    WriteBatch batch = new WriteBatch().put(key(), format.parse(value, "VALUE"));
     try (Store store = Store.open(path, options)) {
       store.write(batch);
     }

@@ -2,9 +2,9 @@ package dev.tegula.cli.store;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.Options;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.Workspace;
 import dev.tegula.internal.tools.Salvage;
 import java.io.PrintWriter;
@@ -30,19 +30,19 @@ public final class SalvageCommand extends CopyCommand {
     try (Workspace workspace = Workspace.open()) {
       Path scratch = workspace.newFolder(Path.of(System.getProperty("java.io.tmpdir")));
       salvage =
-          Ticker.during(
+          ProgressTicker.during(
               err(),
               this::progress,
               () ->
                   Salvage.run(path, source.options().asMap(), target(), options.asMap(), scratch));
     } catch (CorruptionException e) {
-      throw Failure.damage("Nothing can be salvaged. " + e.getMessage());
+      throw CommandException.damage("Nothing can be salvaged. " + e.getMessage());
     }
     salvage.losses().forEach(loss -> out.println(Printable.message(loss)));
     out.printf(
         Locale.ROOT, "Saved %,d %s.%n", salvage.keys(), salvage.keys() == 1 ? "key" : "keys");
     if (!salvage.losses().isEmpty()) {
-      throw Failure.damage(
+      throw CommandException.damage(
           "Some data was lost. Keys that were in it may be missing, have older values, or have come back after deletion.");
     }
   }

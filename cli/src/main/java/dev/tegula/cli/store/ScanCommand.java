@@ -38,7 +38,7 @@ public final class ScanCommand extends StoreCommand {
   @Option(names = "--keys", description = "Leave out the values.")
   private boolean keysOnly;
 
-  @Mixin private Spelling spelling = new Spelling();
+  @Mixin private ByteFormat format = new ByteFormat();
 
   /** Creates the command, for picocli to fill in. */
   public ScanCommand() {}
@@ -49,10 +49,10 @@ public final class ScanCommand extends StoreCommand {
     checkArgument(limit >= 0, "--limit must not be negative.");
     try (Store store = openToRead(path, options);
         Cursor cursor = open(store, range);
-        Writer out = Output.open()) {
+        Writer out = StandardOutput.open()) {
       for (long row = 0; row < limit && cursor.next(); row++) {
-        out.write(spelling.show(cursor.key()));
-        out.write(keysOnly ? "\n" : "\t" + spelling.show(cursor.value()) + "\n");
+        out.write(format.show(cursor.key()));
+        out.write(keysOnly ? "\n" : "\t" + format.show(cursor.value()) + "\n");
       }
     }
   }
@@ -60,12 +60,10 @@ public final class ScanCommand extends StoreCommand {
   private KeyRange range() {
     if (prefix != null) {
       checkArgument(from == null && to == null, "Give --prefix, or --from and --to, but not both.");
-      return KeyRange.prefix(spelling.parse(prefix, "--prefix"));
+      return KeyRange.prefix(format.parse(prefix, "--prefix"));
     }
-    byte[] first = from == null ? new byte[0] : spelling.parse(from, "--from");
-    return to == null
-        ? KeyRange.atLeast(first)
-        : KeyRange.between(first, spelling.parse(to, "--to"));
+    byte[] first = from == null ? new byte[0] : format.parse(from, "--from");
+    return to == null ? KeyRange.atLeast(first) : KeyRange.between(first, format.parse(to, "--to"));
   }
 
   private Cursor open(Store store, KeyRange range) {

@@ -6,7 +6,7 @@ import com.google.gson.GsonBuilder;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class StatsCommand extends StoreCommand {
   private boolean json;
 
   /** The names of these records' components are the keys of the JSON. */
-  private record Picture(
+  private record Summary(
       String strategy,
       String storage,
       List<Row> levels,
@@ -43,13 +43,13 @@ public final class StatsCommand extends StoreCommand {
 
   @Override
   void run(Path path, Options options, PrintWriter out) {
-    Picture picture;
+    Summary summary;
     try (Store store = openToRead(path, options)) {
       Stats stats = store.stats();
       Map<String, String> chosen = new TreeMap<>(store.options().asMap());
       chosen.remove("read.only");
-      picture =
-          new Picture(
+      summary =
+          new Summary(
               requireNonNull(chosen.get("strategy")),
               requireNonNull(chosen.get("storage")),
               IntStream.range(0, stats.levels())
@@ -67,37 +67,43 @@ public final class StatsCommand extends StoreCommand {
               chosen);
     }
     if (json) {
-      out.println(new GsonBuilder().setPrettyPrinting().create().toJson(picture));
+      out.println(new GsonBuilder().setPrettyPrinting().create().toJson(summary));
     } else {
-      draw(picture, out);
+      draw(summary, out);
     }
   }
 
-  private static void draw(Picture picture, PrintWriter out) {
+  private static void draw(Summary summary, PrintWriter out) {
     long largest =
-        picture.levels.stream()
+        summary.levels.stream()
             .mapToLong(Row::bytes)
-            .reduce(Math.max(1, picture.valueBytes), Math::max);
+            .reduce(Math.max(1, summary.valueBytes), Math::max);
     LongFunction<String> bar = bytes -> "#".repeat((int) Math.ceil((double) BAR * bytes / largest));
-    out.println("Strategy " + picture.strategy + ", storage " + picture.storage + ".");
+    out.println("Strategy " + summary.strategy + ", storage " + summary.storage + ".");
     out.println();
     line(out, "Level", "Runs", "Entries", "Size", "");
-    for (Row row : picture.levels) {
+    for (Row row : summary.levels) {
       line(
           out,
           row.level,
           row.runs,
           String.format(Locale.ROOT, "%,d", row.entries),
-          Ticker.size(row.bytes),
+          ProgressTicker.size(row.bytes),
           bar.apply(row.bytes));
     }
-    if (picture.valueBytes > 0) {
-      line(out, "Values", "", "", Ticker.size(picture.valueBytes), bar.apply(picture.valueBytes));
+    if (summary.valueBytes > 0) {
+      line(
+          out,
+          "Values",
+          "",
+          "",
+          ProgressTicker.size(summary.valueBytes),
+          bar.apply(summary.valueBytes));
     }
-    if (picture.rangeDeletes > 0) {
-      out.println("Range deletes that still hide entries: " + picture.rangeDeletes + ".");
+    if (summary.rangeDeletes > 0) {
+      out.println("Range deletes that still hide entries: " + summary.rangeDeletes + ".");
     }
-    if (picture.memtables > 0) {
+    if (summary.memtables > 0) {
       out.println("The log holds more writes, which the next open for writing will flush.");
     }
   }

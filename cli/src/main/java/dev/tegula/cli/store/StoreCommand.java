@@ -7,7 +7,7 @@ import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.PropertiesFile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -55,12 +55,12 @@ abstract class StoreCommand implements Callable<Integer> {
       run(path(store, "STORE"), builder.build(), requireNonNull(spec).commandLine().getOut());
       return ExitCode.OK;
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
+      throw CommandException.usage(String.valueOf(e.getMessage()));
     } catch (CorruptionException e) {
-      throw Failure.damage(
+      throw CommandException.damage(
           e.getMessage() + " Or copy what is readable with: tegula salvage STORE TARGET");
     } catch (StoreException | IllegalStateException e) {
-      throw Failure.of(String.valueOf(e.getMessage()));
+      throw CommandException.of(String.valueOf(e.getMessage()));
     }
   }
 
@@ -70,7 +70,7 @@ abstract class StoreCommand implements Callable<Integer> {
 
   static Path path(String text, String label) {
     if (text.isEmpty()) {
-      throw Failure.usage(label + " is empty. Name a directory or a device.");
+      throw CommandException.usage(label + " is empty. Name a directory or a device.");
     }
     return Path.of(text);
   }

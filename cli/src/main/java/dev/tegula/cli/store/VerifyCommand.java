@@ -2,7 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.Store;
-import dev.tegula.cli.common.Ticker;
+import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -18,8 +18,8 @@ public final class VerifyCommand extends StoreCommand {
   @Override
   void run(Path path, Options options, PrintWriter out) {
     try (Store store = openToRead(path, options)) {
-      String size = Ticker.size(bytesOf(store.stats()));
-      Ticker.during(err(), () -> "checking " + size, store::verify);
+      String size = ProgressTicker.size(bytesOf(store.stats()));
+      ProgressTicker.during(err(), () -> "checking " + size, store::verify);
       out.println("No damage, in " + size + ".");
     }
   }

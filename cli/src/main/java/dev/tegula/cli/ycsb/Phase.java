@@ -5,7 +5,7 @@ package dev.tegula.cli.ycsb;
  *
  * @param load whether it fills a fresh store, rather than running on the store before it
  */
-record Phase(String name, boolean load, Settings settings) {
+record Phase(String name, boolean load, WorkloadProperties settings) {
   /** Returns how many operations it is to do. */
   int operations() {
     return load ? settings.recordsToLoad() : settings.operations();

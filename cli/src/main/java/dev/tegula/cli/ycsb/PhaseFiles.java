@@ -22,7 +22,7 @@ record PhaseFiles(Path scratch, Path store, @Nullable Path log) {
   private static final String STORE_PLACEHOLDER = "{dir}";
   private static final String LOG_OPTION = "log.directory";
 
-  static PhaseFiles create(Workspace workspace, Path parent, Settings settings) {
+  static PhaseFiles create(Workspace workspace, Path parent, WorkloadProperties settings) {
     Map<String, String> options = settings.storeOptions();
     String logParent = settings.measuresTegula() ? options.get(LOG_OPTION) : null;
     return new PhaseFiles(

@@ -2,10 +2,10 @@ package dev.tegula.cli.ycsb;
 
 import com.google.gson.Gson;
 import dev.tegula.cli.common.ChildJvm;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Workspace;
-import dev.tegula.cli.ycsb.probe.Measurement;
-import dev.tegula.cli.ycsb.probe.Probe;
+import dev.tegula.cli.ycsb.measure.PhaseMain;
+import dev.tegula.cli.ycsb.measure.PhaseMeasurement;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,16 +20,16 @@ import picocli.CommandLine.ExitCode;
 final class PhaseRunner {
   private final Workspace workspace;
   private final ChildJvm jvm;
-  private final Progress progress;
+  private final PhaseProgress progress;
 
-  PhaseRunner(Workspace workspace, ChildJvm jvm, Progress progress) {
+  PhaseRunner(Workspace workspace, ChildJvm jvm, PhaseProgress progress) {
     this.workspace = workspace;
     this.jvm = jvm;
     this.progress = progress;
   }
 
   /** Returns the measurement of a phase in which every operation ran and succeeded. */
-  Measurement run(Phase phase, PhaseFiles files) throws IOException, InterruptedException {
+  PhaseMeasurement run(Phase phase, PhaseFiles files) throws IOException, InterruptedException {
     progress.starting(phase);
     ClientLog log = new ClientLog();
     int exitCode;
@@ -41,19 +41,19 @@ final class PhaseRunner {
     }
 
     String failed = "Phase " + phase.name() + " failed: ";
-    if (exitCode == Failure.INTERRUPTED) {
-      throw Failure.interrupted();
+    if (exitCode == CommandException.INTERRUPTED) {
+      throw CommandException.interrupted();
     } else if (exitCode == ExitCode.USAGE) {
-      throw Failure.usage(log.excerpt().strip());
+      throw CommandException.usage(log.excerpt().strip());
     } else if (exitCode != ExitCode.OK || !Files.exists(files.measurement())) {
       String how = exitCode == ExitCode.OK ? "early" : "with exit code " + exitCode;
-      throw Failure.of(failed + "the client stopped " + how + "." + log.excerpt());
+      throw CommandException.of(failed + "the client stopped " + how + "." + log.excerpt());
     }
-    Measurement measurement =
-        new Gson().fromJson(Files.readString(files.measurement()), Measurement.class);
+    PhaseMeasurement measurement =
+        new Gson().fromJson(Files.readString(files.measurement()), PhaseMeasurement.class);
     List<String> faults = faults(phase, measurement);
     if (!faults.isEmpty()) {
-      throw Failure.of(failed + String.join("; ", faults) + "." + log.excerpt());
+      throw CommandException.of(failed + String.join("; ", faults) + "." + log.excerpt());
     }
     progress.finished(measurement);
     return measurement;
@@ -62,7 +62,7 @@ final class PhaseRunner {
   private ProcessBuilder command(Phase phase, PhaseFiles files) {
     return jvm.command(
         files.scratch(),
-        Probe.arguments(
+        PhaseMain.arguments(
             phase.settings().binding(), phase.load(), files.properties(), files.measurement()));
   }
 
@@ -77,7 +77,7 @@ final class PhaseRunner {
     return client.waitFor();
   }
 
-  private static List<String> faults(Phase phase, Measurement measurement) {
+  private static List<String> faults(Phase phase, PhaseMeasurement measurement) {
     List<String> faults = new ArrayList<>();
     measurement
         .failures()

@@ -3,11 +3,11 @@ package dev.tegula.cli.ycsb;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.cli.common.ChildJvm;
-import dev.tegula.cli.common.Failure;
+import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.PropertiesFile;
 import dev.tegula.cli.common.Workspace;
-import dev.tegula.cli.report.Page;
-import dev.tegula.cli.report.Table;
+import dev.tegula.cli.report.HtmlReport;
+import dev.tegula.cli.report.TextTable;
 import dev.tegula.ycsb.TegulaClient;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,13 +47,14 @@ public final class YcsbCommand implements Callable<Integer> {
   @Option(
       names = "--records",
       paramLabel = "N",
-      description = "Records to load. Default: " + Settings.DEFAULT_RECORDS + ".")
+      description = "Records to load. Default: " + WorkloadProperties.DEFAULT_RECORDS + ".")
   private @Nullable String records;
 
   @Option(
       names = "--operations",
       paramLabel = "N",
-      description = "Operations in each workload. Default: " + Settings.DEFAULT_OPERATIONS + ".")
+      description =
+          "Operations in each workload. Default: " + WorkloadProperties.DEFAULT_OPERATIONS + ".")
   private @Nullable String operations;
 
   @Option(names = "--threads", paramLabel = "N", description = "Client threads. Default: 1.")
@@ -92,7 +93,7 @@ public final class YcsbCommand implements Callable<Integer> {
   private @Nullable String binding;
 
   @Mixin private ChildJvm jvm = new ChildJvm();
-  @Mixin private Page page = new Page();
+  @Mixin private HtmlReport htmlReport = new HtmlReport();
 
   @Option(names = "--json", description = "Print JSON in place of the table.")
   private boolean json;
@@ -106,37 +107,40 @@ public final class YcsbCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     jvm.check();
-    page.requireWritable();
-    Report report = run(plan());
+    htmlReport.requireWritable();
+    YcsbReport report = run(plan());
     requireNonNull(spec)
         .commandLine()
         .getOut()
-        .println(json ? report.toJson() : Table.of(report.cells(), 1));
-    page.write(spec.commandLine(), report.cells(), report.results());
+        .println(json ? report.toJson() : TextTable.of(report.cells(), 1));
+    htmlReport.write(spec.commandLine(), report.cells(), report.results());
     return ExitCode.OK;
   }
 
   private List<Phase> plan() throws IOException {
-    List<Workload> custom = new ArrayList<>();
+    List<YcsbWorkload> custom = new ArrayList<>();
     Map<String, String> overrides = new HashMap<>();
     for (Path file : files) {
-      Map<String, String> contents = PropertiesFile.read(file, Settings::check);
-      if (Workload.isDefinedBy(contents)) {
-        custom.add(new Workload(String.valueOf(file.getFileName()), contents));
+      Map<String, String> contents = PropertiesFile.read(file, WorkloadProperties::check);
+      if (YcsbWorkload.isDefinedBy(contents)) {
+        custom.add(new YcsbWorkload(String.valueOf(file.getFileName()), contents));
       } else {
         overrides.putAll(contents);
       }
     }
     overrides.putAll(flagsAsProperties());
 
-    List<String> unasked = custom.isEmpty() ? Workload.STANDARD : List.of();
+    List<String> unasked = custom.isEmpty() ? YcsbWorkload.STANDARD : List.of();
     List<Phase> phases =
-        Plan.of(Workload.standard(letters == null ? unasked : letters), custom, overrides);
+        PhasePlanner.of(
+            YcsbWorkload.standard(letters == null ? unasked : letters), custom, overrides);
     if (phases.isEmpty()) {
-      throw Failure.usage("--workloads names no workload. Name some of A to F, as in a,c.");
+      throw CommandException.usage(
+          "--workloads names no workload. Name some of A to F, as in a,c.");
     }
     if ((strategy != null || !options.isEmpty()) && !phases.get(0).settings().measuresTegula()) {
-      throw Failure.usage("--strategy and -o are for Tegula. Configure another binding with -p.");
+      throw CommandException.usage(
+          "--strategy and -o are for Tegula. Configure another binding with -p.");
     }
     return phases;
   }
@@ -159,18 +163,18 @@ public final class YcsbCommand implements Callable<Integer> {
     }
   }
 
-  private Report run(List<Phase> planned) throws IOException, InterruptedException {
+  private YcsbReport run(List<Phase> planned) throws IOException, InterruptedException {
     List<Phase> phases = new ArrayList<>();
-    List<Report.Omission> omitted = new ArrayList<>();
+    List<YcsbReport.Omission> omitted = new ArrayList<>();
     for (Phase phase : planned) {
-      Optional<String> obstacle = phase.settings().obstacle();
-      obstacle.ifPresentOrElse(
-          reason -> omitted.add(new Report.Omission(phase.name(), reason)),
+      Optional<String> skipReason = phase.settings().skipReason();
+      skipReason.ifPresentOrElse(
+          reason -> omitted.add(new YcsbReport.Omission(phase.name(), reason)),
           () -> phases.add(phase));
     }
-    Progress progress =
-        new Progress(requireNonNull(spec).commandLine().getErr(), phases.size(), verbose);
-    List<Report.Row> rows = new ArrayList<>();
+    PhaseProgress progress =
+        new PhaseProgress(requireNonNull(spec).commandLine().getErr(), phases.size(), verbose);
+    List<YcsbReport.Row> rows = new ArrayList<>();
     try (Workspace workspace = Workspace.open()) {
       PhaseRunner runner = new PhaseRunner(workspace, jvm, progress);
       PhaseFiles current = null;
@@ -179,9 +183,9 @@ public final class YcsbCommand implements Callable<Integer> {
           workspace.clear();
           current = PhaseFiles.create(workspace, directory, phase.settings());
         }
-        rows.add(Report.Row.of(phase, runner.run(phase, current)));
+        rows.add(YcsbReport.Row.of(phase, runner.run(phase, current)));
       }
     }
-    return new Report(Runtime.version().toString(), rows, omitted);
+    return new YcsbReport(Runtime.version().toString(), rows, omitted);
   }
 }

@@ -37,7 +37,7 @@ class PropertiesFileTest {
     Path file = Files.writeString(directory.resolve("f"), text, charset);
 
     assertThatThrownBy(() -> PropertiesFile.read(file, (key, value) -> {}))
-        .isInstanceOf(Failure.class)
+        .isInstanceOf(CommandException.class)
         .hasMessageContaining(message);
   }
 }

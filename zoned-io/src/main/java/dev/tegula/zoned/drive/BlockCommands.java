@@ -14,7 +14,7 @@ import jnr.ffi.Pointer;
  * range:  sector 0:8, sectors 8:8
  * </pre>
  */
-record BlockCommands(Libc libc, Claim claim, int descriptor) implements Commands {
+record BlockCommands(Libc libc, DeviceLock lock, int descriptor) implements DriveCommands {
   private static final long BLKREPORTZONE = 0xC0101282L;
   private static final long BLKRESETZONE = 0x40101283L;
   private static final long BLKFINISHZONE = 0x40101288L;
@@ -23,19 +23,20 @@ record BlockCommands(Libc libc, Claim claim, int descriptor) implements Commands
   private static final int HAS_CAPACITY = 1;
 
   @Override
-  public List<Zone> report(long position, int room, Pointer scratch) throws Failure {
+  public List<ZoneDescriptor> report(long position, int room, Pointer scratch)
+      throws ErrnoException {
     scratch.putLongLong(0, position / SECTOR);
     scratch.putInt(8, room);
     scratch.putInt(12, 0);
-    Failure.check(libc.ioctl(descriptor, BLKREPORTZONE, scratch));
+    ErrnoException.check(libc.ioctl(descriptor, BLKREPORTZONE, scratch));
     int count = Math.min(scratch.getInt(8), room);
     boolean hasCapacity = (scratch.getInt(12) & HAS_CAPACITY) != 0;
-    List<Zone> zones = new ArrayList<>();
+    List<ZoneDescriptor> zones = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       long at = HEADER + (long) i * ENTRY;
       long length = scratch.getLongLong(at + 8);
       zones.add(
-          Zone.decode(
+          ZoneDescriptor.decode(
               scratch.getLongLong(at),
               length,
               hasCapacity ? scratch.getLongLong(at + 32) : length,
@@ -47,38 +48,38 @@ record BlockCommands(Libc libc, Claim claim, int descriptor) implements Commands
   }
 
   @Override
-  public long read(long position, Pointer buffer, int length) throws Failure {
-    return Failure.check(libc.pread(descriptor, buffer, length, position));
+  public long read(long position, Pointer buffer, int length) throws ErrnoException {
+    return ErrnoException.check(libc.pread(descriptor, buffer, length, position));
   }
 
   @Override
-  public long write(long position, Pointer buffer, int length) throws Failure {
-    return Failure.check(libc.pwrite(descriptor, buffer, length, position));
+  public long write(long position, Pointer buffer, int length) throws ErrnoException {
+    return ErrnoException.check(libc.pwrite(descriptor, buffer, length, position));
   }
 
   @Override
-  public void finish(Zone zone) throws Failure {
+  public void finish(ZoneDescriptor zone) throws ErrnoException {
     manage(BLKFINISHZONE, zone);
   }
 
   @Override
-  public void reset(Zone zone) throws Failure {
+  public void reset(ZoneDescriptor zone) throws ErrnoException {
     manage(BLKRESETZONE, zone);
   }
 
   /** A range covers the zone's length, not its capacity. */
-  private void manage(long request, Zone zone) throws Failure {
+  private void manage(long request, ZoneDescriptor zone) throws ErrnoException {
     long[] range = {zone.start() / SECTOR, zone.length() / SECTOR};
-    Failure.check(libc.ioctl(descriptor, request, range));
+    ErrnoException.check(libc.ioctl(descriptor, request, range));
   }
 
   @Override
-  public void flush() throws Failure {
-    Failure.check(libc.fdatasync(descriptor));
+  public void flush() throws ErrnoException {
+    ErrnoException.check(libc.fdatasync(descriptor));
   }
 
   @Override
   public void close() {
-    claim.release();
+    lock.release();
   }
 }

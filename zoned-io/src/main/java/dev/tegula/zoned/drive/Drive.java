@@ -28,26 +28,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class Drive implements ZoneDevice {
   private final String location;
-  private final Commands commands;
-  private final Limits limits;
-  private final Buffers buffers;
-  private final WriteCache cache;
+  private final DriveCommands commands;
+  private final DriveLimits limits;
+  private final AlignedBufferPool buffers;
+  private final WriteCacheTracker cache;
   private final int maxWrite;
   private final long[] starts;
-  private final AtomicReferenceArray<@Nullable Zone> known;
-  private final ReadWriteLock life = new ReentrantReadWriteLock();
+  private final AtomicReferenceArray<@Nullable ZoneDescriptor> known;
+  private final ReadWriteLock closeLock = new ReentrantReadWriteLock();
   private boolean closed;
 
   private Drive(
-      String location, Commands commands, Limits limits, Buffers buffers, List<Zone> zones) {
+      String location,
+      DriveCommands commands,
+      DriveLimits limits,
+      AlignedBufferPool buffers,
+      List<ZoneDescriptor> zones) {
     this.location = location;
     this.commands = commands;
     this.limits = limits;
     this.buffers = buffers;
-    this.cache = new WriteCache(commands);
+    this.cache = new WriteCacheTracker(commands);
     int block = limits.blockSize();
-    this.maxWrite = Math.max(block, (int) Math.min(limits.maxWrite(), Buffers.SIZE) & -block);
-    this.starts = zones.stream().mapToLong(Zone::start).toArray();
+    this.maxWrite =
+        Math.max(block, (int) Math.min(limits.maxWrite(), AlignedBufferPool.SIZE) & -block);
+    this.starts = zones.stream().mapToLong(ZoneDescriptor::start).toArray();
     this.known = new AtomicReferenceArray<>(zones.size());
     for (int zone = 0; zone < starts.length; zone++) {
       known.set(zone, zones.get(zone));
@@ -61,22 +66,23 @@ final class Drive implements ZoneDevice {
   }
 
   /** Takes over the commands, unless it fails. */
-  static Drive open(String location, Commands commands, Limits limits, Libc libc) throws Failure {
+  static Drive open(String location, DriveCommands commands, DriveLimits limits, Libc libc)
+      throws ErrnoException {
     int block = limits.blockSize();
     if (limits.size() <= 0
         || Integer.bitCount(block) != 1
-        || block < Commands.SECTOR
-        || block > Buffers.SIZE) {
-      throw new Failure(
-          Failure.EINVAL,
+        || block < DriveCommands.SECTOR
+        || block > AlignedBufferPool.SIZE) {
+      throw new ErrnoException(
+          ErrnoException.EINVAL,
           "it reports %d bytes in blocks of %d, which cannot be used. Check how it is formatted"
               .formatted(limits.size(), block));
     }
-    List<Zone> zones;
-    try (Buffers scratch = new Buffers(libc)) {
-      zones = Survey.all(commands, scratch, limits.size());
+    List<ZoneDescriptor> zones;
+    try (AlignedBufferPool scratch = new AlignedBufferPool(libc)) {
+      zones = ZoneReporter.all(commands, scratch, limits.size());
     }
-    return new Drive(location, commands, limits, new Buffers(libc), zones);
+    return new Drive(location, commands, limits, new AlignedBufferPool(libc), zones);
   }
 
   @Override
@@ -96,14 +102,16 @@ final class Drive implements ZoneDevice {
 
   @Override
   public List<ZoneReport> report() {
-    life.readLock().lock();
+    closeLock.readLock().lock();
     try {
       checkOpen();
-      return Survey.all(commands, buffers, limits.size()).stream().map(Zone::report).toList();
-    } catch (Failure | Refusal e) {
+      return ZoneReporter.all(commands, buffers, limits.size()).stream()
+          .map(ZoneDescriptor::report)
+          .toList();
+    } catch (ErrnoException | RuleViolation e) {
       throw failed("report the zones of", e);
     } finally {
-      life.readLock().unlock();
+      closeLock.readLock().unlock();
     }
   }
 
@@ -113,11 +121,11 @@ final class Drive implements ZoneDevice {
         "write",
         zone,
         () -> {
-          Zone state = writable(zone);
+          ZoneDescriptor state = writable(zone);
           checkTransfer(state, offset, bytes, from, length);
           long pointer = state.report().pointer();
           if (offset != pointer) {
-            throw new Refusal("offset " + offset + " is not at its pointer, " + pointer);
+            throw new RuleViolation("offset " + offset + " is not at its pointer, " + pointer);
           }
           if (length > 0) {
             append(zone, state, bytes, from, length);
@@ -125,9 +133,10 @@ final class Drive implements ZoneDevice {
         });
   }
 
-  private void append(int zone, Zone state, byte[] bytes, int from, int length) throws Failure {
+  private void append(int zone, ZoneDescriptor state, byte[] bytes, int from, int length)
+      throws ErrnoException {
     long offset = state.report().pointer();
-    Zone after = null;
+    ZoneDescriptor after = null;
     Pointer buffer = buffers.take();
     cache.beforeWrite(zone);
     try {
@@ -145,15 +154,15 @@ final class Drive implements ZoneDevice {
     }
   }
 
-  private int writeSome(long start, long offset, Pointer buffer, int count) throws Failure {
+  private int writeSome(long start, long offset, Pointer buffer, int count) throws ErrnoException {
     try {
       return moved(commands.write(start + offset, buffer, count), count);
-    } catch (Failure e) {
-      if (e.errno() != Failure.EINTR) {
+    } catch (ErrnoException e) {
+      if (e.errno() != ErrnoException.EINTR) {
         throw e;
       }
       // An interrupted SCSI command may have been carried out, so ask before repeating it.
-      long done = Survey.one(commands, buffers, start).report().pointer() - offset;
+      long done = ZoneReporter.one(commands, buffers, start).report().pointer() - offset;
       return done == 0 ? 0 : moved(done, count);
     }
   }
@@ -164,11 +173,11 @@ final class Drive implements ZoneDevice {
         "read",
         zone,
         () -> {
-          Zone state = state(zone);
+          ZoneDescriptor state = state(zone);
           checkTransfer(state, offset, into, from, length);
           ZoneReport report = state.report();
           if (offset + length > report.pointer()) {
-            throw new Refusal(
+            throw new RuleViolation(
                 "%d bytes at offset %d pass its pointer, %d; it is %s"
                     .formatted(length, offset, report.pointer(), name(report.condition())));
           }
@@ -176,14 +185,15 @@ final class Drive implements ZoneDevice {
         });
   }
 
-  private void fetch(long start, byte[] into, int from, int length) throws Failure {
+  private void fetch(long start, byte[] into, int from, int length) throws ErrnoException {
     Pointer buffer = buffers.take();
     try {
       int done = 0;
       while (done < length) {
         long position = start + done;
-        int asked = Math.min(length - done, Buffers.SIZE);
-        int count = moved(Call.uninterrupted(() -> commands.read(position, buffer, asked)), asked);
+        int asked = Math.min(length - done, AlignedBufferPool.SIZE);
+        int count =
+            moved(NativeCall.uninterrupted(() -> commands.read(position, buffer, asked)), asked);
         buffer.get(0, into, from + done, count);
         done += count;
       }
@@ -193,10 +203,10 @@ final class Drive implements ZoneDevice {
   }
 
   /** A transfer may be short, but one that moves nothing would be repeated for ever. */
-  private int moved(long count, int asked) throws Failure {
+  private int moved(long count, int asked) throws ErrnoException {
     if (count <= 0 || count > asked) {
-      throw new Failure(
-          Failure.EIO,
+      throw new ErrnoException(
+          ErrnoException.EIO,
           "the drive moved " + count + " of " + asked + " bytes. See the kernel's log");
     }
     return (int) count;
@@ -213,7 +223,7 @@ final class Drive implements ZoneDevice {
         "finish",
         zone,
         () -> {
-          Zone state = writable(zone);
+          ZoneDescriptor state = writable(zone);
           if (state.report().condition() != Condition.FULL) {
             change(zone, state.at(state.report().capacity()), () -> commands.finish(state));
           }
@@ -226,18 +236,18 @@ final class Drive implements ZoneDevice {
         "reset",
         zone,
         () -> {
-          Zone state = writable(zone);
+          ZoneDescriptor state = writable(zone);
           // Even if it is empty: the kernel's own idea of the pointer may be out of date.
           change(zone, state.at(0), () -> commands.reset(state));
           cache.afterReset(zone);
         });
   }
 
-  private void change(int zone, Zone wanted, Action command) throws Failure {
-    Zone after = null;
+  private void change(int zone, ZoneDescriptor wanted, Action command) throws ErrnoException {
+    ZoneDescriptor after = null;
     try {
       after =
-          Call.uninterrupted(
+          NativeCall.uninterrupted(
               () -> {
                 command.run();
                 return wanted;
@@ -250,32 +260,32 @@ final class Drive implements ZoneDevice {
 
   @Override
   public void close() {
-    life.writeLock().lock();
+    closeLock.writeLock().lock();
     try {
       if (!closed) {
         closed = true;
         buffers.close();
         commands.close();
       }
-    } catch (Failure e) {
+    } catch (ErrnoException e) {
       throw failed("close", e);
     } finally {
-      life.writeLock().unlock();
+      closeLock.writeLock().unlock();
     }
   }
 
   private void run(String verb, int zone, Action action) {
-    life.readLock().lock();
+    closeLock.readLock().lock();
     try {
       checkOpen();
       if (zone < 0 || zone >= starts.length) {
-        throw new Refusal("the device has " + starts.length + " zones");
+        throw new RuleViolation("the device has " + starts.length + " zones");
       }
       action.run();
-    } catch (Failure | Refusal e) {
+    } catch (ErrnoException | RuleViolation e) {
       throw failed(verb + " zone " + zone + " of", e);
     } finally {
-      life.readLock().unlock();
+      closeLock.readLock().unlock();
     }
   }
 
@@ -284,39 +294,40 @@ final class Drive implements ZoneDevice {
         "Could not " + action + " " + location + ": " + cause.getMessage() + ".", cause);
   }
 
-  private Zone state(int zone) throws Failure {
-    Zone state = known.get(zone);
-    return state != null ? state : Survey.one(commands, buffers, starts[zone]);
+  private ZoneDescriptor state(int zone) throws ErrnoException {
+    ZoneDescriptor state = known.get(zone);
+    return state != null ? state : ZoneReporter.one(commands, buffers, starts[zone]);
   }
 
-  private Zone writable(int zone) throws Failure {
-    Zone state = state(zone);
+  private ZoneDescriptor writable(int zone) throws ErrnoException {
+    ZoneDescriptor state = state(zone);
     Condition condition = state.report().condition();
     return switch (condition) {
       case EMPTY, ACTIVE, FULL -> state;
-      case CONVENTIONAL, READ_ONLY, OFFLINE -> throw new Refusal("it is " + name(condition));
+      case CONVENTIONAL, READ_ONLY, OFFLINE -> throw new RuleViolation("it is " + name(condition));
     };
   }
 
   private void checkOpen() {
     if (closed) {
-      throw new Refusal("the device is closed");
+      throw new RuleViolation("the device is closed");
     }
   }
 
-  private void checkTransfer(Zone state, long offset, byte[] array, int from, int length) {
+  private void checkTransfer(
+      ZoneDescriptor state, long offset, byte[] array, int from, int length) {
     if (from < 0 || length < 0 || length > array.length - from) {
-      throw new Refusal(
+      throw new RuleViolation(
           "an array of %d bytes has no %d at index %d".formatted(array.length, length, from));
     }
     if (((offset | length) & (blockSize() - 1)) != 0) {
-      throw new Refusal(
+      throw new RuleViolation(
           "%d bytes at offset %d are not whole blocks of %d"
               .formatted(length, offset, blockSize()));
     }
     long capacity = state.report().capacity();
     if (offset < 0 || offset > capacity - length) {
-      throw new Refusal(
+      throw new RuleViolation(
           "%d bytes at offset %d are outside its capacity, %d".formatted(length, offset, capacity));
     }
   }
@@ -326,14 +337,14 @@ final class Drive implements ZoneDevice {
   }
 
   private interface Action {
-    void run() throws Failure;
+    void run() throws ErrnoException;
   }
 
   /** The caller broke a rule, and the drive was not asked. */
-  private static final class Refusal extends RuntimeException {
+  private static final class RuleViolation extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Refusal(String rule) {
+    RuleViolation(String rule) {
       super(rule);
     }
   }

@@ -14,7 +14,8 @@ public final class Libzbc {
 
   /** Returns whether the path leads to a SCSI generic node. It loads no native code. */
   public static boolean recognizes(Path path) {
-    return Node.is(path, Node.Kind.SCSI_GENERIC) && Host.current().system().equals("Linux");
+    return DeviceNode.is(path, DeviceNode.Kind.SCSI_GENERIC)
+        && HostSystem.current().system().equals("Linux");
   }
 
   /**
@@ -26,13 +27,14 @@ public final class Libzbc {
    * @throws StoreException if it cannot be used for another reason
    */
   public static ZoneDevice open(Path device, String library) {
-    return open(device, Host.current(), Libraries::libc, () -> Libraries.zbc(library));
+    return open(
+        device, HostSystem.current(), NativeLibraries::libc, () -> NativeLibraries.zbc(library));
   }
 
-  static ZoneDevice open(Path device, Host host, Supplier<Libc> libc, Supplier<Zbc> zbc) {
-    Node node = host.node(device);
-    if (node.kind() == Node.Kind.OTHER) {
-      throw Host.refusal(
+  static ZoneDevice open(Path device, HostSystem host, Supplier<Libc> libc, Supplier<Zbc> zbc) {
+    DeviceNode node = host.node(device);
+    if (node.kind() == DeviceNode.Kind.OTHER) {
+      throw HostSystem.openError(
           device,
           "it is neither a SCSI generic node nor a block device. Name a zoned drive, or use"
               + " storage=emulated-zones with a directory");
@@ -40,55 +42,56 @@ public final class Libzbc {
     return new Opening(device, host, node, libc.get(), zbc.get()).open();
   }
 
-  private record Opening(Path device, Host host, Node node, Libc libc, Zbc zbc) {
+  private record Opening(Path device, HostSystem host, DeviceNode node, Libc libc, Zbc zbc) {
     /** libzbc drops O_EXCL, so the claim has descriptors of its own. */
     Drive open() {
-      Claim claim = new Claim(libc);
+      DeviceLock lock = new DeviceLock(libc);
       Drive drive = null;
       try {
-        drive = node.kind() == Node.Kind.BLOCK ? block(claim) : generic(claim);
+        drive = node.kind() == DeviceNode.Kind.BLOCK ? block(lock) : generic(lock);
         return drive;
-      } catch (Failure e) {
-        throw Claim.refusal(device, e);
+      } catch (ErrnoException e) {
+        throw DeviceLock.openError(device, e);
       } finally {
         if (drive == null) {
-          claim.release();
+          lock.release();
         }
       }
     }
 
-    private Drive generic(Claim claim) throws Failure {
-      Disk.behind(host, device, node).ifPresent(disk -> claim.block(disk.node(), Claim.O_RDONLY));
-      claim.generic(device);
-      ZbcCommands commands = ZbcCommands.open(zbc, claim, device, Claim.O_RDWR);
+    private Drive generic(DeviceLock lock) throws ErrnoException {
+      SysfsDisk.behind(host, device, node)
+          .ifPresent(disk -> lock.block(disk.node(), DeviceLock.O_RDONLY));
+      lock.generic(device);
+      ZbcCommands commands = ZbcCommands.open(zbc, lock, device, DeviceLock.O_RDWR);
       return start(commands, commands::limits);
     }
 
-    private Drive block(Claim claim) throws Failure {
-      Disk disk = Disk.of(host, device, node);
+    private Drive block(DeviceLock lock) throws ErrnoException {
+      SysfsDisk disk = SysfsDisk.of(host, device, node);
       disk.checkWholeAndWritable();
-      Commands kernel = new BlockCommands(libc, claim, claim.block(device, Claim.O_RDONLY));
-      ZbcCommands commands = ZbcCommands.open(zbc, claim, device, Claim.O_RDWR | host.direct());
+      DriveCommands kernel = new BlockCommands(libc, lock, lock.block(device, DeviceLock.O_RDONLY));
+      ZbcCommands commands = ZbcCommands.open(zbc, lock, device, DeviceLock.O_RDWR | host.direct());
       return start(
           commands,
           () -> {
-            Limits own = commands.limits();
+            DriveLimits own = commands.limits();
             if (!commands.usesBlockLayer()) {
               return own;
             }
             checkCapacities(kernel, own.size());
-            Limits queue = disk.limits();
+            DriveLimits queue = disk.limits();
             long maxWrite = Math.min(own.maxWrite(), queue.maxWrite());
-            return new Limits(own.size(), own.blockSize(), queue.maxActive(), maxWrite);
+            return new DriveLimits(own.size(), own.blockSize(), queue.maxActive(), maxWrite);
           });
     }
 
     /** libzbc cannot tell a zone's capacity from its size, so ask the kernel. */
-    private void checkCapacities(Commands kernel, long size) throws Failure {
-      try (Buffers buffers = new Buffers(libc)) {
-        if (Survey.all(kernel, buffers, size).stream()
+    private void checkCapacities(DriveCommands kernel, long size) throws ErrnoException {
+      try (AlignedBufferPool buffers = new AlignedBufferPool(libc)) {
+        if (ZoneReporter.all(kernel, buffers, size).stream()
             .anyMatch(zone -> zone.report().capacity() < zone.length())) {
-          throw Host.refusal(
+          throw HostSystem.openError(
               device,
               "its zones hold less than they span, as is usual with ZNS, and libzbc does not know"
                   + " zone capacity. Use storage=zoned-block");
@@ -96,16 +99,18 @@ public final class Libzbc {
       }
     }
 
-    private Drive start(ZbcCommands commands, Call<Limits> limits) throws Failure {
+    private Drive start(ZbcCommands commands, NativeCall<DriveLimits> limits)
+        throws ErrnoException {
       try {
         if (!commands.isZoned()) {
-          throw Host.refusal(device, "it is not zoned. Name a host-managed or host-aware drive");
+          throw HostSystem.openError(
+              device, "it is not zoned. Name a host-managed or host-aware drive");
         }
         return Drive.open(device.toString(), commands, limits.run(), libc);
-      } catch (Failure | RuntimeException | Error e) {
+      } catch (ErrnoException | RuntimeException | Error e) {
         try {
           commands.close();
-        } catch (Failure second) {
+        } catch (ErrnoException second) {
           e.addSuppressed(second);
         }
         throw e;

@@ -17,7 +17,7 @@ import jnr.ffi.Pointer;
  * zone: length 0:8, start 8:8, pointer 16:8, type 24:1, condition 25:1; 32 in all
  * </pre>
  */
-final class ZbcCommands implements Commands {
+final class ZbcCommands implements DriveCommands {
   /** The block, SCSI and ATA drivers, which leaves out version 5's emulator. */
   private static final int REAL_DRIVERS = 0x07000000;
 
@@ -33,13 +33,13 @@ final class ZbcCommands implements Commands {
   private static final int FINISH = 4;
 
   private final Zbc zbc;
-  private final Claim claim;
+  private final DeviceLock lock;
   private final long handle;
   private final ByteBuffer info;
 
-  private ZbcCommands(Zbc zbc, Claim claim, long handle) {
+  private ZbcCommands(Zbc zbc, DeviceLock lock, long handle) {
     this.zbc = zbc;
-    this.claim = claim;
+    this.lock = lock;
     this.handle = handle;
     byte[] bytes = new byte[INFO];
     zbc.zbc_get_device_info(handle, bytes);
@@ -47,20 +47,23 @@ final class ZbcCommands implements Commands {
   }
 
   /** Takes over the claim, unless it fails. */
-  static ZbcCommands open(Zbc zbc, Claim claim, Path device, int flags) throws Failure {
+  static ZbcCommands open(Zbc zbc, DeviceLock lock, Path device, int flags) throws ErrnoException {
     long[] handle = new long[1];
     int result;
     do {
       result = zbc.zbc_open(device.toAbsolutePath().toString(), flags | REAL_DRIVERS, handle);
-    } while (result == -Failure.EINTR);
+    } while (result == -ErrnoException.EINTR);
     return switch (-result) {
-      case 0 -> new ZbcCommands(zbc, claim, handle[0]);
-      case Failure.ENXIO, Failure.ENODEV, Failure.ENOTTY, Failure.EINVAL ->
-          throw new Failure(
+      case 0 -> new ZbcCommands(zbc, lock, handle[0]);
+      case ErrnoException.ENXIO,
+          ErrnoException.ENODEV,
+          ErrnoException.ENOTTY,
+          ErrnoException.EINVAL ->
+          throw new ErrnoException(
               -result,
               "libzbc finds no zoned SCSI or ATA disk there. Check lsblk --zoned, and use"
                   + " storage=zoned-block for NVMe and other zoned block devices");
-      default -> throw new Failure(-result);
+      default -> throw new ErrnoException(-result);
     };
   }
 
@@ -74,8 +77,8 @@ final class ZbcCommands implements Commands {
   }
 
   /** The library would split a larger write, and hide how far it got if it failed. */
-  Limits limits() {
-    return new Limits(
+  DriveLimits limits() {
+    return new DriveLimits(
         info.getLong(48) * SECTOR,
         Math.max(info.getInt(56), info.getInt(72)),
         ZoneDevice.UNLIMITED,
@@ -83,15 +86,16 @@ final class ZbcCommands implements Commands {
   }
 
   @Override
-  public List<Zone> report(long position, int room, Pointer scratch) throws Failure {
+  public List<ZoneDescriptor> report(long position, int room, Pointer scratch)
+      throws ErrnoException {
     int[] count = {room};
     check(zbc.zbc_report_zones(handle, position / SECTOR, ALL_CONDITIONS, scratch, count));
-    List<Zone> zones = new ArrayList<>();
+    List<ZoneDescriptor> zones = new ArrayList<>();
     for (int i = 0; i < Math.min(count[0], room); i++) {
       long at = (long) i * ENTRY;
       long length = scratch.getLongLong(at);
       zones.add(
-          Zone.decode(
+          ZoneDescriptor.decode(
               scratch.getLongLong(at + 8),
               length,
               length,
@@ -103,59 +107,59 @@ final class ZbcCommands implements Commands {
   }
 
   @Override
-  public long read(long position, Pointer buffer, int length) throws Failure {
+  public long read(long position, Pointer buffer, int length) throws ErrnoException {
     return check(zbc.zbc_pread(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
   }
 
   @Override
-  public long write(long position, Pointer buffer, int length) throws Failure {
+  public long write(long position, Pointer buffer, int length) throws ErrnoException {
     return check(zbc.zbc_pwrite(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
   }
 
   @Override
-  public void finish(Zone zone) throws Failure {
+  public void finish(ZoneDescriptor zone) throws ErrnoException {
     check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, FINISH, 0));
   }
 
   @Override
-  public void reset(Zone zone) throws Failure {
+  public void reset(ZoneDescriptor zone) throws ErrnoException {
     check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, RESET, 0));
   }
 
   @Override
-  public void flush() throws Failure {
+  public void flush() throws ErrnoException {
     int result = zbc.zbc_flush(handle);
     if (result == -1 && usesBlockLayer()) {
-      throw Failure.last(); // This is fsync's own result, not EPERM.
+      throw ErrnoException.last(); // This is fsync's own result, not EPERM.
     }
     check(result);
   }
 
   @Override
-  public void close() throws Failure {
+  public void close() throws ErrnoException {
     int result = zbc.zbc_close(handle);
-    claim.release();
+    lock.release();
     if (result < 0) {
-      throw new Failure(-result);
+      throw new ErrnoException(-result);
     }
   }
 
-  private long check(long result) throws Failure {
+  private long check(long result) throws ErrnoException {
     if (result >= 0) {
       return result;
     }
     // After any other error, this thread's sense data may belong to an earlier command.
-    if (result == -Failure.EIO && !usesBlockLayer()) {
+    if (result == -ErrnoException.EIO && !usesBlockLayer()) {
       int[] sense = new int[2];
       zbc.zbc_errno(handle, sense);
       if (sense[0] != 0) {
-        throw new Failure(
-            Failure.EIO,
+        throw new ErrnoException(
+            ErrnoException.EIO,
             ("the drive failed or refused the command, with sense key %X and code %04X. Check its"
                     + " health, and that nothing else has changed its zones")
                 .formatted(sense[0], sense[1]));
       }
     }
-    throw new Failure((int) -result);
+    throw new ErrnoException((int) -result);
   }
 }

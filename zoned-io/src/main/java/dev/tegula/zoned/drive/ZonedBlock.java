@@ -13,7 +13,7 @@ public final class ZonedBlock {
 
   /** Returns whether the path leads to a block device, zoned or not. It loads no native code. */
   public static boolean recognizes(Path path) {
-    return Node.is(path, Node.Kind.BLOCK);
+    return DeviceNode.is(path, DeviceNode.Kind.BLOCK);
   }
 
   /**
@@ -23,37 +23,37 @@ public final class ZonedBlock {
    * @throws StoreException if it cannot be used for another reason
    */
   public static ZoneDevice open(Path device) {
-    return open(device, Host.current(), Libraries::libc);
+    return open(device, HostSystem.current(), NativeLibraries::libc);
   }
 
-  static ZoneDevice open(Path device, Host host, Supplier<Libc> loader) {
-    Node node = host.node(device);
-    if (node.kind() == Node.Kind.SCSI_GENERIC) {
-      throw Host.refusal(
+  static ZoneDevice open(Path device, HostSystem host, Supplier<Libc> loader) {
+    DeviceNode node = host.node(device);
+    if (node.kind() == DeviceNode.Kind.SCSI_GENERIC) {
+      throw HostSystem.openError(
           device, "it is a SCSI generic node. Name the disk's block node, or use storage=libzbc");
     }
-    if (node.kind() != Node.Kind.BLOCK) {
-      throw Host.refusal(
+    if (node.kind() != DeviceNode.Kind.BLOCK) {
+      throw HostSystem.openError(
           device,
           "it is not a block device. Name a zoned drive, or use storage=emulated-zones with a"
               + " directory");
     }
-    Disk disk = Disk.of(host, device, node);
+    SysfsDisk disk = SysfsDisk.of(host, device, node);
     disk.checkWholeAndWritable();
     disk.checkZoned();
     Libc libc = loader.get();
-    Claim claim = new Claim(libc);
+    DeviceLock lock = new DeviceLock(libc);
     Drive drive = null;
     try {
-      int descriptor = claim.block(device, Claim.O_RDWR | host.direct());
-      Commands commands = new BlockCommands(libc, claim, descriptor);
+      int descriptor = lock.block(device, DeviceLock.O_RDWR | host.direct());
+      DriveCommands commands = new BlockCommands(libc, lock, descriptor);
       drive = Drive.open(device.toString(), commands, disk.limits(), libc);
       return drive;
-    } catch (Failure e) {
-      throw Claim.refusal(device, e);
+    } catch (ErrnoException e) {
+      throw DeviceLock.openError(device, e);
     } finally {
       if (drive == null) {
-        claim.release();
+        lock.release();
       }
     }
   }

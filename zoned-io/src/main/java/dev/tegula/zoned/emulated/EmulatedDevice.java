@@ -43,7 +43,7 @@ public final class EmulatedDevice implements ZoneDevice {
   private final Storage files;
   private final Geometry geometry;
   private final AtomicReferenceArray<@Nullable ZoneFile> zones;
-  private final AtomicLong lives = new AtomicLong();
+  private final AtomicLong generations = new AtomicLong();
   private final ReentrantLock lock = new ReentrantLock();
   private final Set<Integer> active = new HashSet<>();
 
@@ -51,10 +51,10 @@ public final class EmulatedDevice implements ZoneDevice {
   private final BitSet renamed = new BitSet();
 
   /** Markers stay until their files are gone for good, lest power loss reopen a finished zone. */
-  private final Deque<String> spentMarkers = new ArrayDeque<>();
+  private final Deque<String> obsoleteMarkers = new ArrayDeque<>();
 
   /** Files of zones that have been reset, which are kept for their mappings. */
-  private final AtomicInteger lingering = new AtomicInteger();
+  private final AtomicInteger deferredDeletes = new AtomicInteger();
 
   private volatile boolean closed;
 
@@ -94,7 +94,7 @@ public final class EmulatedDevice implements ZoneDevice {
       return true;
     }
     names.remove(Geometry.NEW_NAME);
-    if (names.stream().anyMatch(name -> ZoneName.parse(name).isPresent())) {
+    if (names.stream().anyMatch(name -> ZoneFileName.parse(name).isPresent())) {
       throw Integrity.lost(
           Geometry.NAME + " in " + files.location() + " is missing, though zones are there");
     }
@@ -111,15 +111,15 @@ public final class EmulatedDevice implements ZoneDevice {
   /** A zone is its latest file. Any others are what a crash left of earlier ones. */
   private void findZones() {
     Set<String> names = new TreeSet<>(files.list());
-    List<ZoneName> newestFirst =
+    List<ZoneFileName> newestFirst =
         names.stream()
-            .flatMap(name -> ZoneName.parse(name).stream())
+            .flatMap(name -> ZoneFileName.parse(name).stream())
             .filter(name -> name.zone() < zones.length())
             .distinct()
-            .sorted(Comparator.comparingLong(ZoneName::life).reversed())
+            .sorted(Comparator.comparingLong(ZoneFileName::generation).reversed())
             .toList();
-    for (ZoneName name : newestFirst) {
-      lives.accumulateAndGet(name.life(), Math::max);
+    for (ZoneFileName name : newestFirst) {
+      generations.accumulateAndGet(name.generation(), Math::max);
       if (zones.get(name.zone()) == null && names.contains(name.data())) {
         ZoneFile file = ZoneFile.find(files, name, geometry, names.contains(name.marker()));
         zones.set(name.zone(), file);
@@ -128,7 +128,7 @@ public final class EmulatedDevice implements ZoneDevice {
         }
       } else {
         files.delete(name.data());
-        spentMarkers.add(name.marker());
+        obsoleteMarkers.add(name.marker());
       }
     }
   }
@@ -225,7 +225,8 @@ public final class EmulatedDevice implements ZoneDevice {
   private ZoneFile created(int zone) {
     ZoneFile file = file(zone);
     if (file == null) {
-      file = ZoneFile.create(files, new ZoneName(zone, lives.incrementAndGet()), geometry);
+      file =
+          ZoneFile.create(files, new ZoneFileName(zone, generations.incrementAndGet()), geometry);
       zones.set(zone, file);
       locked(() -> renamed.set(zone));
     }
@@ -245,7 +246,7 @@ public final class EmulatedDevice implements ZoneDevice {
   @Override
   public Optional<Mapping> map(int zone, long offset, int length) {
     ZoneFile file = file(zone);
-    return file == null || lingering.get() > zones.length() / 8
+    return file == null || deferredDeletes.get() > zones.length() / 8
         ? Optional.empty()
         : file.map(offset, length);
   }
@@ -267,8 +268,8 @@ public final class EmulatedDevice implements ZoneDevice {
   private void syncNames() {
     files.syncNames();
     renamed.clear();
-    while (!spentMarkers.isEmpty()) {
-      files.delete(spentMarkers.remove());
+    while (!obsoleteMarkers.isEmpty()) {
+      files.delete(obsoleteMarkers.remove());
     }
   }
 
@@ -289,7 +290,7 @@ public final class EmulatedDevice implements ZoneDevice {
         finish(zone); // A crash brings it back, and it must not be active then.
       }
       if (file.deferUntilUnmapped(() -> deleteLate(file))) {
-        lingering.incrementAndGet();
+        deferredDeletes.incrementAndGet();
       } else {
         delete(file);
       }
@@ -299,7 +300,7 @@ public final class EmulatedDevice implements ZoneDevice {
   }
 
   private void deleteLate(ZoneFile file) {
-    lingering.decrementAndGet();
+    deferredDeletes.decrementAndGet();
     try {
       delete(file);
     } catch (StoreException e) {
@@ -308,7 +309,7 @@ public final class EmulatedDevice implements ZoneDevice {
   }
 
   private void delete(ZoneFile file) {
-    file.delete().ifPresent(marker -> locked(() -> spentMarkers.add(marker)));
+    file.delete().ifPresent(marker -> locked(() -> obsoleteMarkers.add(marker)));
   }
 
   private void locked(Runnable action) {

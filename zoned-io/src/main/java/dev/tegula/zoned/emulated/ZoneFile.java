@@ -24,7 +24,7 @@ final class ZoneFile {
   private static final Placement BULK = new Placement.Values();
 
   private final Storage files;
-  private final ZoneName name;
+  private final ZoneFileName name;
   private final String data;
   private final Geometry geometry;
   private final ReentrantLock writing = new ReentrantLock();
@@ -42,20 +42,20 @@ final class ZoneFile {
 
   private volatile boolean finished;
 
-  private ZoneFile(Storage files, ZoneName name, Geometry geometry) {
+  private ZoneFile(Storage files, ZoneFileName name, Geometry geometry) {
     this.files = files;
     this.name = name;
     this.data = name.data();
     this.geometry = geometry;
   }
 
-  static ZoneFile create(Storage files, ZoneName name, Geometry geometry) {
+  static ZoneFile create(Storage files, ZoneFileName name, Geometry geometry) {
     ZoneFile file = new ZoneFile(files, name, geometry);
     file.writer = files.create(file.data, BULK);
     return file;
   }
 
-  static ZoneFile find(Storage files, ZoneName name, Geometry geometry, boolean finished) {
+  static ZoneFile find(Storage files, ZoneFileName name, Geometry geometry, boolean finished) {
     ZoneFile file = new ZoneFile(files, name, geometry);
     try (ReadableFile existing = files.open(file.data)) {
       file.length = Math.min(existing.size(), geometry.zoneBytes());
@@ -80,7 +80,7 @@ final class ZoneFile {
   void append(byte[] bytes, int from, int count) {
     writing.lock();
     try {
-      requireSound(!writeFailed, "write");
+      requireHealthy(!writeFailed, "write");
       WritableFile open = writer();
       int torn = (int) (pointer() - length);
       dirty = true;
@@ -104,8 +104,8 @@ final class ZoneFile {
     return writer;
   }
 
-  private void requireSound(boolean sound, String action) {
-    if (!sound) {
+  private void requireHealthy(boolean healthy, String action) {
+    if (!healthy) {
       throw new StoreException(
           "Cannot "
               + action
@@ -122,7 +122,7 @@ final class ZoneFile {
   void sync() {
     syncing.lock();
     try {
-      requireSound(!syncFailed, "sync");
+      requireHealthy(!syncFailed, "sync");
       WritableFile due = takeDirtyWriter();
       if (due != null) {
         syncFailed = true;

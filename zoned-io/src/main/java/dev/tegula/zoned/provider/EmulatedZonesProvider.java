@@ -10,7 +10,7 @@ import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.emulated.EmulatedDevice;
 import dev.tegula.zoned.emulated.EmulatedSource;
 import dev.tegula.zoned.emulated.Geometry;
-import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.DeviceSource;
 import dev.tegula.zoned.volume.ZonedStorage;
 import java.nio.file.Path;
 
@@ -34,7 +34,7 @@ public final class EmulatedZonesProvider extends ZonedProvider {
   }
 
   @Override
-  Source source(Path path, Settings settings) {
+  DeviceSource source(Path path, Settings settings) {
     return new EmulatedSource(Storage.directory(path, settings), () -> geometry(settings));
   }
 

@@ -3,7 +3,7 @@ package dev.tegula.zoned.provider;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
 import dev.tegula.zoned.drive.Libzbc;
-import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.DeviceSource;
 import java.nio.file.Path;
 
 /** Offers SMR drives through libzbc. */
@@ -21,7 +21,7 @@ public final class LibzbcProvider extends ZonedProvider {
   }
 
   @Override
-  Source source(Path path, Settings settings) {
+  DeviceSource source(Path path, Settings settings) {
     return new DriveSource(path, device -> Libzbc.open(device, settings.get(LIBRARY)));
   }
 }

@@ -2,7 +2,7 @@ package dev.tegula.zoned.provider;
 
 import dev.tegula.spi.Settings;
 import dev.tegula.zoned.drive.ZonedBlock;
-import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.DeviceSource;
 import java.nio.file.Path;
 
 /** Offers zoned drives through Linux's block layer. */
@@ -18,7 +18,7 @@ public final class ZonedBlockProvider extends ZonedProvider {
   }
 
   @Override
-  Source source(Path path, Settings settings) {
+  DeviceSource source(Path path, Settings settings) {
     return new DriveSource(path, ZonedBlock::open);
   }
 }

@@ -7,9 +7,9 @@ import dev.tegula.spi.Settings;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.Zones;
-import dev.tegula.zoned.volume.Cleaning;
-import dev.tegula.zoned.volume.Source;
-import dev.tegula.zoned.volume.Tuning;
+import dev.tegula.zoned.volume.CleaningPolicy;
+import dev.tegula.zoned.volume.DeviceSource;
+import dev.tegula.zoned.volume.VolumeOptions;
 import dev.tegula.zoned.volume.ZonedStorage;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public abstract sealed class ZonedProvider implements StorageProvider
   }
 
   /** Returns the device at a path, through the back end that the options or the path call for. */
-  public static Source sourceAt(Path path, Options options) {
+  public static DeviceSource sourceAt(Path path, Options options) {
     String kind = options.asMap().get("storage");
     Settings settings =
         new Settings() {
@@ -58,7 +58,7 @@ public abstract sealed class ZonedProvider implements StorageProvider
         .source(path, settings);
   }
 
-  abstract Source source(Path path, Settings settings);
+  abstract DeviceSource source(Path path, Settings settings);
 
   @Override
   public final String name() {
@@ -72,10 +72,12 @@ public abstract sealed class ZonedProvider implements StorageProvider
 
   @Override
   public final Storage open(Path path, Settings settings) {
-    Tuning tuning =
-        new Tuning(
+    VolumeOptions tuning =
+        new VolumeOptions(
             settings.get(Zones.PLACEMENT).equals("mixed"),
-            settings.get(Zones.GC).equals("greedy") ? Cleaning.GREEDY : Cleaning.COST_BENEFIT,
+            settings.get(Zones.GC).equals("greedy")
+                ? CleaningPolicy.GREEDY
+                : CleaningPolicy.COST_BENEFIT,
             settings.get(FREE),
             settings.get(CACHE));
     return new ZonedStorage(source(path, settings), tuning);

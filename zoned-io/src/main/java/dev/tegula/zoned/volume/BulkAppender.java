@@ -7,47 +7,47 @@ import org.jspecify.annotations.Nullable;
  * Writes a table or values. It keeps its zone to itself until it closes, so the file is in one
  * piece if it fits, and the journal hears of the file only when it has been synced.
  */
-final class BulkAppender extends Appender {
-  private @Nullable Plot plot;
-  private boolean sound = true;
+final class BulkAppender extends ZoneAppender {
+  private @Nullable DataZone zone;
+  private boolean healthy = true;
 
   BulkAppender(Volume volume, Inode file, Placement placement) {
     super(volume, file, placement, 0);
   }
 
-  private Plot plot() {
-    if (plot != null && plot.room() == 0) {
+  private DataZone zone() {
+    if (zone != null && zone.room() == 0) {
       release();
     }
-    if (plot == null) {
-      plot = volume.allocator.lease(lane);
+    if (zone == null) {
+      zone = volume.allocator.lease(lifetime);
     }
-    return plot;
+    return zone;
   }
 
   @Override
   public long room() {
-    return Math.max(0, plot().room() - tail.size());
+    return Math.max(0, zone().room() - buffer.size());
   }
 
   @Override
   void drain() {
-    Plot target = plot();
-    sound = false;
+    DataZone target = zone();
+    healthy = false;
     writeTo(target);
-    sound = true;
+    healthy = true;
   }
 
   @Override
   public void sync() {
-    guarded(this::syncPlots);
-    volume.ledger.place(file);
+    guarded(this::syncZones);
+    volume.fileTable.listExtents(file);
   }
 
   private void release() {
-    if (plot != null) {
-      volume.plots.releaseAfterTable(plot, sound);
-      plot = null;
+    if (zone != null) {
+      volume.zones.releaseAfterTable(zone, healthy);
+      zone = null;
     }
   }
 

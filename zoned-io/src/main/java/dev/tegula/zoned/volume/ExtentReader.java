@@ -47,7 +47,7 @@ final class ExtentReader implements ReadableFile {
   private int readSome(long position, byte[] into, int offset, int length, boolean sequential) {
     Extent extent = file.find(position);
     if (extent == null) {
-      if (file.readTail(position, into, offset, length)) {
+      if (file.readBuffered(position, into, offset, length)) {
         return length;
       }
       if (file.find(position) != null) {
@@ -60,8 +60,8 @@ final class ExtentReader implements ReadableFile {
       Arrays.fill(into, offset, offset + gap, (byte) 0);
       return gap;
     }
-    Plot plot = extent.plot();
-    if (!plot.tryPin()) {
+    DataZone zone = extent.zone();
+    if (!zone.tryPin()) {
       if (extent.equals(file.find(position))) {
         throw new StoreException(origin() + " was deleted while it was being read.");
       }
@@ -70,13 +70,13 @@ final class ExtentReader implements ReadableFile {
     try {
       long from = extent.offset() + position - extent.position();
       int count = (int) Math.min(length, extent.end() - position);
-      if (from + count > plot.written) {
-        throw damaged(position, "zone " + plot.zone + " has lost those bytes");
+      if (from + count > zone.written) {
+        throw damaged(position, "zone " + zone.index + " has lost those bytes");
       }
-      volume.cache.read(plot, from, into, offset, count, sequential);
+      volume.cache.read(zone, from, into, offset, count, sequential);
       return count;
     } finally {
-      plot.unpin();
+      zone.unpin();
     }
   }
 
@@ -94,14 +94,14 @@ final class ExtentReader implements ReadableFile {
     if (extent == null
         || position < extent.position()
         || position + length > extent.end()
-        || !extent.plot().tryPin()) {
+        || !extent.zone().tryPin()) {
       return Optional.empty();
     }
     try {
       long offset = extent.offset() + position - extent.position();
-      return volume.device.map(extent.plot().zone, offset, length);
+      return volume.device.map(extent.zone().index, offset, length);
     } finally {
-      extent.plot().unpin();
+      extent.zone().unpin();
     }
   }
 

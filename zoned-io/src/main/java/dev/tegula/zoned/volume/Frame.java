@@ -32,22 +32,22 @@ final class Frame {
   }
 
   /** Returns the payloads of a file's frames from an offset on, the last perhaps cut short. */
-  static List<Entry.Piece> scan(Window window, long from, long salt) {
-    List<Entry.Piece> pieces = new ArrayList<>();
+  static List<JournalEntry.StoredExtent> scan(ZoneScanner scanner, long from, long salt) {
+    List<JournalEntry.StoredExtent> pieces = new ArrayList<>();
     long offset = from;
-    while (offset < window.limit) {
-      ByteBuffer header = window.at(offset, HEADER);
+    while (offset < scanner.limit) {
+      ByteBuffer header = scanner.at(offset, HEADER);
       int checksum = header.getInt();
       int length = header.getInt();
       long position = header.getLong();
       boolean found =
           length > 0
               && position >= 0
-              && checksum == checksum(salt, window.zone, offset, position, length);
+              && checksum == checksum(salt, scanner.zone, offset, position, length);
       if (found) {
-        pieces.add(new Entry.Piece(position, window.zone, offset + HEADER, length));
+        pieces.add(new JournalEntry.StoredExtent(position, scanner.zone, offset + HEADER, length));
       }
-      offset += Blocks.ceiling(HEADER + (found ? (long) length : 0), window.blockSize);
+      offset += Blocks.ceiling(HEADER + (found ? (long) length : 0), scanner.blockSize);
     }
     return pieces;
   }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Writes a log or a manifest, one {@link Frame} at each flush. The journal is told once for each
  * zone that the file enters, so a flush is one write and a sync is one more command.
  */
-final class FrameAppender extends Appender {
-  private @Nullable Plot last;
+final class FrameAppender extends ZoneAppender {
+  private @Nullable DataZone last;
 
   FrameAppender(Volume volume, Inode file, Placement placement) {
     super(volume, file, placement, Frame.HEADER);
@@ -16,29 +16,29 @@ final class FrameAppender extends Appender {
 
   @Override
   void drain() {
-    Plot plot = volume.allocator.lease(lane);
-    boolean sound = true;
+    DataZone zone = volume.allocator.lease(lifetime);
+    boolean healthy = true;
     try {
-      if (plot != last) {
-        volume.ledger.trail(file, new Entry.Start(plot.zone, plot.written));
+      if (zone != last) {
+        volume.fileTable.addFrameStart(file, new JournalEntry.FrameStart(zone.index, zone.written));
         volume.journal.commit();
-        last = plot;
+        last = zone;
       }
       Frame.writeHeader(
-          tail.array(), file.salt, plot.zone, plot.written, file.stored(), fitting(plot));
-      sound = false;
-      writeTo(plot);
-      sound = true;
+          buffer.array(), file.salt, zone.index, zone.written, file.stored(), fitting(zone));
+      healthy = false;
+      writeTo(zone);
+      healthy = true;
     } finally {
-      volume.plots.release(plot, sound);
+      volume.zones.release(zone, healthy);
     }
   }
 
   @Override
   public void sync() {
-    guarded(this::syncPlots);
+    guarded(this::syncZones);
     if (last == null) {
-      volume.ledger.place(file); // It is empty, but exists.
+      volume.fileTable.listExtents(file); // It is empty, but exists.
     }
   }
 
@@ -46,7 +46,7 @@ final class FrameAppender extends Appender {
   @Override
   public void close() {
     if (last != null && file.isCompact()) {
-      volume.ledger.place(file);
+      volume.fileTable.listExtents(file);
     }
     super.close();
   }

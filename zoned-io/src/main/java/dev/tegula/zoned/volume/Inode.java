@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Where one file's bytes are: in extents, and after those in a tail that is not yet written.
  *
  * <p>Its own monitor guards the extents and the tail, so that readers need no other. Extents change
- * under the monitor of {@link Plots} too, which is taken first and guards the other fields.
+ * under the monitor of {@link ZoneManager} too, which is taken first and guards the other fields.
  */
 final class Inode {
   /** What the journal says of a file. */
@@ -17,18 +17,18 @@ final class Inode {
     /** Nothing, so a crash loses it. */
     NONE,
     /** Where to look for its frames. */
-    TRAIL,
+    FRAME_STARTS,
     /** Its extents. */
     EXTENTS
   }
 
-  private static final int FEW = 512;
+  private static final int BASE_EXTENT_LIMIT = 512;
 
   /** In order of position. Power loss may leave gaps between those of a stream. */
   private final List<Extent> extents = new ArrayList<>();
 
   /** For a stream, where its frames begin in each zone. */
-  final List<Entry.Start> trail = new ArrayList<>();
+  final List<JournalEntry.FrameStart> frameStarts = new ArrayList<>();
 
   /** Sets a stream's frames apart from any other bytes. */
   final long salt;
@@ -43,12 +43,12 @@ final class Inode {
   long listed;
 
   /** What its entry was last reckoned to take in the journal. */
-  long weight;
+  long journalBytes;
 
   /** An offline zone in which it may have had frames, or -1. */
   int lostZone = -1;
 
-  private @Nullable Tail tail;
+  private @Nullable AppendBuffer buffer;
 
   Inode(String name, Placement placement, long salt) {
     this.name = name;
@@ -63,7 +63,7 @@ final class Inode {
 
   /** Returns whether its extents are few enough to be worth their place in the journal. */
   synchronized boolean isCompact() {
-    return extents.size() <= FEW + stored() / (4 << 10);
+    return extents.size() <= BASE_EXTENT_LIMIT + stored() / (4 << 10);
   }
 
   synchronized List<Extent> extents() {
@@ -71,8 +71,8 @@ final class Inode {
   }
 
   /** Returns a little more than its entry takes in the journal. */
-  synchronized long weigh() {
-    int places = listing == Listing.EXTENTS ? extents.size() : trail.size();
+  synchronized long estimateJournalBytes() {
+    int places = listing == Listing.EXTENTS ? extents.size() : frameStarts.size();
     return deleted || listing == Listing.NONE ? 0 : name.length() + 16 + 16L * places;
   }
 
@@ -88,14 +88,14 @@ final class Inode {
       extents.add(
           new Extent(
               before.position(),
-              before.plot(),
+              before.zone(),
               before.offset(),
               before.length() + extent.length()));
     } else {
       extents.add(extent);
     }
-    if (tail != null) {
-      tail.drop((int) extent.length());
+    if (buffer != null) {
+      buffer.drop((int) extent.length());
     }
   }
 
@@ -118,8 +118,8 @@ final class Inode {
     }
   }
 
-  synchronized boolean isIn(Plot plot) {
-    return extents.stream().anyMatch(extent -> extent.plot() == plot);
+  synchronized boolean isIn(DataZone zone) {
+    return extents.stream().anyMatch(extent -> extent.zone() == zone);
   }
 
   /** Returns the first extent that ends after a position, if there is one. */
@@ -143,25 +143,25 @@ final class Inode {
   }
 
   /** Starts a tail, whose bytes change only under this object's monitor. */
-  synchronized Tail newTail(int header, int blockSize) {
-    tail = new Tail(header, blockSize);
-    return tail;
+  synchronized AppendBuffer newBuffer(int header, int blockSize) {
+    buffer = new AppendBuffer(header, blockSize);
+    return buffer;
   }
 
   /** Lets go of the tail's memory, unless a reader could still want what it holds. */
-  synchronized void dropTailIfEmpty() {
-    if (tail != null && tail.size() == 0) {
-      tail = null;
+  synchronized void dropBufferIfEmpty() {
+    if (buffer != null && buffer.size() == 0) {
+      buffer = null;
     }
   }
 
   /** Copies bytes that are all in the tail, or returns false. */
-  synchronized boolean readTail(long position, byte[] into, int offset, int length) {
+  synchronized boolean readBuffered(long position, byte[] into, int offset, int length) {
     long from = position - stored();
-    if (tail == null || from < 0 || from + length > tail.size()) {
+    if (buffer == null || from < 0 || from + length > buffer.size()) {
       return false;
     }
-    tail.copy((int) from, into, offset, length);
+    buffer.copy((int) from, into, offset, length);
     return true;
   }
 }

@@ -26,51 +26,55 @@ final class Journal {
 
   final long capacity;
   private final ZoneDevice device;
-  private final Ledger ledger;
+  private final FileTable fileTable;
   private final LongConsumer written;
   private final ReentrantLock lock = new ReentrantLock();
 
-  private Chapter.Place place;
+  private JournalSegment.ZonePair zonePair;
   private long generation;
   private long size;
   private long limit;
-  private boolean inDoubt = true;
+  private boolean mustRotate = true;
 
   /** Continues after the chapter at a place, and tells {@code written} the size of each write. */
   Journal(
-      ZoneDevice device, Layout layout, Chapter.Place place, Ledger ledger, LongConsumer written) {
+      ZoneDevice device,
+      DeviceLayout layout,
+      JournalSegment.ZonePair zonePair,
+      FileTable fileTable,
+      LongConsumer written) {
     this.device = device;
-    this.ledger = ledger;
+    this.fileTable = fileTable;
     this.written = written;
-    this.place = place;
-    this.generation = place.generation();
+    this.zonePair = zonePair;
+    this.generation = zonePair.generation();
     this.capacity =
         Math.min(
-            layout.reports().get(place.zone()).capacity(),
-            layout.reports().get(place.partner()).capacity());
+            layout.reports().get(zonePair.zone()).capacity(),
+            layout.reports().get(zonePair.partner()).capacity());
   }
 
   /** Returns once every change that the ledger had at the call survives power loss. */
   void commit() {
     lock.lock();
     try {
-      boolean appendable = !inDoubt;
-      inDoubt = true;
-      if (!appendable || !tryAppend(ledger.takeChanges())) {
-        turn();
+      boolean appendable = !mustRotate;
+      mustRotate = true;
+      if (!appendable || !tryAppend(fileTable.takeChanges())) {
+        rotate();
       }
-      inDoubt = false;
+      mustRotate = false;
     } finally {
       lock.unlock();
     }
   }
 
   /** Leaves one record, so that there is no tail whose loss could pass for a crash. */
-  void condense() {
+  void compact() {
     lock.lock();
     try {
       if (size > 0) {
-        inDoubt = true;
+        mustRotate = true;
         commit();
       }
     } finally {
@@ -78,22 +82,22 @@ final class Journal {
     }
   }
 
-  private boolean tryAppend(List<Entry> changes) {
+  private boolean tryAppend(List<JournalEntry> changes) {
     if (changes.isEmpty()) {
       return true;
     }
     // The empty record before it is not synced yet.
-    byte[] record = record(place, size - device.blockSize(), Entries.encode(changes));
+    byte[] record = record(zonePair, size - device.blockSize(), JournalCodec.encode(changes));
     if (size + record.length + device.blockSize() > limit) {
       return false;
     }
-    size = append(place, size, record);
+    size = append(zonePair, size, record);
     return true;
   }
 
-  private void turn() {
-    Chapter.Place next = place.opposite(++generation);
-    byte[] record = record(next, 0, Entries.encode(ledger.takeAll()));
+  private void rotate() {
+    JournalSegment.ZonePair next = zonePair.opposite(++generation);
+    byte[] record = record(next, 0, JournalCodec.encode(fileTable.takeAll()));
     if (record.length + device.blockSize() > capacity) {
       throw new StoreFullException(
           "The list of files in "
@@ -111,7 +115,7 @@ final class Journal {
     }
     long end = append(next, 0, record);
     device.sync(next.zone());
-    place = next;
+    zonePair = next;
     size = end;
     limit = Math.min(capacity, 2 * size + MAX_CHANGES);
     tryReset(next.partner());
@@ -119,23 +123,23 @@ final class Journal {
 
   /** Returns false if the zone has worn out. */
   private boolean tryReset(int zone) {
-    return Layout.wearOf(device, zone, device::reset).isEmpty();
+    return DeviceLayout.failedStateOf(device, zone, device::reset).isEmpty();
   }
 
   /** Writes and syncs a record, says so in another, and returns where that ends. */
-  private long append(Chapter.Place to, long offset, byte[] record) {
+  private long append(JournalSegment.ZonePair to, long offset, byte[] record) {
     long end = write(to, offset, record);
     device.sync(to.zone());
     return write(to, end, record(to, end, NOTHING));
   }
 
-  private long write(Chapter.Place to, long offset, byte[] record) {
+  private long write(JournalSegment.ZonePair to, long offset, byte[] record) {
     device.write(to.zone(), offset, record, 0, record.length);
     written.accept(record.length);
     return offset + record.length;
   }
 
-  private byte[] record(Chapter.Place of, long synced, byte[] payload) {
-    return Chapter.record(of, synced, payload, device.blockSize());
+  private byte[] record(JournalSegment.ZonePair of, long synced, byte[] payload) {
+    return JournalSegment.record(of, synced, payload, device.blockSize());
   }
 }

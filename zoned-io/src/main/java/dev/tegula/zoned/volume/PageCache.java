@@ -13,42 +13,43 @@ import org.jspecify.annotations.Nullable;
  * Serves reads of any alignment from the device, through a bounded cache in direct memory.
  *
  * <p>Pages are spread over shelves, each of which takes its memory when first used and is guarded
- * by its own monitor. A page is known by its {@link Plot}, so a reset zone's pages just age out.
+ * by its own monitor. A page is known by its {@link DataZone}, so a reset zone's pages just age
+ * out.
  */
 final class PageCache implements AutoCloseable {
   private static final int MIN_PAGE = 16 << 10;
-  private static final int SHELF_PAGES = 64;
+  private static final int SHARD_PAGES = 64;
 
   /** Reading ahead takes this many pages, and reads that are as long leave the cache alone. */
   private static final int LONG_READ_PAGES = 8;
 
-  private record Page(Plot plot, long number) {}
+  private record Page(DataZone zone, long number) {}
 
   /** A page that its zone's pointer was in is shorter than the others. */
   private record Slot(int index, int length) {}
 
   private final ZoneDevice device;
   private final int pageSize;
-  private final List<Shelf> shelves;
+  private final List<Shard> shards;
 
   PageCache(ZoneDevice device, long bytes) {
     this.device = device;
     this.pageSize = Math.max(MIN_PAGE, device.blockSize());
-    this.shelves = Stream.generate(Shelf::new).limit(bytes / SHELF_PAGES / pageSize).toList();
+    this.shards = Stream.generate(Shard::new).limit(bytes / SHARD_PAGES / pageSize).toList();
   }
 
   /** Reads written bytes of a pinned plot. */
-  void read(Plot plot, long offset, byte[] into, int from, int length, boolean sequential) {
-    if (shelves.isEmpty() || length >= LONG_READ_PAGES * pageSize) {
-      readUncached(plot, offset, into, from, length);
+  void read(DataZone zone, long offset, byte[] into, int from, int length, boolean sequential) {
+    if (shards.isEmpty() || length >= LONG_READ_PAGES * pageSize) {
+      readUncached(zone, offset, into, from, length);
       return;
     }
     int done = 0;
     while (done < length) {
-      Page page = new Page(plot, (offset + done) / pageSize);
+      Page page = new Page(zone, (offset + done) / pageSize);
       int start = (int) ((offset + done) % pageSize);
       int count = Math.min(length - done, pageSize - start);
-      if (!shelfOf(page).copy(page, start, into, from + done, count)) {
+      if (!shardOf(page).copy(page, start, into, from + done, count)) {
         int wanted = sequential ? LONG_READ_PAGES : (start + length - done - 1) / pageSize + 1;
         byte[] loaded = load(page, wanted);
         count = Math.min(length - done, loaded.length - start);
@@ -58,14 +59,14 @@ final class PageCache implements AutoCloseable {
     }
   }
 
-  private void readUncached(Plot plot, long offset, byte[] into, int from, int length) {
+  private void readUncached(DataZone zone, long offset, byte[] into, int from, int length) {
     int limit = 2 * LONG_READ_PAGES * pageSize;
-    long end = Blocks.ceiling(offset + length, plot.blockSize);
-    long at = Blocks.floor(offset, plot.blockSize);
+    long end = Blocks.ceiling(offset + length, zone.blockSize);
+    long at = Blocks.floor(offset, zone.blockSize);
     byte[] piece = new byte[(int) Math.min(limit, end - at)];
     for (; at < end; at += limit) {
       int size = (int) Math.min(limit, end - at);
-      device.read(plot.zone, at, piece, 0, size);
+      device.read(zone.index, at, piece, 0, size);
       long first = Math.max(at, offset);
       long last = Math.min(at + size, offset + length);
       System.arraycopy(
@@ -75,25 +76,25 @@ final class PageCache implements AutoCloseable {
 
   private byte[] load(Page first, int pages) {
     long offset = first.number * pageSize;
-    byte[] bytes = new byte[(int) Math.min((long) pages * pageSize, first.plot.written - offset)];
-    device.read(first.plot.zone, offset, bytes, 0, bytes.length);
+    byte[] bytes = new byte[(int) Math.min((long) pages * pageSize, first.zone.written - offset)];
+    device.read(first.zone.index, offset, bytes, 0, bytes.length);
     for (int at = 0; at < bytes.length; at += pageSize) {
-      Page page = new Page(first.plot, first.number + at / pageSize);
-      shelfOf(page).put(page, bytes, at, Math.min(pageSize, bytes.length - at));
+      Page page = new Page(first.zone, first.number + at / pageSize);
+      shardOf(page).put(page, bytes, at, Math.min(pageSize, bytes.length - at));
     }
     return bytes;
   }
 
-  private Shelf shelfOf(Page page) {
-    return shelves.get(Math.floorMod(page.plot.zone * 0x9E3779B1L + page.number, shelves.size()));
+  private Shard shardOf(Page page) {
+    return shards.get(Math.floorMod(page.zone.index * 0x9E3779B1L + page.number, shards.size()));
   }
 
   @Override
   public void close() {
-    shelves.forEach(Shelf::close);
+    shards.forEach(Shard::close);
   }
 
-  private final class Shelf {
+  private final class Shard {
     /** Least recently used first. */
     private final Map<Page, Slot> slots = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -115,7 +116,7 @@ final class PageCache implements AutoCloseable {
       }
       if (memory != null) {
         Slot old = slots.remove(page);
-        if (old == null && slots.size() == SHELF_PAGES) {
+        if (old == null && slots.size() == SHARD_PAGES) {
           old = slots.remove(slots.keySet().iterator().next());
         }
         int index = old == null ? slots.size() : old.index;
@@ -125,7 +126,7 @@ final class PageCache implements AutoCloseable {
     }
 
     private void allocate() {
-      int size = SHELF_PAGES * pageSize;
+      int size = SHARD_PAGES * pageSize;
       try {
         memory = UnpooledByteBufAllocator.DEFAULT.directBuffer(size, size);
       } catch (OutOfMemoryError e) {

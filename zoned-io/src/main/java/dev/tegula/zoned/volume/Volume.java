@@ -16,48 +16,49 @@ import java.util.stream.IntStream;
 /** The parts of a mounted device, wired together, and the engine's view of its zones. */
 final class Volume implements Zones, AutoCloseable {
   /** Beside the reserve, open files keep the cleaner from two zones of manifest and one of log. */
-  private static final int HELD_BACK = Allocator.RESERVE + 3;
+  private static final int HELD_BACK = ZoneAllocator.RESERVE + 3;
 
   final ZoneDevice device;
-  private final Tuning tuning;
-  final Plots plots;
-  final Ledger ledger;
+  private final VolumeOptions options;
+  final ZoneManager zones;
+  final FileTable fileTable;
   final Journal journal;
-  final Resets resets;
-  final Allocator allocator;
+  final ZoneResetter resetter;
+  final ZoneAllocator allocator;
   final PageCache cache;
   final LongAdder padding = new LongAdder();
-  private final Cleaner cleaner;
-  private final int zones;
+  private final ZoneCleaner cleaner;
+  private final int zoneCount;
 
   /** Reads what a chapter describes, and writes nothing. */
-  Volume(Layout layout, Chapter chapter, Tuning tuning) {
+  Volume(DeviceLayout layout, JournalSegment segment, VolumeOptions options) {
     this.device = layout.device();
-    this.tuning = tuning;
-    zones = layout.reports().size();
-    plots = Recovery.survey(layout, chapter.place());
-    ledger = new Ledger(plots, this::lane);
-    chapter.files().values().forEach(new Recovery(layout, plots, ledger)::restore);
-    journal = new Journal(device, layout, chapter.place(), ledger, padding::add);
-    resets = new Resets(device, plots, journal);
-    cleaner = new Cleaner(device, plots, ledger, resets, tuning.cleaning());
-    allocator = new Allocator(plots, resets, cleaner, tuning);
-    cache = new PageCache(device, tuning.cacheBytes());
+    this.options = options;
+    zoneCount = layout.reports().size();
+    zones = VolumeRecovery.scanZones(layout, segment.zonePair());
+    fileTable = new FileTable(zones, this::lifetime);
+    segment.files().values().forEach(new VolumeRecovery(layout, zones, fileTable)::restore);
+    journal = new Journal(device, layout, segment.zonePair(), fileTable, padding::add);
+    resetter = new ZoneResetter(device, zones, journal);
+    cleaner = new ZoneCleaner(device, zones, fileTable, resetter, options.cleaning());
+    allocator = new ZoneAllocator(zones, resetter, cleaner, options);
+    cache = new PageCache(device, options.cacheBytes());
   }
 
   /** Returns a volume with no files, whose first commit formats the device. */
-  static Volume blank(Layout layout, Tuning tuning) {
+  static Volume blank(DeviceLayout layout, VolumeOptions options) {
     layout.requireAdequate();
-    return new Volume(layout, new Chapter(layout.beforeFirstChapter(), false, Map.of()), tuning);
+    return new Volume(
+        layout, new JournalSegment(layout.beforeFirstSegment(), false, Map.of()), options);
   }
 
-  Placement lane(Placement placement) {
-    return tuning.lane(placement, device.maxActive());
+  Placement lifetime(Placement placement) {
+    return options.lifetime(placement, device.maxActive());
   }
 
   @Override
   public long zoneBytes() {
-    return plots.zoneBytes;
+    return zones.zoneBytes;
   }
 
   @Override
@@ -67,40 +68,41 @@ final class Volume implements Zones, AutoCloseable {
 
   @Override
   public long capacity() {
-    return Math.max(0, plots.count() - HELD_BACK) * (zoneBytes() - zoneBytes() / Plots.LEAST_GAIN);
+    return Math.max(0, zones.count() - HELD_BACK)
+        * (zoneBytes() - zoneBytes() / ZoneManager.MIN_GARBAGE_DIVISOR);
   }
 
   /** Many small files can fill the journal first. A quarter of it is left for getting out again. */
   @Override
   public long available() {
-    long listed = (long) (capacity() * (ledger.weight() / (0.75 * journal.capacity)));
-    return Math.max(0, capacity() - Math.max(plots.live(), listed));
+    long listed = (long) (capacity() * (fileTable.journalBytes() / (0.75 * journal.capacity)));
+    return Math.max(0, capacity() - Math.max(zones.live(), listed));
   }
 
   @Override
   public List<Zone> list() {
-    synchronized (plots) {
-      return IntStream.range(0, zones).mapToObj(plots::describe).toList();
+    synchronized (zones) {
+      return IntStream.range(0, zoneCount).mapToObj(zones::describe).toList();
     }
   }
 
   @Override
   public Zone zone(int index) {
-    return plots.describe(index);
+    return zones.describe(index);
   }
 
   @Override
   public int indexOf(String name) {
-    return requireNonNull(ledger.find(name).orElseThrow().find(0)).plot().zone;
+    return requireNonNull(fileTable.find(name).orElseThrow().find(0)).zone().index;
   }
 
   @Override
   public void relabel(String name, int level) {
-    ledger
+    fileTable
         .find(name)
         .ifPresent(
             file ->
-                ledger.relabel(
+                fileTable.relabel(
                     file,
                     old ->
                         new Placement.Table(
@@ -109,7 +111,7 @@ final class Volume implements Zones, AutoCloseable {
 
   @Override
   public long resets() {
-    return resets.count();
+    return resetter.count();
   }
 
   @Override
@@ -126,7 +128,7 @@ final class Volume implements Zones, AutoCloseable {
   public void close() {
     try (device;
         cache) {
-      journal.condense();
+      journal.compact();
     } catch (StoreException e) {
       System.getLogger("dev.tegula")
           .log(WARNING, "Could not tidy " + device.location() + " on closing. Nothing is lost.", e);

@@ -17,27 +17,27 @@ import org.jspecify.annotations.Nullable;
  * Named files on a zoned device, with no file system between.
  *
  * <p>Whoever opens the store mounts and closes it. In between it is thread-safe, by the rules of
- * the {@link Volume}'s parts. Their locks are taken in this order: cleaner, resets, journal, plots,
- * inode.
+ * the {@link Volume}'s parts. Their locks are taken in this order: cleaner, resetter, journal,
+ * plots, inode.
  */
 public final class ZonedStorage implements Storage {
   /** Two zones for the journal, and one each for the log, the manifest and tables. */
   public static final int MIN_ACTIVE = 5;
 
-  private final Source source;
-  private final Tuning tuning;
+  private final DeviceSource source;
+  private final VolumeOptions options;
   private final SecureRandom salts = new SecureRandom();
   private volatile @Nullable Volume volume;
   private volatile boolean closed;
 
-  public ZonedStorage(Source source, Tuning tuning) {
+  public ZonedStorage(DeviceSource source, VolumeOptions options) {
     this.source = source;
-    this.tuning = tuning;
+    this.options = options;
   }
 
   /** Erases a device, and leaves it holding no files. */
   public static void format(ZoneDevice device) {
-    Layout before = Layout.of(device);
+    DeviceLayout before = DeviceLayout.of(device);
     before.requireAdequate();
     // In order, so that no journal is left to describe zones that have been erased.
     before
@@ -48,13 +48,15 @@ public final class ZonedStorage implements Storage {
               device.reset(zone);
               device.sync(zone);
             });
-    Volume.blank(Layout.of(device), new Tuning(false, Cleaning.GREEDY, 0, 0)).journal.commit();
+    Volume.blank(DeviceLayout.of(device), new VolumeOptions(false, CleaningPolicy.GREEDY, 0, 0))
+        .journal
+        .commit();
   }
 
   /** Returns how many files a device holds, or nothing if it has no journal that can be read. */
   public static OptionalInt countFiles(ZoneDevice device) {
     try {
-      return Layout.of(device).currentChapter().stream()
+      return DeviceLayout.of(device).currentSegment().stream()
           .mapToInt(each -> each.files().size())
           .findAny();
     } catch (StoreException e) {
@@ -68,7 +70,7 @@ public final class ZonedStorage implements Storage {
       return List.of();
     }
     lock();
-    return volume().ledger.names();
+    return volume().fileTable.names();
   }
 
   @Override
@@ -76,7 +78,7 @@ public final class ZonedStorage implements Storage {
     if (volume == null) {
       ZoneDevice device = source.open();
       try {
-        volume = mount(Layout.of(device));
+        volume = mount(DeviceLayout.of(device));
       } catch (RuntimeException | Error e) {
         device.close();
         throw e;
@@ -84,10 +86,10 @@ public final class ZonedStorage implements Storage {
     }
   }
 
-  private Volume mount(Layout layout) {
-    Optional<Chapter> chapter = layout.currentChapter();
-    if (chapter.isPresent()) {
-      return new Volume(layout, chapter.get(), tuning);
+  private Volume mount(DeviceLayout layout) {
+    Optional<JournalSegment> segment = layout.currentSegment();
+    if (segment.isPresent()) {
+      return new Volume(layout, segment.get(), options);
     } else if (!source.isPrivate()) {
       throw new StoreException(
           location()
@@ -98,7 +100,7 @@ public final class ZonedStorage implements Storage {
       throw Integrity.lost(
           "The journal of " + location() + " is missing, though other zones hold data");
     }
-    return Volume.blank(layout, tuning);
+    return Volume.blank(layout, options);
   }
 
   private Volume volume() {
@@ -112,8 +114,8 @@ public final class ZonedStorage implements Storage {
   @Override
   public WritableFile create(String name, Placement placement) {
     Inode file = new Inode(name, placement, salts.nextLong());
-    volume().ledger.link(file);
-    return Lanes.isStream(placement)
+    volume().fileTable.link(file);
+    return Placements.isFramed(placement)
         ? new FrameAppender(volume(), file, placement)
         : new BulkAppender(volume(), file, placement);
   }
@@ -125,7 +127,7 @@ public final class ZonedStorage implements Storage {
 
   private Inode existing(String name) {
     return volume()
-        .ledger
+        .fileTable
         .find(name)
         .orElseThrow(() -> Integrity.lost(name + " in " + location() + " is missing"));
   }
@@ -133,31 +135,31 @@ public final class ZonedStorage implements Storage {
   @Override
   public WritableFile reopen(String name, Placement placement) {
     Inode file = existing(name);
-    Placement bulk = Lanes.atRest(placement);
-    volume().ledger.relabel(file, old -> bulk);
+    Placement bulk = Placements.whenClosed(placement);
+    volume().fileTable.relabel(file, old -> bulk);
     return new BulkAppender(volume(), file, bulk);
   }
 
   @Override
   public void truncate(String name, long size) {
-    volume().ledger.truncate(existing(name), size);
+    volume().fileTable.truncate(existing(name), size);
   }
 
   @Override
   public void rename(String from, String to) {
-    volume().ledger.rename(existing(from), to);
+    volume().fileTable.rename(existing(from), to);
   }
 
   @Override
   public void delete(String name) {
-    volume().ledger.unlink(name);
-    volume().resets.resetDead();
+    volume().fileTable.unlink(name);
+    volume().resetter.resetDead();
   }
 
   @Override
   public void syncNames() {
     volume().journal.commit();
-    volume().resets.resetDead();
+    volume().resetter.resetDead();
   }
 
   @Override

@@ -66,7 +66,7 @@ class DriveTest {
 
   @Test
   void reportsInPages() {
-    int count = 2 * Survey.PAGE + 5;
+    int count = 2 * ZoneReporter.PAGE + 5;
     FakeDrive large = new FakeDrive(BLOCK, count, 256 << 20, 256 << 20);
     attach(large);
     write(count - 1, 0);
@@ -101,7 +101,7 @@ class DriveTest {
   @Test
   void repeatsCallsThatSignalsInterrupt() {
     for (Command command : Command.values()) {
-      drive.next(command, () -> Failure.EINTR, () -> Failure.EINTR);
+      drive.next(command, () -> ErrnoException.EINTR, () -> ErrnoException.EINTR);
     }
     write(1, 0);
     device.sync(1);
@@ -118,7 +118,7 @@ class DriveTest {
         WRITE,
         () -> {
           drive.store(drive.zoneSize, Arrays.copyOf(bytes, BLOCK));
-          return Failure.EINTR;
+          return ErrnoException.EINTR;
         });
     write(1, 0);
     assertThat(drive.zones.get(1).data).isEqualTo(bytes);
@@ -127,7 +127,7 @@ class DriveTest {
   @Test
   void findsThePointerAfterAFailedWrite() {
     drive.maxTransfer = BLOCK;
-    drive.next(WRITE, () -> 0, () -> Failure.EIO);
+    drive.next(WRITE, () -> 0, () -> ErrnoException.EIO);
     assertFails(
         () -> write(1, 0),
         route == Route.LIBZBC_6_GENERIC ? "sense key 5 and code 2104" : "errno 5");
@@ -209,7 +209,7 @@ class DriveTest {
     write(2, 0);
     write(3, 0);
     device.reset(5);
-    drive.next(FLUSH, () -> writeThen(4, Failure.EIO));
+    drive.next(FLUSH, () -> writeThen(4, ErrnoException.EIO));
     assertFails(() -> device.sync(2), "errno 5");
 
     assertThat(flushesToSync(5)).isOne();
@@ -226,7 +226,7 @@ class DriveTest {
 
   @Test
   void countsAWriteInFlightAsLostToAFailedFlush() {
-    drive.next(FLUSH, () -> Failure.EIO);
+    drive.next(FLUSH, () -> ErrnoException.EIO);
     drive.next(
         WRITE,
         () -> {
@@ -241,7 +241,7 @@ class DriveTest {
   void countsThePreviousHoldersWritesAsLostToAFailedFirstFlush() {
     write(1, 0);
     attach(drive);
-    drive.next(FLUSH, () -> Failure.EIO);
+    drive.next(FLUSH, () -> ErrnoException.EIO);
     assertFails(() -> device.sync(2), "errno 5");
     assertFails(() -> device.sync(1), "an earlier flush failed");
     assertThat(flushesToSync(2)).isOne();

@@ -118,7 +118,7 @@ final class FakeDrive {
   long read(long position, Pointer buffer, long length) {
     int error = begin(Command.READ);
     if (error != 0 || (position | length) % block != 0) {
-      return error != 0 ? error : -Failure.EINVAL;
+      return error != 0 ? error : -ErrnoException.EINVAL;
     }
     byte[] bytes = new byte[(int) Math.min(length, maxTransfer)];
     Arrays.fill(bytes, (byte) 0xFF);
@@ -136,7 +136,7 @@ final class FakeDrive {
   long write(long position, Pointer buffer, long length) {
     int error = begin(Command.WRITE);
     if (error != 0 || (position | length) % block != 0) {
-      return error != 0 ? error : -Failure.EINVAL;
+      return error != 0 ? error : -ErrnoException.EINVAL;
     }
     byte[] bytes = new byte[(int) Math.min(length, maxTransfer)];
     buffer.get(0, bytes, 0, bytes.length);
@@ -148,12 +148,12 @@ final class FakeDrive {
     Band zone = zones.get((int) (position / zoneSize));
     int offset = (int) (position % zoneSize);
     if (zone.condition > 4 || offset != zone.data.length) {
-      return -Failure.EIO;
+      return -ErrnoException.EIO;
     }
     if (maxActive > 0
         && zone.condition == EMPTY
         && zones.stream().filter(each -> each.condition == OPEN).count() == maxActive) {
-      return -Failure.EOVERFLOW;
+      return -ErrnoException.EOVERFLOW;
     }
     int count = Math.min(bytes.length, capacity - offset);
     zone.data = Arrays.copyOf(zone.data, offset + count);
@@ -169,7 +169,7 @@ final class FakeDrive {
   int manage(Command command, long sector) {
     int error = begin(command);
     if (error != 0 || sector * 512 % zoneSize != 0) {
-      return error != 0 ? error : -Failure.EINVAL;
+      return error != 0 ? error : -ErrnoException.EINVAL;
     }
     synchronized (this) {
       Band zone = zones.get((int) (sector * 512 / zoneSize));

@@ -68,7 +68,7 @@ final class FakeLibc implements Libc {
             : (generic || exclusive) && isExclusive(generic);
     if (busy) {
       assertThat(!generic || (flags & O_NONBLOCK) != 0).as("the open does not wait").isTrue();
-      return (int) result(-Failure.EBUSY);
+      return (int) result(-ErrnoException.EBUSY);
     }
     int descriptor = 3;
     while (descriptors.putIfAbsent(descriptor, new Opened(generic, flags)) != null) {
@@ -97,7 +97,7 @@ final class FakeLibc implements Libc {
     assertThat(descriptors).containsKey(descriptor);
     assertLive(report);
     if (error != 0 || report.getInt(8) == 0) {
-      return (int) result(error != 0 ? error : -Failure.EINVAL);
+      return (int) result(error != 0 ? error : -ErrnoException.EINVAL);
     }
     List<Entry> entries = drive.report(report.getLongLong(0), report.getInt(8));
     report.putInt(8, entries.size());

@@ -45,7 +45,7 @@ final class FakeZbc implements Zbc {
     if (blockDriver) {
       assertThat(flags & libc.direct).as("O_DIRECT").isNotZero();
     } else if (!scsi) {
-      return -Failure.ENOTTY;
+      return -ErrnoException.ENOTTY;
     }
     handle[0] = ++lastHandle;
     handles.add(handle[0]);

@@ -32,7 +32,7 @@ final class Machine {
   final Path root;
   final Path block;
   final Path generic;
-  final Map<Path, Node> nodes = new HashMap<>();
+  final Map<Path, DeviceNode> nodes = new HashMap<>();
   String system = "Linux";
   String architecture = "amd64";
   String release = "6.1.0-40-amd64";
@@ -45,8 +45,8 @@ final class Machine {
     six = new FakeZbc(6, drive, libc);
     block = root.resolve("dev/sda");
     generic = root.resolve("dev/sg0");
-    nodes.put(block, new Node(Node.Kind.BLOCK, "8:0"));
-    nodes.put(generic, new Node(Node.Kind.SCSI_GENERIC, "21:0"));
+    nodes.put(block, new DeviceNode(DeviceNode.Kind.BLOCK, "8:0"));
+    nodes.put(generic, new DeviceNode(DeviceNode.Kind.SCSI_GENERIC, "21:0"));
     set(BEHIND + "dev", "8:0");
     set(DISK + "size", drive.size() / 512);
     set(DISK + "queue/zoned", "host-managed");
@@ -72,7 +72,7 @@ final class Machine {
   }
 
   ZoneDevice open(Route route, Path device) {
-    Host host = new Host(system, architecture, release, root, this::node);
+    HostSystem host = new HostSystem(system, architecture, release, root, this::node);
     return switch (route) {
       case ZONED_BLOCK -> ZonedBlock.open(device, host, () -> libc);
       case LIBZBC_5_BLOCK, LIBZBC_5_GENERIC -> Libzbc.open(device, host, () -> libc, () -> five);
@@ -80,7 +80,7 @@ final class Machine {
     };
   }
 
-  private Node node(Path path) throws NoSuchFileException {
+  private DeviceNode node(Path path) throws NoSuchFileException {
     if (!nodes.containsKey(path)) {
       throw new NoSuchFileException(path.toString());
     }

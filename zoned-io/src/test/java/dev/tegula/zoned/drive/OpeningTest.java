@@ -56,9 +56,11 @@ class OpeningTest {
 
   @Test
   void decodesDeviceNumbers() {
-    assertThat(Node.decode(0x61B0, 0x1231_0345L)).isEqualTo(new Node(Node.Kind.BLOCK, "259:74565"));
-    assertThat(Node.decode(0x21B0, 0x1502)).isEqualTo(new Node(Node.Kind.SCSI_GENERIC, "21:2"));
-    assertThat(Node.decode(0x21B0, 0x0103).kind()).isEqualTo(Node.Kind.OTHER);
+    assertThat(DeviceNode.decode(0x61B0, 0x1231_0345L))
+        .isEqualTo(new DeviceNode(DeviceNode.Kind.BLOCK, "259:74565"));
+    assertThat(DeviceNode.decode(0x21B0, 0x1502))
+        .isEqualTo(new DeviceNode(DeviceNode.Kind.SCSI_GENERIC, "21:2"));
+    assertThat(DeviceNode.decode(0x21B0, 0x0103).kind()).isEqualTo(DeviceNode.Kind.OTHER);
   }
 
   @ParameterizedTest
@@ -86,14 +88,14 @@ class OpeningTest {
   @EnumSource
   void explainsPathsThatAreNoDevice(Route route) {
     assertRefused(() -> machine.open(route, root.resolve("sdz")), "sdz", "no such device");
-    machine.nodes.put(root, new Node(Node.Kind.OTHER, "0:0"));
+    machine.nodes.put(root, new DeviceNode(DeviceNode.Kind.OTHER, "0:0"));
     assertRefused(() -> machine.open(route, root), "block device", "emulated-zones");
   }
 
   @ParameterizedTest
   @EnumSource
   void explainsPermissionsAfterASignal(Route route) {
-    machine.libc.openErrors.addAll(List.of(Failure.EINTR, Failure.EACCES));
+    machine.libc.openErrors.addAll(List.of(ErrnoException.EINTR, ErrnoException.EACCES));
     assertRefused(() -> machine.open(route), "permission denied", "group disk");
   }
 
@@ -113,7 +115,7 @@ class OpeningTest {
   @ParameterizedTest
   @EnumSource
   void letsGoIfTheReportFails(Route route) {
-    machine.drive.next(Command.REPORT, () -> Failure.EIO);
+    machine.drive.next(Command.REPORT, () -> ErrnoException.EIO);
     assertRefused(() -> machine.open(route), "errno 5");
   }
 
@@ -124,7 +126,7 @@ class OpeningTest {
     assertRefused(() -> machine.open(route), "read-only", "--setrw");
     machine.set(DISK + "partition", 1);
     assertRefused(() -> machine.open(route), "partition", "whole");
-    machine.nodes.put(machine.block, new Node(Node.Kind.BLOCK, "8:16"));
+    machine.nodes.put(machine.block, new DeviceNode(DeviceNode.Kind.BLOCK, "8:16"));
     assertRefused(() -> machine.open(route), "/sys is mounted");
   }
 
@@ -191,7 +193,7 @@ class OpeningTest {
 
   @Test
   void refusesAGenericNodeWhoseDiskIsOutOfReach() {
-    machine.nodes.put(machine.block, new Node(Node.Kind.BLOCK, "8:16"));
+    machine.nodes.put(machine.block, new DeviceNode(DeviceNode.Kind.BLOCK, "8:16"));
     assertRefused(() -> machine.open(LIBZBC_6_GENERIC), "cannot be locked");
     machine.nodes.remove(machine.block);
     assertRefused(() -> machine.open(LIBZBC_6_GENERIC), "cannot be locked");
@@ -203,7 +205,7 @@ class OpeningTest {
     Path other = Path.of(System.getProperty("java.home"), "lib", System.mapLibraryName("zip"));
     for (Path library : List.of(root.resolve("libzbc.so.6"), junk, other)) {
       assertRefused(
-          () -> Libraries.zbc(library.toString()),
+          () -> NativeLibraries.zbc(library.toString()),
           library.toString(),
           "Install libzbc 5 or 6",
           "libzbc.path");

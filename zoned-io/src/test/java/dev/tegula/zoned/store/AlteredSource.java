@@ -1,11 +1,12 @@
 package dev.tegula.zoned.store;
 
 import dev.tegula.zoned.device.ZoneDevice;
-import dev.tegula.zoned.volume.Source;
+import dev.tegula.zoned.volume.DeviceSource;
 import java.util.function.UnaryOperator;
 
 /** A source whose device is wrapped. */
-record AlteredSource(Source source, UnaryOperator<ZoneDevice> wrapper) implements Source {
+record AlteredSource(DeviceSource source, UnaryOperator<ZoneDevice> wrapper)
+    implements DeviceSource {
   @Override
   public String location() {
     return source.location();

@@ -21,8 +21,8 @@ import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Usage;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.emulated.Geometry;
-import dev.tegula.zoned.volume.Cleaning;
-import dev.tegula.zoned.volume.Tuning;
+import dev.tegula.zoned.volume.CleaningPolicy;
+import dev.tegula.zoned.volume.VolumeOptions;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -178,12 +178,12 @@ class EmulatedStoreTest {
               }
             };
     Storage storage =
-        Tapped.storage(
+        InstrumentedZones.storage(
             disk,
             new Geometry(128 << 10, 32, 512, 8),
-            new Tuning(true, Cleaning.GREEDY, 50, 0),
+            new VolumeOptions(true, CleaningPolicy.GREEDY, 50, 0),
             counted);
-    try (Store store = Tapped.open(storage, Map.of())) {
+    try (Store store = InstrumentedZones.open(storage, Map.of())) {
       load(store, 3000, 500);
       assertThat(store.stats().bytesWritten(Stats.Cause.CLEANING)).isPositive();
       assertThat(store.stats().bytesWritten()).isEqualTo(written.get());

@@ -121,11 +121,11 @@ class GearStoreTest {
   }
 
   private static Store open(SimulatedDisk disk, String strategy) {
-    return Tapped.open(
-        Tapped.storage(
+    return InstrumentedZones.open(
+        InstrumentedZones.storage(
             disk,
             new Geometry(256 << 10, 86, 512, ZoneDevice.UNLIMITED),
-            Tapped.PER_LEVEL,
+            InstrumentedZones.PER_LEVEL,
             device -> device),
         Map.of(
             "strategy",
@@ -155,7 +155,7 @@ class GearStoreTest {
     try (Store store = open(new SimulatedDisk(), "gear")) {
       load(store, 0, 72_000, true);
       Stats stats = store.stats();
-      assertThat(Tapped.treeBytes(stats)).isGreaterThan(60 * (256 << 10));
+      assertThat(InstrumentedZones.treeBytes(stats)).isGreaterThan(60 * (256 << 10));
       assertThat(stats.bytesWritten(Stats.Cause.CLEANING)).isZero();
       assertThat(stats.bytesWritten(Stats.Cause.RELOCATION)).isLessThan(stats.bytesWritten() / 100);
       assertThat(Stats.Route.values()).allMatch(route -> stats.bytesRouted(route) > 0);
@@ -191,7 +191,9 @@ class GearStoreTest {
         LongStream.range(0, 6000).forEach(n -> store.delete(encode(n * 0x9E3779B97F4A7C15L)));
         if (!strategy.equals("leveled")) {
           store.compact();
-          assertThat(Tapped.treeBytes(store.stats())).as(strategy).isLessThan(6000 * 240);
+          assertThat(InstrumentedZones.treeBytes(store.stats()))
+              .as(strategy)
+              .isLessThan(6000 * 240);
         }
         assertThat(entries(store.scan(KeyRange.all()))).hasSize(6000);
         load(store, 0, 6000, true);

@@ -25,13 +25,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class LwcZonesTest {
   private static Stats load(int zones, int maxActive) {
     Storage storage =
-        Tapped.storage(
+        InstrumentedZones.storage(
             new SimulatedDisk(),
             new Geometry(256 << 10, zones, 512, maxActive),
-            Tapped.PER_LEVEL,
+            InstrumentedZones.PER_LEVEL,
             device -> device);
     try (Store store =
-        Tapped.open(
+        InstrumentedZones.open(
             storage,
             Map.of(
                 "strategy",

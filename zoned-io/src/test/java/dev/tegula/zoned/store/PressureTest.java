@@ -199,8 +199,10 @@ class PressureTest {
           SimulatedDisk disk = new SimulatedDisk();
           long synced = 0;
           for (int round = 1; round <= 21; round++) {
-            Storage storage = Tapped.storage(disk, geometry, Tapped.PER_LEVEL, device -> device);
-            try (Store store = Tapped.open(storage, Map.of("durability", "buffered"))) {
+            Storage storage =
+                InstrumentedZones.storage(
+                    disk, geometry, InstrumentedZones.PER_LEVEL, device -> device);
+            try (Store store = InstrumentedZones.open(storage, Map.of("durability", "buffered"))) {
               for (long n = 0; n < synced; n += 1 + random.nextInt(50)) {
                 assertThat(store.get(scattered(n))).isEqualTo(value(n, VALUE));
               }
@@ -215,7 +217,7 @@ class PressureTest {
               disk = random.nextBoolean() ? disk.afterPowerCut(random) : disk.afterKill(random);
               if (round == 21) {
                 fill(store, 0);
-                assertThat(Tapped.treeBytes(store.stats()))
+                assertThat(InstrumentedZones.treeBytes(store.stats()))
                     .isGreaterThan(store.stats().usableZoneBytes() * 95 / 100);
               }
             }

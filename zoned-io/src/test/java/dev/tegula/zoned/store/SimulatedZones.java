@@ -8,9 +8,9 @@ import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.emulated.EmulatedSource;
 import dev.tegula.zoned.emulated.Geometry;
-import dev.tegula.zoned.volume.Cleaning;
-import dev.tegula.zoned.volume.Source;
-import dev.tegula.zoned.volume.Tuning;
+import dev.tegula.zoned.volume.CleaningPolicy;
+import dev.tegula.zoned.volume.DeviceSource;
+import dev.tegula.zoned.volume.VolumeOptions;
 import dev.tegula.zoned.volume.ZonedStorage;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +29,12 @@ final class SimulatedZones implements Medium {
   @Override
   public Storage over(Storage disk, Random random) {
     int active = List.of(5, 8, ZoneDevice.UNLIMITED).get(random.nextInt(3));
-    Source files = new EmulatedSource(disk, () -> new Geometry(JOURNAL_ZONE, ZONES, 64, active));
-    Tuning tuning =
-        new Tuning(
+    DeviceSource files =
+        new EmulatedSource(disk, () -> new Geometry(JOURNAL_ZONE, ZONES, 64, active));
+    VolumeOptions tuning =
+        new VolumeOptions(
             random.nextBoolean(),
-            random.nextBoolean() ? Cleaning.GREEDY : Cleaning.COST_BENEFIT,
+            random.nextBoolean() ? CleaningPolicy.GREEDY : CleaningPolicy.COST_BENEFIT,
             List.of(0, 99, 100).get(random.nextInt(3)),
             random.nextInt(8) == 0 ? 1 << 20 : 0);
     return new ZonedStorage(new AlteredSource(files, Shortened::new), tuning);

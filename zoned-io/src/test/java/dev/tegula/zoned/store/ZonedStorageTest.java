@@ -22,9 +22,9 @@ import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.device.ZoneReport.Condition;
 import dev.tegula.zoned.emulated.EmulatedDevice;
 import dev.tegula.zoned.emulated.Geometry;
-import dev.tegula.zoned.volume.Cleaning;
-import dev.tegula.zoned.volume.Source;
-import dev.tegula.zoned.volume.Tuning;
+import dev.tegula.zoned.volume.CleaningPolicy;
+import dev.tegula.zoned.volume.DeviceSource;
+import dev.tegula.zoned.volume.VolumeOptions;
 import dev.tegula.zoned.volume.ZonedStorage;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.nio.ByteBuffer;
@@ -55,14 +55,14 @@ class ZonedStorageTest {
 
   private SimulatedDisk disk = new SimulatedDisk();
 
-  private Storage mount(Tuning tuning, UnaryOperator<ZoneDevice> wrapper) {
-    Storage storage = Tapped.storage(disk, GEOMETRY, tuning, wrapper);
+  private Storage mount(VolumeOptions tuning, UnaryOperator<ZoneDevice> wrapper) {
+    Storage storage = InstrumentedZones.storage(disk, GEOMETRY, tuning, wrapper);
     storage.lock();
     return storage;
   }
 
   private Storage mount() {
-    return mount(Tapped.PER_LEVEL, device -> device);
+    return mount(InstrumentedZones.PER_LEVEL, device -> device);
   }
 
   private static void write(Storage storage, String name, int level, int length) {
@@ -97,7 +97,8 @@ class ZonedStorageTest {
   @ParameterizedTest
   @CsvSource({"false, 1", "true, 2"})
   void levelsShareZonesOnlyWhenMixed(boolean mixed, int levels) {
-    try (Storage storage = mount(new Tuning(mixed, Cleaning.GREEDY, 0, 0), device -> device)) {
+    try (Storage storage =
+        mount(new VolumeOptions(mixed, CleaningPolicy.GREEDY, 0, 0), device -> device)) {
       IntStream.range(0, 16).forEach(n -> write(storage, "t" + n, n % 2, QUARTER));
       assertThat(zones(storage))
           .filteredOn(zone -> zone.live() > 0)
@@ -109,8 +110,8 @@ class ZonedStorageTest {
   /** Zone 2 keeps a quarter, in level 1. Zone 3 keeps half, in level 3. */
   @ParameterizedTest
   @CsvSource({"GREEDY, 2, 1", "COST_BENEFIT, 3, 2"})
-  void cleaningWaitsForDemandAndFollowsItsPolicy(Cleaning policy, int victim, int quarters) {
-    try (Storage storage = mount(new Tuning(true, policy, 0, 0), device -> device)) {
+  void cleaningWaitsForDemandAndFollowsItsPolicy(CleaningPolicy policy, int victim, int quarters) {
+    try (Storage storage = mount(new VolumeOptions(true, policy, 0, 0), device -> device)) {
       IntStream.range(0, 32).forEach(n -> write(storage, "t" + n, n < 4 ? 1 : 3, QUARTER));
       Stream.of("t0", "t1", "t2", "t4", "t5").forEach(storage::delete);
       assertThat(storage.zones().orElseThrow().cleanedBytes()).isZero();
@@ -118,7 +119,7 @@ class ZonedStorageTest {
     List<Integer> resets = new ArrayList<>();
     try (Storage again =
         mount(
-            new Tuning(true, policy, 0, 0),
+            new VolumeOptions(true, policy, 0, 0),
             device ->
                 new ForwardingDevice(device) {
                   @Override
@@ -161,7 +162,7 @@ class ZonedStorageTest {
                 super.reset(zone);
               }
             };
-    try (Storage storage = mount(Tapped.PER_LEVEL, slow)) {
+    try (Storage storage = mount(InstrumentedZones.PER_LEVEL, slow)) {
       IntStream.range(0, 32).forEach(n -> write(storage, "t" + n, 1, QUARTER));
       Stream.of("t0", "t1", "t2").forEach(storage::delete);
       Threads.race(
@@ -219,10 +220,10 @@ class ZonedStorageTest {
     byte[] expected = value("t".hashCode(), size);
     long before = UnpooledByteBufAllocator.DEFAULT.metric().usedDirectMemory();
     try (Storage storage =
-        Tapped.storage(
+        InstrumentedZones.storage(
             disk,
             new Geometry(1 << 20, 12, 4096, 8),
-            new Tuning(false, Cleaning.GREEDY, 0, 1 << 20),
+            new VolumeOptions(false, CleaningPolicy.GREEDY, 0, 1 << 20),
             counted)) {
       storage.lock();
       write(storage, "t", 1, size);
@@ -328,7 +329,8 @@ class ZonedStorageTest {
     Map<Integer, Condition> conditions =
         new HashMap<>(
             Map.of(0, Condition.CONVENTIONAL, 2, Condition.OFFLINE, 5, Condition.READ_ONLY));
-    try (Storage storage = Tapped.storage(disk, geometry, Tapped.PER_LEVEL, worn(conditions))) {
+    try (Storage storage =
+        InstrumentedZones.storage(disk, geometry, InstrumentedZones.PER_LEVEL, worn(conditions))) {
       storage.lock();
       long capacity = storage.zones().orElseThrow().capacity();
       IntStream.range(0, 3).forEach(n -> write(storage, "kept" + n, 1, ZONE));
@@ -350,7 +352,8 @@ class ZonedStorageTest {
     }
     conditions.put(6, Condition.READ_ONLY);
     conditions.put(7, Condition.OFFLINE);
-    try (Storage storage = Tapped.storage(disk, geometry, Tapped.PER_LEVEL, worn(conditions))) {
+    try (Storage storage =
+        InstrumentedZones.storage(disk, geometry, InstrumentedZones.PER_LEVEL, worn(conditions))) {
       storage.lock();
       assertThat(read(storage, "kept1")).isEqualTo(value("kept1".hashCode(), ZONE));
       assertThatThrownBy(() -> read(storage, "kept2"))
@@ -369,14 +372,20 @@ class ZonedStorageTest {
   void aStoreCanBeReadWhenAZoneOfItsJournalIsReadOnly(int zone) {
     Geometry geometry = new Geometry(ZONE, 20, 512, 8);
     try (Store store =
-        Tapped.open(Tapped.storage(disk, geometry, Tapped.PER_LEVEL, device -> device), Map.of())) {
+        InstrumentedZones.open(
+            InstrumentedZones.storage(
+                disk, geometry, InstrumentedZones.PER_LEVEL, device -> device),
+            Map.of())) {
       store.put(key(1), key(2));
     }
     for (int opens = 0; opens < 2; opens++) {
       try (Store store =
-          Tapped.open(
-              Tapped.storage(
-                  disk, geometry, Tapped.PER_LEVEL, worn(Map.of(zone, Condition.READ_ONLY))),
+          InstrumentedZones.open(
+              InstrumentedZones.storage(
+                  disk,
+                  geometry,
+                  InstrumentedZones.PER_LEVEL,
+                  worn(Map.of(zone, Condition.READ_ONLY))),
               Map.of())) {
         assertThat(store.get(key(1))).isEqualTo(key(2));
       }
@@ -389,8 +398,9 @@ class ZonedStorageTest {
     Geometry geometry = new Geometry(ZONE, 20, 512, 8);
     int zone;
     try (Store store =
-        Tapped.open(
-            Tapped.storage(disk, geometry, Tapped.PER_LEVEL, device -> device),
+        InstrumentedZones.open(
+            InstrumentedZones.storage(
+                disk, geometry, InstrumentedZones.PER_LEVEL, device -> device),
             Map.of("durability", "sync"))) {
       store.put(key(1), key(2));
       zone =
@@ -402,16 +412,17 @@ class ZonedStorageTest {
       disk = disk.afterPowerCut(new Random(1));
     }
     Storage failed =
-        Tapped.storage(disk, geometry, Tapped.PER_LEVEL, worn(Map.of(zone, Condition.OFFLINE)));
-    assertThatThrownBy(() -> Tapped.open(failed, Map.of()))
+        InstrumentedZones.storage(
+            disk, geometry, InstrumentedZones.PER_LEVEL, worn(Map.of(zone, Condition.OFFLINE)));
+    assertThatThrownBy(() -> InstrumentedZones.open(failed, Map.of()))
         .isInstanceOf(CorruptionException.class)
         .hasMessageContaining("offline");
   }
 
   @Test
   void aDriveIsFormattedOnlyOnRequest() {
-    Source drive =
-        new Source() {
+    DeviceSource drive =
+        new DeviceSource() {
           @Override
           public String location() {
             return "the drive";
@@ -427,7 +438,10 @@ class ZonedStorageTest {
       device.write(7, 0, value(2, 1024), 0, 1024);
     }
     Map<String, byte[]> before = disk.files();
-    assertThatThrownBy(() -> Tapped.open(new ZonedStorage(drive, Tapped.PER_LEVEL), Map.of()))
+    assertThatThrownBy(
+            () ->
+                InstrumentedZones.open(
+                    new ZonedStorage(drive, InstrumentedZones.PER_LEVEL), Map.of()))
         .isExactlyInstanceOf(StoreException.class)
         .hasMessageContaining("tegula format the drive --yes");
     assertThat(disk.files()).containsExactlyEntriesOf(before);
@@ -437,7 +451,8 @@ class ZonedStorageTest {
         ZonedStorage.format(device);
         assertThat(device.report().get(7).pointer()).isZero();
       }
-      try (Store store = Tapped.open(new ZonedStorage(drive, Tapped.PER_LEVEL), Map.of())) {
+      try (Store store =
+          InstrumentedZones.open(new ZonedStorage(drive, InstrumentedZones.PER_LEVEL), Map.of())) {
         assertThat(store.get(key(1))).isNull();
         store.put(key(1), key(2));
       }

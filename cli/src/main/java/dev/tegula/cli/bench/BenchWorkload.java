@@ -1,0 +1,31 @@
+package dev.tegula.cli.bench;
+
+import java.util.Locale;
+
+/** The workloads of db_bench, and one mixture. Each checks what it reads. */
+enum BenchWorkload {
+  FILLSEQ,
+  FILLRANDOM,
+  OVERWRITE,
+  READRANDOM,
+  READMISSING,
+
+  /** Gets and puts in turn, of keys with a Zipfian frequency. */
+  MIXED,
+  READSEQ,
+  SEEKRANDOM,
+  DELETERANDOM;
+
+  boolean fills() {
+    return this == FILLSEQ || this == FILLRANDOM;
+  }
+
+  boolean writes() {
+    return fills() || this == OVERWRITE || this == MIXED || this == DELETERANDOM;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.tegula.cli.bench;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.tegula.Cursor;
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.ycsb.Engine;
+import dev.tegula.ycsb.TegulaClient;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.OptionalLong;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An open engine, the records in it, and what it can tell of itself. */
+final class TrialStore implements AutoCloseable {
+  private static final int ROWS = 50;
+  private static final byte[] FIRST = {};
+  private static final byte[] END = HexFormat.of().parseHex("ff".repeat(Dataset.KEY_SIZE + 1));
+
+  final Engine engine;
+
+  private final @Nullable Store store;
+  private final Path directory;
+  private final Dataset data;
+  private final boolean sequential;
+
+  /** Opens an empty engine. */
+  TrialStore(Trial trial, Path directory, boolean sequential) {
+    this.directory = directory;
+    this.data = new Dataset(trial.records(), trial.valueSize());
+    this.sequential = sequential;
+    Options options = Options.from(trial.options());
+    String name = trial.peer();
+    if (name == null) {
+      store = Store.open(directory, options);
+      engine = TegulaClient.engineOf(store);
+    } else {
+      long memtableSize =
+          Long.parseLong(options.asMap().getOrDefault("memtable.size", Long.toString(64 << 20)));
+      long cache = trial.peerCache() > 0 ? trial.peerCache() : (1L << 30) + 3 * data.size();
+      store = null;
+      engine =
+          peer(name)
+              .open(
+                  name,
+                  directory,
+                  new Peer.Terms(
+                      memtableSize, cache, "sync".equals(options.asMap().get("durability"))));
+    }
+  }
+
+  private static Peer peer(String name) {
+    return ServiceLoader.load(Peer.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(peer -> peer.names().contains(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "There is no peer '"
+                        + name
+                        + "'. For rocksdb, rocksdb-blobs or leveldb, add --classpath jmh/target/benchmarks.jar."));
+  }
+
+  private byte[] key(long number) {
+    return sequential ? Dataset.ascendingKey(number) : data.key(number);
+  }
+
+  void put(long number) {
+    byte[] key = key(number);
+    engine.put(key, data.value(key));
+  }
+
+  void get(long number) {
+    byte[] key = key(number);
+    data.checked(key, engine.get(key));
+  }
+
+  void miss(long number) {
+    byte[] key = key(number);
+    key[key.length - 1] ^= 1;
+    checkState(engine.get(key) == null, "The store found a key that was never put.");
+  }
+
+  void delete(long number) {
+    engine.delete(key(number));
+  }
+
+  void seek(long number) {
+    byte[] key = key(number);
+    int[] rows = {0};
+    engine.scan(
+        key,
+        END,
+        ROWS,
+        value ->
+            checkState(
+                (rows[0]++ == 0 ? data.checked(key, value) : value).length == data.valueSize()));
+    checkState(rows[0] > 0, "The seek missed its key.");
+  }
+
+  void warmCaches() {
+    scan(() -> {}, store == null);
+  }
+
+  /** Reads every value, telling of each. */
+  void scan(Runnable eachRow) {
+    scan(eachRow, store == null || store.isOrdered());
+  }
+
+  private void scan(Runnable eachRow, boolean inOrder) {
+    long[] rows = {0};
+    Consumer<byte[]> reader =
+        value -> {
+          rows[0] += value.length == data.valueSize() ? 1 : 0;
+          eachRow.run();
+        };
+    if (store == null || inOrder) {
+      engine.scan(FIRST, END, Integer.MAX_VALUE, reader);
+    } else {
+      try (Cursor cursor = store.scanUnordered()) {
+        while (cursor.next()) {
+          reader.accept(cursor.value());
+        }
+      }
+    }
+    checkState(
+        rows[0] == data.records(), "The scan saw %s of %s records.", rows[0], data.records());
+  }
+
+  /** Returns how many tables gets have searched, if the engine says. */
+  OptionalLong tablesSearched() {
+    return store == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(store.stats().filterPositives() + store.stats().filterFalsePositives());
+  }
+
+  /** Returns the size of its files over that of its records. */
+  double spaceAmplification() {
+    long bytes = 0;
+    for (File file : com.google.common.io.Files.fileTraverser().breadthFirst(directory.toFile())) {
+      bytes += file.isFile() ? file.length() : 0;
+    }
+    return (double) bytes / data.size();
+  }
+
+  @Nullable Double zoneUtilisation() {
+    return store == null || store.stats().zones().isEmpty()
+        ? null
+        : store.stats().zoneUtilisation();
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}

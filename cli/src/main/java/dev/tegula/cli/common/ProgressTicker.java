@@ -1,0 +1,61 @@
+package dev.tegula.cli.common;
+
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** Reports on long work every few seconds, in whole lines that suit a terminal and a log alike. */
+public final class ProgressTicker {
+  private static final int PERIOD_SECONDS = 3;
+
+  private ProgressTicker() {}
+
+  /** Returns the outcome of work, whose status another thread asks for meanwhile. */
+  public static <T> T during(PrintWriter err, Supplier<String> status, Supplier<T> work) {
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    AtomicInteger seconds = new AtomicInteger();
+    Future<?> reports =
+        timer.scheduleAtFixedRate(
+            () -> {
+              err.printf(
+                  Locale.ROOT, "%d s: %s%n", seconds.addAndGet(PERIOD_SECONDS), status.get());
+              err.flush();
+            },
+            PERIOD_SECONDS,
+            PERIOD_SECONDS,
+            TimeUnit.SECONDS);
+    try {
+      return work.get();
+    } finally {
+      reports.cancel(false);
+      timer.shutdown();
+    }
+  }
+
+  public static void during(PrintWriter err, Supplier<String> status, Runnable work) {
+    during(
+        err,
+        status,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Returns a size for people, such as {@code 1.5 MiB}. */
+  public static String size(long bytes) {
+    int power = bytes < 1024 ? 0 : (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+    return power == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT,
+            "%.1f %ciB",
+            Math.scalb((double) bytes, -10 * power),
+            "KMGTPE".charAt(power - 1));
+  }
+}

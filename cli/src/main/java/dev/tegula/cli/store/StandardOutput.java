@@ -1,0 +1,33 @@
+package dev.tegula.cli.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tegula.cli.common.CommandException;
+import java.io.BufferedWriter;
+import java.io.FilterOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+
+/** UTF-8 on its way to standard output, whatever the locale. Its failure ends the command. */
+final class StandardOutput extends FilterOutputStream {
+  private StandardOutput() {
+    super(System.out);
+  }
+
+  static Writer open() {
+    return new BufferedWriter(new OutputStreamWriter(new StandardOutput(), UTF_8), 1 << 16);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    System.out.write(bytes, offset, length);
+    if (System.out.checkError()) {
+      throw CommandException.of("Standard output was closed, or is full.");
+    }
+  }
+
+  @Override
+  public void close() {
+    System.out.flush();
+  }
+}

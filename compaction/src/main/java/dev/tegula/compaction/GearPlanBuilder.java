@@ -1,0 +1,153 @@
+package dev.tegula.compaction;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeMap;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeMap;
+import com.google.common.collect.TreeRangeSet;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
+import dev.tegula.spi.Node;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * One gear compaction, as it is planned: a merge in which each range of keys sinks to its own
+ * level.
+ *
+ * <p>The ranges that reach a level lie within those that reach the level above, and every node of a
+ * level within its ranges is an input. So no key passes an older version of itself.
+ */
+final class GearPlanBuilder {
+  private final Tree tree;
+  private final long tableSize;
+  private final List<Node> inputs = new ArrayList<>();
+  private final RangeMap<Key, Integer> levels = TreeRangeMap.create();
+
+  /** Where the upper nodes start. What stays of one must not be joined to what stays of another. */
+  private final Set<Key> starts = new HashSet<>();
+
+  private final long upperBytes;
+  private final int top;
+  private int bottom;
+
+  /** Begins with nodes whose keys all stay in their level. */
+  GearPlanBuilder(Tree tree, long tableSize, int level, List<Node> nodes) {
+    this.tree = tree;
+    this.tableSize = tableSize;
+    this.top = level;
+    this.bottom = level;
+    inputs.addAll(nodes);
+    upperBytes = bytes();
+    nodes.forEach(node -> starts.add(node.span().first()));
+    levels.put(Range.atLeast(Key.FIRST), level);
+  }
+
+  static Range<Key> keys(Span span) {
+    return Range.closedOpen(span.first(), span.last().successor());
+  }
+
+  /** Returns the keys that no node of a level spans. */
+  static RangeSet<Key> gaps(Level level) {
+    RangeSet<Key> gaps = TreeRangeSet.create(List.of(Range.atLeast(Key.FIRST)));
+    level.nodes().forEach(node -> gaps.remove(keys(node.span())));
+    return gaps;
+  }
+
+  /** Returns the deepest level that anything reaches. */
+  int bottom() {
+    return bottom;
+  }
+
+  /** Returns the size of the nodes that it began with. */
+  long upperBytes() {
+    return upperBytes;
+  }
+
+  private long bytes() {
+    return inputs.stream().mapToLong(Node::bytes).sum();
+  }
+
+  /** Sends ranges one level further, to be merged with all the nodes that it has in them. */
+  void descend(RangeSet<Key> ranges, List<Node> nodes) {
+    bottom++;
+    inputs.addAll(nodes);
+    ranges.asRanges().forEach(range -> levels.put(range, bottom));
+  }
+
+  /**
+   * Divides what reaches the bottom three ways, by the level below it, and returns about how many
+   * bytes go on. Keys in its gaps are dumped there, keys in its window are merged on, and the rest
+   * stop. No gap is used for less than a table.
+   *
+   * @param excess how much the bottom level would be over its limit
+   * @param budget the most that the inputs may come to
+   */
+  double divide(List<ZoneTables> window, double excess, long budget) {
+    RangeSet<Key> keyRanges = TreeRangeSet.create();
+    levels.asMapOfRanges().entrySet().stream()
+        .filter(range -> range.getValue() == bottom)
+        .forEach(range -> keyRanges.add(range.getKey()));
+    RangeSet<Key> onward = TreeRangeSet.create();
+    List<Node> met = new ArrayList<>();
+    double moved = 0;
+    for (Map.Entry<Range<Key>, Long> gap : bytesByGap(keyRanges).entrySet()) {
+      if (moved < excess && gap.getValue() >= tableSize) {
+        onward.add(gap.getKey());
+        moved += gap.getValue();
+      }
+    }
+    long room = budget - bytes();
+    for (ZoneTables zoneTables : window) {
+      if (moved < excess
+          && zoneTables.bytes() <= room
+          && keyRanges.enclosesAll(zoneTables.keyRanges())) {
+        onward.addAll(zoneTables.keyRanges());
+        met.addAll(zoneTables.nodes());
+        room -= zoneTables.bytes();
+        moved += zoneTables.upperBytes();
+      }
+    }
+    if (!onward.isEmpty()) {
+      descend(onward, met);
+    }
+    return moved;
+  }
+
+  /** Counts the inputs that lie wholly in each gap of the next level, within some ranges. */
+  private Map<Range<Key>, Long> bytesByGap(RangeSet<Key> keyRanges) {
+    RangeSet<Key> gaps = gaps(tree.level(bottom + 1));
+    gaps.removeAll(keyRanges.complement());
+    Map<Range<Key>, Long> bytes = new LinkedHashMap<>();
+    for (Node node : inputs) {
+      Range<Key> gap = gaps.rangeContaining(node.span().first());
+      if (gap != null && gap.contains(node.span().last())) {
+        bytes.merge(gap, node.bytes(), Long::sum);
+      }
+    }
+    return bytes;
+  }
+
+  Plan plan() {
+    NavigableMap<Key, Integer> cuts = new TreeMap<>();
+    levels.asMapOfRanges().forEach((range, level) -> cuts.put(range.lowerEndpoint(), level));
+    starts.stream()
+        .filter(key -> Objects.equals(levels.get(key), top))
+        .forEach(key -> cuts.put(key, top));
+    return new Plan.Merge(
+        inputs.stream().flatMap(node -> node.runs().stream()).toList(),
+        cuts.entrySet().stream()
+            .map(cut -> new Plan.Output(cut.getKey(), cut.getValue(), tableSize))
+            .toList());
+  }
+}

@@ -1,0 +1,205 @@
+package dev.tegula.kafka;
+
+import com.google.common.collect.ImmutableSortedSet;
+import dev.tegula.Cursor;
+import dev.tegula.KeyRange;
+import dev.tegula.Store;
+import dev.tegula.WriteBatch;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of a window or session store, grouped by time so that expiry is one range delete.
+ * Stream time is the latest time written since opening, so a restart gets over one from the far
+ * future. An entry is hidden once it is too old, and its segment is deleted once all of that is.
+ *
+ * <p>The {@link BackingStore}'s writer owns this. Any thread may read.
+ */
+final class SegmentedStore {
+  /** The entries of a range of keys and times, both inclusive. A null key is no bound. */
+  record Search(@Nullable Bytes first, @Nullable Bytes last, long from, long to, boolean forward) {}
+
+  /** Turns an entry key into the key of a result, or into null to pass over it. */
+  interface KeyDecoder<K> {
+    @Nullable K decode(byte[] entry);
+  }
+
+  private static final byte[] NO_KEY = {};
+
+  final BackingStore backing;
+  private final StoreSchema schema;
+  private final long retention;
+  private final long maxReadableAge;
+  private volatile long streamTime;
+
+  /** Every segment that has entries. They are few. */
+  private volatile ImmutableSortedSet<Long> present;
+
+  /** Takes how long entries are kept, and the greatest age at which they can be read. */
+  SegmentedStore(BackingStore backing, Retention retention, long maxReadableAge) {
+    this.backing = backing;
+    this.schema = backing.schema;
+    this.retention = retention.millis();
+    this.maxReadableAge = maxReadableAge;
+    this.present = backing.use(this::findSegments);
+  }
+
+  private ImmutableSortedSet<Long> findSegments(Store store) {
+    ImmutableSortedSet.Builder<Long> found = ImmutableSortedSet.naturalOrder();
+    try (Cursor rows = store.scan(schema.rows())) {
+      while (rows.next()) {
+        long segment = schema.segment(schema.time(schema.entryOfRow(rows.key())));
+        found.add(segment);
+        rows.seek(schema.row(segment + 1, NO_KEY));
+      }
+    }
+    return found.build();
+  }
+
+  /** Sets an entry, or deletes it if the value is null, unless its segment has expired. */
+  void put(byte[] entry, byte @Nullable [] value) {
+    observe(entry);
+    dropExpired();
+    if (admit(entry)) {
+      backing.put(entry, value);
+    }
+  }
+
+  /** Deletes an entry. It drops no segment, whose sessions may be about to be emitted. */
+  void remove(byte[] entry) {
+    observe(entry);
+    backing.put(entry, null);
+  }
+
+  void restore(Collection<KeyValue<byte[], byte[]>> records) {
+    records.forEach(record -> observe(record.key));
+    dropExpired();
+    WriteBatch batch = new WriteBatch();
+    for (KeyValue<byte[], byte[]> record : records) {
+      if (admit(record.key)) {
+        schema.add(batch, record.key, record.value);
+      }
+    }
+    backing.write(batch);
+  }
+
+  private void observe(byte[] entry) {
+    long time = schema.time(entry);
+    if (time > streamTime) {
+      streamTime = time;
+    }
+  }
+
+  private long firstLive() {
+    return schema.segment(streamTime - retention);
+  }
+
+  private void dropExpired() {
+    if (!present.isEmpty() && present.first() < firstLive()) {
+      backing.write(schema.dropBefore(firstLive()));
+      present = present.tailSet(firstLive());
+    }
+  }
+
+  private boolean admit(byte[] entry) {
+    long segment = schema.segment(schema.time(entry));
+    boolean live = segment >= firstLive();
+    if (live && !present.contains(segment)) {
+      present = ImmutableSortedSet.<Long>naturalOrder().addAll(present).add(segment).build();
+    }
+    return live;
+  }
+
+  byte @Nullable [] get(byte[] entry) {
+    return schema.time(entry) < streamTime - maxReadableAge ? null : backing.get(entry);
+  }
+
+  /** Returns a walk over the entries that have not expired: by segment, then key, then time. */
+  <K> StoreIterator.Scan<K> byKey(Search search, KeyDecoder<K> decoder) {
+    return byKey(search, earliest(search.from), decoder);
+  }
+
+  /** Returns the same, but of all that is still kept. */
+  <K> StoreIterator.Scan<K> keptByKey(Search search, KeyDecoder<K> decoder) {
+    return byKey(search, Math.max(search.from, 0), decoder);
+  }
+
+  private <K> StoreIterator.Scan<K> byKey(Search search, long from, KeyDecoder<K> decoder) {
+    byte[] first = search.first == null ? NO_KEY : search.first.get();
+    byte[] last = search.last == null ? null : search.last.get();
+    List<KeyRange> ranges = new ArrayList<>();
+    if (from <= search.to && (last == null || Arrays.compareUnsigned(first, last) <= 0)) {
+      byte[] low = Arrays.equals(first, last) ? withTime(first, first.length, from) : first;
+      byte[] high = last == null ? null : ceiling(first, last, search.to);
+      for (long segment :
+          present.subSet(schema.segment(from), true, schema.segment(search.to), true)) {
+        ranges.add(
+            KeyRange.between(
+                schema.row(segment, low),
+                high == null ? schema.row(segment + 1, NO_KEY) : schema.row(segment, high)));
+      }
+    }
+    StoreIterator.Reader<K> reader =
+        cursor -> {
+          byte[] entry = schema.entryOfRow(cursor.key());
+          int length = schema.keyLength(entry);
+          boolean matches =
+              from <= schema.time(entry)
+                  && schema.time(entry) <= search.to
+                  && Arrays.compareUnsigned(entry, 0, length, first, 0, first.length) >= 0
+                  && (last == null
+                      || Arrays.compareUnsigned(entry, 0, length, last, 0, last.length) <= 0);
+          K key = matches ? decoder.decode(entry) : null;
+          return key == null ? null : KeyValue.pair(key, cursor.value());
+        };
+    return new StoreIterator.Scan<>(backing, ranges, search.forward, reader);
+  }
+
+  /** Returns the time, or else the first after it that has not expired. */
+  long earliest(long time) {
+    return Math.max(Math.max(time, 0), streamTime - maxReadableAge);
+  }
+
+  /**
+   * Returns a bound after every entry key of a range. A key that the last one starts with comes
+   * before it, but may come after it once each has its time.
+   */
+  private static byte[] ceiling(byte[] first, byte[] last, long to) {
+    byte[] ceiling = withTime(last, last.length, to + 1); // Unsigned, so it may overflow.
+    for (int length = last.length - 1;
+        length >= 0 && Arrays.compareUnsigned(last, 0, length, first, 0, first.length) >= 0;
+        length--) {
+      byte[] shorter = withTime(last, length, to + 1);
+      ceiling = Arrays.compareUnsigned(shorter, ceiling) > 0 ? shorter : ceiling;
+    }
+    return ceiling;
+  }
+
+  private static byte[] withTime(byte[] key, int length, long time) {
+    return ByteBuffer.allocate(length + Long.BYTES).put(key, 0, length).putLong(time).array();
+  }
+
+  /** Returns a walk over the index: all that is still kept between two times, in their order. */
+  <K> StoreIterator.Scan<K> byTime(
+      long from, long to, boolean forward, Function<byte[], K> decoder) {
+    long start = Math.max(from, 0);
+    StoreIterator.Reader<K> reader =
+        cursor -> {
+          byte[] entry = schema.entryOfIndex(cursor.key());
+          byte[] value = backing.get(entry);
+          return value == null ? null : KeyValue.pair(decoder.apply(entry), value);
+        };
+    List<KeyRange> ranges =
+        start > to
+            ? List.of()
+            : List.of(KeyRange.between(schema.index(start), schema.index(to + 1)));
+    return new StoreIterator.Scan<>(backing, ranges, forward, reader);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.tegula.kafka;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import dev.tegula.Budget;
+import dev.tegula.Options;
+import dev.tegula.spi.Setting;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Streams configuration asks of its stores.
+ *
+ * @param cached whether there may be a record cache above them
+ */
+record StoreConfig(Options options, long memory, int threads, boolean cached) {
+  private static final String PREFIX = "tegula.";
+  private static final Setting<Long> MEMORY =
+      Setting.size(
+          "budget.memory",
+          Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4),
+          1 << 20,
+          1L << 40);
+  private static final Setting<Integer> THREADS = Setting.count("budget.threads", 4, 2, 256);
+
+  /** Many stores share the memory, so memtables are small, and a large level 1 would not pay. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of("table.size", "8M", "level.base", "64M");
+
+  private record Instance(Path directory, long memory, int threads) {}
+
+  /** A budget lasts for as long as some store has it. */
+  private static final LoadingCache<Instance, Budget> BUDGETS =
+      CacheBuilder.newBuilder()
+          .weakValues()
+          .build(CacheLoader.from(instance -> Budget.of(instance.memory, instance.threads)));
+
+  /** Reads a configuration, and refuses one that cannot be honoured. */
+  static StoreConfig from(Map<String, ?> configs) {
+    String transactional = StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG;
+    if (text(configs.get(transactional)).equalsIgnoreCase("true")) {
+      throw new ConfigException(
+          transactional,
+          true,
+          "Tegula's stores are not transactional, so they would keep the writes of an aborted"
+              + " transaction. Turn this off: exactly-once holds without it.");
+    }
+    Options.Builder options = Options.from(DEFAULTS).toBuilder();
+    long memory = MEMORY.defaultValue();
+    int threads = THREADS.defaultValue();
+    for (Map.Entry<String, ?> config : configs.entrySet()) {
+      String value = text(config.getValue());
+      try {
+        if (config.getKey().equals(PREFIX + MEMORY.key())) {
+          memory = MEMORY.parse(value);
+        } else if (config.getKey().equals(PREFIX + THREADS.key())) {
+          threads = THREADS.parse(value);
+        } else if (config.getKey().startsWith(PREFIX)) {
+          set(options, config.getKey().substring(PREFIX.length()), value);
+        }
+      } catch (IllegalArgumentException e) {
+        throw new ConfigException(config.getKey(), value, e.getMessage());
+      }
+    }
+    boolean cached =
+        !text(configs.get(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG)).equals("0");
+    return new StoreConfig(options.build(), memory, threads, cached);
+  }
+
+  private static String text(@Nullable Object value) {
+    return value == null ? "" : value.toString().strip();
+  }
+
+  private static void set(Options.Builder options, String key, String value) {
+    String word = value.toLowerCase(Locale.ROOT);
+    checkArgument(
+        !key.startsWith("budget"),
+        "The budget's keys are %s and %s.",
+        PREFIX + MEMORY.key(),
+        PREFIX + THREADS.key());
+    checkArgument(
+        !(key.equals("strategy") && word.equals("lsm-trie")),
+        "That strategy keeps no key order, which windows, joins and range queries need.");
+    checkArgument(
+        !(key.equals("strategy") && Set.of("gear", "smrdb").contains(word))
+            && !(key.equals("storage") && !word.equals("directory")),
+        "Streams keeps each store in a directory of its own, not on zones.");
+    checkArgument(
+        !(key.equals("log.directory") && !word.isEmpty()),
+        "Stores cannot share a log directory, and Streams must be able to delete each whole.");
+    checkArgument(
+        !(key.equals("read.only") && word.equals("true")), "Streams must write to its stores.");
+    options.set(key, value);
+  }
+
+  /** Returns the options of a store of a task. An instance is known by the directory it locks. */
+  Options optionsIn(Path task) {
+    Path instance = task.toAbsolutePath().resolve("..").normalize();
+    return options.toBuilder()
+        .budget(BUDGETS.getUnchecked(new Instance(instance, memory, threads)))
+        .build();
+  }
+}

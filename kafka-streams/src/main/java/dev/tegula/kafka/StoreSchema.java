@@ -1,0 +1,170 @@
+package dev.tegula.kafka;
+
+import com.google.common.io.ByteArrayDataInput;
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
+import dev.tegula.KeyRange;
+import dev.tegula.StoreException;
+import dev.tegula.WriteBatch;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a state store's entries lie in a Tegula store. An <em>entry key</em> is what the changelog
+ * has: a user's key, followed for windows and sessions by a suffix that starts with a time.
+ *
+ * <pre>
+ * row:   tag u8 | segment u64, if there is a time | entry key  -&gt;  value
+ * index: tag + 1 u8 | suffix | user's key                      -&gt;  nothing
+ * </pre>
+ *
+ * <p>Rows are in the order in which Streams' record cache expects to merge them with its own.
+ *
+ * @param interval the span of a segment, or zero if entries have no time
+ * @param indexed whether entries are also listed by time
+ * @param tag one of two, so that the entries can be copied to another layout beside this one
+ */
+record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed, int tag) {
+  private static final int VERSION = 1;
+  private static final int FIRST_TAG = 1;
+  private static final int SECOND_TAG = 3;
+  private static final byte[] NOTHING = {};
+
+  /** The kinds of store. Their names are stored. */
+  enum Kind {
+    KEY_VALUE(0),
+    /** Its suffix is the start and a number that sets duplicates apart. */
+    WINDOW(Long.BYTES + Integer.BYTES),
+    /** Its suffix is the end and the start. */
+    SESSION(2 * Long.BYTES);
+
+    final int suffix;
+
+    Kind(int suffix) {
+      this.suffix = suffix;
+    }
+  }
+
+  StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed) {
+    this(kind, format, interval, indexed, FIRST_TAG);
+  }
+
+  /** Returns this layout in the place of a stored one if they are alike, or else beside it. */
+  StoreSchema after(StoreSchema stored) {
+    StoreSchema same = new StoreSchema(kind, format, interval, indexed, stored.tag);
+    return same.equals(stored) ? same : same.withOtherTag();
+  }
+
+  /** Returns this layout under the other tag. */
+  StoreSchema withOtherTag() {
+    return new StoreSchema(kind, format, interval, indexed, FIRST_TAG + SECOND_TAG - tag);
+  }
+
+  /** Returns the range of all rows and their index. */
+  KeyRange everything() {
+    return KeyRange.between(new byte[] {(byte) tag}, new byte[] {(byte) (tag + 2)});
+  }
+
+  KeyRange rows() {
+    return KeyRange.prefix(new byte[] {(byte) tag});
+  }
+
+  /** Returns the length of the user's key in an entry key. */
+  int keyLength(byte[] entry) {
+    return entry.length - kind.suffix;
+  }
+
+  long time(byte[] entry) {
+    return ByteBuffer.wrap(entry).getLong(keyLength(entry));
+  }
+
+  long segment(long time) {
+    return Math.max(time, 0) / interval;
+  }
+
+  byte[] row(byte[] entry) {
+    return row(kind == Kind.KEY_VALUE ? 0 : segment(time(entry)), entry);
+  }
+
+  /** Returns the key of a row, or any start of one. */
+  byte[] row(long segment, byte[] entry) {
+    ByteBuffer row = ByteBuffer.allocate(head() + entry.length).put((byte) tag);
+    return (kind == Kind.KEY_VALUE ? row : row.putLong(segment)).put(entry).array();
+  }
+
+  byte[] entryOfRow(byte[] row) {
+    return Arrays.copyOfRange(row, head(), row.length);
+  }
+
+  private int head() {
+    return kind == Kind.KEY_VALUE ? 1 : 1 + Long.BYTES;
+  }
+
+  /** Returns where a time starts in the index. */
+  byte[] index(long time) {
+    return ByteBuffer.allocate(1 + Long.BYTES).put((byte) (tag + 1)).putLong(time).array();
+  }
+
+  private byte[] index(byte[] entry) {
+    return ByteBuffer.allocate(1 + entry.length)
+        .put((byte) (tag + 1))
+        .put(entry, keyLength(entry), kind.suffix)
+        .put(entry, 0, keyLength(entry))
+        .array();
+  }
+
+  byte[] entryOfIndex(byte[] index) {
+    int key = 1 + kind.suffix;
+    return ByteBuffer.allocate(index.length - 1)
+        .put(index, key, index.length - key)
+        .put(index, 1, kind.suffix)
+        .array();
+  }
+
+  /** Adds the writes that set an entry, or delete it if the value is null. */
+  WriteBatch add(WriteBatch batch, byte[] entry, byte @Nullable [] value) {
+    if (value == null) {
+      batch.delete(row(entry));
+      return indexed ? batch.delete(index(entry)) : batch;
+    }
+    batch.put(row(entry), value);
+    return indexed ? batch.put(index(entry), NOTHING) : batch;
+  }
+
+  /** Returns the writes that delete all segments before one. */
+  WriteBatch dropBefore(long segment) {
+    WriteBatch batch =
+        new WriteBatch().deleteRange(KeyRange.between(row(0, NOTHING), row(segment, NOTHING)));
+    return indexed
+        ? batch.deleteRange(KeyRange.between(index(0), index(segment * interval)))
+        : batch;
+  }
+
+  byte[] encode() {
+    ByteArrayDataOutput out = ByteStreams.newDataOutput();
+    out.writeByte(VERSION);
+    out.writeUTF(kind.name());
+    out.writeUTF(format.name());
+    out.writeLong(interval);
+    out.writeBoolean(indexed);
+    out.writeByte(tag);
+    return out.toByteArray();
+  }
+
+  static StoreSchema decode(byte[] bytes) {
+    ByteArrayDataInput in = ByteStreams.newDataInput(bytes);
+    int version = in.readUnsignedByte();
+    if (version != VERSION) {
+      throw new StoreException(
+          "Its layout has version " + version + ", which needs a later release of Tegula.");
+    }
+    return new StoreSchema(
+        Kind.valueOf(in.readUTF()),
+        DslStoreFormat.valueOf(in.readUTF()),
+        in.readLong(),
+        in.readBoolean(),
+        in.readByte());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tegula.zoned.volume;
+
+/** How to rank the zones that could be cleaned, as the GearDB paper does for its baselines. */
+public enum CleaningPolicy {
+  /** The zone with the most dead data. */
+  GREEDY {
+    @Override
+    double score(double live, long age) {
+      return 1 - live;
+    }
+  },
+
+  /** The most space gained for what is read and written, weighted towards data that lives long. */
+  COST_BENEFIT {
+    @Override
+    double score(double live, long age) {
+      return (1 - live) * age / (1 + live);
+    }
+  };
+
+  /** Rates a zone by its live share, and by the sum of the levels of its tables. */
+  abstract double score(double live, long age);
+}

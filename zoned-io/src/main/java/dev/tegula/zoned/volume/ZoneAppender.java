@@ -1,0 +1,127 @@
+package dev.tegula.zoned.volume;
+
+import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.WritableFile;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers a file's bytes into whole blocks for its subclass to write.
+ *
+ * <p>One thread appends while another may sync. They share the set of unsynced plots, which is its
+ * own monitor. After any failure the file takes nothing more, since part of a write may be there.
+ */
+abstract sealed class ZoneAppender implements WritableFile permits BulkAppender, FrameAppender {
+  final Volume volume;
+  final Inode file;
+  final Placement lifetime;
+  final AppendBuffer buffer;
+  private final int header;
+  private final Set<DataZone> unsynced = new LinkedHashSet<>();
+  private long padding;
+  private volatile @Nullable Throwable failure;
+
+  ZoneAppender(Volume volume, Inode file, Placement placement, int header) {
+    this.volume = volume;
+    this.file = file;
+    this.lifetime = volume.lifetime(placement);
+    this.header = header;
+    this.buffer = file.newBuffer(header, volume.device.blockSize());
+    volume.fileTable.setOpen(file, true);
+  }
+
+  @Override
+  public final void append(byte[] bytes, int offset, int length) {
+    requireHealthy();
+    int done = 0;
+    while (done < length) {
+      synchronized (file) {
+        done += buffer.put(bytes, offset + done, length - done);
+      }
+      if (buffer.isFull()) {
+        guarded(this::drain);
+      }
+    }
+  }
+
+  @Override
+  public final void flush() {
+    requireHealthy();
+    while (buffer.size() > 0) {
+      guarded(this::drain);
+    }
+  }
+
+  /** Writes some of the tail. */
+  abstract void drain();
+
+  /** Returns how much of the tail fits in a plot. */
+  final int fitting(DataZone zone) {
+    return (int) Math.min(buffer.size(), zone.room() - header);
+  }
+
+  /** Writes the header and as much of the tail as fits in a leased plot. */
+  final void writeTo(DataZone zone) {
+    int length = fitting(zone);
+    int blocks = (int) Math.min(buffer.pad(), zone.room());
+    long offset = zone.append(volume.device, buffer.array(), blocks);
+    volume.fileTable.extend(file, new Extent(file.stored(), zone, offset + header, length));
+    synchronized (unsynced) {
+      unsynced.add(zone);
+    }
+    padding += blocks - length;
+    volume.padding.add(blocks - length);
+  }
+
+  /** Syncs the plots that have been written since they last were. */
+  final void syncZones() {
+    List<DataZone> due;
+    synchronized (unsynced) {
+      due = List.copyOf(unsynced);
+      unsynced.clear();
+    }
+    for (DataZone zone : due) {
+      try {
+        volume.device.sync(zone.index);
+      } catch (RuntimeException | Error e) {
+        volume.zones.stopWriting(zone);
+        throw e;
+      }
+    }
+  }
+
+  final void guarded(Runnable action) {
+    requireHealthy();
+    try {
+      action.run();
+    } catch (RuntimeException | Error e) {
+      failure = e;
+      throw e;
+    }
+  }
+
+  private void requireHealthy() {
+    Throwable cause = failure;
+    if (cause != null) {
+      String message = "Could not write " + file.name + ": " + cause.getMessage();
+      throw cause instanceof StoreFullException
+          ? new StoreFullException(message, cause)
+          : new StoreException(message, cause);
+    }
+  }
+
+  @Override
+  public final long padding() {
+    return padding;
+  }
+
+  @Override
+  public void close() {
+    file.dropBufferIfEmpty();
+    volume.fileTable.setOpen(file, false);
+  }
+}

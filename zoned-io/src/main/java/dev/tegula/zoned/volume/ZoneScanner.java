@@ -1,0 +1,36 @@
+package dev.tegula.zoned.volume;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.tegula.zoned.device.ZoneDevice;
+import java.nio.ByteBuffer;
+
+/** Reads through the written part of a zone in large pieces. One thread at a time. */
+final class ZoneScanner {
+  private static final int SIZE = 1 << 20;
+
+  final int zone;
+  final long limit;
+  final int blockSize;
+  private final ZoneDevice device;
+  private byte[] bytes = {};
+  private long start;
+
+  ZoneScanner(ZoneDevice device, int zone, long limit) {
+    this.device = device;
+    this.zone = zone;
+    this.limit = limit;
+    this.blockSize = device.blockSize();
+  }
+
+  /** Returns bytes from the start of a block, which must all be before the limit. */
+  ByteBuffer at(long offset, int length) {
+    if (offset < start || offset + length > start + bytes.length) {
+      long wanted = Math.max(SIZE, Blocks.ceiling(length, blockSize));
+      bytes = new byte[(int) Math.min(wanted, limit - offset)];
+      start = offset;
+      device.read(zone, offset, bytes, 0, bytes.length);
+    }
+    return ByteBuffer.wrap(bytes, (int) (offset - start), length).slice().order(LITTLE_ENDIAN);
+  }
+}

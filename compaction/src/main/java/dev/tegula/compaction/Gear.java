@@ -76,9 +76,9 @@ final class Gear implements CompactionStrategy {
 
   /** One plan at a time writes a level, so that it has one writing zone. */
   private boolean isFree(Tree tree, int top, int bottom) {
-    reservations.removeIf(reserve -> !tree.isBusy(reserve.input));
+    reservations.removeIf(held -> !tree.isBusy(held.input));
     return reservations.stream()
-        .noneMatch(reserve -> reserve.top <= bottom && top <= reserve.bottom);
+        .noneMatch(held -> held.top <= bottom && top <= held.bottom);
   }
 
   /**

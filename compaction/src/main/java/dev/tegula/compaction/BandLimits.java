@@ -12,21 +12,25 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The rules that keep a DTable within its band, and the merges that divide and join DTables.
+ * The size limits of a DTable, and the merges that split and join DTables to meet them. A band is
+ * the LWC-tree paper's unit of SMR space, which holds one DTable. On zoned storage it is a zone.
  *
- * @param bytes the most that a DTable should hold
- * @param segments the most segments that it should have
- * @param division the most parts into which it is divided
- * @param fill the share of a band below which no part should be
- * @param small the size below which a DTable is joined to like neighbours
+ * @param bytes the size of a band
+ * @param segments the maximum number of segments in a DTable
+ * @param division the number of parts that a full DTable is split into, if {@code fill} allows
+ * @param fill the fraction of a band that each part should fill at least
+ * @param small the size below which adjacent DTables are joined
  */
 record BandLimits(long bytes, int segments, int division, double fill, long small) {
   private static final int BAND_TABLES = 8;
 
-  /** Less than any run that the engine has ended for its number of keys. */
+  /**
+   * The upper bound of {@code small}. It is below the size of any table that the engine cut at its
+   * key limit, since joining such tables would only produce them again.
+   */
   private static final long MAX_SMALL = 4 << 20;
 
-  /** Fewer small DTables in a row than this are not worth a merge. */
+  /** The number of adjacent small DTables that justifies a merge. */
   private static final int MIN_SMALL_TABLES = 4;
 
   static BandLimits of(Settings settings, Optional<Zoning> zoning) {
@@ -41,17 +45,24 @@ record BandLimits(long bytes, int segments, int division, double fill, long smal
         Math.min(MAX_SMALL, Math.min(table / 4, bytes / 64)));
   }
 
-  /** A lone segment is always given another, since dividing it might change nothing. */
+  /**
+   * Returns whether a segment of {@code piece} bytes may be appended. A DTable with one segment
+   * always has room, since splitting it might produce the same DTable again.
+   */
   boolean hasRoom(DTable table, long piece) {
     return table.segments().size() <= 1
         || (table.segments().size() < segments && table.bytes() + piece <= bytes);
   }
 
-  /** Merges DTables into equal parts, as few as keeps each well within a band. */
+  /**
+   * Returns a plan that merges the DTables and splits the output into equal parts. It makes {@code
+   * division} parts, or fewer if they would be too small, or more if they would exceed a band.
+   */
   Plan divide(List<DTable> tables) {
     List<Run> runs = tables.stream().flatMap(table -> table.segments().stream()).toList();
     long total = runs.stream().mapToLong(Run::bytes).sum();
-    // What comes here is just short of a band, and should be divided as if it were not.
+    // A DTable is split just before it fills its band, so round its size up by at most a quarter to
+    // count it as full.
     long size = Math.max(total, Math.min(bytes, total + total / 4));
     long most = (long) (size / Math.max(fill * bytes, 2.0 * small + 1));
     long parts = Math.max(Math.min(division, most), (total + bytes - 1) / bytes);
@@ -61,7 +72,10 @@ record BandLimits(long bytes, int segments, int division, double fill, long smal
         List.of(new Plan.Output(Key.FIRST, tables.get(0).level(), part, new Plan.Home.Band())));
   }
 
-  /** Returns the first few small DTables in a row, or none. */
+  /**
+   * Returns the first sequence of adjacent, idle, small DTables that is worth joining, or an empty
+   * list.
+   */
   List<DTable> smallTables(Tree tree, List<DTable> level) {
     List<DTable> smallTables = new ArrayList<>();
     long total = 0;

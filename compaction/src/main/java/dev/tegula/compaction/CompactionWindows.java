@@ -5,15 +5,18 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The compaction window of each level: the oldest of its zones, which are the next to be drained.
- * What a drain writes is youngest, so the window rotates through the level with no state to keep.
+ * Chooses GearDB's compaction window of each level: its oldest zones, which are the next to be
+ * rewritten. Compaction output goes to the newest zone, so the window rotates through the level
+ * without any state.
  *
- * @param fraction a window has one in this many of its level's zones
+ * @param fraction the divisor of the window's size. At 4, a window has a quarter of its level's
+ *     zones
  */
 record CompactionWindows(int fraction) {
   /**
-   * Returns the window of a level below the first, in turn. A zone is passed over if it would take
-   * in less than half its share of the level above, unless it has dead space to give back.
+   * Returns the window of level 1 or deeper, in the order of compaction. A zone is skipped if it
+   * would absorb less than half its proportional share of the level above, unless it is full and
+   * has garbage to reclaim.
    */
   List<ZoneTables> of(Tree tree, int level) {
     List<ZoneTables> zones = ZoneTables.of(tree, level);

@@ -12,11 +12,14 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 
 /**
- * A node of the trie: the pile of tables in one level whose keys' hashes share a prefix, of three
- * bits for each level.
+ * A node of the LSM-trie: the tables of one level whose key hashes share a prefix, which grows by
+ * three bits with each level. The paper calls these tables a pile.
  *
- * @param entries with each tombstone counted twice, since it takes another entry with it
- * @param height the most tables that a get may have to ask, or the number of tiny ones if more
+ * @param entries the number of entries, with each tombstone counted twice since it also removes an
+ *     older entry
+ * @param unclusteredKeys the keys in tables that no BloomCluster covers
+ * @param height the most tables that one get may search, or the number of tiny tables if that is
+ *     greater
  */
 record Container(
     int level,
@@ -29,10 +32,10 @@ record Container(
   static final int BITS = 3;
   static final int FAN_OUT = 1 << BITS;
 
-  /** Its children would need more bits than a hash has. */
+  /** The deepest level. A deeper one would need a prefix longer than the 64-bit hash. */
   private static final int LAST_LEVEL = Long.SIZE / BITS;
 
-  /** Describes a pile whose runs are in order of their first keys. */
+  /** Creates a container from runs that are sorted by first key. */
   static Container of(int level, long prefix, List<Run> pile, long tinyBytes) {
     int tiny = (int) pile.stream().filter(run -> run.bytes() <= tinyBytes).count();
     return new Container(
@@ -45,7 +48,10 @@ record Container(
         Math.max(tiny, overlap(pile)));
   }
 
-  /** Returns the most runs over one key. They must be in order of their first keys. */
+  /**
+   * Returns the largest number of runs that overlap at any key. The runs must be sorted by first
+   * key.
+   */
   static int overlap(List<Run> runs) {
     Queue<Key> ends = new PriorityQueue<>();
     int most = 0;
@@ -59,17 +65,17 @@ record Container(
     return most;
   }
 
-  /** Returns the prefix of the container that a key has in a level. */
+  /** Returns the prefix of the container that holds the key in the given level. */
   static long prefixOf(Key key, int level) {
     return level == 0 ? 0 : Longs.fromByteArray(key.toByteArray()) >>> (Long.SIZE - BITS * level);
   }
 
-  /** Returns which of its parent's children it is. */
+  /** Returns this container's position among its siblings, from 0 to 7. */
   int childIndex() {
     return (int) (prefix % FAN_OUT);
   }
 
-  /** Changes whenever the pile does. */
+  /** Returns the highest run id, which changes whenever a table is added or rewritten. */
   long version() {
     return pile.stream().mapToLong(Run::id).reduce(0, Math::max);
   }
@@ -79,7 +85,7 @@ record Container(
   }
 
   /**
-   * Returns whether splitting could ever part its keys, which it cannot if their hashes collide.
+   * Returns whether splitting can ever separate the keys. It cannot if all their hashes collide.
    */
   boolean isDivisible() {
     Span span = Span.covering(pile);
@@ -87,7 +93,10 @@ record Container(
         && prefixOf(span.first(), LAST_LEVEL) != prefixOf(span.last(), LAST_LEVEL);
   }
 
-  /** Returns the plan that deals the pile out among the children, and reads none of them. */
+  /**
+   * Returns a plan that distributes the entries among the eight children, without reading the
+   * children.
+   */
   Plan split(long runBytes) {
     List<Plan.Output> outputs = new ArrayList<>();
     outputs.add(new Plan.Output(Key.FIRST, level + 1, runBytes));
@@ -98,7 +107,7 @@ record Container(
     return new Plan.Merge(pile, outputs);
   }
 
-  /** Returns the plan that merges the pile where it is. */
+  /** Returns a plan that merges the tables and leaves the output in this container. */
   Plan merge(long runBytes) {
     return new Plan.Merge(pile, List.of(new Plan.Output(Key.FIRST, level, runBytes)));
   }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A tree seen as a trie of the containers that hold anything. Immutable. */
+/** An immutable view of a {@link Tree} as a trie of its non-empty containers. */
 final class ContainerTrie {
   private record TrieLevel(Level level, NavigableMap<Long, Container> containers) {}
 
@@ -34,7 +34,7 @@ final class ContainerTrie {
     }
   }
 
-  /** Returns the trie of a later tree, sharing what is the same. */
+  /** Returns the trie of a later version of the tree, reusing the levels that have not changed. */
   ContainerTrie advance(Tree tree) {
     List<TrieLevel> next = new ArrayList<>();
     for (int number = 0; number < tree.depth(); number++) {
@@ -59,12 +59,12 @@ final class ContainerTrie {
     return new TrieLevel(level, containers);
   }
 
-  /** Returns the containers that have nothing beneath them. */
+  /** Returns the containers that have no descendants. */
   List<Container> leaves() {
     return leaves;
   }
 
-  /** Returns the others, from the root down. */
+  /** Returns the containers that have descendants, from the root down. */
   List<Container> inner() {
     return inner;
   }
@@ -92,7 +92,7 @@ final class ContainerTrie {
         .values();
   }
 
-  /** Returns the containers above one, from the root down. */
+  /** Returns a container's ancestors, from the root down. */
   List<Container> ancestors(Container container) {
     List<Container> ancestors = new ArrayList<>();
     for (int level = 0; level < container.level(); level++) {
@@ -105,7 +105,10 @@ final class ContainerTrie {
     return ancestors;
   }
 
-  /** Returns how much of something a container has, with its share of what those above it have. */
+  /**
+   * Returns a container's amount, such as bytes, plus its share of each ancestor's: 1/8 of the
+   * parent's, 1/64 of the grandparent's, and so on.
+   */
   double withInherited(Container container, ToLongFunction<Container> amount) {
     double total = (double) amount.applyAsLong(container);
     for (Container above : ancestors(container)) {

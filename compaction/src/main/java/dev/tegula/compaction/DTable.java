@@ -7,11 +7,11 @@ import dev.tegula.spi.Tree;
 import java.util.List;
 
 /**
- * The runs of one level in one range of keys, which are segments of one file unless some were
- * moved.
+ * The LWC-tree's table: the runs of one level in one key range. They are segments appended to one
+ * file, except for runs that a trivial move brought here.
  *
- * @param from the first key of the range, which ends where the next DTable's starts
- * @param segments oldest first. An emptied DTable has none
+ * @param from the first key of the range, which ends where the next DTable's range starts
+ * @param segments the runs, oldest first. A DTable that compaction has emptied has none
  */
 record DTable(int level, Key from, List<Run> segments) {
   boolean isEmpty() {
@@ -34,7 +34,10 @@ record DTable(int level, Key from, List<Run> segments) {
     return segments.stream().anyMatch(tree::isBusy);
   }
 
-  /** Returns the bytes that it has taken for each write to the store, up to a sequence number. */
+  /**
+   * Returns how fast this DTable fills: its size divided by the number of writes to the store
+   * between its oldest entry and the sequence number {@code now}.
+   */
   double load(long now) {
     return bytes() / (now + 1.0 - segments.stream().mapToLong(Run::oldestSequence).min().orElse(0));
   }

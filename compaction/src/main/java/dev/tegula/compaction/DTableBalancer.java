@@ -12,8 +12,9 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Has a DTable that fills faster than a neighbour hand it part of its range. That is decided when
- * it is chosen as a victim, and done once it is empty, so no data moves.
+ * The LWC-tree's workload balancing: a DTable that fills faster than its neighbour gives that
+ * neighbour part of its key range. The new boundary is chosen when the DTable is picked for
+ * compaction, and takes effect once the compaction has emptied it, so no data is moved.
  */
 final class DTableBalancer {
   /** A DTable is overloaded if it fills this many times as fast as its neighbour. */
@@ -24,14 +25,21 @@ final class DTableBalancer {
   private final DTableRanges ranges;
   private final List<BoundaryMove> pending = new ArrayList<>();
 
-  /** For each level, the loads that are expected of its emptied DTables, by their first keys. */
+  /**
+   * The expected load of each DTable, by level and first key. It is used for empty DTables, whose
+   * load cannot be measured.
+   */
   private final Map<Integer, Map<Key, Double>> expected = new HashMap<>();
 
   DTableBalancer(DTableRanges ranges) {
     this.ranges = ranges;
   }
 
-  /** Picks the new bound among those of the victim's children, whose loads are about alike. */
+  /**
+   * If the victim is overloaded, schedules a boundary move towards its less loaded neighbour. The
+   * new boundary is the first key of one of the victim's children, which are assumed to have equal
+   * loads.
+   */
   void consider(Tree tree, DTable victim, List<DTable> children) {
     List<DTable> level = ranges.of(tree, victim.level());
     Map<Key, Double> loads = loads(tree, level);
@@ -67,7 +75,10 @@ final class DTableBalancer {
     return loads;
   }
 
-  /** Carries out the handovers of victims that have gone, and forgets those whose plans failed. */
+  /**
+   * Applies the boundary moves whose compactions have committed, and drops those whose compactions
+   * failed.
+   */
   void checkFinished(Tree tree) {
     for (BoundaryMove move : List.copyOf(pending)) {
       if (tree.levelOf(move.input).isEmpty()) {

@@ -20,14 +20,17 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * Divides each level's keys among DTables.
+ * Assigns key ranges to the DTables of each level.
  *
- * <p>Those that hold runs follow from the tree. All that is remembered is where to divide the gaps
- * between them, which is how an emptied DTable keeps its range. Reads never depend on that, so it
- * need not survive a restart, and a bound that data has come to lie across is simply forgotten.
+ * <p>DTables that hold runs are derived from the tree. The only state is the boundaries in the gaps
+ * between them, which let an emptied DTable keep its range. Reads never depend on the boundaries,
+ * so they are not persisted, and a boundary that a run comes to span is dropped.
  */
 final class DTableRanges {
-  /** More empty DTables in a row than this are left over from keys that have moved on. */
+  /**
+   * The most adjacent empty DTables to keep. More than this are left over from key ranges that are
+   * no longer written.
+   */
   private static final int MAX_EMPTY = 8;
 
   private record Cached(Level level, List<DTable> tables) {}
@@ -35,7 +38,7 @@ final class DTableRanges {
   private final Map<Integer, NavigableSet<Key>> bounds = new HashMap<>();
   private final Map<Integer, Cached> cache = new HashMap<>();
 
-  /** Returns the DTables of a level in key order, the first starting at the first key. */
+  /** Returns the DTables of a level in key order. Their ranges cover all keys. */
   List<DTable> of(Tree tree, int level) {
     Cached cached = cache.get(level);
     if (cached == null || cached.level != tree.level(level)) {
@@ -76,7 +79,10 @@ final class DTableRanges {
         .forEach(from -> tables.add(new DTable(level, from, List.of())));
   }
 
-  /** Gathers the runs that overlap or share a file, and any that lie between those. */
+  /**
+   * Groups the runs into DTables. Runs belong together if they overlap, share a file, or lie
+   * between two that share a file.
+   */
   private static List<List<Run>> groups(Level level) {
     Map<Long, Key> ends = new HashMap<>();
     level.runs().forEach(run -> ends.merge(run.file(), run.span().last(), Comparators::max));
@@ -94,7 +100,7 @@ final class DTableRanges {
     return groups;
   }
 
-  /** Returns the DTables whose ranges a span meets. */
+  /** Returns the DTables whose ranges overlap the span. */
   List<DTable> overlapping(Tree tree, int level, Span span) {
     List<DTable> tables = of(tree, level);
     return tables.subList(indexOf(tables, span.first()), indexOf(tables, span.last()) + 1);

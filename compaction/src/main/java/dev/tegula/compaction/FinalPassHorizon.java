@@ -6,14 +6,18 @@ import dev.tegula.spi.Tree;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a full compaction whose steps take only part of what overlaps. Such a step must keep the
- * tombstones that might hide what it left out, so its output is due for one more look.
+ * Supplies the horizon for the final pass of a full compaction. A step that merges only some of the
+ * overlapping tables must keep its tombstones, which may hide entries in the others. The final pass
+ * rewrites such output once more, and fixing its horizon ensures that it ends.
  */
 final class FinalPassHorizon {
   private @Nullable Horizon asked;
   private @Nullable Horizon last;
 
-  /** Returns the horizon as of the first call for it, by when all else should have been merged. */
+  /**
+   * Returns a horizon that counts the tree's runs as not yet rewritten. It is fixed at the first
+   * call for each full compaction, which should come after all the other steps.
+   */
   Horizon of(Horizon horizon, Tree tree) {
     if (last == null || !horizon.equals(asked)) {
       long newest = tree.runs().mapToLong(Run::id).reduce(0, Math::max);

@@ -6,9 +6,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** What is known of the garbage in each leaf of a {@link ContainerTrie}, and when to look again. */
+/**
+ * Keeps the latest garbage sample of each leaf of a {@link ContainerTrie}, and decides when a leaf
+ * needs a new one.
+ */
 final class GarbageSamples {
-  /** A leaf is sampled again only once it has grown by this share. */
+  /** A leaf that was under the limit is not sampled again until it has grown by this fraction. */
   private static final double STEP = 0.025;
 
   private record LeafId(int level, long prefix) {
@@ -17,14 +20,17 @@ final class GarbageSamples {
     }
   }
 
-  /** A leaf's size, with its share of all above it. */
+  /** A leaf's size, including its share of its ancestors' data. */
   private record Size(double bytes, double entries) {
     Size(ContainerTrie trie, Container leaf) {
       this(
           trie.withInherited(leaf, Container::bytes), trie.withInherited(leaf, Container::entries));
     }
 
-    /** Returns the share of this that came after an earlier size. Any of it may hide as much. */
+    /**
+     * Returns the fraction of this size that was added since an earlier one. In the worst case, all
+     * of it overwrote older data.
+     */
     double growthSince(Size earlier) {
       return Math.max(1 - earlier.bytes / bytes, 1 - earlier.entries / entries);
     }
@@ -38,7 +44,10 @@ final class GarbageSamples {
   private final Map<LeafId, Request> requests = new HashMap<>();
   private final Map<LeafId, Result> results = new HashMap<>();
 
-  /** Keeps track of whether leaves, with what is above them, have more than this dead share. */
+  /**
+   * Takes the fraction of garbage that a leaf may have, counting its ancestors' data for the same
+   * keys.
+   */
   GarbageSamples(double limit) {
     this.limit = limit;
   }
@@ -58,14 +67,17 @@ final class GarbageSamples {
         });
   }
 
-  /** Returns the waste in a leaf, if it was sampled as it is now. */
+  /** Returns the garbage found in a leaf, unless the leaf has changed since it was sampled. */
   Optional<Waste> current(Container leaf) {
     return Optional.ofNullable(results.get(new LeafId(leaf)))
         .filter(result -> result.request.version == leaf.version())
         .map(Result::waste);
   }
 
-  /** Returns whether a leaf is over the limit, or could be by now. */
+  /**
+   * Returns whether a leaf has no sample, was over the limit, or has grown enough that it could be
+   * over now.
+   */
   boolean mayExceedLimit(ContainerTrie trie, Container leaf) {
     Result result = results.get(new LeafId(leaf));
     if (result == null || result.waste.total() >= limit) {
@@ -75,13 +87,15 @@ final class GarbageSamples {
     return growth >= STEP && result.waste.total() + growth >= limit;
   }
 
-  /** Drops what was known of a leaf that is about to be rewritten. */
+  /** Drops the sample of a leaf that is about to be rewritten. */
   void forget(Container leaf) {
     requests.remove(new LeafId(leaf));
     results.remove(new LeafId(leaf));
   }
 
-  /** Drops the samples that called for work above the leaves, which is about to be done. */
+  /**
+   * Drops the samples that were over the limit. Splitting an ancestor is about to make them stale.
+   */
   void forgetOverLimit() {
     results.values().removeIf(result -> result.waste.total() >= limit);
   }

@@ -24,20 +24,25 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * GearDB's policy. A level over its limit is pulled down by the oldest zone of the next, all of
- * whose tables are rewritten, so each step leaves a zone that can be reset with nothing to copy.
+ * GearDB's compaction strategy. When a level exceeds its limit, the oldest zone of the next level
+ * is merged with the keys above it. All of that zone's tables are rewritten, so it can be reset
+ * without zone cleaning.
  *
- * <p>The paper instead pushes from level 0, which never starts, and then sticks on the first table
- * of a window that no new key touches.
+ * <p>The paper instead drives every gear compaction from level 0, and merges only the tables of a
+ * compaction window that new keys overlap. Done that way, the deeper levels never grow enough to
+ * take part, and one table that no new key overlaps stops its window for good.
  */
 final class Gear implements CompactionStrategy {
-  /** How far over its limit level 1 may be and still take more. Level 0 arrives all at once. */
+  /**
+   * Level 1 accepts compactions until it is this many times its limit. The factor is large because
+   * all of level 0 arrives at once.
+   */
   private static final double FIRST_BACKLOG = 3;
 
-  /** The same for the levels below it. */
+  /** Deeper levels accept compactions until they are this many times their limit. */
   private static final double BACKLOG = 1.25;
 
-  /** The levels that a plan writes, for as long as one of its inputs is busy. */
+  /** The levels that a running plan writes. The reservation lasts while {@code input} is busy. */
   private record LevelReservation(Run input, int top, int bottom) {}
 
   private final Leveling leveling;
@@ -74,16 +79,19 @@ final class Gear implements CompactionStrategy {
         : Optional.empty();
   }
 
-  /** One plan at a time writes a level, so that it has one writing zone. */
+  /**
+   * Returns whether no running plan writes these levels. Only one may, so that a level fills one
+   * zone at a time.
+   */
   private boolean isFree(Tree tree, int top, int bottom) {
     reservations.removeIf(held -> !tree.isBusy(held.input));
-    return reservations.stream()
-        .noneMatch(held -> held.top <= bottom && top <= held.bottom);
+    return reservations.stream().noneMatch(held -> held.top <= bottom && top <= held.bottom);
   }
 
   /**
-   * A level gives up tables wherever they are, so one that a fast writer has swollen is left with
-   * half-empty zones when it shrinks. So the level above waits for it.
+   * Returns whether a level is too far over its limit to accept more. Tables leave a level from any
+   * of its zones, so a level that grew under heavy writes would be left with half-empty zones when
+   * it shrank.
    */
   private boolean isBackedUp(Tree tree, int level) {
     return tree.level(level).bytes()
@@ -113,7 +121,7 @@ final class Gear implements CompactionStrategy {
       }
     }
     if (level == 0) {
-      return Optional.empty(); // Its zone will go down whole, once it is full.
+      return Optional.empty(); // Wait until level 0's zone is full, and then move it whole.
     }
     return Optional.of(
         gear(
@@ -124,12 +132,18 @@ final class Gear implements CompactionStrategy {
                 : pull(tree, level, windows.of(tree, level + 1).get(0), any -> true)));
   }
 
-  /** Returns whether level 0 overlaps neither itself nor level 1, and so costs reads nothing. */
+  /**
+   * Returns whether the tables of level 0 overlap neither each other nor level 1, as in a
+   * sequential load. They then do not slow reads.
+   */
   private static boolean isSequential(Tree tree) {
     return ZoneTables.isClear(tree.level(0).nodes(), tree.level(1));
   }
 
-  /** The window of level 1 is all that level 0 touches, and the rest of each such full zone. */
+  /**
+   * Merges all of level 0 into level 1. The inputs from level 1 are the tables that overlap level
+   * 0, and all other tables in the same full zones.
+   */
   private GearPlanBuilder drainLevel0(Tree tree) {
     Span span = Span.covering(tree.level(0).runs());
     Set<Node> lower = new LinkedHashSet<>(tree.level(1).overlapping(span));
@@ -146,7 +160,9 @@ final class Gear implements CompactionStrategy {
     return builder;
   }
 
-  /** Rewrites a tract into the gaps of the next level. */
+  /**
+   * Rewrites one zone's tables into the gaps of the next level. They must overlap nothing there.
+   */
   private GearPlanBuilder dump(Tree tree, int level, ZoneTables zoneTables) {
     GearPlanBuilder builder = new GearPlanBuilder(tree, tableSize, level, zoneTables.nodes());
     RangeSet<Key> gaps = GearPlanBuilder.gaps(tree.level(level + 1));
@@ -158,7 +174,11 @@ final class Gear implements CompactionStrategy {
     return builder;
   }
 
-  /** Drains a tract of the next level, with as much of this one in its reach as half the budget. */
+  /**
+   * Merges one zone's tables, which are in {@code level + 1}, with the wanted nodes of {@code
+   * level} that overlap their key ranges. Those nodes are limited to half the budget, but at least
+   * one is taken.
+   */
   private GearPlanBuilder pull(
       Tree tree, int level, ZoneTables zoneTables, Predicate<Node> wanted) {
     List<Node> upper = new ArrayList<>();
@@ -176,7 +196,10 @@ final class Gear implements CompactionStrategy {
     return builder;
   }
 
-  /** Lets a cascade run on down, for as long as it would leave a level over its limit. */
+  /**
+   * Completes a plan, extending it downwards for as long as its output would put a level over its
+   * limit.
+   */
   private Plan gear(Tree tree, int top, GearPlanBuilder builder) {
     double arriving = builder.upperBytes();
     for (int level = top + 1;
@@ -219,7 +242,7 @@ final class Gear implements CompactionStrategy {
         .map(plan -> reserve(plan, bottom, bottom));
   }
 
-  /** Takes at least the first key of the first such node down a level. */
+  /** Moves the first wanted node down one level: all of it, or at least its first key. */
   private GearPlanBuilder lower(Tree tree, int level, Predicate<Node> wanted) {
     if (level == 0) {
       return drainLevel0(tree);

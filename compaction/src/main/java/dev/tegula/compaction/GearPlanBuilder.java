@@ -22,11 +22,11 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * One gear compaction, as it is planned: a merge in which each range of keys sinks to its own
- * level.
+ * Builds the plan for one gear compaction: a single merge in which each key range has its own
+ * output level.
  *
- * <p>The ranges that reach a level lie within those that reach the level above, and every node of a
- * level within its ranges is an input. So no key passes an older version of itself.
+ * <p>The ranges sent to a level lie within those sent to the level above, and every node that a
+ * level has in its ranges is an input. So no key is written below an older version of itself.
  */
 final class GearPlanBuilder {
   private final Tree tree;
@@ -34,14 +34,17 @@ final class GearPlanBuilder {
   private final List<Node> inputs = new ArrayList<>();
   private final RangeMap<Key, Integer> levels = TreeRangeMap.create();
 
-  /** Where the upper nodes start. What stays of one must not be joined to what stays of another. */
+  /**
+   * The first keys of the top level's inputs. Output that stays in that level is cut at these keys,
+   * so that it cannot span a node that is not an input.
+   */
   private final Set<Key> starts = new HashSet<>();
 
   private final long upperBytes;
   private final int top;
   private int bottom;
 
-  /** Begins with nodes whose keys all stay in their level. */
+  /** Starts a plan whose inputs are {@code nodes}, and whose output all stays in their level. */
   GearPlanBuilder(Tree tree, long tableSize, int level, List<Node> nodes) {
     this.tree = tree;
     this.tableSize = tableSize;
@@ -57,19 +60,19 @@ final class GearPlanBuilder {
     return Range.closedOpen(span.first(), span.last().successor());
   }
 
-  /** Returns the keys that no node of a level spans. */
+  /** Returns the key ranges that no node of the level covers. */
   static RangeSet<Key> gaps(Level level) {
     RangeSet<Key> gaps = TreeRangeSet.create(List.of(Range.atLeast(Key.FIRST)));
     level.nodes().forEach(node -> gaps.remove(keys(node.span())));
     return gaps;
   }
 
-  /** Returns the deepest level that anything reaches. */
+  /** Returns the deepest output level. */
   int bottom() {
     return bottom;
   }
 
-  /** Returns the size of the nodes that it began with. */
+  /** Returns the size of the top level's inputs. */
   long upperBytes() {
     return upperBytes;
   }
@@ -78,7 +81,10 @@ final class GearPlanBuilder {
     return inputs.stream().mapToLong(Node::bytes).sum();
   }
 
-  /** Sends ranges one level further, to be merged with all the nodes that it has in them. */
+  /**
+   * Sends the ranges down one more level. {@code nodes} must be all the nodes that this level has
+   * in those ranges.
+   */
   void descend(RangeSet<Key> ranges, List<Node> nodes) {
     bottom++;
     inputs.addAll(nodes);
@@ -86,12 +92,13 @@ final class GearPlanBuilder {
   }
 
   /**
-   * Divides what reaches the bottom three ways, by the level below it, and returns about how many
-   * bytes go on. Keys in its gaps are dumped there, keys in its window are merged on, and the rest
-   * stop. No gap is used for less than a table.
+   * Divides the deepest level's output three ways, as GearDB does. Keys that fall in a gap of the
+   * next level are dumped there, if they amount to at least one table. Keys in the next level's
+   * compaction window are passed down and merged with it. The rest stay.
    *
-   * @param excess how much the bottom level would be over its limit
-   * @param budget the most that the inputs may come to
+   * @param excess the bytes by which the deepest level would exceed its limit if all of them stayed
+   * @param budget the maximum size of all the inputs
+   * @return an estimate of the bytes that go down
    */
   double divide(List<ZoneTables> window, double excess, long budget) {
     RangeSet<Key> keyRanges = TreeRangeSet.create();
@@ -124,7 +131,10 @@ final class GearPlanBuilder {
     return moved;
   }
 
-  /** Counts the inputs that lie wholly in each gap of the next level, within some ranges. */
+  /**
+   * For each gap of the next level within {@code keyRanges}, sums the inputs that lie wholly inside
+   * it.
+   */
   private Map<Range<Key>, Long> bytesByGap(RangeSet<Key> keyRanges) {
     RangeSet<Key> gaps = gaps(tree.level(bottom + 1));
     gaps.removeAll(keyRanges.complement());

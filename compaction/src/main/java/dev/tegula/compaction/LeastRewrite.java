@@ -16,14 +16,21 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * WOKV's policy. A level over its limit gives up the node that rewrites the least of the next level
- * for each byte that it moves, and each compaction thread owns its levels.
+ * WOKV's compaction strategy. When a level exceeds its limit, it compacts the node that overlaps
+ * the fewest bytes of the next level relative to its own size. Each compaction thread is
+ * responsible for a fixed set of levels.
  */
 final class LeastRewrite implements CompactionStrategy, ReadWatcher {
-  /** Deeper than this, a flushed run would make a later overwrite of its keys costly to reclaim. */
+  /**
+   * The deepest level that a flush may write to. If a run went deeper, later overwrites of its keys
+   * would need many compactions to reclaim its space.
+   */
   private static final int DEEPEST_FLUSH = 2;
 
-  /** A node goes first once this many times the tree's entries have been written since it was. */
+  /**
+   * Prevents starvation. A node is compacted first once the writes made after it exceed this many
+   * times the number of entries in the tree.
+   */
   private static final int AGE_LIMIT = 8;
 
   private final Leveling leveling;
@@ -47,7 +54,10 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .or(() -> leveling.join(tree));
   }
 
-  /** Thread 0 owns level 0, each later one the next two levels, and the last all the rest. */
+  /**
+   * Returns the thread that compacts a level. Thread 0 has level 0, thread 1 has levels 1 and 2,
+   * and so on. The last thread has all remaining levels.
+   */
   private int owner(int level) {
     return Math.min((level + 1) / 2, threads - 1);
   }
@@ -73,7 +83,10 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .flatMap(plan -> plan);
   }
 
-  /** The inverse of the paper's ratio, with each tombstone counted as the entry that it removes. */
+  /**
+   * Returns the bytes rewritten in the next level for each byte moved, which is the inverse of the
+   * paper's ratio. A tombstone is credited with the size of the entry that it removes.
+   */
   private double cost(Tree tree, int level, Node node) {
     long overlap = 0;
     long entriesBelow = 0;
@@ -87,19 +100,22 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
     return overlap / (node.bytes() + removed);
   }
 
-  /** Returns the sequence number before which a node has waited long enough. */
+  /** Returns the sequence number below which a node has passed {@link #AGE_LIMIT}. */
   private static long ageLimit(Tree tree) {
     long newest = tree.runs().mapToLong(Run::newestSequence).max().orElse(0);
     return newest - AGE_LIMIT * tree.runs().mapToLong(Run::entries).sum();
   }
 
-  /** Compacts the very run that gets pass through, or they would go on passing through it. */
+  /**
+   * Compacts a run that too many gets have searched in vain, like LevelDB's seek compaction.
+   * Compacting any other node of the level would not help those gets.
+   */
   private Optional<Plan> seekCompaction(Tree tree) {
     for (Run run : seeks.overdue(tree)) {
       int level = tree.levelOf(run).orElseThrow();
       Node node = tree.level(level).overlapping(run.span()).get(0);
       if (level == tree.depth() - 1 && node.runs().size() == 1) {
-        seeks.forget(run); // What gets went on to has gone since.
+        seeks.forget(run); // No run is left below it, so gets no longer pass through it.
       } else if (isUnclaimed(tree, level)) {
         Optional<Plan> plan = leveling.pushDown(tree, level, node);
         if (plan.isPresent()) {

@@ -18,27 +18,29 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * LSM-trie's policy. A container that is full deals its pile out among its eight children, so a
- * compaction reads nothing below and a key is written once for each level.
+ * LSM-trie's compaction strategy. A full container is split among its eight children without
+ * reading them, so a key is written once for each level.
  *
- * <p>A leaf grows a taller pile, and is split only if most of that is live. Merging a leaf where it
- * is, when samples show enough garbage, is the one step that meets old versions and drops them.
+ * <p>A leaf container may hold more tables, and is split only if most of its data is live. When
+ * sampling finds enough garbage in a leaf, the leaf is merged in place. Only that merge brings all
+ * the versions of a key together and drops the old ones.
  */
 final class LsmTrie implements CompactionStrategy {
   private static final long MIN_TABLE = 512;
   private static final long MAX_TINY_TABLE = 16 << 10;
 
-  /** What rounding up to buckets and blocks can add to a table. */
+  /** The most that rounding up to whole buckets and blocks adds to a table. */
   private static final long TABLE_PADDING = 12 << 10;
 
   private static final int FILTER_BYTES_PER_KEY = 2;
 
   /**
-   * A leaf is merged once it holds this share of the limit itself. Until then garbage is sent down.
+   * A leaf is merged once its own garbage reaches this fraction of the garbage limit. Until then,
+   * the containers above it are pushed down to bring it the newer versions.
    */
   private static final double MERGE_THRESHOLD = 0.75;
 
-  /** A container this far over its limit takes no more. */
+  /** A container with this score must be compacted before its parent can be split into it. */
   private static final double BLOCKING_SCORE = 2;
 
   private final Leveling leveling;
@@ -90,8 +92,8 @@ final class LsmTrie implements CompactionStrategy {
   }
 
   /**
-   * Returns how full a container is, 1 being its limit. Siblings fill at the same rate, so each has
-   * a limit of its own, or they would all be due at once.
+   * Returns a container's compaction score, where 1 means full. Siblings fill at the same rate, so
+   * their limits are staggered to keep them from all being due at once.
    */
   private double score(Container container) {
     double tables = (double) container.bytes() / tableSize;
@@ -122,7 +124,10 @@ final class LsmTrie implements CompactionStrategy {
     return outgrown ? push(tree, container) : Optional.of(merge(container));
   }
 
-  /** Returns the plan that splits a container, or one that makes room for that in a child. */
+  /**
+   * Returns the plan that splits a container. If a child is too full for that, returns a plan that
+   * compacts the child instead.
+   */
   private Optional<Plan> push(Tree tree, Container container) {
     if (container.isBusy(tree)) {
       return Optional.empty();
@@ -143,7 +148,10 @@ final class LsmTrie implements CompactionStrategy {
     return leaf.merge(tableSize);
   }
 
-  /** While too many filters would be in memory, moves those of the leaf with most to a cluster. */
+  /**
+   * If Bloom filters exceed their memory limit, returns a plan that builds a BloomCluster for the
+   * leaf with the most unclustered keys.
+   */
   private Optional<Plan> cluster(Tree tree) {
     long keys = trie.containers().mapToLong(Container::unclusteredKeys).sum();
     if (keys * FILTER_BYTES_PER_KEY <= filterMemory) {
@@ -155,7 +163,10 @@ final class LsmTrie implements CompactionStrategy {
         .map(leaf -> new Plan.Summarize(leaf.pile()));
   }
 
-  /** Returns the next step towards keeping the garbage over a leaf's keys within the limit. */
+  /**
+   * Returns the next step of garbage collection for a leaf's keys: sampling the leaf, merging it,
+   * or splitting its densest ancestor.
+   */
   private Optional<Plan> collect(Tree tree, Container leaf) {
     if (!samples.mayExceedLimit(trie, leaf) || leaf.isBusy(tree)) {
       return Optional.empty();
@@ -183,7 +194,8 @@ final class LsmTrie implements CompactionStrategy {
   }
 
   /**
-   * Goes depth first, since each split pads eight tables, and only merging leaves takes that back.
+   * Works depth first, to limit space. Each split adds padding to eight tables, and only merging
+   * the leaves reclaims it.
    */
   @Override
   public Optional<Plan> purge(Tree tree, Horizon horizon) {
@@ -211,7 +223,8 @@ final class LsmTrie implements CompactionStrategy {
   }
 
   /**
-   * A container gets its share of what is above it first, and a split in each level adds padding.
+   * Allows for the largest container after it has received its share of its ancestors' data, plus
+   * the padding of one split in each level.
    */
   @Override
   public long largestPlan(Tree tree) {

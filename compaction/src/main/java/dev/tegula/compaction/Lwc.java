@@ -15,17 +15,22 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The LWC-tree's policy. A level over its limit gives up its fullest DTable, which is cut at the
- * bounds of its children and appended to each, so a compaction reads and writes the victim alone.
+ * The LWC-tree's compaction strategy. When a level exceeds its limit, its largest DTable is the
+ * victim. The victim is cut at the boundaries of its children, the overlapping DTables of the next
+ * level, and each piece is appended to one child. The children are neither read nor rewritten.
  *
- * <p>A child with no room is dealt with first: it goes down in turn, or in the last level is merged
- * and divided. Only that reads a DTable whole, so it is where garbage and tombstones go.
+ * <p>A child that has no room is compacted first. It is pushed down in the same way or, in the last
+ * level, merged and split. Only that merge brings all the versions of a key together, so it is
+ * where garbage and tombstones are dropped.
  */
 final class Lwc implements CompactionStrategy {
-  /** The last level may be this far over its limit, so the levels above stay small beside it. */
+  /**
+   * The last level may grow to this many times its limit, which keeps the upper levels small
+   * relative to it.
+   */
   private static final int LAST_LEVEL_SLACK = 3;
 
-  /** A DTable of the last level is merged once this share of it is thought to be dead. */
+  /** A DTable of the last level is merged once its estimated garbage reaches this fraction. */
   private static final double GARBAGE_LIMIT = 0.4;
 
   private static final long SEGMENT_PADDING = 4 << 10;
@@ -83,14 +88,18 @@ final class Lwc implements CompactionStrategy {
     return tables.stream()
         .filter(table -> !table.isEmpty() && !table.isBusy(tree))
         .sorted(Comparator.comparingLong(table -> -table.bytes()))
-        .limit(2) // A third would be too empty to be worth it, however long the others must wait.
+        // If the two largest must wait, a third would be too small to be worth compacting.
+        .limit(2)
         .map(victim -> push(tree, victim))
         .filter(Optional::isPresent)
         .findFirst()
         .flatMap(plan -> plan);
   }
 
-  /** Returns the plan that empties a DTable into its children, or one that must come first. */
+  /**
+   * Returns the plan that appends a DTable to its children, or a plan that first makes room in a
+   * child.
+   */
   private Optional<Plan> push(Tree tree, DTable victim) {
     int below = victim.level() + 1;
     List<DTable> children = ranges.overlapping(tree, below, victim.span());
@@ -125,7 +134,10 @@ final class Lwc implements CompactionStrategy {
                 .toList()));
   }
 
-  /** Returns whether a victim lies beside all that is below it, and needs no merge of its own. */
+  /**
+   * Returns whether the victim can be moved down without a rewrite. It must overlap no data in its
+   * children, and its own segments must need no merge.
+   */
   private static boolean isClear(DTable victim, List<DTable> children) {
     boolean sorted = Level.of(victim.segments()).nodes().size() == victim.segments().size();
     return children.stream()
@@ -147,7 +159,10 @@ final class Lwc implements CompactionStrategy {
     return bands(tree).divide(List.of(idle));
   }
 
-  /** Merges what is dead or scattered in the last level. */
+  /**
+   * Returns a plan for the last level that merges a DTable with too much garbage, or else joins
+   * small DTables.
+   */
   private Optional<Plan> cleanLastLevel(Tree tree) {
     List<DTable> tables = ranges.of(tree, tree.bottom());
     List<DTable> smallTables = bands(tree).smallTables(tree, tables);
@@ -191,7 +206,10 @@ final class Lwc implements CompactionStrategy {
     return leveling.stalls(tree);
   }
 
-  /** Level 0 can all land in one DTable, which then goes on whole, in padded pieces. */
+  /**
+   * In the worst case all of level 0 is appended to the largest DTable, which is then pushed down
+   * as one padded segment for each child.
+   */
   @Override
   public long largestPlan(Tree tree) {
     int widest =

@@ -6,18 +6,25 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Estimates how much of a DTable of the last level is dead. Metadata cannot say which appended keys
- * are new, so it learns the share that are not from the merges that it sees.
+ * Estimates the garbage in a DTable of the last level. Metadata does not show whether an appended
+ * key is new or an overwrite, so this class learns the fraction of overwrites by comparing entry
+ * counts before and after merges.
  */
 final class OverwriteEstimator {
   private record ObservedMerge(DTable table, long entries, long appended) {}
 
   private final List<ObservedMerge> merges = new ArrayList<>();
 
-  /** Starts by fearing the worst, which one early merge corrects. */
+  /**
+   * The estimated fraction of appended entries that are overwrites. It starts at the worst case,
+   * and each merge moves it halfway to what was observed.
+   */
   private double overwrites = 1;
 
-  /** Returns the share that a merge would drop. Each tombstone takes another entry with it. */
+  /**
+   * Returns the fraction of entries that a merge would drop. A tombstone counts twice, since it
+   * also removes an older entry.
+   */
   double share(DTable table) {
     long entries = entries(table.segments());
     long tombstones = appended(table).stream().mapToLong(Run::tombstones).sum();
@@ -33,7 +40,10 @@ final class OverwriteEstimator {
     return runs.stream().mapToLong(Run::entries).sum();
   }
 
-  /** Notes a DTable that is about to be merged. */
+  /**
+   * Records the entry counts of a DTable that is about to be merged. One with tombstones is
+   * ignored, as they would distort the estimate.
+   */
   void watch(DTable table) {
     if (table.segments().size() > 1
         && table.segments().stream().allMatch(run -> run.tombstones() == 0)) {
@@ -41,7 +51,7 @@ final class OverwriteEstimator {
     }
   }
 
-  /** Learns from the merges that have ended. */
+  /** Updates the estimate from the merges that have committed, and forgets those that failed. */
   void checkFinished(Tree tree) {
     for (ObservedMerge merge : List.copyOf(merges)) {
       Run input = merge.table.newest();

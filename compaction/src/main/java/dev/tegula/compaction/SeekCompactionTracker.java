@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Counts the gets that pass through each run, until they have cost as much as compacting it. */
+/**
+ * Counts the gets that search a run in vain and go on to another. A run is due for compaction once
+ * they have cost as much as compacting it would, as with LevelDB's {@code allowed_seeks}.
+ */
 final class SeekCompactionTracker {
   private static final long MIN_ALLOWED_SEEKS = 100;
 
@@ -18,7 +21,10 @@ final class SeekCompactionTracker {
     this.cost = cost;
   }
 
-  /** Returns a strategy's option for how many bytes of a run one wasted search pays for. */
+  /**
+   * Returns the {@code read.cost} option of a strategy: the bytes of compaction that cost as much
+   * as one wasted search.
+   */
   static Setting<Long> cost(String strategy) {
     return Setting.size(strategy + ".read.cost", 64, 0, 1 << 30);
   }
@@ -30,7 +36,8 @@ final class SeekCompactionTracker {
   }
 
   /**
-   * Returns the runs of the tree that have used up their allowance, and forgets those not in it.
+   * Returns the runs that have used up their allowed seeks. Also forgets runs that have left the
+   * tree.
    */
   List<Run> overdue(Tree tree) {
     passes.keySet().removeIf(run -> tree.levelOf(run).isEmpty());

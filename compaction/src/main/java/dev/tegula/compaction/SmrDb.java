@@ -15,8 +15,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * SMRDB's policy: two levels, of tables as large as a zone that may overlap. Level 0 is merged and
- * laid on top of level 1, and wherever too many tables lie over one key, those are merged.
+ * SMRDB's compaction strategy: two levels of zone-sized tables, which may overlap within a level.
+ * Level 0 is merged and added to level 1 without rewriting it. Wherever too many tables of level 1
+ * overlap at one key, those tables are merged.
  */
 final class SmrDb implements CompactionStrategy {
   private final Leveling leveling;
@@ -56,7 +57,7 @@ final class SmrDb implements CompactionStrategy {
         .or(() -> leveling.join(tree, horizon));
   }
 
-  /** Returns the most runs of the lower level that lie over one key, among those wanted. */
+  /** Returns the largest set of wanted runs in the last level that all overlap at one key. */
   private static List<Run> tallest(Tree tree, Predicate<Run> wanted) {
     List<Run> tallest = List.of();
     List<Run> pile = new ArrayList<>();
@@ -74,7 +75,10 @@ final class SmrDb implements CompactionStrategy {
     return tree.level(tree.bottom());
   }
 
-  /** Lays any level that was left in between on the last, from the deepest up. */
+  /**
+   * Moves intermediate levels, which another strategy may have left, into the last level. The
+   * deepest goes first.
+   */
   private static Optional<Plan> flatten(Tree tree) {
     for (int level = tree.bottom() - 1; level > 0; level--) {
       List<Run> runs = tree.level(level).runs();
@@ -85,7 +89,10 @@ final class SmrDb implements CompactionStrategy {
     return Optional.empty();
   }
 
-  /** Merges the runs, if there are any. The engine ends each table with its zone. */
+  /**
+   * Returns a plan that merges the runs into the last level, once no intermediate level is left. It
+   * sets no table size, since the engine ends a table where its zone ends.
+   */
   private static Optional<Plan> step(Tree tree, List<Run> runs) {
     Plan.Output output = new Plan.Output(Key.FIRST, tree.bottom(), Long.MAX_VALUE);
     return flatten(tree)

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Offers WiscKey: the least-rewrite tree over keys and addresses, with large values left in the
- * log. Such a tree is a small part of the store, so its levels and tables are smaller too.
+ * Provides WiscKey: {@link LeastRewrite} over keys and blob handles, with large values left in the
+ * WAL segment that becomes their blob file. The tree is then a small part of the store, so its
+ * levels and tables default to smaller sizes.
  */
 public final class WiscKeyProvider implements StrategyProvider {
   private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wisckey");

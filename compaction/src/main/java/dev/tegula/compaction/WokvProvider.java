@@ -7,7 +7,7 @@ import dev.tegula.spi.StrategyProvider;
 import java.util.List;
 import java.util.Map;
 
-/** Offers WOKV: the least-rewrite tree, with more threads to flush and compact it. */
+/** Provides WOKV: {@link LeastRewrite}, with more flush and compaction threads by default. */
 public final class WokvProvider implements StrategyProvider {
   private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wokv");
 

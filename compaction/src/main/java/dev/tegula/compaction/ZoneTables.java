@@ -20,18 +20,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The nodes that one level has in one zone.
+ * The tables that one level has in one zone, which a gear compaction rewrites together.
  *
- * @param keyRanges their keys, with the gap after each, so that a level's tracts share out every
- *     key
- * @param upperBytes an estimate of the bytes of the level above that are within reach
+ * @param keyRanges the key range of each node, extended to the start of the level's next node. The
+ *     zones of a level therefore partition all keys
+ * @param upperBytes an estimate of the bytes that the level above has in those ranges
  */
 record ZoneTables(
     Zone zone, List<Node> nodes, RangeSet<Key> keyRanges, long bytes, double upperBytes) {
-  /** A zone that is this live is not worth rewriting for its own sake. */
+  /** A zone with this fraction of live data is not rewritten merely to reclaim space. */
   private static final double MOSTLY_LIVE = 0.9;
 
-  /** Returns the tracts of a level, the oldest first. */
+  /** Groups the tables of a level by zone, oldest zone first. */
   static List<ZoneTables> of(Tree tree, int level) {
     Zoning zoning = tree.zoning().orElseThrow();
     List<Node> nodes = tree.level(level).nodes();
@@ -61,7 +61,10 @@ record ZoneTables(
         : Range.atLeast(from);
   }
 
-  /** Shares each upper node's bytes evenly among the lower nodes whose reach it meets. */
+  /**
+   * Estimates the bytes above each lower node, by dividing each upper node's size evenly among the
+   * lower nodes whose ranges it overlaps.
+   */
   private static double[] upperSizes(List<Node> upper, List<Node> lower) {
     double[] upperSizes = new double[lower.size()];
     List<Key> firsts = Lists.transform(lower, node -> node.span().first());
@@ -98,7 +101,7 @@ record ZoneTables(
     return !isWriting() && zone.live() >= MOSTLY_LIVE * zone.capacity();
   }
 
-  /** Returns whether no node overlaps another, or any of a level. */
+  /** Returns whether these tables overlap neither each other nor any table of {@code level}. */
   boolean isClearOf(Level level) {
     return isClear(nodes, level);
   }

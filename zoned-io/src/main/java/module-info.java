@@ -10,7 +10,7 @@ module dev.tegula.zoned {
 
   exports dev.tegula.zoned;
 
-  // To no module by name, since jnr-ffi generates its classes in an unnamed one.
+  // This cannot be qualified, since jnr-ffi generates its classes in an unnamed module.
   opens dev.tegula.zoned.drive.ffi;
 
   provides dev.tegula.spi.StorageProvider with

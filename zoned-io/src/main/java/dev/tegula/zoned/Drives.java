@@ -23,16 +23,20 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * Prepares zoned devices. Opening a store never formats one, since that erases all that it holds.
+ * Formats zoned devices, such as SMR and ZNS drives. Opening a store never formats a drive, since
+ * that erases all its data.
  *
- * <p>The back end is the one that the option {@code storage} names, or else is chosen from the
+ * <p>The back end is the one that the {@code storage} option names, or else is chosen from the
  * path. Both methods throw {@link StoreLockedException} if the device is mounted or in use, and
  * {@link StoreException} if it is not zoned or cannot be opened.
  */
 public final class Drives {
   private Drives() {}
 
-  /** Returns what formatting a device would erase, for people, in no fixed form. */
+  /**
+   * Describes the data that formatting the device would erase. The text is meant for people, and
+   * its form may change.
+   */
   public static String describe(Path device, Options options) {
     DeviceSource source = ZonedProvider.sourceAt(device, options);
     if (source.isVacant()) {
@@ -60,9 +64,9 @@ public final class Drives {
   }
 
   /**
-   * Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. A store
-   * on emulated zones also loses a log that is within their directory. Any other log is the
-   * caller's to delete.
+   * Erases every sequential zone of a device, and leaves it ready for {@link Store#open}. For
+   * emulated zones, this also deletes the store's write-ahead log (WAL) if it is inside their
+   * directory. The caller must delete a WAL that is anywhere else.
    */
   public static void format(Path device, Options options) {
     Optional<Path> log = logWithin(device);
@@ -73,7 +77,11 @@ public final class Drives {
     }
   }
 
-  /** Only opening the store shows that a log is its own, so that of a damaged one stays. */
+  /**
+   * Returns the store's WAL directory, if it is inside the emulated device's directory. Only
+   * opening the store proves that the WAL belongs to it, so the WAL of a damaged store is left
+   * alone.
+   */
   private static Optional<Path> logWithin(Path device) {
     if (!EmulatedDevice.isIn(device)) {
       return Optional.empty();
@@ -100,7 +108,10 @@ public final class Drives {
     }
   }
 
-  /** Formatting changes neither, and should not seem to. */
+  /**
+   * Rejects a {@code zone.count} or {@code zone.size} that differs from the device's, since
+   * formatting cannot change them.
+   */
   private static void requireShape(ZoneDevice device, Options options) {
     List<ZoneReport> zones = device.report();
     Map.of(

@@ -6,13 +6,15 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A device whose zones are written in order and erased whole. It is held exclusively until closed.
+ * A device whose zones are written sequentially and reset as a whole. It is held exclusively until
+ * closed.
  *
  * <p>Zones are numbered from zero, and offsets count bytes from the start of a zone. Offsets and
- * lengths of transfers are multiples of the block size, and stay within the zone's capacity. Any
- * threads may call at once, but only one at a time writes, finishes or resets a given zone, and
- * none reads a zone while it is reset. Interrupts are ignored and kept. Every failure, a broken
- * rule included, is a {@link StoreException} that names the device and the zone.
+ * lengths of transfers are multiples of the block size, and stay within the zone's capacity. Calls
+ * may be concurrent, but only one thread at a time may write, finish or reset a given zone, and
+ * none may read a zone while it is reset. An interrupt does not stop a call, and the thread's
+ * interrupt status is preserved. Every failure, including a violation of these rules, is a {@link
+ * StoreException} that names the device and the zone.
  */
 public interface ZoneDevice extends AutoCloseable {
   /** The value of {@link #maxActive} if there is no limit. */
@@ -27,18 +29,24 @@ public interface ZoneDevice extends AutoCloseable {
   /** Returns how many zones may be {@linkplain ZoneReport.Condition#ACTIVE active} at once. */
   int maxActive();
 
-  /** Returns every zone as it is now, in order. */
+  /** Returns the current state of every zone, in order. */
   List<ZoneReport> report();
 
-  /** Writes at the zone's pointer. The bytes then survive the death of the process. */
+  /**
+   * Writes at the zone's write pointer. The bytes then survive a process crash, but not yet power
+   * loss.
+   */
   void write(int zone, long offset, byte[] bytes, int from, int length);
 
-  /** Reads what is before the zone's pointer. What a finished zone was never given is arbitrary. */
+  /**
+   * Reads bytes below the zone's write pointer. In a finished zone, bytes that were never written
+   * have arbitrary values.
+   */
   void read(int zone, long offset, byte[] into, int from, int length);
 
   /**
-   * Maps written bytes at any alignment, but only if they would stay as they are when the zone is
-   * reset.
+   * Maps written bytes at any alignment. Returns empty unless the mapping would stay valid and
+   * unchanged after a reset of the zone.
    */
   default Optional<Mapping> map(int zone, long offset, int length) {
     return Optional.empty();

@@ -1,14 +1,17 @@
 package dev.tegula.zoned.device;
 
 /**
- * What a device says of one zone.
+ * The state of one zone, as the device reports it.
  *
- * @param capacity the bytes that can be written to it, which may be fewer than it spans
- * @param pointer the bytes that can be read: the capacity if the zone is full or read-only, and
- *     zero if it is conventional or offline
+ * @param capacity the writable bytes, which may be fewer than the zone's size
+ * @param pointer the write pointer, as the number of readable bytes. It is the capacity if the zone
+ *     is full or read-only, and zero if the zone is conventional or offline
  */
 public record ZoneReport(Condition condition, long capacity, long pointer) {
-  /** Returns the report of a sound sequential zone, whose condition follows from its pointer. */
+  /**
+   * Returns the report of a healthy sequential zone, whose condition follows from its write
+   * pointer.
+   */
   public static ZoneReport sequential(long capacity, long pointer) {
     Condition condition =
         pointer == 0 ? Condition.EMPTY : pointer < capacity ? Condition.ACTIVE : Condition.FULL;

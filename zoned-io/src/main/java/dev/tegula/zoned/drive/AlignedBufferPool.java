@@ -8,8 +8,8 @@ import jnr.ffi.Pointer;
 /**
  * A pool of native buffers, aligned for direct I/O.
  *
- * <p>A buffer belongs to the thread that took it until that gives it back. The pool frees only the
- * idle ones, which its monitor guards, so it never frees one in use.
+ * <p>A buffer belongs to the thread that took it until it is given back. The monitor guards the
+ * idle buffers. Closing frees only those, and a buffer in use is freed when it is given back.
  */
 final class AlignedBufferPool implements AutoCloseable {
   static final int SIZE = 1 << 20;

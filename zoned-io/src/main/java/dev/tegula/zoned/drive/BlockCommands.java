@@ -6,7 +6,8 @@ import java.util.List;
 import jnr.ffi.Pointer;
 
 /**
- * Linux's zone ioctls, on a descriptor that a claim holds.
+ * Drive commands through Linux's zone ioctls, on a descriptor that a {@link DeviceLock} holds. The
+ * kernel's structures follow, with each field as offset:size in bytes.
  *
  * <pre>
  * report: sector 0:8, count 8:4, flags 12:4, then zones from 16
@@ -67,7 +68,10 @@ record BlockCommands(Libc libc, DeviceLock lock, int descriptor) implements Driv
     manage(BLKRESETZONE, zone);
   }
 
-  /** A range covers the zone's length, not its capacity. */
+  /**
+   * Resets or finishes a zone. The kernel expects the range to cover the zone's size, not its
+   * capacity.
+   */
   private void manage(long request, ZoneDescriptor zone) throws ErrnoException {
     long[] range = {zone.start() / SECTOR, zone.length() / SECTOR};
     ErrnoException.check(libc.ioctl(descriptor, request, range));

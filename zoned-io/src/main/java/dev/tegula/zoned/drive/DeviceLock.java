@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The descriptors that keep a drive to one store. The kernel enforces it, so it holds for any
- * spelling of the path, in this process and others, and ends with the process.
+ * An exclusive lock on a drive, held through open descriptors. The kernel enforces it, so it covers
+ * every path to the drive, in this process and others, and is released if the process dies.
  */
 final class DeviceLock {
   static final int O_RDONLY = 0;
@@ -27,7 +27,10 @@ final class DeviceLock {
     this.libc = libc;
   }
 
-  /** Opens a block node as a mount would, excluding mounts and other claims. */
+  /**
+   * Opens a block device with O_EXCL, which excludes mounts and other locks. Returns the
+   * descriptor.
+   */
   int block(Path node, int flags) {
     try {
       int descriptor = open(node, flags | O_EXCL);
@@ -39,8 +42,9 @@ final class DeviceLock {
   }
 
   /**
-   * Claims a SCSI generic node. Holding O_EXCL on one makes other opens wait for ever, libzbc's
-   * included. So that only shows that nobody has the node open, and a lock takes its place.
+   * Locks a SCSI generic node. Holding O_EXCL on one would block every other open indefinitely,
+   * including libzbc's. So O_EXCL is used briefly, to check that nobody has the node open, and then
+   * flock holds the lock.
    */
   void generic(Path node) {
     try {
@@ -60,7 +64,10 @@ final class DeviceLock {
         () -> (int) ErrnoException.check(libc.open(path, flags | O_CLOEXEC)));
   }
 
-  /** Linux frees a descriptor even if closing fails, and direct I/O leaves nothing to write. */
+  /**
+   * Closes the descriptors, ignoring errors. Linux frees a descriptor even if close fails, and
+   * direct I/O leaves no data to write back.
+   */
   void release() {
     descriptors.forEach(libc::close);
     descriptors.clear();

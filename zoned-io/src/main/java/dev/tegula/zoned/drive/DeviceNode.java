@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * What a path names, found without opening it.
+ * The type and number of the device at a path, found without opening it.
  *
- * @param number the device's major and minor numbers, as sysfs spells them
+ * @param number the major and minor numbers in sysfs's form, such as {@code 8:16}
  */
 record DeviceNode(Kind kind, String number) {
   private static final int TYPE = 0xF000;
@@ -31,7 +31,7 @@ record DeviceNode(Kind kind, String number) {
   }
 
   static DeviceNode decode(int mode, long device) {
-    // Linux has 12 bits of major number, in the midst of 20 bits of minor.
+    // In Linux's dev_t, bits 8 to 19 are the major number. Bits 0 to 7 and 20 to 31 are the minor.
     long major = (device >> 8) & 0xFFF;
     long minor = (device & 0xFF) | ((device >> 12) & 0xFFF00);
     Kind kind =

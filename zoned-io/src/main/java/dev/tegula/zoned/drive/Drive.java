@@ -14,16 +14,18 @@ import jnr.ffi.Pointer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A real drive, over either back end's commands. It owns them and its buffers.
+ * A physical zoned drive, on top of either back end's {@link DriveCommands}. It owns the commands
+ * and its buffers.
  *
- * <p>It checks every rule itself, because drives do not: a write past the end of a zone spills into
- * the next, a read past the pointer returns filler, and a host-aware drive takes writes anywhere.
+ * <p>It checks every rule of {@link ZoneDevice} itself, because drives do not: a write past the end
+ * of a zone spills into the next, a read past the write pointer returns filler, and a host-aware
+ * drive accepts writes anywhere.
  *
  * <ol>
- *   <li>Every native call holds {@code life} shared, and closing holds it alone. So no call meets a
- *       freed handle or a reused descriptor.
- *   <li>{@code known} holds each zone's state, or null after a failed change, which may have been
- *       partly made. Only the one thread that is changing a zone stores to its element.
+ *   <li>Every native call holds {@code closeLock} shared, and closing holds it exclusively. So no
+ *       call uses a freed handle or a reused descriptor.
+ *   <li>{@code known} caches each zone's state. An element is null after a failed command, which
+ *       may have been partly carried out. Only the thread that is changing a zone sets its element.
  * </ol>
  */
 final class Drive implements ZoneDevice {
@@ -56,7 +58,7 @@ final class Drive implements ZoneDevice {
     this.known = new AtomicReferenceArray<>(zones.size());
     for (int zone = 0; zone < starts.length; zone++) {
       known.set(zone, zones.get(zone));
-      // The last process may have died with anything still in the cache.
+      // The previous process may have died with unflushed changes in the drive's cache.
       if (zones.get(zone).report().pointer() > 0) {
         cache.afterWrite(zone);
       } else {
@@ -65,7 +67,10 @@ final class Drive implements ZoneDevice {
     }
   }
 
-  /** Takes over the commands, unless it fails. */
+  /**
+   * Reads the drive's zones. On success the result owns {@code commands}, and on failure the caller
+   * still does.
+   */
   static Drive open(String location, DriveCommands commands, DriveLimits limits, Libc libc)
       throws ErrnoException {
     int block = limits.blockSize();
@@ -161,7 +166,8 @@ final class Drive implements ZoneDevice {
       if (e.errno() != ErrnoException.EINTR) {
         throw e;
       }
-      // An interrupted SCSI command may have been carried out, so ask before repeating it.
+      // An interrupted SCSI command may have been carried out, so check the write pointer before
+      // repeating it.
       long done = ZoneReporter.one(commands, buffers, start).report().pointer() - offset;
       return done == 0 ? 0 : moved(done, count);
     }
@@ -202,7 +208,10 @@ final class Drive implements ZoneDevice {
     }
   }
 
-  /** A transfer may be short, but one that moves nothing would be repeated for ever. */
+  /**
+   * Checks a transfer's byte count. A short transfer is fine, but one of zero bytes would be
+   * retried forever.
+   */
   private int moved(long count, int asked) throws ErrnoException {
     if (count <= 0 || count > asked) {
       throw new ErrnoException(
@@ -237,7 +246,7 @@ final class Drive implements ZoneDevice {
         zone,
         () -> {
           ZoneDescriptor state = writable(zone);
-          // Even if it is empty: the kernel's own idea of the pointer may be out of date.
+          // Reset even an empty zone, since the kernel's cached write pointer may be stale.
           change(zone, state.at(0), () -> commands.reset(state));
           cache.afterReset(zone);
         });
@@ -340,7 +349,7 @@ final class Drive implements ZoneDevice {
     void run() throws ErrnoException;
   }
 
-  /** The caller broke a rule, and the drive was not asked. */
+  /** The caller violated a rule of {@link ZoneDevice}, so the command was not sent to the drive. */
   private static final class RuleViolation extends RuntimeException {
     private static final long serialVersionUID = 1;
 

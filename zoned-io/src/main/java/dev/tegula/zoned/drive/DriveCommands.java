@@ -4,8 +4,9 @@ import java.util.List;
 import jnr.ffi.Pointer;
 
 /**
- * One way of talking to an open drive. Positions count bytes from the start of the device. Nothing
- * is checked or retried here, and any threads may call at once until it is closed.
+ * The raw commands of an open drive, as one back end provides them. Positions count bytes from the
+ * start of the device. Implementations neither validate nor retry, and are thread-safe until
+ * closed.
  */
 interface DriveCommands {
   /** The unit of positions in both native interfaces, whatever the block size. */
@@ -24,7 +25,7 @@ interface DriveCommands {
 
   void reset(ZoneDescriptor zone) throws ErrnoException;
 
-  /** Empties the drive's write cache, for all zones. */
+  /** Flushes the drive's volatile write cache, for all zones. */
   void flush() throws ErrnoException;
 
   /** Releases everything, even if it fails. It must not be called twice. */

@@ -1,9 +1,9 @@
 package dev.tegula.zoned.drive;
 
 /**
- * What a drive allows.
+ * A drive's size and I/O limits.
  *
- * @param size the bytes that its zones span together
- * @param maxWrite the bytes that one command may write
+ * @param size the total size of its zones, in bytes
+ * @param maxWrite the most bytes that one command may write
  */
 record DriveLimits(long size, int blockSize, int maxActive, long maxWrite) {}

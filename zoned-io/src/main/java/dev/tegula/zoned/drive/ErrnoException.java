@@ -38,12 +38,14 @@ final class ErrnoException extends Exception {
     this.errno = errno;
   }
 
-  /** Returns this thread's errno, which means something only just after a call has failed. */
+  /**
+   * Returns an exception for this thread's errno, which is valid only right after a failed call.
+   */
   static ErrnoException last() {
     return new ErrnoException(Runtime.getSystemRuntime().getLastError());
   }
 
-  /** Passes on the result of a call to the C library, unless it failed. */
+  /** Returns the result of a C library call, or throws for errno if the result is negative. */
   static long check(long result) throws ErrnoException {
     if (result < 0) {
       throw last();

@@ -33,7 +33,10 @@ record HostSystem(String system, String architecture, String release, Path root,
     return new StoreException("Could not open " + device + ": " + reason + ".");
   }
 
-  /** Returns what the path names, if this machine can drive zones at all. */
+  /**
+   * Returns the device node at a path. Throws if this operating system or architecture is not
+   * supported.
+   */
   DeviceNode node(Path device) {
     if (!system.equals("Linux") || direct() == 0) {
       throw openError(
@@ -53,7 +56,10 @@ record HostSystem(String system, String architecture, String release, Path root,
     }
   }
 
-  /** Returns O_DIRECT, the one constant used here that differs, or zero if it is not known. */
+  /**
+   * Returns the value of O_DIRECT, or zero on an unsupported architecture. It is the only constant
+   * used here that differs between architectures.
+   */
   int direct() {
     return switch (architecture) {
       case "amd64", "x86_64" -> 0x4000;

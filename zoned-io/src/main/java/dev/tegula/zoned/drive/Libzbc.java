@@ -43,7 +43,7 @@ public final class Libzbc {
   }
 
   private record Opening(Path device, HostSystem host, DeviceNode node, Libc libc, Zbc zbc) {
-    /** libzbc drops O_EXCL, so the claim has descriptors of its own. */
+    /** Locks and opens the drive. libzbc ignores O_EXCL, so the lock needs its own descriptors. */
     Drive open() {
       DeviceLock lock = new DeviceLock(libc);
       Drive drive = null;
@@ -86,7 +86,10 @@ public final class Libzbc {
           });
     }
 
-    /** libzbc cannot tell a zone's capacity from its size, so ask the kernel. */
+    /**
+     * Rejects a drive whose zone capacity is less than its zone size. libzbc does not report
+     * capacity, so this asks the kernel.
+     */
     private void checkCapacities(DriveCommands kernel, long size) throws ErrnoException {
       try (AlignedBufferPool buffers = new AlignedBufferPool(libc)) {
         if (ZoneReporter.all(kernel, buffers, size).stream()

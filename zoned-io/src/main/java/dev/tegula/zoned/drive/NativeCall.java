@@ -4,7 +4,7 @@ package dev.tegula.zoned.drive;
 interface NativeCall<T> {
   T run() throws ErrnoException;
 
-  /** Runs a call that is safe to repeat, until no signal interrupts it. */
+  /** Runs an idempotent call, retrying while it fails with EINTR. */
   static <T> T uninterrupted(NativeCall<T> call) throws ErrnoException {
     while (true) {
       try {

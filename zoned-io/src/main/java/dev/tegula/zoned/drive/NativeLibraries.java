@@ -47,7 +47,7 @@ final class NativeLibraries {
     for (String name : names) {
       try {
         Zbc zbc = ZBC.computeIfAbsent(name, unused -> load(Zbc.class, name));
-        // Keeps it off standard error, and shows that this is libzbc at all.
+        // This stops libzbc from logging to standard error, and fails if the library is not libzbc.
         zbc.zbc_set_log_level("none");
         return zbc;
       } catch (CompletionException | UnsatisfiedLinkError e) {
@@ -63,7 +63,10 @@ final class NativeLibraries {
             + String.join("; ", errors));
   }
 
-  /** jnr-ffi unpacks itself through a channel, so an interrupt would break it for good. */
+  /**
+   * Loads a library on a new thread. jnr-ffi unpacks its native code through an interruptible
+   * channel, so an interrupt of the caller would break it for the life of the JVM.
+   */
   private static <T> T load(Class<T> type, String name) {
     return CompletableFuture.supplyAsync(
             () -> LibraryLoader.create(type).failImmediately().load(name),

@@ -14,11 +14,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What sysfs says of a block device. */
+/** The attributes of a block device, as read from sysfs. */
 final class SysfsDisk {
   private static final Pattern CHOSEN = Pattern.compile("\\[(.+)]");
 
-  /** The least that one segment of a request can carry. */
+  /** The bytes that one scatter-gather segment of a request is sure to hold. */
   private static final int PAGE = 4096;
 
   private final HostSystem host;
@@ -35,7 +35,10 @@ final class SysfsDisk {
     return new SysfsDisk(host, device, entry(host, device, "block", node));
   }
 
-  /** Returns the disk behind a SCSI generic node. A kernel without zone support makes none. */
+  /**
+   * Returns the disk behind a SCSI generic node. Returns empty if it has no block device, as under
+   * a kernel without zone support.
+   */
   static Optional<SysfsDisk> behind(HostSystem host, Path device, DeviceNode node) {
     return children(device, entry(host, device, "char", node).resolve("device/block")).stream()
         .findFirst()
@@ -52,7 +55,10 @@ final class SysfsDisk {
     }
   }
 
-  /** Returns its block node, having made sure that the name means the same disk here. */
+  /**
+   * Returns the disk's path under {@code /dev}, after checking that the node there has the same
+   * device number.
+   */
   Path node() {
     Path path = host.root().resolve("dev").resolve(name());
     DeviceNode expected = new DeviceNode(DeviceNode.Kind.BLOCK, text("dev"));
@@ -61,7 +67,7 @@ final class SysfsDisk {
         return path;
       }
     } catch (IOException e) {
-      // The remedy is the same.
+      // An unreadable node is reported below, like a mismatched one.
     }
     throw HostSystem.openError(
         device,
@@ -95,7 +101,7 @@ final class SysfsDisk {
         Math.max(
             number("queue/logical_block_size"),
             granularity > 0 ? granularity : number("queue/physical_block_size"));
-    // The limit on open zones does not bind: a drive closes those that it opened by itself.
+    // Ignore max_open_zones: the drive closes implicitly opened zones itself when it needs to.
     long active = number("queue/max_active_zones");
     boolean ordered = host.ordersWrites() || checkSchedulers();
     return new DriveLimits(
@@ -105,12 +111,18 @@ final class SysfsDisk {
         ordered ? Long.MAX_VALUE : oneRequest());
   }
 
-  /** A write that is not split has nothing to be reordered with, as a zone has one writer. */
+  /**
+   * Returns the largest write that the kernel does not split. A zone has one writer, so such a
+   * write cannot be reordered with another.
+   */
   private long oneRequest() {
     return Math.min(number("queue/max_sectors_kb") << 10, number("queue/max_segments") * PAGE);
   }
 
-  /** Returns whether writes stay in order. A stacked device leaves that to those beneath it. */
+  /**
+   * Returns whether the I/O scheduler keeps a zone's writes in order, and logs a warning if not.
+   * For a stacked device, checks the devices beneath it.
+   */
   private boolean checkSchedulers() {
     List<Path> beneath = children(device, directory.resolve("slaves"));
     if (!beneath.isEmpty()) {

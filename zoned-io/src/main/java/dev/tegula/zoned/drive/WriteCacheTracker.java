@@ -3,17 +3,20 @@ package dev.tegula.zoned.drive;
 import java.util.BitSet;
 
 /**
- * Knows which zones have changes in the drive's volatile cache, and which may have lost some.
+ * Tracks which zones have changes in the drive's volatile write cache, and which may have lost
+ * writes.
  *
- * <p>A flush covers the whole drive, so one serves every zone, and one that fails may have dropped
- * any zone's writes. This object's monitor guards the sets and is never held during I/O. {@code
- * turn} is taken before it, and held across a flush.
+ * <p>A flush covers the whole drive, so one flush syncs every zone, and a failed flush may have
+ * dropped any zone's writes. This object's monitor guards the sets and is never held during I/O.
+ * {@code flushLock} is taken before the monitor, and is held during a flush.
  *
  * <ol>
- *   <li>A change is noted once it has ended, so a flush that takes the note began after it.
- *   <li>Only the holder of the turn takes notes, and it puts them back if it fails. So to the next
- *       holder, a zone without a note is durable.
- *   <li>A zone is lost from a failed flush that its writes preceded or overlapped, until its reset.
+ *   <li>A zone is marked as changed only after its command has ended, so a flush that clears the
+ *       mark began after the change.
+ *   <li>Only the holder of {@code flushLock} clears those marks, and it restores them if the flush
+ *       fails. So the next holder knows that an unmarked zone is durable.
+ *   <li>A failed flush marks as lost every zone with unflushed or in-flight writes. Syncing such a
+ *       zone fails until it is reset.
  * </ol>
  */
 final class WriteCacheTracker {
@@ -23,12 +26,12 @@ final class WriteCacheTracker {
   /** Zones written, finished or reset since the last flush began. */
   private final BitSet changed = new BitSet();
 
-  /** Those of them whose change is data. */
+  /** The changed zones that were written, and not merely finished or reset. */
   private final BitSet written = new BitSet();
 
   private final BitSet writing = new BitSet();
 
-  /** Zones whose data the running flush is to save. */
+  /** Zones whose writes the flush in progress covers. */
   private final BitSet flushing = new BitSet();
 
   private final BitSet lost = new BitSet();
@@ -78,7 +81,10 @@ final class WriteCacheTracker {
     }
   }
 
-  /** Returns the zones that a flush would now cover, or none if this zone needs no flush. */
+  /**
+   * Clears and returns the set of changed zones, which the caller must then flush. Returns an empty
+   * set if {@code zone} needs no flush.
+   */
   private synchronized BitSet take(int zone) throws ErrnoException {
     if (lost.get(zone)) {
       throw new ErrnoException(

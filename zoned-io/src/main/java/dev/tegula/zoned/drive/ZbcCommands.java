@@ -10,7 +10,8 @@ import java.util.List;
 import jnr.ffi.Pointer;
 
 /**
- * The commands of libzbc, on one of its handles.
+ * Drive commands through a libzbc handle. The library's structures follow, with each field as
+ * offset:size in bytes.
  *
  * <pre>
  * info: type 0:4, model 4:4, sectors 48:8, logical 56:4, physical 72:4, largest transfer 88:8
@@ -18,10 +19,13 @@ import jnr.ffi.Pointer;
  * </pre>
  */
 final class ZbcCommands implements DriveCommands {
-  /** The block, SCSI and ATA drivers, which leaves out version 5's emulator. */
+  /** Open flags that allow the block, SCSI and ATA drivers, but not libzbc 5's emulator. */
   private static final int REAL_DRIVERS = 0x07000000;
 
-  /** Version 5 fills 112 bytes and 6.2 fills 120. The rest is for later additions. */
+  /**
+   * The size of the device information buffer. libzbc 5 fills 112 bytes and 6.2 fills 120, and the
+   * rest allows for later versions.
+   */
   private static final int INFO = 512;
 
   private static final int BLOCK_DRIVER = 1;
@@ -46,7 +50,9 @@ final class ZbcCommands implements DriveCommands {
     this.info = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
   }
 
-  /** Takes over the claim, unless it fails. */
+  /**
+   * Opens a handle. On success the result owns {@code lock}, and on failure the caller still does.
+   */
   static ZbcCommands open(Zbc zbc, DeviceLock lock, Path device, int flags) throws ErrnoException {
     long[] handle = new long[1];
     int result;
@@ -71,12 +77,18 @@ final class ZbcCommands implements DriveCommands {
     return info.getInt(4) == HOST_MANAGED || info.getInt(4) == HOST_AWARE;
   }
 
-  /** Version 5 prefers the kernel's block layer. Otherwise commands go straight to the drive. */
+  /**
+   * Returns whether libzbc goes through the kernel's block layer, as version 5 prefers to.
+   * Otherwise it sends commands straight to the drive.
+   */
   boolean usesBlockLayer() {
     return info.getInt(0) == BLOCK_DRIVER;
   }
 
-  /** The library would split a larger write, and hide how far it got if it failed. */
+  /**
+   * Limits writes to one transfer. libzbc would split a larger write, and on failure would not say
+   * how much it had written.
+   */
   DriveLimits limits() {
     return new DriveLimits(
         info.getLong(48) * SECTOR,
@@ -130,7 +142,7 @@ final class ZbcCommands implements DriveCommands {
   public void flush() throws ErrnoException {
     int result = zbc.zbc_flush(handle);
     if (result == -1 && usesBlockLayer()) {
-      throw ErrnoException.last(); // This is fsync's own result, not EPERM.
+      throw ErrnoException.last(); // Here -1 is fsync's return value, and not -EPERM.
     }
     check(result);
   }

@@ -5,7 +5,7 @@ import static dev.tegula.zoned.drive.DriveCommands.SECTOR;
 import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.device.ZoneReport.Condition;
 
-/** Where a zone lies on its device, in bytes, and its state. */
+/** A zone's position and size on its device, in bytes, and its state. */
 record ZoneDescriptor(long start, long length, ZoneReport report) {
   private static final int CONVENTIONAL = 1;
   private static final int SEQUENTIAL_REQUIRED = 2;
@@ -13,11 +13,14 @@ record ZoneDescriptor(long start, long length, ZoneReport report) {
   private static final int SEQUENTIAL_OR_BEFORE = 4;
   private static final int GAP = 5;
 
-  /** Takes sectors, and the ZBC standard's codes, which Linux and libzbc both use. */
+  /**
+   * Decodes a native zone report. Positions and sizes are in sectors. The type and state are the
+   * ZBC standard's codes, which Linux and libzbc both use.
+   */
   static ZoneDescriptor decode(
       long start, long length, long capacity, long pointer, int type, int state) {
     Condition condition = condition(type, state);
-    // Only an active zone's pointer means anything. Drives report all sorts for the others.
+    // The write pointer is valid only in an active zone. Drives report arbitrary values for others.
     long readable =
         switch (condition) {
           case ACTIVE -> Math.max(0, Math.min(pointer - start, capacity));
@@ -39,7 +42,7 @@ record ZoneDescriptor(long start, long length, ZoneReport report) {
             case 2, 3, 4 -> Condition.ACTIVE; // Implicitly open, explicitly open, closed.
             case 13 -> Condition.READ_ONLY;
             case 14 -> Condition.FULL;
-            default -> Condition.OFFLINE; // Also inactive, and whatever is yet to be defined.
+            default -> Condition.OFFLINE; // Includes inactive zones and unknown codes.
           };
       default -> Condition.OFFLINE;
     };

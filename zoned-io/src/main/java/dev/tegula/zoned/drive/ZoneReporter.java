@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import jnr.ffi.Pointer;
 
-/** Asks a drive about its zones, and checks that the answers fit together. */
+/** Reads zone reports from a drive, and checks that the zones are valid and contiguous. */
 final class ZoneReporter {
-  /** Zones in one report. At 64 bytes each, they fit a buffer with room to spare. */
+  /** The most zones to request in one report. At 64 bytes each, they fill a quarter of a buffer. */
   static final int PAGE = 4096;
 
   private ZoneReporter() {}

@@ -32,10 +32,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Zones as files, which take space only as they fill. It refuses whatever any drive might.
+ * A zoned device with one file for each zone, so that it takes disk space only as it is written. It
+ * rejects every operation that a real drive might reject.
  *
- * <p>Each slot of {@code zones} belongs to whoever may write that zone, and is null while it is
- * empty. The lock guards the set of active zones and the syncing of names.
+ * <p>Each element of {@code zones} belongs to the thread that may write that zone, and is null
+ * while the zone is empty. The lock guards the set of active zones and the syncing of the
+ * directory.
  */
 public final class EmulatedDevice implements ZoneDevice {
   private static final System.Logger LOGGER = System.getLogger("dev.tegula");
@@ -47,13 +49,18 @@ public final class EmulatedDevice implements ZoneDevice {
   private final ReentrantLock lock = new ReentrantLock();
   private final Set<Integer> active = new HashSet<>();
 
-  /** The zones whose files have been created or deleted since names were synced. */
+  /** The zones whose files were created or deleted since the last directory sync. */
   private final BitSet renamed = new BitSet();
 
-  /** Markers stay until their files are gone for good, lest power loss reopen a finished zone. */
+  /**
+   * The {@code .full} markers of deleted zone files. A marker is deleted only after a directory
+   * sync, or power loss could bring its zone file back as an active zone.
+   */
   private final Deque<String> obsoleteMarkers = new ArrayDeque<>();
 
-  /** Files of zones that have been reset, which are kept for their mappings. */
+  /**
+   * The number of files whose zones were reset, but which cannot be deleted while they are mapped.
+   */
   private final AtomicInteger deferredDeletes = new AtomicInteger();
 
   private volatile boolean closed;
@@ -71,7 +78,10 @@ public final class EmulatedDevice implements ZoneDevice {
         .anyMatch(name -> Files.exists(directory.resolve(name)));
   }
 
-  /** Takes over the files, and opens the device in them or makes one if there are none. */
+  /**
+   * Opens the device in {@code files}, or creates one if there are no files. Takes ownership of
+   * {@code files}, even on failure.
+   */
   public static EmulatedDevice open(Storage files, Supplier<Geometry> ifNew) {
     try {
       Geometry fresh = holdsDevice(files) ? null : ifNew.get();
@@ -108,7 +118,7 @@ public final class EmulatedDevice implements ZoneDevice {
     return false;
   }
 
-  /** A zone is its latest file. Any others are what a crash left of earlier ones. */
+  /** Opens the newest file of each zone, and deletes older files that a crash left behind. */
   private void findZones() {
     Set<String> names = new TreeSet<>(files.list());
     List<ZoneFileName> newestFirst =
@@ -204,7 +214,9 @@ public final class EmulatedDevice implements ZoneDevice {
               zone,
               "too many zones are active");
           if (maxActive() != UNLIMITED && !renamed.isEmpty()) {
-            syncNames(); // Or power loss could undo what made room for this zone.
+            // Otherwise power loss could undo the finish or reset that freed an active zone for
+            // this one.
+            syncNames();
           }
           active.add(zone);
         });
@@ -213,7 +225,7 @@ public final class EmulatedDevice implements ZoneDevice {
   private void deactivate(int zone) {
     ZoneFile file = zones.get(zone);
     if (maxActive() != UNLIMITED && file != null && !file.isFinished()) {
-      file.finish(); // Its length is not durable yet.
+      file.finish(); // The file's length is not durable yet, so mark it as full.
     }
     locked(
         () -> {
@@ -242,7 +254,10 @@ public final class EmulatedDevice implements ZoneDevice {
     }
   }
 
-  /** Stops while many files linger, which bounds the disk that is used beyond the device's size. */
+  /**
+   * Refuses to map while the files that await deletion outnumber an eighth of the zones. That
+   * bounds the disk space used beyond the device's size.
+   */
   @Override
   public Optional<Mapping> map(int zone, long offset, int length) {
     ZoneFile file = file(zone);
@@ -287,7 +302,8 @@ public final class EmulatedDevice implements ZoneDevice {
     ZoneFile file = file(zone);
     if (file != null) {
       if (file.isMapped()) {
-        finish(zone); // A crash brings it back, and it must not be active then.
+        // The file outlives the reset. If a crash brings it back, its zone must not be active.
+        finish(zone);
       }
       if (file.deferUntilUnmapped(() -> deleteLate(file))) {
         deferredDeletes.incrementAndGet();

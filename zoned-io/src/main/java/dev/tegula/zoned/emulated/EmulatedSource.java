@@ -5,7 +5,10 @@ import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.volume.DeviceSource;
 import java.util.function.Supplier;
 
-/** The emulated device in some files, which is made with the given geometry if there are none. */
+/**
+ * Opens the emulated device in {@code files}, or creates one with the supplied geometry if there
+ * are no files.
+ */
 public record EmulatedSource(Storage files, Supplier<Geometry> ifNew) implements DeviceSource {
   @Override
   public String location() {

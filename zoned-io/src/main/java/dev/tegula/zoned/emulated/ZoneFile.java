@@ -14,11 +14,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of one emulated zone, from its first write to its reset.
+ * The file of one emulated zone, from its first write to its reset.
  *
- * <p>{@code writing} guards the writer, and {@code syncing} is taken before it and keeps the writer
- * open during a sync. The monitor guards the reader and the count of mappings. The files are
- * deleted once the zone is reset and the last mapping is closed.
+ * <p>{@code writing} guards the writer. {@code syncing} is taken before it, and keeps the writer
+ * open during a sync. The monitor guards the reader and the count of mappings. The file is deleted
+ * once the zone is reset and the last mapping is closed.
  */
 final class ZoneFile {
   private static final Placement BULK = new Placement.Values();
@@ -37,7 +37,7 @@ final class ZoneFile {
   private int mappings;
   private @Nullable Runnable afterLastMapping;
 
-  /** Power loss can leave it in the midst of a block. */
+  /** The file's length. After power loss it may end in the middle of a block. */
   private volatile long length;
 
   private volatile boolean finished;
@@ -146,7 +146,10 @@ final class ZoneFile {
     }
   }
 
-  /** Keeps the descriptors to those of the zones that are being written. */
+  /**
+   * Closes the writer if {@code done} holds, so that only zones being written keep a write
+   * descriptor open.
+   */
   private void closeWriterIf(BooleanSupplier done) {
     syncing.lock();
     writing.lock();
@@ -215,13 +218,19 @@ final class ZoneFile {
     return mappings > 0;
   }
 
-  /** Returns false if nothing is mapped, and otherwise runs the action once that is so. */
+  /**
+   * Arranges to run the action when the last mapping closes. Returns false, and never runs it, if
+   * nothing is mapped.
+   */
   synchronized boolean deferUntilUnmapped(Runnable action) {
     afterLastMapping = mappings > 0 ? action : null;
     return mappings > 0;
   }
 
-  /** Deletes the bytes, and returns the marker that is left, if there is one. */
+  /**
+   * Deletes the data file. Returns the name of its marker, if it has one, for the caller to delete
+   * later.
+   */
   Optional<String> delete() {
     close();
     files.delete(data);

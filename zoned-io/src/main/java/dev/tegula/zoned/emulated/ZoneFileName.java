@@ -6,10 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The name of a zone's file. A zone has a new file after each reset, so the last can outlive it for
- * those who have mapped it.
+ * The name of a zone's file, such as {@code zone-00002.17}. A zone gets a new file after each
+ * reset, so that readers can keep the old one mapped.
  *
- * @param generation higher than that of any earlier file
+ * @param generation a number that is higher than that of any earlier file
  */
 record ZoneFileName(int zone, long generation) {
   private static final Pattern FORM = Pattern.compile("zone-(\\d{5,9})\\.(\\d{1,18})(\\.full)?");
@@ -27,7 +27,7 @@ record ZoneFileName(int zone, long generation) {
     return "zone-" + Strings.padStart(Integer.toString(zone), 5, '0') + "." + generation;
   }
 
-  /** Returns the name of the empty file which says that the zone was finished. */
+  /** Returns the name of the empty file that marks the zone as finished. */
   String marker() {
     return data() + ".full";
   }

@@ -5,7 +5,7 @@ import dev.tegula.zoned.volume.DeviceSource;
 import java.nio.file.Path;
 import java.util.function.Function;
 
-/** A real device, which is someone else's until it has been formatted. */
+/** Opens a physical drive, which may hold other data and so is never formatted implicitly. */
 record DriveSource(Path path, Function<Path, ZoneDevice> opener) implements DeviceSource {
   @Override
   public String location() {

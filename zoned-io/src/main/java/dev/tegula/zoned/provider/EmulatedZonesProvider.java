@@ -18,7 +18,10 @@ import java.nio.file.Path;
 public final class EmulatedZonesProvider extends ZonedProvider {
   private static final int BLOCK_SIZE = 4 << 10;
 
-  /** The journal lists every file in one zone, and may need this much for each of the others. */
+  /**
+   * The journal space to allow for each zone's files. The list of all files must fit in one zone,
+   * which limits the zone count.
+   */
   private static final int JOURNAL_BYTES_PER_ZONE = 256;
 
   private static final Setting<Integer> ACTIVE = Setting.count("zone.active", 0, 0, 1 << 20);

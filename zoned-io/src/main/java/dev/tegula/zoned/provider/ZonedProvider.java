@@ -16,12 +16,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What the kinds of zoned storage share: all but how to reach the device. */
+/** The base of the zoned storage providers, which differ only in how they open the device. */
 public abstract sealed class ZonedProvider implements StorageProvider
     permits EmulatedZonesProvider, ZonedBlockProvider, LibzbcProvider {
   private static final Setting<Integer> FREE = Setting.count("zone.gc.free", 0, 0, 99);
 
-  /** The JVM's limit on direct memory is that of its heap, unless it was told otherwise. */
+  /**
+   * The read cache is direct memory, whose limit defaults to the maximum heap size. So the default
+   * is at most an eighth of that.
+   */
   private static final Setting<Long> CACHE =
       Setting.size(
           "zone.cache", Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8), 0, 1L << 38);

@@ -2,9 +2,14 @@ package dev.tegula.zoned.volume;
 
 import java.util.Arrays;
 
-/** The bytes of a file that wait to be written, with room before them for a header. */
+/**
+ * The bytes appended to a file but not yet written to a zone, preceded by room for a frame header.
+ */
 final class AppendBuffer {
-  /** Large enough to keep a disk streaming, and for a kept log to be in few pieces. */
+  /**
+   * Large enough to keep a disk streaming, and to keep the extents few in a WAL segment that
+   * becomes a blob file.
+   */
   private static final int MAX = 512 << 10;
 
   private final int header;
@@ -39,7 +44,7 @@ final class AppendBuffer {
     return taken;
   }
 
-  /** Pads the bytes to a whole block, and returns how much that makes with the header. */
+  /** Pads with zeroes to a block boundary, and returns the padded length, including the header. */
   int pad() {
     int padded = (int) Blocks.ceiling(end, blockSize);
     Arrays.fill(bytes, end, padded, (byte) 0);

@@ -4,8 +4,9 @@ import dev.tegula.spi.Placement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a table or values. It keeps its zone to itself until it closes, so the file is in one
- * piece if it fits, and the journal hears of the file only when it has been synced.
+ * Writes a table or a blob file. It holds its zone's lease until the zone is full or the file is
+ * closed, so a file that fits is one extent. The file's extents enter the journal only after they
+ * are synced.
  */
 final class BulkAppender extends ZoneAppender {
   private @Nullable DataZone zone;

@@ -18,6 +18,9 @@ public enum CleaningPolicy {
     }
   };
 
-  /** Rates a zone by its live share, and by the sum of the levels of its tables. */
+  /**
+   * Scores a zone by its live fraction and its age, which is the sum of its tables' levels. The
+   * highest score is cleaned first.
+   */
   abstract double score(double live, long age);
 }

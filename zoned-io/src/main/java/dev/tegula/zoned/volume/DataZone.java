@@ -7,10 +7,12 @@ import java.util.Set;
 import java.util.concurrent.locks.StampedLock;
 
 /**
- * One life of a data zone, from when it is opened until it is reset.
+ * The in-memory state of a data zone, from when it is opened until it is reset. Reusing the zone
+ * creates a new object.
  *
- * <p>The monitor of {@link ZoneManager} guards the fields, except that {@code written} belongs to
- * the lessee. A reader holds a pin, and none is given once the plot is retired.
+ * <p>The monitor of {@link ZoneManager} guards the fields, except that only the lease holder
+ * changes {@code written}. A reader pins the zone, and pinning fails once the zone is retired for a
+ * reset.
  */
 final class DataZone {
   final int index;
@@ -21,19 +23,19 @@ final class DataZone {
 
   Placement lifetime;
 
-  /** The bytes that can be read. */
+  /** The write pointer: the number of readable bytes. */
   volatile long written;
 
-  /** The blocks that files have in it, in bytes. */
+  /** The size of the blocks that live extents occupy, in bytes. */
   long live;
 
-  /** Whether it takes more data. */
+  /** Whether more data may be appended. */
   boolean writing;
 
-  /** Whether it ends before some extent does. */
+  /** Whether the zone has lost data: some extent ends beyond its write pointer. */
   boolean truncated;
 
-  /** Whether a writer has it. */
+  /** Whether a writer holds the lease, which is the exclusive right to append. */
   boolean leased;
 
   /** Whether it is being cleaned. */
@@ -58,7 +60,9 @@ final class DataZone {
     return Math.max(0, (writing ? written : capacity) - live);
   }
 
-  /** Writes at the pointer, for the lessee, and returns the offset. */
+  /**
+   * Writes at the write pointer, and returns the offset written to. The caller must hold the lease.
+   */
   long append(ZoneDevice device, byte[] bytes, int length) {
     long offset = written;
     device.write(index, offset, bytes, 0, length);
@@ -74,7 +78,10 @@ final class DataZone {
     pins.asReadLock().unlock();
   }
 
-  /** Waits for the readers that found it before its files left. One thread at a time. */
+  /**
+   * Waits until no reader has the zone pinned, and refuses all later pins. Only one thread at a
+   * time may call this.
+   */
   void retire() {
     if (!pins.isWriteLocked()) {
       pins.asWriteLock().lock();

@@ -12,9 +12,12 @@ import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** A device's zones as they were found: which can hold the journal, and which data. */
+/**
+ * A device's zone report at the time of opening, from which the journal zones and data zones are
+ * found.
+ */
 record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
-  /** Two for the journal, five that are held back, and some to store in. */
+  /** Two zones for the journal, five that {@link Volume} holds back, and five for data. */
   private static final int MIN_ZONES = 12;
 
   static DeviceLayout of(ZoneDevice device) {
@@ -29,7 +32,10 @@ record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
     return failed.condition() == Condition.OFFLINE ? Zone.State.OFFLINE : Zone.State.READ_ONLY;
   }
 
-  /** Gives a zone a command, and returns its state if that fails because it has worn out. */
+  /**
+   * Runs a command on a zone, and returns empty on success. If it fails and the zone has become
+   * read-only or offline, returns that state. Any other failure is thrown.
+   */
   static Optional<Zone.State> failedStateOf(ZoneDevice device, int zone, IntConsumer command) {
     try {
       command.accept(zone);
@@ -52,7 +58,7 @@ record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
                     && !isFailed(reports.get(zone)));
   }
 
-  /** Refuses a device on which no store could run. */
+  /** Rejects a device that has too few writable zones, or allows too few active ones. */
   void requireAdequate() {
     long zones = writable().count();
     if (zones < MIN_ZONES || device.maxActive() < ZonedStorage.MIN_ACTIVE) {
@@ -68,7 +74,10 @@ record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
     }
   }
 
-  /** Returns the place from which a journal goes on to the first two writable zones. */
+  /**
+   * Returns the starting point for a new journal. Its first rotation writes to the first writable
+   * zone, with a generation above any on the device.
+   */
   JournalSegment.ZonePair beforeFirstSegment() {
     int[] pair = writable().limit(2).toArray();
     long latest =
@@ -77,8 +86,9 @@ record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
   }
 
   /**
-   * Returns the chapter in force: the latest that is sealed. A seal whose sync failed can vanish
-   * after it was relied on, but then the chapter before is gone, so the earliest is the one.
+   * Returns the journal segment to recover from: the newest sealed one, or else the oldest. A seal
+   * whose sync failed can vanish after the previous segment was reset. The oldest remaining segment
+   * is then the right one.
    */
   Optional<JournalSegment> currentSegment() {
     List<JournalSegment> segments = segments();
@@ -90,7 +100,10 @@ record DeviceLayout(ZoneDevice device, List<ZoneReport> reports) {
         .or(() -> segments.stream().min(age));
   }
 
-  /** The journal had the first two writable zones, but either may have worn out since. */
+  /**
+   * Reads the segments in all zones up to the second writable one. The journal got the first two
+   * writable zones at formatting, but either may have failed since.
+   */
   private List<JournalSegment> segments() {
     int last = writable().skip(1).findFirst().orElse(reports.size() - 1);
     return IntStream.rangeClosed(0, last)

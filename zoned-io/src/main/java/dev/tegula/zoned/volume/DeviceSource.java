@@ -2,16 +2,22 @@ package dev.tegula.zoned.volume;
 
 import dev.tegula.zoned.device.ZoneDevice;
 
-/** Where a volume's device comes from. */
+/** Opens the device that a volume is stored on. */
 public interface DeviceSource {
   String location();
 
-  /** Returns whether opening would make a new device. Changes nothing. */
+  /**
+   * Returns whether no device exists yet, so that opening would create one. This call changes
+   * nothing.
+   */
   default boolean isVacant() {
     return false;
   }
 
-  /** Returns whether the device was made for the store, and so needs no one's leave to format. */
+  /**
+   * Returns whether the device exists only for this store, and so may be formatted without asking
+   * the user.
+   */
   default boolean isPrivate() {
     return false;
   }

@@ -1,7 +1,7 @@
 package dev.tegula.zoned.volume;
 
 /**
- * Consecutive bytes of a file in one zone. It has the blocks that it touches to itself.
+ * Consecutive bytes of a file in one zone. No two extents share a block.
  *
  * @param position where it starts in the file
  * @param offset where it starts in the zone
@@ -16,22 +16,22 @@ record Extent(long position, DataZone zone, long offset, long length) {
     return Blocks.floor(offset, zone.blockSize);
   }
 
-  /** Returns the size of its blocks. */
+  /** Returns the total size of the blocks that it occupies. */
   long footprint() {
     return Blocks.ceiling(offset + length, zone.blockSize) - floor();
   }
 
-  /** Returns as much of its start as fits in so many bytes of whole blocks. */
+  /** Returns the longest prefix whose blocks fit in {@code room} bytes. */
   Extent head(long room) {
     return first(room - (offset - floor()));
   }
 
-  /** Returns at most so many of its first bytes. */
+  /** Returns a prefix of at most {@code bytes} bytes. */
   Extent first(long bytes) {
     return new Extent(position, zone, offset, Math.min(length, bytes));
   }
 
-  /** Returns what follows its first bytes. */
+  /** Returns what remains after the first {@code bytes} bytes. */
   Extent after(long bytes) {
     return new Extent(position + bytes, zone, offset + bytes, length - bytes);
   }

@@ -8,15 +8,19 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * Reads a file, for any number of threads. Each read pins its zone. If the zone has been cleaned
- * since the extent was found, the file has a new one by then.
+ * Reads a file through its extents. Thread-safe. Each read pins its zone against a reset. If
+ * pinning fails because the zone was just cleaned, the file already has a new extent, and the read
+ * is retried.
  */
 final class ExtentReader implements ReadableFile {
   private final Volume volume;
   private final Inode file;
   private final long size;
 
-  /** Where the last read ended. A hint, shared without a lock. */
+  /**
+   * Where the last read ended, to detect sequential reads. It is only a hint, so races are
+   * harmless.
+   */
   private long next = -1;
 
   ExtentReader(Volume volume, Inode file) {
@@ -24,7 +28,7 @@ final class ExtentReader implements ReadableFile {
     this.file = file;
     this.size = file.stored();
     if (file.lostZone >= 0) {
-      // What is left could pass for a file that a crash had cut short.
+      // Fail now, or the remaining frames would look like a file that a crash had truncated.
       throw damaged(0, "part of it was in zone " + file.lostZone + ", which is offline");
     }
   }
@@ -51,7 +55,7 @@ final class ExtentReader implements ReadableFile {
         return length;
       }
       if (file.find(position) != null) {
-        return 0; // The tail has just been written.
+        return 0; // The buffer was just written to a zone, so retry.
       }
       throw damaged(position, "it ends before there");
     }

@@ -11,11 +11,12 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 
 /**
- * The files by name, what each has of which zone, and the names that the journal has yet to hear
- * of. The monitor of {@link ZoneManager} guards it.
+ * The volume's directory. It maps names to inodes, accounts for each zone's live extents, and
+ * tracks the names whose changes are not yet in the journal. The monitor of {@link ZoneManager}
+ * guards it.
  */
 final class FileTable {
-  /** An extent, and the file that has it. */
+  /** An extent, the file that owns it, and the lifetime class of the zone to copy it to. */
   record FileExtent(Inode file, Placement lifetime, Extent extent) {
     FileExtent with(Extent part) {
       return new FileExtent(file, lifetime, part);
@@ -45,7 +46,7 @@ final class FileTable {
     }
   }
 
-  /** Gives a file its name, in place of any other. */
+  /** Adds a file under its name, replacing any file of that name. */
   void link(Inode file) {
     synchronized (zones) {
       unlink(file.name);
@@ -107,7 +108,7 @@ final class FileTable {
     journalBytes += file.journalBytes;
   }
 
-  /** Returns about how large a record of every file would be. */
+  /** Returns the estimated size of a journal snapshot. */
   long journalBytes() {
     synchronized (zones) {
       return journalBytes;
@@ -128,7 +129,10 @@ final class FileTable {
     extent.zone().files.add(file);
   }
 
-  /** Notes where a stream goes on, which the journal must know before its frames can be found. */
+  /**
+   * Records where a framed file continues in another zone. Recovery can find those frames only once
+   * the journal has this.
+   */
   void addFrameStart(Inode file, JournalEntry.FrameStart start) {
     synchronized (zones) {
       file.frameStarts.add(start);
@@ -137,7 +141,7 @@ final class FileTable {
     }
   }
 
-  /** Has the journal list a file's extents. */
+  /** Makes the next journal commit list the file's current extents. */
   void listExtents(Inode file) {
     synchronized (zones) {
       file.listing = Inode.Listing.EXTENTS;
@@ -147,14 +151,14 @@ final class FileTable {
     }
   }
 
-  /** Notes that a file has a writer, or no longer. Cleaning leaves it alone meanwhile. */
+  /** Records whether a file is open for writing. The cleaner does not move an open file. */
   void setOpen(Inode file, boolean open) {
     synchronized (zones) {
       file.open = open;
     }
   }
 
-  /** Returns what is live in a plot, lane by lane. */
+  /** Returns the live extents of a zone, sorted by lifetime class and then by offset. */
   List<FileExtent> liveExtentsOf(DataZone zone) {
     synchronized (zones) {
       return zone.files.stream()
@@ -176,7 +180,10 @@ final class FileTable {
     }
   }
 
-  /** Puts a synced copy in place of a share, as far as its file still has it. */
+  /**
+   * Replaces an extent with its synced copy. If the file was deleted or truncated meanwhile, only
+   * the part that it still has is replaced.
+   */
   void relocate(FileExtent live, Extent copy) {
     synchronized (zones) {
       Inode file = live.file;
@@ -206,7 +213,7 @@ final class FileTable {
     }
   }
 
-  /** Gives a plot the lane of its files, if they agree. */
+  /** Sets a zone's lifetime class to that of its files, if they all have the same one. */
   void updateLifetime(DataZone zone) {
     synchronized (zones) {
       List<Placement> kinds =
@@ -215,7 +222,10 @@ final class FileTable {
     }
   }
 
-  /** Returns an entry for each name that has changed since the last call of this or the next. */
+  /**
+   * Returns an entry for each name that has changed since the last call of this method or {@link
+   * #takeAll}.
+   */
   List<JournalEntry> takeChanges() {
     synchronized (zones) {
       List<JournalEntry> entries = changed.stream().map(this::entry).toList();
@@ -224,7 +234,7 @@ final class FileTable {
     }
   }
 
-  /** Returns an entry for each file that a crash should leave. */
+  /** Returns a snapshot: an entry for each file that should survive a crash. */
   List<JournalEntry> takeAll() {
     synchronized (zones) {
       changed.clear();

@@ -7,15 +7,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One write of a stream. It says where it belongs, so it is found after a crash with no word in the
- * journal. The engine checks the payload.
+ * One write of a WAL or manifest file. Its header gives its position in the file, so recovery can
+ * find it without a journal entry for each write. The payload has no checksum here, since the
+ * engine has its own.
  *
  * <pre>
  * checksum u32 | length u32 | position in the file u64 | payload | zeroes to the end of the block
  * </pre>
  *
- * <p>The checksum covers the file's salt and the frame's place too, so neither another file's frame
- * nor a user's value can pass for it.
+ * <p>The header's checksum also covers the file's random salt and the frame's zone and offset. So
+ * neither another file's frame nor a user's value can be mistaken for it.
  */
 final class Frame {
   static final int HEADER = 16;
@@ -31,7 +32,10 @@ final class Frame {
         .putLong(position);
   }
 
-  /** Returns the payloads of a file's frames from an offset on, the last perhaps cut short. */
+  /**
+   * Scans a zone from an offset, and returns the payload extents of the frames with this salt.
+   * After power loss, the last one may extend past the write pointer.
+   */
   static List<JournalEntry.StoredExtent> scan(ZoneScanner scanner, long from, long salt) {
     List<JournalEntry.StoredExtent> pieces = new ArrayList<>();
     long offset = from;

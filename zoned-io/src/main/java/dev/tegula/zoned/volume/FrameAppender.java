@@ -4,8 +4,9 @@ import dev.tegula.spi.Placement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a log or a manifest, one {@link Frame} at each flush. The journal is told once for each
- * zone that the file enters, so a flush is one write and a sync is one more command.
+ * Writes a WAL or manifest file, as one {@link Frame} for each flush. The journal is written only
+ * when the file enters another zone, so a flush usually costs one device write, and a sync one
+ * cache flush.
  */
 final class FrameAppender extends ZoneAppender {
   private @Nullable DataZone last;
@@ -38,11 +39,15 @@ final class FrameAppender extends ZoneAppender {
   public void sync() {
     guarded(this::syncZones);
     if (last == null) {
-      volume.fileTable.listExtents(file); // It is empty, but exists.
+      // An empty file has no frames, but must still be in the journal.
+      volume.fileTable.listExtents(file);
     }
   }
 
-  /** A file that lives on should not be scanned at each open, nor keep its zones from cleaning. */
+  /**
+   * Lists the file's extents in the journal, unless there are too many. Recovery then need not scan
+   * for its frames, and the cleaner may move it.
+   */
   @Override
   public void close() {
     if (last != null && file.isCompact()) {

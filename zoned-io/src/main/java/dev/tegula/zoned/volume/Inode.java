@@ -6,31 +6,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one file's bytes are: in extents, and after those in a tail that is not yet written.
+ * The location of one file's bytes: its extents, followed by a buffer that is not yet written.
  *
- * <p>Its own monitor guards the extents and the tail, so that readers need no other. Extents change
- * under the monitor of {@link ZoneManager} too, which is taken first and guards the other fields.
+ * <p>This object's monitor guards the extents and the buffer, so readers need no other lock.
+ * Changing the extents also requires the monitor of {@link ZoneManager}, which is taken first and
+ * guards the other fields.
  */
 final class Inode {
-  /** What the journal says of a file. */
+  /** How the journal records a file. */
   enum Listing {
-    /** Nothing, so a crash loses it. */
+    /** Not at all, so a crash loses the file. */
     NONE,
-    /** Where to look for its frames. */
+    /** By the offsets from which to scan for its frames. */
     FRAME_STARTS,
-    /** Its extents. */
+    /** By its extents. */
     EXTENTS
   }
 
   private static final int BASE_EXTENT_LIMIT = 512;
 
-  /** In order of position. Power loss may leave gaps between those of a stream. */
+  /** The extents in file order. In a framed file, power loss may leave gaps between them. */
   private final List<Extent> extents = new ArrayList<>();
 
-  /** For a stream, where its frames begin in each zone. */
+  /** For a framed file, where its frames begin in each zone. */
   final List<JournalEntry.FrameStart> frameStarts = new ArrayList<>();
 
-  /** Sets a stream's frames apart from any other bytes. */
+  /** A random number in each frame's checksum, which identifies the frames of this file. */
   final long salt;
 
   volatile String name;
@@ -39,13 +40,16 @@ final class Inode {
   boolean open;
   boolean deleted;
 
-  /** How much of it the journal may list. What a reopened file has beyond that is not synced. */
+  /**
+   * The length that the journal may record. Bytes appended beyond it to a reopened file are not
+   * synced yet.
+   */
   long listed;
 
-  /** What its entry was last reckoned to take in the journal. */
+  /** The latest estimate of its journal entry's size. */
   long journalBytes;
 
-  /** An offline zone in which it may have had frames, or -1. */
+  /** An offline zone that may have held some of its frames, or -1. */
   int lostZone = -1;
 
   private @Nullable AppendBuffer buffer;
@@ -61,7 +65,10 @@ final class Inode {
     return !open && listing == Listing.EXTENTS;
   }
 
-  /** Returns whether its extents are few enough to be worth their place in the journal. */
+  /**
+   * Returns whether it has few enough extents to list in the journal: 512, plus one for each 4 KiB
+   * of data.
+   */
   synchronized boolean isCompact() {
     return extents.size() <= BASE_EXTENT_LIMIT + stored() / (4 << 10);
   }
@@ -70,7 +77,7 @@ final class Inode {
     return List.copyOf(extents);
   }
 
-  /** Returns a little more than its entry takes in the journal. */
+  /** Returns a slight overestimate of its journal entry's size. */
   synchronized long estimateJournalBytes() {
     int places = listing == Listing.EXTENTS ? extents.size() : frameStarts.size();
     return deleted || listing == Listing.NONE ? 0 : name.length() + 16 + 16L * places;
@@ -99,7 +106,7 @@ final class Inode {
     }
   }
 
-  /** Puts a copy in place of the start of an extent, or of all of it. */
+  /** Replaces an extent, or a prefix of it, with the cleaner's copy. */
   synchronized void replace(Extent copy) {
     int index = indexOf(copy.position());
     Extent old = extents.set(index, copy);
@@ -142,20 +149,20 @@ final class Inode {
     return low;
   }
 
-  /** Starts a tail, whose bytes change only under this object's monitor. */
+  /** Creates the append buffer. Its contents may change only under this object's monitor. */
   synchronized AppendBuffer newBuffer(int header, int blockSize) {
     buffer = new AppendBuffer(header, blockSize);
     return buffer;
   }
 
-  /** Lets go of the tail's memory, unless a reader could still want what it holds. */
+  /** Frees the append buffer, unless it holds unwritten bytes that a reader could still ask for. */
   synchronized void dropBufferIfEmpty() {
     if (buffer != null && buffer.size() == 0) {
       buffer = null;
     }
   }
 
-  /** Copies bytes that are all in the tail, or returns false. */
+  /** Copies a range from the append buffer. Returns false unless the whole range is there. */
   synchronized boolean readBuffered(long position, byte[] into, int offset, int length) {
     long from = position - stored();
     if (buffer == null || from < 0 || from + length > buffer.size()) {

@@ -5,7 +5,7 @@ import dev.tegula.StoreException;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** The checksum of this module's formats, and the refusals of what cannot be read. */
+/** The checksum of this module's formats, and the exceptions for data that cannot be read. */
 public final class Integrity {
   private Integrity() {}
 
@@ -20,12 +20,15 @@ public final class Integrity {
     return lost(origin + " is damaged at offset " + offset + ": " + what);
   }
 
-  /** Says what is wrong, in a sentence without its full stop, and adds the remedy. */
+  /**
+   * Returns an exception that gives the finding and the remedy. The finding is a sentence without
+   * its full stop.
+   */
   public static CorruptionException lost(String finding) {
     return new CorruptionException(finding + ". Restore the store from a backup.");
   }
 
-  /** Refuses something that is intact, but from a later release. */
+  /** Returns the exception for intact data that a later release wrote. */
   public static StoreException unknown(String origin, @Nullable String feature) {
     return new StoreException(
         origin

@@ -7,19 +7,23 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
 
 /**
- * Makes changes to the names and places of files durable, in two zones that take turns.
+ * The metadata journal, which makes file names and extents durable. It alternates between two
+ * zones, each holding one {@link JournalSegment}.
  *
  * <p>The lock guards all state, and is held during I/O.
  *
  * <ol>
- *   <li>A chapter's first record is synced before it is sealed, and the seal before the other zone
- *       is reset. So some whole chapter is always durable.
- *   <li>Nothing is appended to a chapter that was found on opening, or after a failure. What its
- *       zone holds is in doubt, so the next commit begins a new one.
+ *   <li>A segment's snapshot is synced before the segment is sealed, and the seal is synced before
+ *       the other zone is reset. So one complete segment is always durable.
+ *   <li>Nothing is appended to a segment that was found on opening, or after a failure. The
+ *       contents of its zone are uncertain, so the next commit starts a new segment.
  * </ol>
  */
 final class Journal {
-  /** Changes may take this much beyond the first record, which keeps opening quick. */
+  /**
+   * A segment is rotated once its change records exceed the size of its snapshot by this much. That
+   * bounds the time to open.
+   */
   private static final long MAX_CHANGES = 16 << 20;
 
   private static final byte[] NOTHING = {};
@@ -36,7 +40,10 @@ final class Journal {
   private long limit;
   private boolean mustRotate = true;
 
-  /** Continues after the chapter at a place, and tells {@code written} the size of each write. */
+  /**
+   * Continues after the segment in {@code zonePair}. Reports the size of each write to {@code
+   * written}.
+   */
   Journal(
       ZoneDevice device,
       DeviceLayout layout,
@@ -54,7 +61,7 @@ final class Journal {
             layout.reports().get(zonePair.partner()).capacity());
   }
 
-  /** Returns once every change that the ledger had at the call survives power loss. */
+  /** Makes all changes made so far to the file table survive power loss. */
   void commit() {
     lock.lock();
     try {
@@ -69,7 +76,10 @@ final class Journal {
     }
   }
 
-  /** Leaves one record, so that there is no tail whose loss could pass for a crash. */
+  /**
+   * Rewrites the journal as one snapshot, if it has been written since opening. Otherwise damage to
+   * its last records could be mistaken for a torn tail.
+   */
   void compact() {
     lock.lock();
     try {
@@ -86,7 +96,7 @@ final class Journal {
     if (changes.isEmpty()) {
       return true;
     }
-    // The empty record before it is not synced yet.
+    // The synced offset excludes the last block, whose empty record was written after the sync.
     byte[] record = record(zonePair, size - device.blockSize(), JournalCodec.encode(changes));
     if (size + record.length + device.blockSize() > limit) {
       return false;
@@ -105,7 +115,7 @@ final class Journal {
               + " no longer fits in a zone. Raise table.size, or delete keys.");
     }
     if (!tryReset(next.zone())) {
-      // To the engine that is a lack of space, under which a store still opens for reading.
+      // Report this as a lack of space, so that the engine can still open the store for reading.
       throw new StoreFullException(
           "Zone "
               + next.zone()
@@ -121,12 +131,15 @@ final class Journal {
     tryReset(next.partner());
   }
 
-  /** Returns false if the zone has worn out. */
+  /** Resets a zone. Returns false if the zone has become read-only or offline. */
   private boolean tryReset(int zone) {
     return DeviceLayout.failedStateOf(device, zone, device::reset).isEmpty();
   }
 
-  /** Writes and syncs a record, says so in another, and returns where that ends. */
+  /**
+   * Writes and syncs a record, and then writes an empty record that notes the sync. Returns the
+   * offset after both.
+   */
   private long append(JournalSegment.ZonePair to, long offset, byte[] record) {
     long end = write(to, offset, record);
     device.sync(to.zone());

@@ -19,7 +19,10 @@ final class JournalCodec {
   private static final int BY_EXTENTS = 1;
   private static final int BY_FRAMES = 2;
 
-  /** By their codes. A table's code is its level, after these. */
+  /**
+   * The placements other than tables, indexed by code. A table's code is its level plus {@code
+   * FIRST_LEVEL}, or plus {@code FIRST_GROUPED} if it has a group.
+   */
   private static final List<Placement> PLACEMENTS =
       List.of(new Placement.Log(), new Placement.Manifest(), new Placement.Values());
 
@@ -73,9 +76,9 @@ final class JournalCodec {
   }
 
   /**
-   * Reads entries that have passed their checksum.
+   * Decodes entries whose checksum has been verified.
    *
-   * @throws IllegalArgumentException naming what this release does not know
+   * @throws IllegalArgumentException naming the feature that this release does not know
    */
   static List<JournalEntry> decode(ByteBuffer in, int zones) {
     List<JournalEntry> entries = new ArrayList<>();

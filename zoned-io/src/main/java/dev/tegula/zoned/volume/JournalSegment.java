@@ -11,24 +11,30 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one zone of the journal holds: a record of every file, and then records of changes.
+ * The contents of one journal zone: a snapshot record that lists every file, followed by records of
+ * changes.
  *
  * <pre>
  * record: magic u64 | version u32 | generation u64 | synced u64 | first zone u32 | second zone u32
  *         | length u32 | payload checksum u32 | header checksum u32 | entries | zeroes
  * </pre>
  *
- * <p>Each record starts a block, and says up to which offset the zone had been synced. An empty one
- * follows each sync. That tells damage from a torn tail, and the first of them seals the chapter.
+ * <p>Each record starts on a block boundary, and holds the offset up to which the zone had been
+ * synced. An empty record follows each sync. So recovery can tell corruption from a torn tail: a
+ * bad record is corrupt if a later one says that it was synced. The first empty record seals the
+ * segment, which proves that its snapshot is durable.
  *
- * @param files the outcome of all the records, by name
+ * @param files the files by name, after all the records are applied
  */
 record JournalSegment(ZonePair zonePair, boolean sealed, Map<String, JournalEntry> files) {
   static final int HEADER = 48;
   private static final long MAGIC = 0x6E4A616C75676554L; // "TegulaJn"
   private static final int VERSION = 1;
 
-  /** A chapter's zone, the zone of the chapters before and after it, and its number. */
+  /**
+   * A segment's zone and generation, and the journal's other zone, which holds the previous and
+   * next segments.
+   */
   record ZonePair(int zone, int partner, long generation) {
     ZonePair opposite(long later) {
       return new ZonePair(/* zone= */ partner, /* partner= */ zone, later);
@@ -49,9 +55,9 @@ record JournalSegment(ZonePair zonePair, boolean sealed, Map<String, JournalEntr
   }
 
   /**
-   * Reads a zone, and returns nothing unless it starts with a whole record.
+   * Reads the segment in a zone. Returns empty unless the zone starts with a valid record.
    *
-   * @throws CorruptionException if the records stop amid bytes that were synced
+   * @throws CorruptionException if a record that was synced is invalid
    */
   static Optional<JournalSegment> read(ZoneScanner scanner, String location, int zones) {
     String origin = "The journal in zone " + scanner.zone + " of " + location;

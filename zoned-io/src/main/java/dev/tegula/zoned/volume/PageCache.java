@@ -12,20 +12,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Serves reads of any alignment from the device, through a bounded cache in direct memory.
  *
- * <p>Pages are spread over shelves, each of which takes its memory when first used and is guarded
- * by its own monitor. A page is known by its {@link DataZone}, so a reset zone's pages just age
- * out.
+ * <p>Pages are spread over shards. Each shard allocates its memory on first use, and is guarded by
+ * its own monitor. Pages are keyed by {@link DataZone} object, which is never reused after a reset,
+ * so stale pages need no invalidation.
  */
 final class PageCache implements AutoCloseable {
   private static final int MIN_PAGE = 16 << 10;
   private static final int SHARD_PAGES = 64;
 
-  /** Reading ahead takes this many pages, and reads that are as long leave the cache alone. */
+  /** The read-ahead, in pages. A read of at least this size bypasses the cache. */
   private static final int LONG_READ_PAGES = 8;
 
   private record Page(DataZone zone, long number) {}
 
-  /** A page that its zone's pointer was in is shorter than the others. */
+  /**
+   * A cached page. It is short if the zone's write pointer was inside the page when it was loaded.
+   */
   private record Slot(int index, int length) {}
 
   private final ZoneDevice device;
@@ -38,7 +40,7 @@ final class PageCache implements AutoCloseable {
     this.shards = Stream.generate(Shard::new).limit(bytes / SHARD_PAGES / pageSize).toList();
   }
 
-  /** Reads written bytes of a pinned plot. */
+  /** Reads bytes below the write pointer of a zone that the caller has pinned. */
   void read(DataZone zone, long offset, byte[] into, int from, int length, boolean sequential) {
     if (shards.isEmpty() || length >= LONG_READ_PAGES * pageSize) {
       readUncached(zone, offset, into, from, length);
@@ -130,7 +132,8 @@ final class PageCache implements AutoCloseable {
       try {
         memory = UnpooledByteBufAllocator.DEFAULT.directBuffer(size, size);
       } catch (OutOfMemoryError e) {
-        closed = true; // Reads work without it, and asking again would be slow.
+        // Do without this shard, since retrying the allocation on each read would be slow.
+        closed = true;
       }
     }
 

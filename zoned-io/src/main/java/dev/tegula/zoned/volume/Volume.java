@@ -13,9 +13,15 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
-/** The parts of a mounted device, wired together, and the engine's view of its zones. */
+/**
+ * A mounted zoned device. It connects the journal, file table, allocator and cleaner, and reports
+ * on zones to the engine.
+ */
 final class Volume implements Zones, AutoCloseable {
-  /** Beside the reserve, open files keep the cleaner from two zones of manifest and one of log. */
+  /**
+   * The zones that do not count as capacity: the allocator's reserve, and two manifest zones and
+   * one WAL zone, which cannot be cleaned while their files are open.
+   */
   private static final int HELD_BACK = ZoneAllocator.RESERVE + 3;
 
   final ZoneDevice device;
@@ -30,7 +36,7 @@ final class Volume implements Zones, AutoCloseable {
   private final ZoneCleaner cleaner;
   private final int zoneCount;
 
-  /** Reads what a chapter describes, and writes nothing. */
+  /** Recovers the files that a journal segment lists. It writes nothing to the device. */
   Volume(DeviceLayout layout, JournalSegment segment, VolumeOptions options) {
     this.device = layout.device();
     this.options = options;
@@ -72,7 +78,11 @@ final class Volume implements Zones, AutoCloseable {
         * (zoneBytes() - zoneBytes() / ZoneManager.MIN_GARBAGE_DIVISOR);
   }
 
-  /** Many small files can fill the journal first. A quarter of it is left for getting out again. */
+  /**
+   * Many small files can fill the journal before the data zones, so the fuller of the two decides.
+   * The journal counts as full at 75%, which leaves room for the deletes and compactions that
+   * shrink it.
+   */
   @Override
   public long available() {
     long listed = (long) (capacity() * (fileTable.journalBytes() / (0.75 * journal.capacity)));

@@ -9,9 +9,12 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 
-/** Rebuilds the files and zones from the journal's chapter and the device's pointers. */
+/**
+ * Rebuilds the file table and the zones' state from a journal segment and the device's write
+ * pointers.
+ */
 record VolumeRecovery(DeviceLayout layout, ZoneManager zones, FileTable fileTable) {
-  /** Returns the data zones of a device, with nothing known of what they hold. */
+  /** Returns a manager for the device's zones, with no files in them yet. */
   static ZoneManager scanZones(DeviceLayout layout, JournalSegment.ZonePair journal) {
     IntPredicate holdsData = zone -> zone != journal.zone() && zone != journal.partner();
     List<ZoneReport> reports = layout.reports();
@@ -71,7 +74,11 @@ record VolumeRecovery(DeviceLayout layout, ZoneManager zones, FileTable fileTabl
     }
   }
 
-  /** Power loss may take the end of a stream. Any other file was synced before it was listed. */
+  /**
+   * Restores one extent. Power loss may have cut off the end of a framed file, so its extent is
+   * trimmed to the write pointer. Any other file was synced before it was listed, so missing bytes
+   * are damage.
+   */
   private void restore(Inode file, JournalEntry.StoredExtent piece) {
     ZoneReport report = layout.reports().get(piece.zone());
     long present = Math.min(piece.length(), report.pointer() - piece.offset());

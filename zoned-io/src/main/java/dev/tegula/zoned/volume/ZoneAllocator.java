@@ -5,11 +5,15 @@ import dev.tegula.spi.Placement;
 import java.util.Optional;
 
 /**
- * Finds a writer a zone. One that would take the last few empty ones must first clean, or wait for
- * whoever is cleaning, so there is no thread to fall behind.
+ * Allocates zones to writers. A writer that would take one of the last empty zones must first clean
+ * zones itself, or wait for the thread that is cleaning. So there is no background cleaner that
+ * could fall behind.
  */
 final class ZoneAllocator {
-  /** One empty zone is for cleaning, and one for the manifest, without which nothing is freed. */
+  /**
+   * The empty zones that ordinary writers may not take. One is for the cleaner's output. The other
+   * is for the manifest, since no file can be deleted without a manifest write.
+   */
   static final int RESERVE = 2;
 
   private final ZoneManager zones;
@@ -26,16 +30,17 @@ final class ZoneAllocator {
   }
 
   /**
-   * Returns a leased plot with room for a block or more. The caller must hold no other.
+   * Leases a zone with room for at least one block. The caller must hold no other lease.
    *
-   * @throws StoreFullException if there is none, and cleaning can make none
+   * @throws StoreFullException if there is no such zone, and cleaning cannot free one
    */
   DataZone lease(Placement lifetime) {
     int reserve = lifetime instanceof Placement.Manifest ? RESERVE - 1 : RESERVE;
     while (true) {
       int since = zones.releaseCount();
       if (zones.emptyCount() == 0) {
-        cleaner.cleanUntil(1); // What room is left may be all that cleaning has to work with.
+        // Clean before writing, since the room in open zones may be all that the cleaner has.
+        cleaner.cleanUntil(1);
       }
       Optional<DataZone> own = zones.leaseWriting(lifetime).or(() -> shareIfScarce(lifetime));
       if (own.isPresent()) {
@@ -53,7 +58,10 @@ final class ZoneAllocator {
     }
   }
 
-  /** A zone to itself is not worth cleaning for, while others have room. */
+  /**
+   * Lets a file that wants its own zone share another, when getting an empty zone would require
+   * cleaning.
+   */
   private Optional<DataZone> shareIfScarce(Placement lifetime) {
     return !Placements.isGroup(lifetime) || zones.emptyCount() > Math.max(RESERVE, floor)
         ? Optional.empty()

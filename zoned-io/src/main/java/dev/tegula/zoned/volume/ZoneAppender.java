@@ -10,10 +10,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers a file's bytes into whole blocks for its subclass to write.
+ * Buffers a file's bytes, and writes them to the zones that its subclass chooses, padded to whole
+ * blocks.
  *
- * <p>One thread appends while another may sync. They share the set of unsynced plots, which is its
- * own monitor. After any failure the file takes nothing more, since part of a write may be there.
+ * <p>One thread appends while another may sync. They share the set of unsynced zones, which is its
+ * own monitor. After any failure all further calls to write or sync fail, since a write may have
+ * been partly made.
  */
 abstract sealed class ZoneAppender implements WritableFile permits BulkAppender, FrameAppender {
   final Volume volume;
@@ -56,15 +58,15 @@ abstract sealed class ZoneAppender implements WritableFile permits BulkAppender,
     }
   }
 
-  /** Writes some of the tail. */
+  /** Writes some or all of the buffer to one zone. */
   abstract void drain();
 
-  /** Returns how much of the tail fits in a plot. */
+  /** Returns how many buffered bytes fit in the zone. */
   final int fitting(DataZone zone) {
     return (int) Math.min(buffer.size(), zone.room() - header);
   }
 
-  /** Writes the header and as much of the tail as fits in a leased plot. */
+  /** Writes the header, and as much of the buffer as fits, to a zone that the caller has leased. */
   final void writeTo(DataZone zone) {
     int length = fitting(zone);
     int blocks = (int) Math.min(buffer.pad(), zone.room());
@@ -77,7 +79,7 @@ abstract sealed class ZoneAppender implements WritableFile permits BulkAppender,
     volume.padding.add(blocks - length);
   }
 
-  /** Syncs the plots that have been written since they last were. */
+  /** Syncs the zones that this appender has written since its last sync. */
   final void syncZones() {
     List<DataZone> due;
     synchronized (unsynced) {

@@ -13,11 +13,11 @@ import java.util.concurrent.locks.ReentrantLock;
 import jdk.jfr.FlightRecorder;
 
 /**
- * Makes empty zones by moving the live extents out of those that are partly dead. The lock keeps
- * that to one thread, which holds no lease when it begins.
+ * Zone garbage collection: frees zones by copying the live extents out of those that hold garbage.
+ * The lock allows one cleaning thread at a time, which must hold no lease when it starts.
  *
- * <p>A copy is synced before it takes the place of the original, and readers find either. Files
- * keep their names and positions, so the engine never notices.
+ * <p>A copy is synced before it replaces the original, and a concurrent reader may use either. File
+ * names and offsets within files do not change, so the engine is unaware of cleaning.
  */
 final class ZoneCleaner {
   private static final int PIECE = 1 << 20;
@@ -50,7 +50,7 @@ final class ZoneCleaner {
     return moved.sum();
   }
 
-  /** Cleans until so many zones are empty, or none is worth cleaning. */
+  /** Cleans until {@code emptyCount} zones are empty, or no zone is worth cleaning. */
   void cleanUntil(int emptyCount) {
     while (zones.emptyCount() < emptyCount) {
       lock.lock();
@@ -87,7 +87,7 @@ final class ZoneCleaner {
     return true;
   }
 
-  /** Returns how many bytes that took. */
+  /** Copies the extents to other zones, and returns the bytes written. */
   private long move(Deque<FileTable.FileExtent> liveExtents) {
     long before = moved.sum();
     while (!liveExtents.isEmpty()) {
@@ -117,7 +117,11 @@ final class ZoneCleaner {
             + " is full. Close old snapshots and cursors, or lower table.size and memtable.size.");
   }
 
-  /** Moves shares of one lane to a plot. The last empty zone takes all, as it is sure to. */
+  /**
+   * Copies extents of one lifetime class into the target, and releases it. If no empty zone is
+   * left, it copies extents of every class, since the last empty zone is sure to hold all that
+   * remain.
+   */
   private void fill(DataZone target, Deque<FileTable.FileExtent> liveExtents) {
     boolean healthy = false;
     try {

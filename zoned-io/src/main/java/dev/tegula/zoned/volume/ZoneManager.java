@@ -23,25 +23,28 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The data zones, each empty or a {@link DataZone}, and who has which.
+ * Tracks the data zones, each either empty or a {@link DataZone}, and leases them to writers.
  *
- * <p>The monitor guards this class, every plot and the {@link FileTable}. It is never held during
- * I/O.
+ * <p>The monitor guards this class, every {@code DataZone} and the {@link FileTable}. It is never
+ * held during I/O.
  *
  * <ol>
- *   <li>Only its lessee writes a plot, and a thread holds one lease at most.
- *   <li>The active plots leave the journal its two places under the device's limit, and those of
- *       tables and values leave two more for the log and the manifest.
+ *   <li>Only the lease holder writes a zone, and a thread holds at most one lease.
+ *   <li>Of the device's limit on active zones, data zones leave two for the journal. Tables and
+ *       blob files leave two more, for the WAL and the manifest.
  * </ol>
  */
 final class ZoneManager {
-  /** A zone is not worth cleaning for less than this fraction of it. */
+  /** A zone is cleaned only if at least 1/32 of it is garbage. */
   static final int MIN_GARBAGE_DIVISOR = 32;
 
-  /** A zone with less room than this fraction is closed, rather than start a sliver of a table. */
+  /** A zone with at most 1/64 of its capacity left is closed, rather than start a tiny table. */
   private static final int MIN_ROOM_DIVISOR = 64;
 
-  /** An idle zone that holds nothing is reset once it has this much, however large it is. */
+  /**
+   * An open zone with no live data is reset once this much has been written to it, or an eighth of
+   * the zone if that is less.
+   */
   private static final long WORTH_RESETTING = 4 << 20;
 
   final long zoneBytes;
@@ -49,10 +52,10 @@ final class ZoneManager {
   private final int maxActive;
   private final NavigableMap<Integer, DataZone> all = new TreeMap<>();
 
-  /** Those that count against the device's limit, oldest first. */
+  /** The zones that count against the device's limit on active zones, oldest first. */
   private final Set<DataZone> open = new LinkedHashSet<>();
 
-  /** Longest empty first, which evens out wear. */
+  /** The empty zones in the order of their resets. Reusing the oldest first evens out wear. */
   private final Deque<Integer> empty = new ArrayDeque<>();
 
   private final Map<Integer, Zone.State> unusable = new HashMap<>();
@@ -65,7 +68,10 @@ final class ZoneManager {
     this.maxActive = maxActive - 2;
   }
 
-  /** Takes in a zone as it was found. Its lane is settled once its files are known. */
+  /**
+   * Registers a zone as the device reported it on opening. Its lifetime class is set later, once
+   * its files are known.
+   */
   synchronized void adopt(int index, ZoneReport report) {
     if (report.condition() == Condition.EMPTY) {
       empty.add(index);
@@ -79,7 +85,10 @@ final class ZoneManager {
     }
   }
 
-  /** Returns the plot of a zone that some file names, even if the device says that it is empty. */
+  /**
+   * Returns the state of a zone, creating it if necessary. Recovery needs one for every zone that a
+   * file refers to, even if the device reports the zone as empty.
+   */
   synchronized DataZone zoneAt(int index) {
     if (!all.containsKey(index)) {
       empty.remove(index);
@@ -88,7 +97,7 @@ final class ZoneManager {
     return requireNonNull(all.get(index));
   }
 
-  /** Never uses a zone again, though it may still be read. */
+  /** Stops a zone from being written, cleaned or reset. It may still be read. */
   synchronized void exclude(int index, Zone.State state) {
     DataZone zone = all.get(index);
     if (zone != null && unusable.get(index) == null) {
@@ -120,7 +129,7 @@ final class ZoneManager {
         - (int) unusable.keySet().stream().filter(all::containsKey).count();
   }
 
-  /** Leases the oldest idle plot of a lane, if there is one. */
+  /** Leases the oldest idle open zone of a lifetime class, if there is one. */
   synchronized Optional<DataZone> leaseWriting(Placement lifetime) {
     return idle()
         .filter(zone -> zone.lifetime.equals(lifetime))
@@ -129,8 +138,9 @@ final class ZoneManager {
   }
 
   /**
-   * Leases a plot of the lane, or else a new one, or else one of a like lane. Tables stay out of
-   * the zones of streams, which would have to wait for them.
+   * Leases an open zone of the lifetime class, or else an empty zone, or else an open zone of the
+   * nearest class. A table never borrows a WAL or manifest zone here, since its long lease would
+   * block those writers.
    */
   synchronized Optional<DataZone> leaseAny(Placement lifetime, int reserve) {
     return leaseWriting(lifetime)
@@ -142,7 +152,9 @@ final class ZoneManager {
                     zone -> Placements.isFramed(lifetime) || !Placements.isFramed(zone.lifetime)));
   }
 
-  /** Leases the idle plot whose lane is most like this one, among those that pass a test. */
+  /**
+   * Leases the idle open zone of the nearest lifetime class, among those that are {@code wanted}.
+   */
   synchronized Optional<DataZone> borrow(Placement lifetime, Predicate<DataZone> wanted) {
     return idle()
         .filter(wanted)
@@ -161,7 +173,10 @@ final class ZoneManager {
     return zone;
   }
 
-  /** Opens and leases an empty zone, if the device allows and more than so many are left. */
+  /**
+   * Opens and leases an empty zone, if more than {@code reserve} are left and the limit on active
+   * zones allows.
+   */
   private Optional<DataZone> leaseEmpty(Placement lifetime, int reserve) {
     long bulk = open.stream().filter(zone -> !Placements.isFramed(zone.lifetime)).count();
     if (empty.size() <= reserve
@@ -177,7 +192,10 @@ final class ZoneManager {
     return Optional.of(lease(zone));
   }
 
-  /** Ends a lease. A plot whose write or sync failed takes no more, as its pointer is unknown. */
+  /**
+   * Ends a lease. After a failed write or sync the zone accepts no more data, since its write
+   * pointer is unknown.
+   */
   synchronized void release(DataZone zone, boolean healthy) {
     zone.leased = false;
     zone.writing &= healthy && zone.room() > 0;
@@ -187,7 +205,10 @@ final class ZoneManager {
     releases.arrive();
   }
 
-  /** Ends a lease on behalf of a table, after which the plot must have room for another. */
+  /**
+   * Ends a table's lease, and closes the zone to writes if it has too little room for another
+   * table.
+   */
   synchronized void releaseAfterTable(DataZone zone, boolean healthy) {
     zone.writing &= zone.room() > zoneBytes / MIN_ROOM_DIVISOR;
     release(zone, healthy);
@@ -197,13 +218,13 @@ final class ZoneManager {
     zone.writing = false;
   }
 
-  /** Keeps a plot as it is, since some of what its files had there is gone. */
+  /** Marks a zone that has lost part of some extent. It is then neither written nor cleaned. */
   synchronized void markTruncated(DataZone zone) {
     zone.truncated = true;
     zone.writing = false;
   }
 
-  /** Returns the plots that take no more data, but count as active until they are finished. */
+  /** Returns the zones that accept no more data, but count as active until they are finished. */
   synchronized List<DataZone> unfinished() {
     return open.stream().filter(zone -> !zone.writing && !zone.leased).toList();
   }
@@ -220,7 +241,8 @@ final class ZoneManager {
   }
 
   /**
-   * Returns whether another try could find a plot, after waiting for a lease to end if any is held.
+   * If any zone is leased, waits until one has been released or finished since {@link
+   * #releaseCount} returned {@code since}. Returns whether retrying an allocation could succeed.
    */
   boolean awaitRelease(int since) {
     if (isAnyLeased()) {
@@ -233,7 +255,9 @@ final class ZoneManager {
     return open.stream().anyMatch(zone -> zone.leased);
   }
 
-  /** Returns the plots that hold nothing and are worth resetting, which then take nothing more. */
+  /**
+   * Returns the zones that have no live data and are worth resetting, and closes them to writes.
+   */
   synchronized List<DataZone> takeDead(boolean lowOnZones) {
     long worth = lowOnZones ? 1 : Math.min(zoneBytes / 8, WORTH_RESETTING);
     List<DataZone> dead =
@@ -260,7 +284,7 @@ final class ZoneManager {
     empty.add(zone.index);
   }
 
-  /** Claims the best plot to clean. One that has failed before is tried after all the others. */
+  /** Claims the best zone to clean. Zones whose cleaning has failed before are tried last. */
   synchronized Optional<DataZone> claimVictim(CleaningPolicy policy, boolean lowOnZones) {
     Optional<DataZone> victim =
         free()

@@ -9,11 +9,11 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 
 /**
- * Resets the zones that hold nothing, and finishes those that take no more. The lock keeps that to
- * one thread.
+ * Resets zones that have no live data, and finishes zones that accept no more. The lock allows one
+ * thread at a time.
  *
- * <p>A zone is reset only once the journal has durably forgotten all that was in it, and its last
- * reader has left.
+ * <p>A zone is reset only after the journal durably records that no file uses it, and after its
+ * last reader has unpinned it.
  */
 final class ZoneResetter {
   private final ZoneDevice device;
@@ -63,7 +63,10 @@ final class ZoneResetter {
     }
   }
 
-  /** Returns false if the command failed because the zone has worn out. */
+  /**
+   * Runs a command on a zone. If the zone has become read-only or offline, excludes it and returns
+   * false.
+   */
   private boolean tryTo(IntConsumer command, DataZone zone) {
     Optional<Zone.State> failedState = DeviceLayout.failedStateOf(device, zone.index, command);
     failedState.ifPresent(state -> zones.exclude(zone.index, state));

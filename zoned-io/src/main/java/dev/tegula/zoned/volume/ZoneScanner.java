@@ -5,7 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.tegula.zoned.device.ZoneDevice;
 import java.nio.ByteBuffer;
 
-/** Reads through the written part of a zone in large pieces. One thread at a time. */
+/** Reads the written part of a zone through a 1 MiB buffer, for recovery. Not thread-safe. */
 final class ZoneScanner {
   private static final int SIZE = 1 << 20;
 
@@ -23,7 +23,7 @@ final class ZoneScanner {
     this.blockSize = device.blockSize();
   }
 
-  /** Returns bytes from the start of a block, which must all be before the limit. */
+  /** Returns a range of the zone, which must start on a block boundary and end by {@code limit}. */
   ByteBuffer at(long offset, int length) {
     if (offset < start || offset + length > start + bytes.length) {
       long wanted = Math.max(SIZE, Blocks.ceiling(length, blockSize));

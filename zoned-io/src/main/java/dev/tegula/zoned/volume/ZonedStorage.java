@@ -14,14 +14,17 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Named files on a zoned device, with no file system between.
+ * Stores named files directly on a zoned device, with no file system.
  *
- * <p>Whoever opens the store mounts and closes it. In between it is thread-safe, by the rules of
- * the {@link Volume}'s parts. Their locks are taken in this order: cleaner, resetter, journal,
- * plots, inode.
+ * <p>The thread that opens the store mounts the storage, and it is closed with the store. In
+ * between it is thread-safe. Locks are taken in this order: {@link ZoneCleaner}, {@link
+ * ZoneResetter}, {@link Journal}, {@link ZoneManager}, {@link Inode}.
  */
 public final class ZonedStorage implements Storage {
-  /** Two zones for the journal, and one each for the log, the manifest and tables. */
+  /**
+   * The fewest active zones that a device must allow: two for the journal, and one each for the
+   * WAL, the manifest and tables.
+   */
   public static final int MIN_ACTIVE = 5;
 
   private final DeviceSource source;
@@ -39,7 +42,8 @@ public final class ZonedStorage implements Storage {
   public static void format(ZoneDevice device) {
     DeviceLayout before = DeviceLayout.of(device);
     before.requireAdequate();
-    // In order, so that no journal is left to describe zones that have been erased.
+    // Reset in zone order. The journal comes first, so a crash cannot leave it describing erased
+    // zones.
     before
         .writable()
         .filter(zone -> before.reports().get(zone).pointer() > 0)

@@ -47,20 +47,23 @@ import site.ycsb.generator.ZipfianGenerator;
 @Measurement(iterations = 1)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
 public class AmplificationBenchmark {
-  /** What the load cost, once the store was idle. */
+  /** The cost of the load, measured once the store is idle. */
   @State(Scope.Thread)
   @AuxCounters(AuxCounters.Type.EVENTS)
   public static class Cost {
-    /** Bytes written over bytes given. */
+    /** Write amplification: bytes written to storage divided by the user's bytes. */
     public double write;
 
-    /** Bytes on disk over the bytes of the live keys and values. */
+    /** Space amplification: bytes on disk divided by the bytes of live keys and values. */
     public double space;
 
-    /** On zones, the live share of those that hold tables. */
+    /** On zones, the size of the tables divided by the capacity of the zones that hold them. */
     public double fill;
 
-    /** Bytes over bytes given: copied by cleaning, relocated, and sent by each route of a merge. */
+    /**
+     * This counter and those below are parts of the write amplification: zone cleaning, relocation,
+     * and each {@link Stats.Route} of compaction output.
+     */
     public double cleaning;
 
     public double relocation;
@@ -74,8 +77,8 @@ public class AmplificationBenchmark {
   public String strategy;
 
   /**
-   * {@code distinct}, {@code sequential}, or drawn with repeats: {@code uniform} or {@code zipfian}
-   * (0.99).
+   * The key distribution. {@code distinct} and {@code sequential} write each key once in a pass.
+   * {@code uniform} and {@code zipfian} (0.99) draw keys with repeats.
    */
   @Param("distinct")
   public String keys;
@@ -86,7 +89,7 @@ public class AmplificationBenchmark {
   @Param("1000000")
   public int records;
 
-  /** How many times to write that many records. */
+  /** The number of passes, each of {@code records} writes. */
   @Param("1")
   public int passes;
 

@@ -28,8 +28,8 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * The time to scan separated values that were loaded in random order, none of which is in the page
- * cache. It empties the cache of the store's files with GNU {@code dd}, so it needs Linux.
+ * The time to scan values in blob files that were loaded in random order and are not in the page
+ * cache. It evicts the store's files with GNU {@code dd}, so it needs Linux.
  */
 @State(Scope.Thread)
 @Fork(1)

@@ -14,8 +14,8 @@ import org.openjdk.jmh.annotations.Threads;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * Settled load: the time from the first put into an empty store until it is flushed and idle.
- * {@code records} over the score is the rate.
+ * The time from the first put into an empty store until all flushes and compactions have finished.
+ * Divide {@code records} by the score to get the load rate.
  */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.SECONDS)

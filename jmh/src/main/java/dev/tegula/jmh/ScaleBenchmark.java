@@ -75,7 +75,8 @@ public class ScaleBenchmark {
   }
 
   /**
-   * Returns the heap and direct memory in use. Mapped files, and so their filters, are not in it.
+   * Returns the heap and direct memory in use. This excludes mapped files, and so the filters in
+   * them.
    */
   private long memory() {
     ManagementFactory.getMemoryMXBean().gc();

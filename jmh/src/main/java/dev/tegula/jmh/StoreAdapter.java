@@ -2,7 +2,10 @@ package dev.tegula.jmh;
 
 import org.jspecify.annotations.Nullable;
 
-/** A store being measured. Each does the same work: arrays are copied in, and new ones come out. */
+/**
+ * The common interface of the stores being measured. Each does the same work: it copies its input
+ * arrays, and returns new arrays.
+ */
 interface StoreAdapter extends AutoCloseable {
   void put(byte[] key, byte[] value);
 

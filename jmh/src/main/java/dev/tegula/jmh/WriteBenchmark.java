@@ -13,8 +13,8 @@ import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.ThreadParams;
 
 /**
- * Records written per second, while flushes and compactions run behind. The store starts empty;
- * once it holds every record, they are written again.
+ * Records written per second, while flushes and compactions run in the background. The store starts
+ * empty. Once it holds every record, the records are overwritten.
  */
 @Warmup(iterations = 3, time = 2)
 @Measurement(iterations = 5, time = 2)

@@ -72,7 +72,7 @@ public class ZoneBenchmark {
     }
   }
 
-  /** Has the zone empty before each invocation. */
+  /** Resets the zone before each invocation. */
   public static class Empty extends OneZone {
     @Setup(Level.Invocation)
     public void prepare() {
@@ -80,7 +80,7 @@ public class ZoneBenchmark {
     }
   }
 
-  /** Has the zone full before each invocation. */
+  /** Fills the zone before each invocation, if it is empty. */
   public static class Full extends OneZone {
     @Setup(Level.Invocation)
     public void prepare() {

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import org.apache.kafka.streams.DslStoreFormat;
 
-/** What all suppliers have. Streams learns their format, and their stores', from marker types. */
+/**
+ * The base of the store suppliers. Streams detects the format of a supplier and of its stores from
+ * marker interfaces, so each format needs a subclass.
+ */
 abstract class AbstractSupplier {
   final DslStoreFormat format;
   private final String name;

@@ -15,11 +15,12 @@ import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A state store's entries and position, from one {@code init} until {@code close}. It reports
- * failures as Streams expects them.
+ * The Tegula store behind a state store, and its position, from {@code init} until {@code close}.
+ * It translates failures to the exceptions that Streams expects.
  *
- * <p>One thread at a time writes: the task's, or the one that restores. Any may read. The monitor
- * of the position, which Streams' record cache takes too, makes a write and its advance one step.
+ * <p>One thread at a time writes: the task's thread or the restoring thread. Any thread may read. A
+ * write and the advance of the position are atomic under the position's monitor, which Streams'
+ * record cache also takes.
  */
 final class BackingStore implements AutoCloseable {
   private static final byte[] POSITION = {0, 'P'};
@@ -68,7 +69,10 @@ final class BackingStore implements AutoCloseable {
     }
   }
 
-  /** Looks for the store's own checkpoint, or the one that Kafka before 4.3 kept for a task. */
+  /**
+   * Returns whether Streams has checkpointed offsets for the store, in the store's own file or in
+   * the per-task file of Kafka before 4.3.
+   */
   private static boolean hasOffsets(Path task, String name) {
     return Files.exists(task.resolve(".checkpoint_" + name))
         || (Files.exists(task.resolve(".checkpoint"))
@@ -80,7 +84,7 @@ final class BackingStore implements AutoCloseable {
     return context.taskId().partition();
   }
 
-  /** Returns what some use of the store, or of one of its cursors, returns. */
+  /** Runs an action on the store or one of its cursors, and translates its exceptions. */
   <T extends @Nullable Object> T use(Function<Store, T> action) {
     try {
       return action.apply(store);
@@ -115,7 +119,9 @@ final class BackingStore implements AutoCloseable {
         });
   }
 
-  /** Makes writes for the record being processed. */
+  /**
+   * Applies the writes for the record being processed, and advances the position to that record.
+   */
   void process(Consumer<Store> writes) {
     synchronized (position) {
       run(writes);
@@ -126,12 +132,15 @@ final class BackingStore implements AutoCloseable {
     }
   }
 
-  /** Makes writes that leave the position as it is. */
+  /** Writes a batch without advancing the position. */
   void write(WriteBatch batch) {
     run(open -> open.write(batch));
   }
 
-  /** Makes all writes survive power loss, since Streams is about to note how far they go. */
+  /**
+   * Saves the position and syncs all writes, since Streams is about to record their changelog
+   * offsets.
+   */
   void commit() {
     run(this::savePosition);
     run(Store::sync);

@@ -13,7 +13,10 @@ record Retention(long millis) {
     return new Retention(retention.toMillis());
   }
 
-  /** Returns the span of a segment. It is Kafka's own, so that both keep the same records. */
+  /**
+   * Returns the time span of a segment. The formula is Kafka's own, so that both stores keep the
+   * same records.
+   */
   long interval() {
     return Math.max(millis / 2, MIN_INTERVAL);
   }

@@ -10,9 +10,9 @@ import org.apache.kafka.streams.state.HeadersBytesStore;
 import org.apache.kafka.streams.state.TimestampedBytesStore;
 
 /**
- * Brings stored entries to the layout that a topology now asks for, as after a change of retention
- * or of {@code dsl.store.format}. They are copied, and one write swaps the copy for the original,
- * so a crash loses nothing.
+ * Migrates stored entries to the schema that the topology now needs, as after a change of retention
+ * or of {@code dsl.store.format}. The entries are copied, and one atomic batch switches to the copy
+ * and deletes the original, so a crash loses nothing.
  */
 final class SchemaMigration {
   private static final byte[] SCHEMA_KEY = {0, 'L'};
@@ -20,7 +20,10 @@ final class SchemaMigration {
 
   private SchemaMigration() {}
 
-  /** Returns the layout that the store has once it is like the one wanted. */
+  /**
+   * Migrates the store if its schema differs from {@code wanted}, and returns the schema now in
+   * use.
+   */
   static StoreSchema adopt(Store store, StoreSchema wanted) {
     byte[] stored = store.get(SCHEMA_KEY);
     if (stored == null) {

@@ -16,17 +16,20 @@ import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of a window or session store, grouped by time so that expiry is one range delete.
- * Stream time is the latest time written since opening, so a restart gets over one from the far
- * future. An entry is hidden once it is too old, and its segment is deleted once all of that is.
+ * The entries of a window or session store, grouped into time segments so that expiry is one range
+ * delete. An entry is hidden once it is too old, and a segment is deleted once all its entries are.
+ * Stream time is the latest timestamp written since opening, so a restart recovers from a bad
+ * timestamp in the far future.
  *
- * <p>The {@link BackingStore}'s writer owns this. Any thread may read.
+ * <p>Only the thread that writes the {@link BackingStore} may write. Any thread may read.
  */
 final class SegmentedStore {
-  /** The entries of a range of keys and times, both inclusive. A null key is no bound. */
+  /**
+   * A query for a range of keys and a range of times, both inclusive. A null key means unbounded.
+   */
   record Search(@Nullable Bytes first, @Nullable Bytes last, long from, long to, boolean forward) {}
 
-  /** Turns an entry key into the key of a result, or into null to pass over it. */
+  /** Converts an entry key to a result's key, or returns null to skip the entry. */
   interface KeyDecoder<K> {
     @Nullable K decode(byte[] entry);
   }
@@ -39,10 +42,13 @@ final class SegmentedStore {
   private final long maxReadableAge;
   private volatile long streamTime;
 
-  /** Every segment that has entries. They are few. */
+  /** The segments that have entries. There are few, so the set is copied on each change. */
   private volatile ImmutableSortedSet<Long> present;
 
-  /** Takes how long entries are kept, and the greatest age at which they can be read. */
+  /**
+   * Finds the existing segments. {@code retention} decides when entries are deleted, and {@code
+   * maxReadableAge} when they are hidden.
+   */
   SegmentedStore(BackingStore backing, Retention retention, long maxReadableAge) {
     this.backing = backing;
     this.schema = backing.schema;
@@ -72,7 +78,10 @@ final class SegmentedStore {
     }
   }
 
-  /** Deletes an entry. It drops no segment, whose sessions may be about to be emitted. */
+  /**
+   * Deletes an entry. Unlike {@link #put}, it drops no expired segment, since Streams may be about
+   * to emit the sessions in it.
+   */
   void remove(byte[] entry) {
     observe(entry);
     backing.put(entry, null);
@@ -121,12 +130,12 @@ final class SegmentedStore {
     return schema.time(entry) < streamTime - maxReadableAge ? null : backing.get(entry);
   }
 
-  /** Returns a walk over the entries that have not expired: by segment, then key, then time. */
+  /** Returns a scan of the unexpired entries, ordered by segment, then key, then time. */
   <K> StoreIterator.Scan<K> byKey(Search search, KeyDecoder<K> decoder) {
     return byKey(search, earliest(search.from), decoder);
   }
 
-  /** Returns the same, but of all that is still kept. */
+  /** Like {@code byKey}, but includes expired entries whose segments have not been deleted yet. */
   <K> StoreIterator.Scan<K> keptByKey(Search search, KeyDecoder<K> decoder) {
     return byKey(search, Math.max(search.from, 0), decoder);
   }
@@ -162,17 +171,19 @@ final class SegmentedStore {
     return new StoreIterator.Scan<>(backing, ranges, search.forward, reader);
   }
 
-  /** Returns the time, or else the first after it that has not expired. */
+  /** Returns {@code time} or the earliest unexpired timestamp, whichever is later. */
   long earliest(long time) {
     return Math.max(Math.max(time, 0), streamTime - maxReadableAge);
   }
 
   /**
-   * Returns a bound after every entry key of a range. A key that the last one starts with comes
-   * before it, but may come after it once each has its time.
+   * Returns an exclusive upper bound for the entry keys of a range. Prefixes of the last key need
+   * checking too: "a" sorts before "ab", but "a" with its timestamp may sort after "ab" with its
+   * timestamp.
    */
   private static byte[] ceiling(byte[] first, byte[] last, long to) {
-    byte[] ceiling = withTime(last, last.length, to + 1); // Unsigned, so it may overflow.
+    // Overflow is harmless, since keys compare as unsigned bytes.
+    byte[] ceiling = withTime(last, last.length, to + 1);
     for (int length = last.length - 1;
         length >= 0 && Arrays.compareUnsigned(last, 0, length, first, 0, first.length) >= 0;
         length--) {
@@ -186,7 +197,10 @@ final class SegmentedStore {
     return ByteBuffer.allocate(length + Long.BYTES).put(key, 0, length).putLong(time).array();
   }
 
-  /** Returns a walk over the index: all that is still kept between two times, in their order. */
+  /**
+   * Returns a scan of the time index between two timestamps, in time order. It includes expired
+   * entries that have not been deleted yet.
+   */
   <K> StoreIterator.Scan<K> byTime(
       long from, long to, boolean forward, Function<byte[], K> decoder) {
     long start = Math.max(from, 0);

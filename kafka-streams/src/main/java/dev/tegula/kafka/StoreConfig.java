@@ -17,9 +17,9 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Streams configuration asks of its stores.
+ * The settings for Tegula stores, read from a Streams configuration.
  *
- * @param cached whether there may be a record cache above them
+ * @param cached whether Streams' record cache may be in front of the stores
  */
 record StoreConfig(Options options, long memory, int threads, boolean cached) {
   private static final String PREFIX = "tegula.";
@@ -31,19 +31,28 @@ record StoreConfig(Options options, long memory, int threads, boolean cached) {
           1L << 40);
   private static final Setting<Integer> THREADS = Setting.count("budget.threads", 4, 2, 256);
 
-  /** Many stores share the memory, so memtables are small, and a large level 1 would not pay. */
+  /**
+   * Many stores share one memory budget, so memtables are small, and tables and level 1 are smaller
+   * to match.
+   */
   private static final Map<String, String> DEFAULTS =
       Map.of("table.size", "8M", "level.base", "64M");
 
   private record Instance(Path directory, long memory, int threads) {}
 
-  /** A budget lasts for as long as some store has it. */
+  /**
+   * The shared budget of each Streams instance. It is held weakly, so it lasts while any store uses
+   * it.
+   */
   private static final LoadingCache<Instance, Budget> BUDGETS =
       CacheBuilder.newBuilder()
           .weakValues()
           .build(CacheLoader.from(instance -> Budget.of(instance.memory, instance.threads)));
 
-  /** Reads a configuration, and refuses one that cannot be honoured. */
+  /**
+   * Reads a Streams configuration, and throws {@link ConfigException} for settings that these
+   * stores cannot honour.
+   */
   static StoreConfig from(Map<String, ?> configs) {
     String transactional = StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG;
     if (text(configs.get(transactional)).equalsIgnoreCase("true")) {
@@ -101,7 +110,10 @@ record StoreConfig(Options options, long memory, int threads, boolean cached) {
     options.set(key, value);
   }
 
-  /** Returns the options of a store of a task. An instance is known by the directory it locks. */
+  /**
+   * Returns the options for a store in a task's directory. Tasks with the same parent directory
+   * belong to one Streams instance, which locks it, and they share a budget.
+   */
   Options optionsIn(Path task) {
     Path instance = task.toAbsolutePath().resolve("..").normalize();
     return options.toBuilder()

@@ -14,17 +14,20 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Walks some ranges of a store in turn, each as it was when reached. For one thread at a time. */
+/**
+ * Iterates over several key ranges in turn. Each range is a snapshot from when the iterator reaches
+ * it. Not thread-safe.
+ */
 class StoreIterator<K> implements KeyValueIterator<K, byte[]> {
-  /** Turns what a cursor is at into a result, or into null to pass over it. */
+  /** Converts the cursor's current row to a result, or returns null to skip the row. */
   interface Reader<K> {
     @Nullable KeyValue<K, byte[]> read(Cursor cursor);
   }
 
-  /** What to walk. The ranges are in ascending order. */
+  /** The ranges to scan, in ascending order, with the direction and the reader of their rows. */
   record Scan<K>(BackingStore backing, List<KeyRange> ranges, boolean forward, Reader<K> reader) {}
 
-  /** The results for one key, by the starts of their windows. */
+  /** Iterates over one key's values, with each window's start time as the key. */
   static final class WindowIterator extends StoreIterator<Long>
       implements WindowStoreIterator<byte[]> {
     WindowIterator(Scan<Long> spec) {

@@ -12,19 +12,21 @@ import org.apache.kafka.streams.DslStoreFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a state store's entries lie in a Tegula store. An <em>entry key</em> is what the changelog
- * has: a user's key, followed for windows and sessions by a suffix that starts with a time.
+ * The encoding of a state store's entries as Tegula keys. An <em>entry key</em> is the key in the
+ * changelog: the user's key, followed in window and session stores by a suffix that starts with a
+ * timestamp.
  *
  * <pre>
  * row:   tag u8 | segment u64, if there is a time | entry key  -&gt;  value
  * index: tag + 1 u8 | suffix | user's key                      -&gt;  nothing
  * </pre>
  *
- * <p>Rows are in the order in which Streams' record cache expects to merge them with its own.
+ * <p>Rows sort in the order that Streams' record cache expects when it merges them with its own
+ * entries.
  *
- * @param interval the span of a segment, or zero if entries have no time
- * @param indexed whether entries are also listed by time
- * @param tag one of two, so that the entries can be copied to another layout beside this one
+ * @param interval the time span of a segment in milliseconds, or zero for a key-value store
+ * @param indexed whether there is also an index by time
+ * @param tag the first byte of row keys, 1 or 3. A migration copies the entries to the other tag
  */
 record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed, int tag) {
   private static final int VERSION = 1;
@@ -35,9 +37,11 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
   /** The kinds of store. Their names are stored. */
   enum Kind {
     KEY_VALUE(0),
-    /** Its suffix is the start and a number that sets duplicates apart. */
+    /**
+     * The suffix is the window's start time and a sequence number that distinguishes duplicates.
+     */
     WINDOW(Long.BYTES + Integer.BYTES),
-    /** Its suffix is the end and the start. */
+    /** The suffix is the session's end time and start time. */
     SESSION(2 * Long.BYTES);
 
     final int suffix;
@@ -51,13 +55,16 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     this(kind, format, interval, indexed, FIRST_TAG);
   }
 
-  /** Returns this layout in the place of a stored one if they are alike, or else beside it. */
+  /**
+   * Returns this schema with the stored schema's tag if they are otherwise equal, and with the
+   * other tag if a migration is needed.
+   */
   StoreSchema after(StoreSchema stored) {
     StoreSchema same = new StoreSchema(kind, format, interval, indexed, stored.tag);
     return same.equals(stored) ? same : same.withOtherTag();
   }
 
-  /** Returns this layout under the other tag. */
+  /** Returns this schema with the other tag. */
   StoreSchema withOtherTag() {
     return new StoreSchema(kind, format, interval, indexed, FIRST_TAG + SECOND_TAG - tag);
   }
@@ -88,7 +95,7 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     return row(kind == Kind.KEY_VALUE ? 0 : segment(time(entry)), entry);
   }
 
-  /** Returns the key of a row, or any start of one. */
+  /** Returns the row key for an entry key, or a row key prefix for a prefix of one. */
   byte[] row(long segment, byte[] entry) {
     ByteBuffer row = ByteBuffer.allocate(head() + entry.length).put((byte) tag);
     return (kind == Kind.KEY_VALUE ? row : row.putLong(segment)).put(entry).array();
@@ -102,7 +109,7 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     return kind == Kind.KEY_VALUE ? 1 : 1 + Long.BYTES;
   }
 
-  /** Returns where a time starts in the index. */
+  /** Returns the lower bound of the index keys for a timestamp. */
   byte[] index(long time) {
     return ByteBuffer.allocate(1 + Long.BYTES).put((byte) (tag + 1)).putLong(time).array();
   }
@@ -133,7 +140,7 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     return indexed ? batch.put(index(entry), NOTHING) : batch;
   }
 
-  /** Returns the writes that delete all segments before one. */
+  /** Returns a batch that deletes all segments before {@code segment}. */
   WriteBatch dropBefore(long segment) {
     WriteBatch batch =
         new WriteBatch().deleteRange(KeyRange.between(row(0, NOTHING), row(segment, NOTHING)));

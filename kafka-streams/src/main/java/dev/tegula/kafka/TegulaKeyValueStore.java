@@ -21,13 +21,13 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** Values by key. */
+/** A key-value state store. */
 class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
     implements KeyValueStore<Bytes, byte[]> {
-  /** Up to so many entries are counted, and more are estimated. */
+  /** {@link #approximateNumEntries} counts exactly up to this number, and estimates beyond it. */
   private static final int COUNTED = 10_000;
 
-  /** About what a memtable adds to each write. */
+  /** The approximate memtable overhead of one entry, in bytes. */
   private static final int OVERHEAD = 48;
 
   private final DslStoreFormat format;

@@ -16,10 +16,13 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.SessionStore;
 import org.jspecify.annotations.Nullable;
 
-/** Values by key and session. The time of a session is its end. */
+/** A session state store. A session's end time decides its segment and its expiry. */
 class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
     implements SessionStore<Bytes, byte[]> {
-  /** The public way to get Streams' own class of window, which equals no other. */
+  /**
+   * The only public way to create Streams' internal session window class. A window of any other
+   * class would not be equal to it.
+   */
   private final SessionWindowedDeserializer<Bytes> sessions =
       new SessionWindowedDeserializer<>(new BytesDeserializer());
 

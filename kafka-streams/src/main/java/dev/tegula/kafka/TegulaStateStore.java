@@ -17,13 +17,14 @@ import org.apache.kafka.streams.query.QueryResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a state store, which Streams may open and close any number of times. It does that on
- * one thread at a time, while queries come from any.
+ * The lifecycle of a state store, which Streams may open and close any number of times. One thread
+ * at a time does that, while queries may come from any thread.
  *
- * <p>Streams keeps the changelog offsets. So after a crash under exactly-once it finds none, wipes
- * the store with its uncommitted writes, and restores it.
+ * <p>Streams keeps the changelog offsets, not the store. After a crash under exactly-once it finds
+ * no offsets, so it wipes the store, including any uncommitted writes, and restores it from the
+ * changelog.
  *
- * @param <T> what an open store is used through
+ * @param <T> the class through which the entries of an open store are accessed
  */
 abstract class TegulaStateStore<T> implements StateStore {
   private record Open<T>(BackingStore backing, T entries) {}
@@ -42,7 +43,7 @@ abstract class TegulaStateStore<T> implements StateStore {
   /** Applies records of the changelog. A null value deletes. */
   abstract void restore(Collection<KeyValue<byte[], byte[]>> records);
 
-  /** Returns the result of a query, which has no position yet. */
+  /** Runs an interactive query. The caller sets the result's position. */
   abstract QueryResult<?> answer(Query<?> query);
 
   private Open<T> open() {

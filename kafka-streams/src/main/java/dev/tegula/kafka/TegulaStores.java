@@ -22,12 +22,14 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
  * properties.put("dsl.store.suppliers.class", TegulaStores.class);
  * }</pre>
  *
- * <p>That moves every store of the DSL. The static methods supply single stores, for the Processor
- * API or {@code Materialized.as}. Give them the format of the builder that they are passed to.
+ * <p>That setting makes every store of the DSL a Tegula store. The static methods supply single
+ * stores, for the Processor API or {@code Materialized.as}. Their format must match the store
+ * builder that they are passed to, such as {@code TIMESTAMPED} for {@code
+ * Stores.timestampedKeyValueStoreBuilder}.
  *
- * <p>Keys of the Streams configuration that start with {@code tegula.} are store options, except
- * that {@code tegula.budget.memory} and {@code tegula.budget.threads} size the budget which all the
- * stores of an instance share.
+ * <p>Keys of the Streams configuration that start with {@code tegula.} are store options. The
+ * exceptions are {@code tegula.budget.memory} and {@code tegula.budget.threads}, which set the
+ * memory and background threads that all the stores of an instance share.
  */
 public final class TegulaStores implements DslStoreSuppliers {
   /** Creates the suppliers, as Streams does. */
@@ -70,9 +72,9 @@ public final class TegulaStores implements DslStoreSuppliers {
   }
 
   /**
-   * Checks the configuration, so that an application which could not run does not start.
+   * Validates the configuration, so that an application with unsupported settings fails at startup.
    *
-   * @throws ConfigException with the reason
+   * @throws ConfigException naming the setting and the reason
    */
   @Override
   public void configure(Map<String, ?> configs) {

@@ -21,16 +21,22 @@ import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Values by key and the start of a window. */
+/** A window state store. A window's start time decides its segment and its expiry. */
 class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
     implements WindowStore<Bytes, byte[]> {
   private final DslStoreFormat format;
   private final WindowSpec windowSpec;
 
-  /** The public way to get Streams' own class of window, which equals no other. */
+  /**
+   * The only public way to create Streams' internal time window class. A window of any other class
+   * would not be equal to it.
+   */
   private final TimeWindowedDeserializer<Bytes> windows;
 
-  /** Keeps step with the changelog's count, so that replaying it over the store adds nothing. */
+  /**
+   * The sequence number for duplicates. It advances like the one in Streams' changelog layer, so
+   * replaying the changelog overwrites the same keys and adds no duplicates.
+   */
   private int puts;
 
   TegulaWindowStore(AbstractSupplier supplier, WindowSpec windowSpec) {

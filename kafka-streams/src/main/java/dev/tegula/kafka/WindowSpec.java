@@ -4,9 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
 
-/** What shapes a window store. */
+/** The parameters of a window store. */
 record WindowSpec(Retention retention, long size, boolean duplicates, Emission emission) {
-  /** When results leave the store's processor, and whether a record cache may stand in between. */
+  /**
+   * When the store's processor emits results. With {@code ON_CLOSE_UNCACHED}, as for sliding
+   * windows, there is never a record cache in front of the store.
+   */
   enum Emission {
     ON_UPDATE,
     ON_CLOSE,
@@ -24,15 +27,19 @@ record WindowSpec(Retention retention, long size, boolean duplicates, Emission e
   }
 
   /**
-   * Returns whether windows are to be listed by time, as closing them calls for. A record cache
-   * rules that out: it merges its entries with the store's by key, and would show some twice.
+   * Returns whether to index windows by time, which emitting them on close calls for. A record
+   * cache rules that out: it merges its entries with the store's in key order, and would return
+   * some twice.
    */
   boolean isListedByTime(StoreConfig config) {
     return emission == Emission.ON_CLOSE_UNCACHED
         || (emission == Emission.ON_CLOSE && !config.cached());
   }
 
-  /** Returns the greatest age at which a window can be read. One that closes gets a last look. */
+  /**
+   * Returns the greatest age at which a window can be read. Emitting on close needs one more
+   * millisecond, to read the window as it closes.
+   */
   long maxReadableAge() {
     return emission == Emission.ON_UPDATE ? retention.millis() - 1 : retention.millis();
   }

@@ -1,4 +1,4 @@
-/** State stores for Kafka Streams. {@link dev.tegula.kafka.TegulaStores} is the way in. */
+/** State stores for Kafka Streams. Start at {@link dev.tegula.kafka.TegulaStores}. */
 @NullMarked
 package dev.tegula.kafka;
 

@@ -27,7 +27,8 @@ public interface Engine extends AutoCloseable {
   void delete(byte[] key);
 
   /**
-   * Passes on, in key order, up to {@code limit} values from {@code from} to before {@code to}.
+   * Passes up to {@code limit} values to the consumer in key order, from {@code from} inclusive to
+   * {@code to} exclusive.
    *
    * @throws UnsupportedOperationException if the engine has no key order
    */

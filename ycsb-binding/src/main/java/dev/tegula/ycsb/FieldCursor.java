@@ -36,7 +36,7 @@ final class FieldCursor {
     return new ByteArrayByteIterator(record, valueStart, end - valueStart);
   }
 
-  /** Returns whether {@code other}, a record, has a field of the same name as this one. */
+  /** Returns whether the record {@code other} has a field with the current field's name. */
   boolean isNamedIn(byte[] other) {
     for (FieldCursor field = new FieldCursor(other); field.next(); ) {
       if (Arrays.equals(record, nameStart, nameEnd, other, field.nameStart, field.nameEnd)) {

@@ -27,7 +27,8 @@ final class FieldNames {
   String decode(byte[] bytes, int from, int to) {
     int hash = 0;
     for (int i = from; i < to; i++) {
-      hash = 31 * hash + bytes[i]; // As String does, so an ASCII name takes one slot, not two.
+      // The hash of String, so encode and decode use the same slot for an ASCII name.
+      hash = 31 * hash + bytes[i];
     }
     int slot = hash & (SLOTS - 1);
     byte[] known = encodings[slot];

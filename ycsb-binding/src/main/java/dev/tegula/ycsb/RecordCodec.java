@@ -18,7 +18,10 @@ import site.ycsb.ByteIterator;
 final class RecordCodec {
   private final FieldNames names = new FieldNames();
 
-  /** Consumes the values of {@code fields}, straight into the record. */
+  /**
+   * Encodes the fields as a record. This consumes their value iterators, which write directly into
+   * the result.
+   */
   byte[] encode(Map<String, ByteIterator> fields) {
     long size = 0;
     for (Map.Entry<String, ByteIterator> field : fields.entrySet()) {

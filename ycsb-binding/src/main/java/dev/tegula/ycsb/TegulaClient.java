@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * with {@code tegula.} is a store option, as in {@code tegula.memtable.size=16M}.
  */
 public final class TegulaClient extends EmbeddedClient {
-  /** What the names of this binding's properties start with. */
+  /** The prefix of this binding's property names. */
   public static final String PREFIX = "tegula.";
 
   /** The property that names the store's directory. */
@@ -23,7 +23,7 @@ public final class TegulaClient extends EmbeddedClient {
   /** Creates a client, as YCSB does for each of its threads. */
   public TegulaClient() {}
 
-  /** Returns a store as an engine, which closes it in the end. */
+  /** Wraps a store as an engine. Closing the engine closes the store. */
   public static Engine engineOf(Store store) {
     return new TegulaEngine(store);
   }

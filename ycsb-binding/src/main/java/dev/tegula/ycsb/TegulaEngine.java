@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A Tegula store as an engine. */
+/** Adapts a Tegula store to {@link Engine}. */
 final class TegulaEngine implements Engine {
   private final Store store;
 

@@ -245,7 +245,10 @@ public final class BenchCommand implements Callable<Integer> {
     return all;
   }
 
-  /** Returns the options of each strategy on each storage, by label. */
+  /**
+   * Returns the store options for each combination of strategy and storage, keyed by its label in
+   * the results.
+   */
   private Map<String, Map<String, String>> stores() {
     Map<String, Map<String, String>> stores = new LinkedHashMap<>();
     for (String strategy :

@@ -10,7 +10,7 @@ enum BenchWorkload {
   READRANDOM,
   READMISSING,
 
-  /** Gets and puts in turn, of keys with a Zipfian frequency. */
+  /** A random, even mix of gets and puts, with Zipfian keys. */
   MIXED,
   READSEQ,
   SEEKRANDOM,

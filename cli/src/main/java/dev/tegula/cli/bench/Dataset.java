@@ -45,7 +45,10 @@ public record Dataset(int records, int valueSize) {
     return key(ThreadLocalRandom.current().nextInt(records));
   }
 
-  /** Returns a key that falls among the records, so that no range check can rule it out. */
+  /**
+   * Returns a key that is absent but lies among the records' keys, so that no key range check can
+   * rule it out.
+   */
   public byte[] absentKey() {
     return key((long) records + ThreadLocalRandom.current().nextInt(records));
   }

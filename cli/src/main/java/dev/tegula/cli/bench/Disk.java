@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * No store, but what the disk can take: records are written to one file in large pieces, and
- * synced.
+ * A baseline that measures the disk alone. It appends the records to one file in 1 MiB writes, and
+ * syncs at the end.
  */
 public final class Disk implements Peer {
   /** For {@code ServiceLoader}. */

@@ -13,16 +13,17 @@ import java.util.Map;
 import java.util.function.BiFunction;
 
 /**
- * Each paper's headline experiment beside its baseline, on a tree whose memtables and tables are so
- * small that little data makes it deep.
+ * The trials of {@code --papers}: each paper's headline experiment and its baseline. Memtables and
+ * tables are 1 MiB, so that little data makes a deep tree.
  *
- * @param records how many of 1 KiB to load. Seven times as many are loaded of 100 bytes
+ * @param records the number of 1 KiB values to load. Trials with 100-byte values load seven times
+ *     as many
  */
 record PaperExperiments(int records, int operations) {
   private static final Map<String, String> SMALL_TREE =
       Map.of("memtable.size", "1M", "table.size", "1M", "level.base", "10M");
 
-  /** The data fills three quarters of these. */
+  /** The number of emulated zones. They are sized so that the data fills three quarters of them. */
   private static final int ZONES = 86;
 
   private static final String LEVELED = "leveled, 1 KiB";
@@ -83,7 +84,7 @@ record PaperExperiments(int records, int operations) {
         false);
   }
 
-  /** Returns the cells of a table of each paper's figure and ours. */
+  /** Returns the rows of a table that compares each paper's figure with the measured one. */
   static List<List<String>> compare(List<WorkloadResult> results) {
     Map<WorkloadResult.Name, WorkloadResult> byName =
         Maps.uniqueIndex(results, WorkloadResult::name);

@@ -4,17 +4,19 @@ import dev.tegula.ycsb.Engine;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Another store to measure, found through {@link java.util.ServiceLoader}. */
+/** Another storage engine to compare Tegula with, found through {@link java.util.ServiceLoader}. */
 public interface Peer {
   /**
-   * What a peer should match.
+   * The settings that a peer must use for a fair comparison.
    *
-   * @param cacheSize enough for all the data, unless memory is being limited
+   * @param cacheSize enough for all the data, unless {@code --peer-cache} limits it
    * @param sync whether each write must survive power loss
    */
   record Terms(long memtableSize, long cacheSize, boolean sync) {}
 
-  /** Returns the names of the ways in which it can be set up. */
+  /**
+   * Returns the names that select this peer in {@code --peers}, one for each of its configurations.
+   */
   List<String> names();
 
   Engine open(String name, Path directory, Terms terms);

@@ -23,10 +23,14 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one workload's operations on some threads, and times them. Each thread has its own tally.
+ * Runs one workload's operations on several threads, and times them. Each thread has its own
+ * counter and histogram.
  */
 final class TimedRun {
-  /** Reading the clock costs a tenth of a fast operation, so at full speed only some are timed. */
+  /**
+   * Reading the clock costs a tenth of a fast operation, so without a rate limit only one operation
+   * in this many is timed.
+   */
   private static final int TIME_EVERY = 16;
 
   private static final int STRIDE = 16;
@@ -50,19 +54,22 @@ final class TimedRun {
     this.done = new AtomicLongArray(threads * STRIDE);
   }
 
-  /** Runs the operations with numbers below a count. */
+  /** Runs the operations numbered 0 to {@code count - 1}, divided among the threads. */
   void run(long count, LongConsumer operation) {
     watch(thread -> drive(thread, count, operation));
   }
 
-  /** Has every thread make a pass, which is given something to call for each row. */
+  /** Runs one full scan on each thread. The scan must call the given callback once for each row. */
   void runPasses(Consumer<Runnable> pass) {
     watch(
         thread ->
             pass.accept(() -> done.setOpaque(thread * STRIDE, done.getPlain(thread * STRIDE) + 1)));
   }
 
-  /** Returns a percentile of latency, once the race is over, or null if nothing was timed. */
+  /**
+   * Returns a latency percentile in microseconds, or null if nothing was timed. Call it after the
+   * run.
+   */
   @Nullable Double micros(double percentile) {
     return latencies.getTotalCount() == 0 ? null : latencies.getValueAtPercentile(percentile) / 1e3;
   }
@@ -72,7 +79,8 @@ final class TimedRun {
   }
 
   /**
-   * At a fixed rate, time counts from when an operation was due, so a stall delays all behind it.
+   * Runs one thread's operations. At a fixed rate, latency counts from when an operation was due,
+   * which avoids coordinated omission: a stall also counts against the operations queued behind it.
    */
   private void drive(int thread, long count, LongConsumer operation) {
     Histogram own = new Histogram(3);

@@ -6,14 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one JVM measures: some workloads in turn, on one engine.
+ * The work of one benchmark JVM: a sequence of workloads on one engine.
  *
  * @param peer the name of the peer, or null for Tegula
- * @param options Tegula's, of which peers heed {@code memtable.size} and {@code durability}
- * @param operations for each workload but the fills and the scan
- * @param rate the operations a second at which they arrive, or zero for as fast as they are done
- * @param cold whether to leave out the warming up of the JVM
- * @param peerCache the size of a peer's cache, or zero for one that holds everything
+ * @param options Tegula's options. Peers use only {@code memtable.size} and {@code durability}
+ * @param operations the operation count of each workload, except the fills and the full scan
+ * @param rate the operations to start each second, or zero for no limit
+ * @param peerCache the size of a peer's cache, or zero for one that holds all the data
+ * @param cold whether to skip the JVM's warm-up
  */
 record Trial(
     String label,
@@ -29,7 +29,7 @@ record Trial(
     boolean cold) {
   private static final long SCALED_DOWN_BYTES = 150 << 20;
 
-  /** Returns a trial that takes the same paths through the engine in a few seconds. */
+  /** Returns a smaller trial for warm-up, which exercises the same code in a few seconds. */
   Trial scaledDown() {
     Map<String, String> small = new HashMap<>(options);
     small.putAll(

@@ -29,8 +29,8 @@ public final class TrialMain {
   private static final long REPORT_NANOS = Duration.ofSeconds(5).toNanos();
 
   /**
-   * Most workloads are first run for this fraction of their count, untimed, so that the code is
-   * compiled.
+   * Most workloads first run a quarter of their operations untimed, so that the JIT compiles their
+   * code.
    */
   private static final int WARM_UP = 4;
 
@@ -45,7 +45,10 @@ public final class TrialMain {
     this.directory = directory;
   }
 
-  /** Takes the file of a trial, a directory for its stores, and the file for its results. */
+  /**
+   * Takes three arguments: the trial's JSON file, a directory for its stores, and the file to write
+   * results to.
+   */
   public static void main(String[] arguments) throws IOException {
     Workspace.haltWithParent();
     TrialMain driver =
@@ -67,7 +70,8 @@ public final class TrialMain {
   }
 
   /**
-   * Has the JVM compile the paths of writes, as a service's long since has. Peers are native code.
+   * Loads a small throwaway store so that the JIT compiles the write path, as it would have in a
+   * long-running service. Peers are native code and need no warm-up.
    */
   private void warmUp() throws IOException {
     if (trial.peer() == null && !trial.cold()) {
@@ -87,7 +91,7 @@ public final class TrialMain {
     }
   }
 
-  /** Returns an empty store for a fill, and otherwise one with every record. */
+  /** Returns an empty store for a fill workload, and a fully loaded store for any other. */
   private TrialStore storeFor(BenchWorkload workload) throws IOException {
     if (workload.fills()) {
       discard();
@@ -188,7 +192,10 @@ public final class TrialMain {
     };
   }
 
-  /** Keys are drawn beforehand, since that costs as much as a get. */
+  /**
+   * Returns the operation of the mixed workload. Its keys are drawn in advance, since drawing a
+   * Zipfian number costs as much as a get.
+   */
   private LongConsumer mixed(TrialStore store) {
     ZipfianGenerator ranks = new ZipfianGenerator(trial.records());
     int[] keys =

@@ -25,7 +25,10 @@ import picocli.CommandLine.ExitCode;
  * @param parent where the stores go
  */
 record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
-  /** Runs all the trials so many times over, and returns the median of each result. */
+  /**
+   * Runs every trial {@code repeats} times, and returns the median run of each workload: by p99.9
+   * latency at a fixed rate, and otherwise by throughput.
+   */
   List<WorkloadResult> run(List<Trial> trials, int repeats)
       throws IOException, InterruptedException {
     Map<WorkloadResult.Name, List<WorkloadResult>> runs = new LinkedHashMap<>();
@@ -74,7 +77,8 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
     try (BufferedReader output = child.inputReader()) {
       output.lines().forEach(line -> err.println("      " + Printable.message(line)));
     } finally {
-      workspace.checkOpen(); // After Ctrl-C, whatever went wrong here is only its echo.
+      // After Ctrl-C, report the interrupt and not the errors that it caused.
+      workspace.checkOpen();
     }
     int exitCode = child.waitFor();
     if (exitCode == CommandException.INTERRUPTED) {

@@ -15,7 +15,7 @@ import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An open engine, the records in it, and what it can tell of itself. */
+/** The store that a trial measures, which is Tegula or a peer, with its dataset and statistics. */
 final class TrialStore implements AutoCloseable {
   private static final int ROWS = 50;
   private static final byte[] FIRST = {};
@@ -107,7 +107,7 @@ final class TrialStore implements AutoCloseable {
     scan(() -> {}, store == null);
   }
 
-  /** Reads every value, telling of each. */
+  /** Scans every value, and calls {@code eachRow} for each. */
   void scan(Runnable eachRow) {
     scan(eachRow, store == null || store.isOrdered());
   }
@@ -132,14 +132,14 @@ final class TrialStore implements AutoCloseable {
         rows[0] == data.records(), "The scan saw %s of %s records.", rows[0], data.records());
   }
 
-  /** Returns how many tables gets have searched, if the engine says. */
+  /** Returns the total number of tables that gets have searched, or empty for a peer. */
   OptionalLong tablesSearched() {
     return store == null
         ? OptionalLong.empty()
         : OptionalLong.of(store.stats().filterPositives() + store.stats().filterFalsePositives());
   }
 
-  /** Returns the size of its files over that of its records. */
+  /** Returns the size of the store's files divided by the size of its records. */
   double spaceAmplification() {
     long bytes = 0;
     for (File file : com.google.common.io.Files.fileTraverser().breadthFirst(directory.toFile())) {

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** The flags that shape the JVMs in which measurements run. */
+/** The command-line flags that configure the child JVMs in which measurements run. */
 public final class ChildJvm {
   @Option(
       names = "--classpath",
@@ -28,7 +28,7 @@ public final class ChildJvm {
     return Splitter.on(File.pathSeparator).omitEmptyStrings().splitToList(classPath);
   }
 
-  /** Refuses a class path that names something missing. */
+  /** Throws a usage error if an entry of {@code --classpath} does not exist. */
   public void check() {
     for (String entry : entries()) {
       if (!entry.endsWith("*") && !new File(entry).exists()) {
@@ -37,7 +37,9 @@ public final class ChildJvm {
     }
   }
 
-  /** Returns the command that runs a main class, with both its outputs in one. */
+  /**
+   * Returns the command that runs a main class, with standard error merged into standard output.
+   */
   public ProcessBuilder command(Path scratch, List<String> mainAndArguments) {
     List<String> entries = new ArrayList<>(List.of(System.getProperty("java.class.path")));
     entries.addAll(entries());

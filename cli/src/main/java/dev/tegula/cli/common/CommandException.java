@@ -27,32 +27,35 @@ public final class CommandException extends RuntimeException {
     this.exitCode = exitCode;
   }
 
-  /** Returns the failure of work that was properly asked for. */
+  /** Returns the exception for a valid command that failed. */
   public static CommandException of(String message) {
     return new CommandException(ExitCode.SOFTWARE, message);
   }
 
-  /** Returns the report of damage. */
+  /** Returns the exception for a damaged store. */
   public static CommandException damage(String message) {
     return new CommandException(DAMAGED, message);
   }
 
-  /** Returns the answer that a key has no value. */
+  /** Returns the exception for a key that has no value. */
   public static CommandException absence() {
     return new CommandException(ABSENT, "The key has no value.");
   }
 
-  /** Returns the refusal of an argument. */
+  /** Returns the exception for a bad argument. */
   public static CommandException usage(String message) {
     return new CommandException(ExitCode.USAGE, message);
   }
 
-  /** Returns the refusal of a path that {@code action} could not be done to. */
+  /**
+   * Returns the exception for a path argument that could not be used, as in "Cannot read FILE:
+   * permission denied."
+   */
   public static CommandException usage(String action, IOException cause) {
     return usage("Cannot " + action + ": " + reason(cause) + ".");
   }
 
-  /** Returns the end of a command that was told to stop. */
+  /** Returns the exception for a command that Ctrl-C stopped. */
   public static CommandException interrupted() {
     return new CommandException(INTERRUPTED, "Interrupted.");
   }
@@ -62,7 +65,7 @@ public final class CommandException extends RuntimeException {
     return exitCode;
   }
 
-  /** The commonest exceptions give only the path as their message. */
+  /** Describes an I/O error. The commonest exceptions have only the path as their message. */
   private static String reason(IOException cause) {
     if (cause instanceof NoSuchFileException) {
       return "no such file or directory";

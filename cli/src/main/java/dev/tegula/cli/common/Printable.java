@@ -15,8 +15,8 @@ public final class Printable {
   private Printable() {}
 
   /**
-   * Returns UTF-8 text as it is, but each byte of anything else as {@code \xNN}, and a backslash as
-   * two. So different bytes never look the same.
+   * Returns the bytes as text. Control characters become {@code \xNN}, as do all non-ASCII bytes if
+   * the input is not valid UTF-8. A backslash is doubled, so different inputs never look the same.
    */
   public static String of(byte[] bytes) {
     boolean wellFormed = Utf8.isWellFormed(bytes);
@@ -34,7 +34,7 @@ public final class Printable {
     return text.toString();
   }
 
-  /** Returns a message with any control characters spelled out, but for the ends of its lines. */
+  /** Returns a message with its control characters escaped, except for line breaks. */
   public static String message(String message) {
     return message
         .lines()
@@ -57,10 +57,10 @@ public final class Printable {
   }
 
   /**
-   * Returns whether standard output is a terminal. Java asks that of input too, so Linux is asked
-   * first.
+   * Returns whether standard output is a terminal. {@code System.console()} also requires standard
+   * input to be one, so it is only the fallback where there is no {@code /proc}.
    */
-  @SuppressWarnings("SystemConsoleNull") // Where it is wrong, output is escaped that need not be.
+  @SuppressWarnings("SystemConsoleNull") // A false positive only causes needless escaping.
   public static boolean isTerminal() {
     try {
       return Files.readSymbolicLink(Path.of("/proc/self/fd/1"))

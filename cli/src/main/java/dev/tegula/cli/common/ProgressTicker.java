@@ -9,13 +9,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/** Reports on long work every few seconds, in whole lines that suit a terminal and a log alike. */
+/**
+ * Prints the progress of a long task every three seconds. It prints whole lines, which suit both a
+ * terminal and a log file.
+ */
 public final class ProgressTicker {
   private static final int PERIOD_SECONDS = 3;
 
   private ProgressTicker() {}
 
-  /** Returns the outcome of work, whose status another thread asks for meanwhile. */
+  /**
+   * Runs {@code work} and returns its result. Meanwhile, another thread calls {@code status} and
+   * prints it.
+   */
   public static <T> T during(PrintWriter err, Supplier<String> status, Supplier<T> work) {
     ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     AtomicInteger seconds = new AtomicInteger();

@@ -20,7 +20,9 @@ import java.util.regex.Pattern;
 
 /** Reads Java properties files as editors save them: in any usual encoding, with stray spaces. */
 public final class PropertiesFile {
-  /** What editors leave around text, unseen. */
+  /**
+   * The invisible characters that editors leave around text: whitespace and the byte order mark.
+   */
   public static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
 
   private static final Pattern CONTINUED =
@@ -79,7 +81,7 @@ public final class PropertiesFile {
     return trimmed;
   }
 
-  /** Returns whether bytes start with the mark of UTF-16. */
+  /** Returns whether the bytes start with a UTF-16 byte order mark. */
   public static boolean isUtf16(byte[] start) {
     String mark = new String(start, 0, Math.min(2, start.length), ISO_8859_1);
     return mark.equals("\u00FF\u00FE") || mark.equals("\u00FE\u00FF");

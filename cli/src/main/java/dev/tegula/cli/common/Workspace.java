@@ -32,7 +32,10 @@ public final class Workspace implements AutoCloseable {
     return workspace;
   }
 
-  /** For a process that a workspace started: a command that is killed outright cannot stop it. */
+  /**
+   * Halts this child JVM when its parent exits. A parent that is killed with SIGKILL cannot stop
+   * its child itself.
+   */
   @SuppressWarnings("FutureReturnValueIgnored")
   public static void haltWithParent() {
     ProcessHandle.current()
@@ -78,7 +81,7 @@ public final class Workspace implements AutoCloseable {
     folders.clear();
   }
 
-  /** Throws {@link CommandException#interrupted} if the workspace was closed under its owner. */
+  /** Throws {@link CommandException#interrupted} if the shutdown hook has closed the workspace. */
   public synchronized void checkOpen() {
     if (closed) {
       throw CommandException.interrupted();

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The flag that asks for a page of charts, and the writing of that as one file. */
+/**
+ * The {@code --report} flag, which writes the results as one self-contained HTML page of charts.
+ */
 public final class HtmlReport {
   private static final String CHARTS =
       "META-INF/resources/webjars/echarts/5.3.1/dist/echarts.common.min.js";
@@ -26,14 +28,14 @@ public final class HtmlReport {
       description = "Also write a self-contained HTML page of charts.")
   private @Nullable Path file;
 
-  /** The names of the components are what the page's script reads. */
+  /** The page's data. Its script reads the components by name. */
   private record Data(
       String command, String machine, List<List<String>> table, List<WorkloadResult> results) {}
 
   /** Creates the flag, for picocli to fill in. */
   public HtmlReport() {}
 
-  /** Fails now if it would after the measuring. */
+  /** Checks that the file can be written, so that a bad path fails before the benchmark runs. */
   public void requireWritable() {
     if (file != null) {
       Path folder = file.toAbsolutePath().getParent();

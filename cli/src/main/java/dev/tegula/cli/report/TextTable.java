@@ -18,8 +18,8 @@ public final class TextTable {
   }
 
   /**
-   * Aligns so many columns to the left, and the others to the right. The last cell of a row that is
-   * shorter than the first runs on.
+   * Formats rows, with the first {@code textColumns} columns aligned left and the others right. In
+   * a row with fewer cells than the first, the last cell may overflow its column.
    */
   public static String of(List<List<String>> rows, int textColumns) {
     int[] widths = new int[rows.get(0).size()];

@@ -24,10 +24,10 @@ public record WorkloadResult(
     @Nullable Double spaceAmplification,
     @Nullable Double zoneUtilisation,
     List<Sample> timeline) {
-  /** What sets a result apart. */
+  /** Identifies a result. */
   public record Name(String workload, String store) {}
 
-  /** The operations a second just before so many seconds had passed. */
+  /** The throughput in the sampling interval that ended {@code seconds} into the run. */
   public record Sample(double seconds, double throughput) {}
 
   public static WorkloadResult notApplicable(Name name, String reason) {

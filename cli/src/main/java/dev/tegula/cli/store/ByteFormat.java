@@ -7,7 +7,7 @@ import dev.tegula.cli.common.Printable;
 import java.util.HexFormat;
 import picocli.CommandLine.Option;
 
-/** How keys and values are typed and shown. */
+/** Parses and prints keys and values, as text or with {@code --hex} as hexadecimal. */
 final class ByteFormat {
   @Option(names = "--hex", description = "Keys and values are in hexadecimal.")
   boolean hex;
@@ -20,7 +20,7 @@ final class ByteFormat {
       }
       return HexFormat.of().parseHex(text);
     }
-    // The JVM puts this in place of bytes that the locale cannot decode.
+    // The JVM substitutes U+FFFD for argument bytes that the locale cannot decode.
     if (text.indexOf('\uFFFD') >= 0) {
       throw CommandException.usage(
           label + " is not text in this locale. Set LC_ALL=C.UTF-8, or use --hex.");

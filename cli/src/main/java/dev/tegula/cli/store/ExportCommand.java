@@ -49,7 +49,10 @@ public final class ExportCommand extends StoreCommand {
     }
   }
 
-  /** The file gets its name only when it is whole, since part of an export could pass for all. */
+  /**
+   * Exports to a temporary file and renames it when complete, so that a partial export cannot be
+   * mistaken for a whole one.
+   */
   private void exportToFile(Store store, Path target) throws IOException {
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
       throw CommandException.usage("Cannot create " + target + ": a file is in the way.");

@@ -28,7 +28,7 @@ public final class GetCommand extends KeyCommand {
     if (value == null) {
       throw CommandException.absence();
     }
-    // Straight to the stream, since a value need not be text in any encoding.
+    // Write bytes and not characters, since a value need not be text in any encoding.
     System.out.writeBytes(
         format.hex || Printable.isTerminal() ? format.show(value).getBytes(UTF_8) : value);
     System.out.println();

@@ -35,7 +35,10 @@ import picocli.CommandLine.Parameters;
 public final class ImportCommand extends StoreCommand {
   private static final int BATCH_CHARACTERS = 32 << 10;
 
-  /** Half a surrogate pair, which no decoder yields, stands for bytes that are not text. */
+  /**
+   * The decoder's replacement for malformed input. It is a lone surrogate, which valid input never
+   * decodes to.
+   */
   private static final String NOT_TEXT = "\uD800";
 
   @Parameters(
@@ -53,7 +56,7 @@ public final class ImportCommand extends StoreCommand {
 
   @Override
   void run(Path path, Options options, PrintWriter out) {
-    // The store is opened with the first batch, so that naming the wrong file makes none.
+    // Open the store only at the first batch, so that a wrong FILE does not create an empty store.
     Consumer<WriteBatch> writer =
         batch -> {
           store = store == null ? Store.open(path, options) : store;

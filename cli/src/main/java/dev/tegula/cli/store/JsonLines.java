@@ -37,7 +37,7 @@ final class JsonLines {
   private static final List<String> FIELDS =
       List.of("key", "key" + BASE64, "value", "value" + BASE64, "expires");
 
-  /** What JSON would pass to a terminal as it is. */
+  /** The control characters that JSON does not escape, and that would reach a terminal. */
   private static final CharMatcher UNESCAPED_CONTROL = CharMatcher.inRange('\u007F', '\u009F');
 
   private JsonLines() {}

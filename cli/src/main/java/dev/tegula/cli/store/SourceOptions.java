@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
-/** The flag of a command whose other options are for the store that it makes. */
+/** The {@code --source} flag, for commands whose {@code -o} options apply to the new store. */
 final class SourceOptions {
   @Option(
       names = "--source",

@@ -8,7 +8,10 @@ import java.io.FilterOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 
-/** UTF-8 on its way to standard output, whatever the locale. Its failure ends the command. */
+/**
+ * Writes UTF-8 to standard output, whatever the locale. A failed write, as to a closed pipe, ends
+ * the command.
+ */
 final class StandardOutput extends FilterOutputStream {
   private StandardOutput() {
     super(System.out);

@@ -80,7 +80,10 @@ abstract class StoreCommand implements Callable<Integer> {
     return Store.open(path, options.toBuilder().readOnly(true).build());
   }
 
-  /** Opens a store, where {@link Store#open} would make one of a mistyped path. */
+  /**
+   * Opens an existing store for writing. It opens read-only first, since {@link Store#open} would
+   * create a new store at a mistyped path.
+   */
   static Store openToChange(Path path, Options options) {
     openToRead(path, options).close();
     return Store.open(path, options);

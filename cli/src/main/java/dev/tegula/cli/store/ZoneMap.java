@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Draws zones as text: a line for each that is in use, and one for each stretch of the others. */
+/**
+ * Draws zones as text: one line for each zone in use, and one for each sequence of unused zones in
+ * the same state.
+ */
 final class ZoneMap {
   private static final int BAR = 32;
 

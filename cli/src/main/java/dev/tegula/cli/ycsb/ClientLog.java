@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Sifts what the YCSB client and its binding print, for progress and for a failure's cause. */
+/**
+ * Parses the output of the YCSB client and its binding, to find progress and the cause of a
+ * failure.
+ */
 final class ClientLog {
   private static final int MOST_LINES = 12;
   private static final Pattern STATUS = Pattern.compile(" (\\d+) sec: (\\d+) operations; ");
@@ -19,7 +22,10 @@ final class ClientLog {
 
   private final Set<String> latest = new LinkedHashSet<>();
 
-  /** Takes one line, and returns the operations done if it is a status from after the start. */
+  /**
+   * Consumes one line. If it is a status line after second 0, returns the number of operations
+   * done.
+   */
   OptionalLong accept(String line) {
     Matcher status = STATUS.matcher(line);
     if (status.find()) {
@@ -32,7 +38,9 @@ final class ClientLog {
     return OptionalLong.empty();
   }
 
-  /** Returns the last distinct lines of note, each on a new, indented line. */
+  /**
+   * Returns the last 12 distinct lines that were not routine output, each on a new, indented line.
+   */
   String excerpt() {
     return latest.stream().map(line -> System.lineSeparator() + "  " + line).collect(joining());
   }

@@ -1,9 +1,10 @@
 package dev.tegula.cli.ycsb;
 
 /**
- * One start of the YCSB client.
+ * One invocation of the YCSB client.
  *
- * @param load whether it fills a fresh store, rather than running on the store before it
+ * @param load whether it loads a fresh store, rather than running a workload on the previous
+ *     phase's store
  */
 record Phase(String name, boolean load, WorkloadProperties settings) {
   /** Returns how many operations it is to do. */

@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 import site.ycsb.Client;
 
 /**
- * Where a load and the runs that follow it keep their files.
+ * The directories of a load phase and the run phases that follow it.
  *
- * @param scratch for what passes between the command and a phase's JVM
- * @param store for the binding's data
- * @param log for the store's log, if that is to be kept apart
+ * @param scratch holds the files that the command and a phase's JVM exchange
+ * @param store holds the binding's data
+ * @param log holds the store's WAL, if {@code log.directory} is set
  */
 record PhaseFiles(Path scratch, Path store, @Nullable Path log) {
   private static final String STORE_PLACEHOLDER = "{dir}";

@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Puts loads between the workloads, so that each meets the records it expects. */
+/**
+ * Inserts load phases between the workloads, so that each workload finds the records that it
+ * expects.
+ */
 final class PhasePlanner {
   private PhasePlanner() {}
 

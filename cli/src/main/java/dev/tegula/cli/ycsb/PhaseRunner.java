@@ -14,8 +14,8 @@ import java.util.List;
 import picocli.CommandLine.ExitCode;
 
 /**
- * Runs each phase in a new JVM, since the YCSB client keeps static state and ends by exiting, and
- * judges it by its counts, since the client exits with 0 whatever has happened.
+ * Runs each phase in a new JVM, since the YCSB client keeps static state and ends by exiting.
+ * Success is judged from the operation counts, since the client exits with 0 even after errors.
  */
 final class PhaseRunner {
   private final Workspace workspace;
@@ -37,7 +37,8 @@ final class PhaseRunner {
       files.prepare(phase);
       exitCode = follow(workspace.start(command(phase, files)), phase, log);
     } finally {
-      workspace.checkOpen(); // After Ctrl-C, whatever went wrong here is only its echo.
+      // After Ctrl-C, report the interrupt and not the errors that it caused.
+      workspace.checkOpen();
     }
 
     String failed = "Phase " + phase.name() + " failed: ";

@@ -22,7 +22,7 @@ import java.util.Properties;
 import java.util.ServiceLoader;
 import site.ycsb.workloads.CoreWorkload;
 
-/** The YCSB properties of one workload, checked for the mistakes that YCSB lets pass. */
+/** The YCSB properties of one workload, checked for mistakes that YCSB silently accepts. */
 final class WorkloadProperties {
   static final String DEFAULT_RECORDS = "300000";
   static final String DEFAULT_OPERATIONS = "300000";

@@ -51,7 +51,7 @@ record YcsbWorkload(String name, Map<String, String> properties) {
     URL file = Resources.getResource(TegulaClient.class, resource);
     try (Reader text = Resources.asCharSource(file, UTF_8).openStream()) {
       Map<String, String> properties = PropertiesFile.parse(text);
-      // The files' counts are too small to measure anything; the command has its own.
+      // The files' counts are too small to measure anything, so the command's defaults apply.
       properties.remove(Client.RECORD_COUNT_PROPERTY);
       properties.remove(Client.OPERATION_COUNT_PROPERTY);
       return new YcsbWorkload(name, properties);

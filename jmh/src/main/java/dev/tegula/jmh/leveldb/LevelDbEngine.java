@@ -25,8 +25,8 @@ import org.iq80.leveldb.WriteOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LevelDB with no compression, and the memtable and cache that it is given. Its Java binding can
- * neither set a Bloom filter nor flush, so settling leaves its last memtable in the log.
+ * LevelDB with no compression, and the given memtable and cache sizes. Its Java binding can neither
+ * set a Bloom filter nor flush, so {@link #settle} leaves the last memtable in the WAL.
  */
 final class LevelDbEngine implements Engine {
   /** A row of its statistics: level, files, size, seconds, read and written, in whole megabytes. */

@@ -24,8 +24,8 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 
 /**
- * RocksDB as Tegula is measured against: its log on but not synced, no compression, four write
- * buffers, 10-bit Bloom filters, a memtable filter, and a cache that holds the data.
+ * RocksDB, tuned as the baseline for Tegula: WAL on but by default not synced, no compression, four
+ * write buffers, 10-bit Bloom filters, a memtable filter, and a cache that holds the data.
  *
  * <p>Thread-safe, as RocksDB is, except that nothing may run during or after {@link #close}.
  */
@@ -33,7 +33,7 @@ public final class TunedRocksDb implements AutoCloseable {
   /** Tegula's default memtable size. */
   public static final long DEFAULT_MEMTABLE_SIZE = 64L << 20;
 
-  /** The size from which values go to blob files, where those are on. */
+  /** The smallest value that goes to a blob file, if blob files are enabled. */
   public static final int MIN_BLOB_SIZE = 1024;
 
   private static final long GIB = 1L << 30;
@@ -49,7 +49,7 @@ public final class TunedRocksDb implements AutoCloseable {
    * @param dataSize about how many bytes of keys and values it will hold
    */
   public TunedRocksDb(Path directory, long memtableSize, long dataSize, boolean blobs) {
-    // A cache takes memory only as it fills, so there is room to spare for stale versions.
+    // A cache allocates only as it fills, so oversize it to hold stale versions too.
     this(directory, new Peer.Terms(memtableSize, GIB + 3 * dataSize, false), blobs);
   }
 
@@ -84,7 +84,7 @@ public final class TunedRocksDb implements AutoCloseable {
     return new IllegalStateException("RocksDB failed.", cause);
   }
 
-  /** Returns the database, which stays this object's to close. */
+  /** Returns the database. The caller must not close it. */
   public RocksDB db() {
     return db;
   }
@@ -145,7 +145,10 @@ public final class TunedRocksDb implements AutoCloseable {
     }
   }
 
-  /** Asks about pending work twice: a job may start, or end and leave more, between questions. */
+  /**
+   * Returns whether background work is running or due. It checks for pending compactions twice,
+   * since between two checks a job may start, or may finish and make another one due.
+   */
   private boolean isBusy() throws RocksDBException {
     return db.getLongProperty("rocksdb.compaction-pending") > 0
         || db.getLongProperty("rocksdb.num-running-flushes") > 0
@@ -153,7 +156,10 @@ public final class TunedRocksDb implements AutoCloseable {
         || db.getLongProperty("rocksdb.compaction-pending") > 0;
   }
 
-  /** The Java API has no setter for the blob cache, without which each read is a system call. */
+  /**
+   * Enables blob files and the blob cache, without which each read is a system call. The Java API
+   * has no setter for that cache, so it is set through a property.
+   */
   private static ColumnFamilyOptions withBlobs(long cacheSize) {
     Properties cache = new Properties();
     cache.setProperty("blob_cache", Long.toString(cacheSize));

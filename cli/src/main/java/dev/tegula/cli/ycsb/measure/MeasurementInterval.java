@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
 import site.ycsb.DB;
 
 /**
- * The time in which a phase's operations run. It opens when every thread has initialised its
- * binding and closes when the last has finished, so opening and closing a store lie outside it.
+ * The timed part of a phase. It starts when every thread has initialised its binding and ends when
+ * the last has finished its operations, so it excludes opening and closing the store.
  *
  * <p>Every thread must be registered before any enters, which holds because YCSB creates all its
  * clients before it starts a thread. This object's lock guards the mutable fields.
  */
 final class MeasurementInterval {
-  /** YCSB builds clients and exporters by reflection, so this is how they find each other. */
+  /**
+   * A singleton, since YCSB creates clients and exporters by reflection and cannot pass them a
+   * shared object.
+   */
   static final MeasurementInterval CURRENT = new MeasurementInterval();
 
   private final Phaser startBarrier = new Phaser();
@@ -48,7 +51,10 @@ final class MeasurementInterval {
     startBarrier.arriveAndAwaitAdvance();
   }
 
-  /** Ends one thread's work. The last thread settles the engine, which it still holds open. */
+  /**
+   * Records that one thread has finished. The last thread also waits for background work, while its
+   * binding still has the engine open.
+   */
   synchronized void leave(DB binding, Histogram threadLatencies) {
     end = System.nanoTime();
     if (--running == 0 && binding instanceof EmbeddedClient embedded) {

@@ -8,9 +8,12 @@ import picocli.CommandLine.ExitCode;
 import site.ycsb.Client;
 import site.ycsb.DB;
 
-/** The main class of a phase's JVM: the YCSB client, made to fail loudly. */
+/**
+ * The main class of a phase's JVM. It runs the YCSB client, and turns any uncaught exception into a
+ * nonzero exit code.
+ */
 public final class PhaseMain {
-  /** The YCSB properties that the probe sets or relies on, and a user therefore cannot. */
+  /** The YCSB properties that measuring sets or relies on, which a user therefore may not set. */
   public static final Set<String> RESERVED =
       Set.of("dotransactions", "exporter", "exportfile", "measurementtype", "measurement.interval");
 
@@ -68,7 +71,10 @@ public final class PhaseMain {
     }
   }
 
-  /** Ends this JVM because of {@code failure}. Never returns; the result is for the compiler. */
+  /**
+   * Prints the failure and halts this JVM. It never returns, but has a result so that callers can
+   * write {@code throw abort(e)}.
+   */
   static AssertionError abort(Throwable failure) {
     try {
       failure.printStackTrace();

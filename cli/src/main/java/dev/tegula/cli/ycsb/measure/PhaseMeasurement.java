@@ -23,7 +23,10 @@ public record PhaseMeasurement(
   /** Percentiles in microseconds. */
   public record Latency(double p50, double p99, double p999) {}
 
-  /** How long the engine took to become idle after the operations, and what it had written. */
+  /**
+   * The time that flushes and compactions took to finish after the last operation, and the bytes
+   * written by then.
+   */
   public record Settling(double seconds, WriteTotals totals) {}
 
   /** Returns the operations per second. */

@@ -11,7 +11,8 @@ import java.util.TreeMap;
 import site.ycsb.measurements.exporter.MeasurementsExporter;
 
 /**
- * Takes YCSB's final report, adds up its return counts, and writes the {@link PhaseMeasurement}.
+ * Receives YCSB's final report, sums its counts of each return status, and writes the {@link
+ * PhaseMeasurement}.
  */
 public final class StatusCountExporter implements MeasurementsExporter {
   private static final Set<String> CALLS = Set.of("READ", "SCAN", "UPDATE", "INSERT", "DELETE");
@@ -48,7 +49,7 @@ public final class StatusCountExporter implements MeasurementsExporter {
 
   @Override
   public void write(String section, String name, double value) {
-    // Rates and averages, which the window measures better.
+    // These are rates and averages, which MeasurementInterval measures more precisely.
   }
 
   @Override

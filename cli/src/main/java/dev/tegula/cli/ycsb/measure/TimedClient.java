@@ -12,8 +12,8 @@ import site.ycsb.DBException;
 import site.ycsb.Status;
 
 /**
- * Stands between one YCSB thread and its binding, and times each call in nanoseconds. YCSB's own
- * figures are cut to whole microseconds, which is more than a read may take.
+ * Wraps one YCSB thread's binding, and times each call in nanoseconds. YCSB truncates its own
+ * timings to microseconds, and a read may take less than one.
  */
 public final class TimedClient extends DB {
   private final DB binding = PhaseMain.newBinding();

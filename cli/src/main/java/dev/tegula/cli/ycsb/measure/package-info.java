@@ -1,4 +1,7 @@
-/** What runs inside a phase's JVM, around the YCSB client, to measure any binding alike. */
+/**
+ * The classes that wrap the YCSB client in a phase's JVM, so that every binding is measured in the
+ * same way.
+ */
 @NullMarked
 package dev.tegula.cli.ycsb.measure;
 

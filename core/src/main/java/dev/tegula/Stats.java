@@ -2,13 +2,10 @@ package dev.tegula;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.metrics.Gauges;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
-import dev.tegula.spi.Zones;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -78,65 +75,48 @@ public final class Stats {
     BUDGET
   }
 
-  private final ToLongFunction<Operation> operations;
-  private final ToLongFunction<Operation> timedOperations;
-  private final ToLongFunction<Operation> timedNanos;
-  private final ToLongFunction<Cause> bytesWritten;
-  private final ToLongFunction<Route> routed;
-  private final ToLongFunction<Stall> stalls;
-  private final ToLongFunction<Stall> stallNanos;
-  private final long userBytes;
-  private final long filterNegatives;
-  private final long filterPositives;
-  private final long filterFalsePositives;
-  private final long flushes;
-  private final long compactions;
-  private final long failures;
-  private final long leaks;
-  private final Tree tree;
-  private final int memtables;
-  private final long memtableBytes;
-  private final long liveValueBytes;
-  private final long deadValueBytes;
-  private final int snapshots;
-  private final int cursors;
-  private final int rangeDeletes;
-  private final List<Zone> zones;
-  private final long zoneResets;
-  private final long usableBytes;
+  record Totals(
+      ToLongFunction<Operation> operations,
+      ToLongFunction<Operation> timedOperations,
+      ToLongFunction<Operation> timedNanos,
+      ToLongFunction<Cause> bytesWritten,
+      ToLongFunction<Route> routed,
+      ToLongFunction<Stall> stalls,
+      ToLongFunction<Stall> stallNanos,
+      long userBytes,
+      long filterNegatives,
+      long filterPositives,
+      long filterFalsePositives,
+      long flushes,
+      long compactions,
+      long failures,
+      long leaks) {}
 
-  Stats(Counters counters, Gauges gauges) {
-    operations = counters.operations.freeze();
-    timedOperations = counters.timedOperations.freeze();
-    timedNanos = counters.timedNanos.freeze();
-    bytesWritten = counters.bytesWritten.freeze();
-    routed = counters.routed.freeze();
-    stalls = counters.stalls.freeze();
-    stallNanos = counters.stallNanos.freeze();
-    userBytes = counters.userBytes.sum();
-    filterNegatives = counters.filterNegatives.sum();
-    filterPositives = counters.filterPositives.sum();
-    filterFalsePositives = counters.filterFalsePositives.sum();
-    flushes = counters.flushes.sum();
-    compactions = counters.compactions.sum();
-    failures = counters.failures.sum();
-    leaks = counters.leaks.sum();
-    tree = gauges.tree();
-    memtables = gauges.memtables();
-    memtableBytes = gauges.memtableBytes();
-    liveValueBytes = gauges.liveValueBytes();
-    deadValueBytes = gauges.deadValueBytes();
-    snapshots = gauges.snapshots();
-    cursors = gauges.cursors();
-    rangeDeletes = gauges.rangeDeletes();
-    zones = gauges.zones().map(Zones::list).orElse(List.of());
-    zoneResets = gauges.zones().map(Zones::resets).orElse(0L);
-    usableBytes = gauges.usableBytes();
+  record State(
+      Tree tree,
+      int memtables,
+      long memtableBytes,
+      long liveValueBytes,
+      long deadValueBytes,
+      int snapshots,
+      int cursors,
+      int rangeDeletes,
+      List<Zone> zones,
+      double zoneUtilisation,
+      long zoneResets,
+      long usableBytes) {}
+
+  private final Totals totals;
+  private final State state;
+
+  Stats(Totals totals, State state) {
+    this.totals = totals;
+    this.state = state;
   }
 
   /** Returns how many calls of a kind have succeeded. */
   public long operations(Operation operation) {
-    return operations.applyAsLong(operation);
+    return totals.operations.applyAsLong(operation);
   }
 
   /**
@@ -145,82 +125,83 @@ public final class Stats {
    */
   public Duration meanLatency(Operation operation) {
     return Duration.ofNanos(
-        timedNanos.applyAsLong(operation) / Math.max(1, timedOperations.applyAsLong(operation)));
+        totals.timedNanos.applyAsLong(operation)
+            / Math.max(1, totals.timedOperations.applyAsLong(operation)));
   }
 
   /** Returns the bytes of the keys and values that were given to write. */
   public long userBytes() {
-    return userBytes;
+    return totals.userBytes;
   }
 
   /** Returns the bytes written to storage. */
   public long bytesWritten() {
-    return Arrays.stream(Cause.values()).mapToLong(bytesWritten).sum();
+    return Arrays.stream(Cause.values()).mapToLong(totals.bytesWritten).sum();
   }
 
   /** Returns the bytes written to storage for one cause. */
   public long bytesWritten(Cause cause) {
-    return bytesWritten.applyAsLong(cause);
+    return totals.bytesWritten.applyAsLong(cause);
   }
 
   /** Returns the bytes of the tables that merges have sent by a route. */
   public long bytesRouted(Route route) {
-    return routed.applyAsLong(route);
+    return totals.routed.applyAsLong(route);
   }
 
   /** Returns the bytes written for each byte given, or zero if none was given. */
   public double writeAmplification() {
-    return userBytes == 0 ? 0 : (double) bytesWritten() / userBytes;
+    return totals.userBytes == 0 ? 0 : (double) bytesWritten() / totals.userBytes;
   }
 
   /** Returns how often writers were made to wait for a reason. */
   public long stalls(Stall reason) {
-    return stalls.applyAsLong(reason);
+    return totals.stalls.applyAsLong(reason);
   }
 
   /** Returns how long the finished waits for a reason took. */
   public Duration stallTime(Stall reason) {
-    return Duration.ofNanos(stallNanos.applyAsLong(reason));
+    return Duration.ofNanos(totals.stallNanos.applyAsLong(reason));
   }
 
   /** Returns how often a filter spared a get the search of a table. */
   public long filterNegatives() {
-    return filterNegatives;
+    return totals.filterNegatives;
   }
 
   /** Returns how often a filter sent a get into a table that had the key. */
   public long filterPositives() {
-    return filterPositives;
+    return totals.filterPositives;
   }
 
   /** Returns how often a filter sent a get into a table that lacked the key. */
   public long filterFalsePositives() {
-    return filterFalsePositives;
+    return totals.filterFalsePositives;
   }
 
   /** Returns how many memtables were flushed. */
   public long flushes() {
-    return flushes;
+    return totals.flushes;
   }
 
   /** Returns how many merges were completed. */
   public long compactions() {
-    return compactions;
+    return totals.compactions;
   }
 
   /** Returns how many background jobs failed. */
   public long failures() {
-    return failures;
+    return totals.failures;
   }
 
   /** Returns how many cursors and snapshots were released because no one had closed them. */
   public long leaks() {
-    return leaks;
+    return totals.leaks;
   }
 
   /** Returns how many range deletes are kept beside the tables, until those no longer need them. */
   public int rangeDeletes() {
-    return rangeDeletes;
+    return state.rangeDeletes;
   }
 
   /** Returns how many entries a level holds, old versions and deletions included. */
@@ -230,7 +211,7 @@ public final class Stats {
 
   /** Returns the number of levels, down to the deepest that holds anything. */
   public int levels() {
-    return tree.depth();
+    return state.tree.depth();
   }
 
   /** Returns the number of sorted runs in a level. */
@@ -245,42 +226,42 @@ public final class Stats {
 
   private Level level(int level) {
     checkArgument(level >= 0, "There is no level %s. Levels count from 0.", level);
-    return tree.level(level);
+    return state.tree.level(level);
   }
 
   /** Returns how many memtables hold writes that are not yet in tables. */
   public int memtables() {
-    return memtables;
+    return state.memtables;
   }
 
   /** Returns the direct memory of the memtables, with those that only cursors still hold. */
   public long memtableBytes() {
-    return memtableBytes;
+    return state.memtableBytes;
   }
 
   /** Returns the bytes of the value files that are needed, or not yet known not to be. */
   public long liveValueBytes() {
-    return liveValueBytes;
+    return state.liveValueBytes;
   }
 
   /** Returns the bytes of the value files that were dead when last measured. */
   public long deadValueBytes() {
-    return deadValueBytes;
+    return state.deadValueBytes;
   }
 
   /** Returns every zone of the device, or none if the storage has no zones. */
   public List<Zone> zones() {
-    return zones;
+    return state.zones;
   }
 
   /** Returns the live share of the zones that are writing or full, or zero if there are none. */
   public double zoneUtilisation() {
-    return Gauges.utilisation(zones);
+    return state.zoneUtilisation;
   }
 
   /** Returns how many zones have been reset. */
   public long zoneResets() {
-    return zoneResets;
+    return state.zoneResets;
   }
 
   /**
@@ -288,17 +269,17 @@ public final class Stats {
    * the storage has no zones.
    */
   public long usableZoneBytes() {
-    return usableBytes;
+    return state.usableBytes;
   }
 
   /** Returns how many snapshots are open. */
   public int snapshots() {
-    return snapshots;
+    return state.snapshots;
   }
 
   /** Returns how many cursors are open. */
   public int cursors() {
-    return cursors;
+    return state.cursors;
   }
 
   /** Returns a summary for people, in no fixed format. */
@@ -307,16 +288,16 @@ public final class Stats {
     return String.format(
         Locale.ROOT,
         "Stats[given=%d, written=%d, amplification=%.2f, flushes=%d, compactions=%d, failures=%d, stalls=%s, memtableBytes=%d, levels=%s]",
-        userBytes,
+        totals.userBytes,
         bytesWritten(),
         writeAmplification(),
-        flushes,
-        compactions,
-        failures,
+        totals.flushes,
+        totals.compactions,
+        totals.failures,
         Arrays.stream(Stall.values())
             .map(reason -> reason + " " + stallTime(reason).toMillis() + " ms")
             .toList(),
-        memtableBytes,
+        state.memtableBytes,
         IntStream.range(0, levels())
             .mapToObj(level -> levelRuns(level) + " runs of " + levelBytes(level) + " bytes")
             .toList());

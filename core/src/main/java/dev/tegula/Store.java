@@ -242,7 +242,7 @@ public final class Store extends StoreReader implements AutoCloseable {
   /** Returns a picture of the store's activity and shape. */
   public Stats stats() {
     engine.requireOpen();
-    return new Stats(counters, engine.gauges());
+    return StatsCollector.collect(counters, engine.gauges());
   }
 
   /** Returns the options in effect, with every key set. */

@@ -68,7 +68,9 @@ class BackgroundTest {
     try (Store store = Stores.open(disk.storage(), scheduler, tiny())) {
       put(store, 0, 150);
       failTables(SimulatedDisk.Operation.SYNC, () -> cause);
-      scheduler.runOne();
+      while (store.stats().failures() == 0) {
+        assertThat(scheduler.runOne()).isTrue();
+      }
       disk.observe((operation, name) -> {});
       scheduler.runFor(Duration.ofSeconds(1));
 

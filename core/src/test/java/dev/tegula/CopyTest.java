@@ -169,6 +169,7 @@ class CopyTest {
       store.load(entries(IntStream.range(0, 1000), 100));
       Stores.convert(store, target.storage(), new SeededScheduler(0, () -> {}), tiny(), 1);
     }
+    cuts.add(target.afterPowerCut(random));
     Set<String> outcomes = new HashSet<>();
     for (SimulatedDisk cut : cuts) {
       try (Store copy = Simulation.open(cut.storage(), READ_ONLY)) {

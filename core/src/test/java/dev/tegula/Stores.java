@@ -65,7 +65,7 @@ public final class Stores {
 
   /** Returns the names of the files that hold a store's separated values. */
   public static List<String> valueFiles(Store store) {
-    return store.engine.gauges().values().stream().map(BlobFileMetadata::fileName).toList();
+    return store.engine.gauges().blobFiles().stream().map(BlobFileMetadata::fileName).toList();
   }
 
   public static Tree tree(Store store) {

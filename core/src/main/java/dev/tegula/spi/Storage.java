@@ -4,7 +4,6 @@ import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
 import dev.tegula.StoreLockedException;
-import dev.tegula.internal.io.directory.DirectoryStorage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -19,12 +18,21 @@ import java.util.Optional;
 public interface Storage extends AutoCloseable {
   /** Returns the storage that keeps each file in a directory, for others to build on. */
   static Storage directory(Path path) {
-    return new DirectoryStorage(path);
+    return directory(path, Setting::defaultValue);
   }
 
   /** Returns the same, heeding {@link StorageProvider#READ_ONLY}. */
   static Storage directory(Path path, Settings settings) {
-    return new DirectoryStorage(path, settings.get(StorageProvider.READ_ONLY));
+    try {
+      // The engine implements this package, so the package finds it by name and never imports it.
+      return Class.forName("dev.tegula.internal.io.directory.DirectoryProvider")
+          .asSubclass(StorageProvider.class)
+          .getConstructor()
+          .newInstance()
+          .open(path, settings);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("The directory storage is missing from tegula-core.", e);
+    }
   }
 
   /**

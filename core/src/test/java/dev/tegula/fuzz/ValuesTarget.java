@@ -37,7 +37,7 @@ public final class ValuesTarget {
   private static byte[] pack() {
     SimulatedDisk disk = new SimulatedDisk();
     try (Storage storage = disk.storage();
-        BlobFileWriter blobWriter = files(storage, true).pack(1, written -> {})) {
+        BlobFileWriter blobWriter = files(storage, true).create(1, written -> {})) {
       storage.lock();
       IntStream.rangeClosed(1, COUNT).forEach(i -> blobWriter.add(i, Data.key(i), VALUE));
       blobWriter.finish().orElseThrow().close();

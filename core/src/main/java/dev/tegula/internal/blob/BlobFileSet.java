@@ -46,6 +46,10 @@ public final class BlobFileSet {
     return index < files.size() && files.get(index) == file;
   }
 
+  public BlobFile fileOf(long sequence) {
+    return files.get(indexOf(sequence));
+  }
+
   /** Returns the index of the file that has a value which is still needed. */
   public int indexOf(long sequence) {
     int index = ceiling(sequence);

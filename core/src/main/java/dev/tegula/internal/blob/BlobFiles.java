@@ -25,7 +25,7 @@ public final class BlobFiles {
   }
 
   /** Starts a packed file. {@code counter} is told the size of each piece that goes to storage. */
-  public BlobFileWriter pack(long id, LongConsumer counter) {
+  public BlobFileWriter create(long id, LongConsumer counter) {
     return new BlobFileWriter(this, id, counter);
   }
 

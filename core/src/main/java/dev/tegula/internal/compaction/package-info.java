@@ -1,4 +1,4 @@
-/** Carrying out plans: checking them, choosing what survives, and writing new runs. */
+/** Compaction, blob garbage collection, and the clean-up of dead entries and files. */
 @NullMarked
 package dev.tegula.internal.compaction;
 

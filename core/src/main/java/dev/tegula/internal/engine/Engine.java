@@ -2,56 +2,199 @@ package dev.tegula.internal.engine;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.tegula.Stats;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
-import dev.tegula.internal.background.IngestJob;
-import dev.tegula.internal.background.JobScheduler;
-import dev.tegula.internal.background.Workshop;
+import dev.tegula.internal.blob.BlobFiles;
+import dev.tegula.internal.cache.BlockCache;
+import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.keyspace.IngestJob;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.metrics.Gauges;
-import dev.tegula.internal.metrics.Meters;
-import dev.tegula.internal.read.ClosedErrors;
 import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.PrefetchBudget;
 import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.read.ReadState;
+import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.ErrorHandler;
+import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.table.format.FilterKind;
 import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.Manifest;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.VersionSet;
+import dev.tegula.internal.wal.Wal;
+import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.internal.write.CommitPipeline;
+import dev.tegula.internal.write.MemtableLimits;
+import dev.tegula.internal.write.MemtableManager;
+import dev.tegula.internal.write.Sequencer;
+import dev.tegula.internal.write.SpaceAdmission;
+import dev.tegula.internal.write.WriteController;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open store: the order in which its {@link Parts} start and stop, and the calls that take
- * several of them.
+ * One open store. It creates the store-wide services and the tree, recovers, and closes them.
  *
- * <p>The lock makes a second closer wait for the first, and is taken before any part's.
+ * <p>Each part guards itself. Locks are taken in this order: this class's, the commit lock, the
+ * version set's or the WAL's, and the read states'. The scheduler's pass takes none but the last.
  */
 public final class Engine implements AutoCloseable {
-  private final Parts parts;
-  private final JobScheduler background;
-  private final ReentrantLock closing = new ReentrantLock();
-  private WriteBufferManager.@Nullable Account account;
+  private final StoreLocation location;
+  private final Counters counters;
+  private final ErrorHandler errors;
+  private final JobScheduler scheduler;
+  private final SpaceManager space;
+  private final ReadStates readStates;
+  private final Snapshots snapshots;
+  private final LeakDetector leaks;
+  private final VersionSet versions;
+  private final Wal wal;
+  private final ObsoleteFileDeleter deleter;
+  private final LsmTree tree;
+  private final WriteBufferManager.@Nullable Account account;
+  private final MemtableManager memtables;
+  private final CommitPipeline pipeline;
+  private final ReentrantLock closeLock = new ReentrantLock();
   private @Nullable Meters meters;
 
-  /** Until this is set the intake belongs to recovery, which holds no lock. */
+  /** Until this is set the memtables belong to recovery, which does not hold the commit lock. */
   private volatile boolean opened;
 
-  private Engine(Parts parts) {
-    this.parts = parts;
-    this.background = parts.background;
+  /** Creates the parts. They hold nothing that must be released until the WAL is replayed. */
+  private Engine(StoreLocation location, Env env) {
+    Config config = location.config();
+    Storage storage = location.storage();
+    ManifestState state = location.contents();
+    long id = state.storeId();
+    KeyOrder order = new KeyOrder(id, state.hashed(), env.hashMask().applyAsLong(id));
+    FatalError fatalError = new FatalError();
+    Sequencer sequencer = new Sequencer(fatalError);
+    WalFiles segments = new WalFiles(location.logs(), id);
+    TableFactory factory = tableFactory(config, order, env);
+
+    this.location = location;
+    counters = new Counters(storage.location());
+    storage.zones().ifPresent(counters::include);
+    errors =
+        new ErrorHandler(
+            fatalError,
+            storage.location(),
+            config.get(StorageProvider.READ_ONLY),
+            counters.failures);
+    scheduler = new JobScheduler(env.scheduler(), errors);
+    space = new SpaceManager(storage, config);
+    readStates = new ReadStates(order, this::onGarbage);
+    snapshots = new Snapshots(order, sequencer::visible, env.clock());
+    leaks =
+        new LeakDetector(
+            env.scheduler(),
+            storage.location(),
+            config.get(OptionKeys.LEAKS_TRACE),
+            counters.leaks);
+    versions =
+        new VersionSet(
+            storage,
+            new TableFiles(storage, factory),
+            new BlobFiles(storage, segments, factory.mapped(), factory.pageFaults()),
+            new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST)),
+            readStates,
+            fatalError,
+            state);
+    wal =
+        new Wal(
+            segments,
+            state.flushPoint().firstSegment(),
+            number -> versions.current().state().keepsSegment(number),
+            counters.writesOf(Stats.Cause.LOG));
+    // The deleter's dispatcher runs first, since it makes room for the other jobs.
+    deleter = new ObsoleteFileDeleter(scheduler, space, readStates);
+    tree =
+        new LsmTree(
+            config,
+            wal,
+            versions,
+            readStates,
+            snapshots,
+            scheduler,
+            space,
+            PrefetchBudget.of(env.scheduler(), config.get(OptionKeys.VALUES_PREFETCH)),
+            counters,
+            this::requestFlush);
+
+    WriteController controller =
+        new WriteController(scheduler, storage.location(), counters, config.writeTimeout());
+    WriteBufferManager.Member member =
+        new WriteBufferManager.Member(
+            this::requestFlush, errors::isHealthy, scheduler::signalWaiters);
+    account = env.shared() == null ? null : env.shared().memtables().open(member);
+    memtables =
+        new MemtableManager(
+            tree,
+            wal,
+            sequencer,
+            scheduler,
+            errors,
+            deleter,
+            controller,
+            new SpaceAdmission(tree, space, scheduler, snapshots, controller),
+            MemtableLimits.of(config, location.logs() == storage),
+            account,
+            state.flushPoint());
+    pipeline =
+        new CommitPipeline(
+            memtables, wal, sequencer, tree.reads(), fatalError, controller, counters);
+  }
+
+  private static TableFactory tableFactory(Config config, KeyOrder order, Env env) {
+    SharedResources shared = env.shared();
+    return new TableFactory(
+        config.format(),
+        order,
+        config.get(OptionKeys.FILTER, FilterKind.class),
+        config.get(OptionKeys.FILTER_BITS),
+        config.get(Shape.COMPRESSION, Compression.class),
+        config.get(OptionKeys.READ_MODE).equals("mapped"),
+        shared == null ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE)) : shared.blocks(),
+        new PageFaultDetector(env.scheduler()::nanoTime));
+  }
+
+  private void onGarbage() {
+    deleter.wake();
+  }
+
+  private void requestFlush() {
+    if (opened) {
+      pipeline.sealIfQuiet();
+    }
   }
 
   /** Opens or creates the store at a path, given options in their canonical form. */
@@ -68,21 +211,11 @@ public final class Engine implements AutoCloseable {
   }
 
   private static Engine open(StoreLocation location, Env env) {
-    MeterRegistry registry = env.registry();
     Engine engine = null;
     try {
-      engine = new Engine(new Parts(location, env));
-      if (env.shared() != null) {
-        engine.join(env.shared().memtables());
-      }
+      engine = new Engine(location, env);
       engine.recover();
-      if (registry != null) {
-        engine.meters = new Meters(registry, location.storage().location(), engine.parts.counters);
-        engine.meters.register(engine.parts.gauges);
-      }
-      engine.opened = true;
-      engine.background.begin();
-      engine.parts.upkeep.begin();
+      engine.start(env.registry());
       return engine;
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, engine == null ? location::close : engine::abort);
@@ -90,177 +223,197 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  private void join(WriteBufferManager pool) {
-    account =
-        pool.open(
-            new WriteBufferManager.Member(
-                () -> {
-                  if (opened) {
-                    parts.pipeline.sealIfQuiet();
-                  }
-                },
-                background::isHealthy,
-                background::wake));
-    parts.memtables.chargeTo(account);
-  }
-
-  /** Replays the log into memtables, which are flushed in the background while reads begin. */
+  /** Replays the WAL into memtables, which are flushed in the background while reads begin. */
   private void recover() {
-    FlushPoint flushed = parts.location.contents().flushPoint();
-    WalReplay.run(
-        parts.log.files(), flushed.firstSegment(), flushed.sequence(), parts.memtables::replay);
-    if (parts.readOnly) {
+    FlushPoint flushed = location.contents().flushPoint();
+    WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), memtables::replay);
+    if (isReadOnly()) {
       return;
     }
     try {
-      parts.versions.settle();
-      parts.log.deleteStale();
+      versions.settle();
+      wal.deleteStale();
     } catch (StoreFullException e) {
-      if (parts.location.changed()) {
+      if (location.changed()) {
         throw e;
       }
       Diagnostics.log(
           WARNING, "The store opens for reading, and will take writes once there is space.", e);
-      parts.log.fence();
+      wal.fence();
     }
-    parts.memtables.seal();
-    parts.jobs.reclaimer().onFlushWanted(parts.pipeline::sealIfQuiet);
+    memtables.seal();
+  }
+
+  private void start(@Nullable MeterRegistry registry) {
+    if (registry != null) {
+      meters = new Meters(registry, location.storage().location(), counters);
+      meters.register(gauges());
+    }
+    if (!isReadOnly()) {
+      scheduler.start();
+      if (!space.isUnlimited()) {
+        scheduler.awaitFirstPass(); // It asks the strategy how much space to keep from writers.
+      }
+    }
+    opened = true;
   }
 
   public Config config() {
-    return parts.location.config();
+    return location.config();
   }
 
   public KeyOrder order() {
-    return parts.readStates.order;
+    return tree.order();
   }
 
   public StoreLocation location() {
-    return parts.location;
+    return location;
   }
 
-  public Workshop shop() {
-    return parts.jobs.shop();
+  public VersionSet versions() {
+    return versions;
   }
 
   public LeakDetector leaks() {
-    return parts.leaks;
+    return leaks;
   }
 
   public InstantSource clock() {
-    return parts.snapshots.clock;
+    return snapshots.clock;
   }
 
   public boolean isReadOnly() {
-    return parts.readOnly;
+    return errors.isReadOnly();
   }
 
   public Counters counters() {
-    return parts.counters;
+    return counters;
+  }
+
+  public Gauges gauges() {
+    return new Gauges(versions, readStates, snapshots, space, tree);
   }
 
   public ReadPath reads() {
-    return parts.reads;
+    return tree.reads();
   }
 
   public CommitPipeline pipeline() {
-    return parts.pipeline;
+    return pipeline;
   }
 
   public Snapshots.Hold snapshot() {
     requireOpen();
-    return parts.snapshots.take();
+    return snapshots.take();
   }
 
-  /** Flushes every write so far, and returns the number of the last. */
+  /** Runs work on the current read state, none of whose files is deleted meanwhile. */
+  public void whilePinned(BiConsumer<ReadState, Visibility> work) {
+    readStates.whilePinned(state -> work.accept(state, snapshots.over(state.version())));
+  }
+
+  /** Flushes every write so far, and returns the sequence number of the last. */
   public long flush() {
-    long sequence = parts.pipeline.seal();
-    background.await(() -> parts.jobs.flusher().hasFlushed(sequence));
+    long sequence = pipeline.seal();
+    scheduler.await(() -> tree.flushes().hasFlushed(sequence));
     return sequence;
   }
 
   public void awaitIdle() {
     requireOpen();
-    parts.upkeep.lookNow();
-    background.awaitIdle();
+    if (!isReadOnly()) {
+      tree.requestCleanup();
+      scheduler.wakeAll();
+      scheduler.await(scheduler::isIdle);
+    }
   }
 
-  /** Writes entries, whose keys ascend, as tables of their own. */
+  /** Ingests entries, whose keys ascend, as tables of their own. */
   public void load(Iterator<Map.Entry<byte[], byte[]>> entries) {
-    parts.pipeline.refuseReentry();
-    background.host(
+    pipeline.refuseReentry();
+    scheduler.runOnCaller(
         () -> {
-          try (IngestJob load = new IngestJob(shop(), config())) {
-            load.write(entries);
-            if (!load.isEmpty()) {
-              parts.pipeline.commit(load);
+          try (IngestJob ingest = tree.newIngest()) {
+            ingest.write(entries);
+            if (!ingest.isEmpty()) {
+              pipeline.commit(ingest);
             }
+          } catch (CancellationException e) {
+            requireOpen();
+            throw e;
           }
         });
   }
 
   public void compact() {
-    parts.jobs.compactor().purge(flush());
-    parts.jobs.reclaimer().sweep(() -> false);
-    parts.jobs.collector().await();
+    tree.compact(flush());
+    deleter.await();
   }
 
   public void requireOpen() {
-    if (background.isClosing()) {
+    if (errors.isClosing()) {
       throw ClosedErrors.store();
     }
   }
 
-  public Gauges gauges() {
-    return parts.gauges;
-  }
-
+  /** Closes the store. A second caller waits for the first. */
   @Override
   public void close() {
-    parts.pipeline.refuseReentry();
-    closing.lock();
+    pipeline.refuseReentry();
+    closeLock.lock();
     try {
-      if (!background.isClosing()) {
-        background.beginClosing();
+      if (!errors.isClosing()) {
+        scheduler.beginClosing();
         Cleanup.runAll(
-            parts.readOnly
-                ? List.of(background::stop, this::release)
+            isReadOnly()
+                ? List.of(scheduler::stop, this::release)
                 : List.of(
-                    this::saveMemtables, background::stop, this::condenseManifest, this::release));
+                    this::saveMemtables, scheduler::stop, this::condenseManifest, this::release));
       }
     } finally {
-      closing.unlock();
+      closeLock.unlock();
     }
   }
 
-  /** Flushing makes the next open quick. If it fails, the log will do, and only that may throw. */
+  /** Flushes, to make the next open quick. If that fails, syncing the WAL keeps the writes safe. */
   private void saveMemtables() {
     try {
-      parts.pipeline.sealLast();
+      pipeline.sealLast();
     } catch (StoreException e) {
-      parts.log.syncAll();
+      wal.syncAll();
       return;
     }
-    if (!parts.jobs.flusher().tryDrainTo(0)) {
-      parts.log.syncAll();
+    if (!tree.flushes().tryDrainTo(0)) {
+      wal.syncAll();
     }
   }
 
   private void condenseManifest() {
     try {
-      parts.versions.condense();
+      versions.condense();
     } catch (StoreException e) {
       Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
     }
   }
 
   private void abort() {
-    background.beginClosing();
-    Cleanup.runAll(List.of(background::stop, this::release));
+    scheduler.beginClosing();
+    Cleanup.runAll(List.of(scheduler::stop, this::release));
   }
 
+  /** Frees everything, once the last reader has left. No job may be running. */
   private void release() {
-    Cleanup.runAll(List.of(this::detach, parts::release));
+    Cleanup.runAll(
+        List.of(
+            this::detach,
+            readStates::shut,
+            reads()::closeScans,
+            readStates::drain,
+            deleter::close,
+            tree::close,
+            versions::close,
+            wal::close,
+            location::close));
   }
 
   private void detach() {

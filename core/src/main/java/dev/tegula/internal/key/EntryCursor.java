@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is valid until the next call. Null means the end, after which only a seek is allowed.
  */
-public interface EntryCursor {
+public interface EntryCursor extends AutoCloseable {
   /**
    * Starts at the gap just before a key. Forward, that returns the first key at or after it, and in
    * reverse the last key before it. Null starts at the cursor's own beginning.
@@ -16,4 +16,8 @@ public interface EntryCursor {
   @Nullable Entry seek(byte @Nullable [] key);
 
   @Nullable Entry next();
+
+  /** Lets go of the tables that the cursor is reading. */
+  @Override
+  default void close() {}
 }

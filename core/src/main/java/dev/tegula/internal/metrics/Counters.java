@@ -41,11 +41,16 @@ public final class Counters {
   public final LongAdder compactions = new LongAdder();
   public final LongAdder failures = new LongAdder();
   public final LongAdder leaks = new LongAdder();
+  public final Events events;
 
   /** Set at most once, before the store is handed to its user. */
   private @Nullable Map<Operation, Timer> timers;
 
-  void timeWith(Map<Operation, Timer> byOperation) {
+  public Counters(String location) {
+    events = new Events(location);
+  }
+
+  public void timeWith(Map<Operation, Timer> byOperation) {
     timers = byOperation;
   }
 

@@ -15,14 +15,18 @@ import jdk.jfr.Name;
 public final class Events {
   private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
-  private Events() {}
+  private final String store;
+
+  Events(String store) {
+    this.store = store;
+  }
 
   private static boolean isOn() {
     return PRESENT && FlightRecorder.isInitialized();
   }
 
   /** Runs a flush, which returns the bytes that it wrote. */
-  public static void flush(String store, LongSupplier work) {
+  public void flush(LongSupplier work) {
     if (isOn()) {
       Flush.record(store, work);
     } else {
@@ -31,7 +35,7 @@ public final class Events {
   }
 
   /** Runs a compaction, which returns the bytes that it wrote. */
-  public static void compaction(String store, int level, int runs, LongSupplier work) {
+  public void compaction(int level, int runs, LongSupplier work) {
     if (isOn()) {
       Compaction.record(store, level, runs, work);
     } else {
@@ -39,7 +43,7 @@ public final class Events {
     }
   }
 
-  public static void stall(String store, Stats.Stall reason, Runnable wait) {
+  public void stall(Stats.Stall reason, Runnable wait) {
     if (isOn()) {
       Stall.record(store, reason, wait);
     } else {

@@ -1,4 +1,4 @@
-/** Counting what a store does, and showing it to Micrometer. */
+/** Counters and Flight Recorder events. */
 @NullMarked
 package dev.tegula.internal.metrics;
 

@@ -2,9 +2,12 @@ package dev.tegula.internal.read;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import dev.tegula.internal.util.Alarm;
 import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.util.Scheduler;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -15,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * is watched must keep itself reachable until each of its calls ends.
  */
 public final class LeakDetector {
+  private static final long PERIOD = Duration.ofSeconds(1).toNanos();
+
   /** The store's hold on one open cursor or snapshot. */
   public final class Watch extends PhantomReference<Object> {
     private final String noun;
@@ -40,8 +45,10 @@ public final class LeakDetector {
   private final String location;
   private final boolean traces;
   private final LongAdder count;
+  private final Alarm alarm;
 
-  public LeakDetector(String location, boolean traces, LongAdder count) {
+  public LeakDetector(Scheduler scheduler, String location, boolean traces, LongAdder count) {
+    this.alarm = new Alarm(scheduler, this::collect);
     this.location = location;
     this.traces = traces;
     this.count = count;
@@ -51,11 +58,15 @@ public final class LeakDetector {
   public Watch watch(Object owner, String noun, Runnable release) {
     Watch watch = new Watch(owner, noun, release);
     open.add(watch);
+    alarm.schedule(PERIOD);
     return watch;
   }
 
-  /** Deals with those that the garbage collector has found. */
-  public void collect() {
+  /** Releases what the garbage collector has found. It runs each second while anything is open. */
+  private void collect() {
+    if (!open.isEmpty()) {
+      alarm.schedule(PERIOD);
+    }
     while (lost.poll() instanceof Watch watch) {
       if (open.contains(watch)) {
         watch.close();

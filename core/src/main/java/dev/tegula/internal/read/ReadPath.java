@@ -6,6 +6,7 @@ import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.ObjectPool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ public final class ReadPath {
   /** Stands for a time that is read from the clock only if it turns out to matter. */
   private static final long NOW = Long.MIN_VALUE;
 
-  public final TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
+  private final TombstoneScanTracker tombstoneScans;
 
   private final ReadStates readStates;
   private final Snapshots snapshots;
@@ -39,7 +40,9 @@ public final class ReadPath {
       Snapshots snapshots,
       PrefetchBudget prefetch,
       @Nullable ReadSampler sampler,
+      TombstoneScanTracker tombstoneScans,
       Counters counters) {
+    this.tombstoneScans = tombstoneScans;
     this.prefetch = prefetch;
     this.sampler = sampler;
     this.readStates = readStates;

@@ -71,11 +71,11 @@ public final class ReadState {
     for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
       memtables[i].get(lookup);
     }
-    version.levels().get(lookup);
+    version.tables().get(lookup);
     for (Memtable memtable : memtables) {
       lookup.apply(memtable.ranges());
     }
-    lookup.apply(version.contents().ranges());
+    lookup.apply(version.ranges());
   }
 
   byte @Nullable [] valueOf(GetContext lookup) {
@@ -100,7 +100,7 @@ public final class ReadState {
         return true;
       }
     }
-    return !version.contents().ranges().isEmpty();
+    return !version.ranges().isEmpty();
   }
 
   /** Returns whether a range delete hides an entry from a reader. */
@@ -114,7 +114,6 @@ public final class ReadState {
       }
     }
     return version
-            .contents()
             .ranges()
             .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
         != null;
@@ -123,7 +122,6 @@ public final class ReadState {
   /** Returns the range deletes of the memtables and of storage together. */
   public RangeTombstones allRanges() {
     return version
-        .contents()
         .ranges()
         .with(
             Arrays.stream(memtables)
@@ -140,7 +138,7 @@ public final class ReadState {
         }
       }
     }
-    return version.values().files().get(version.values().indexOf(sequence));
+    return version.blobs().fileOf(sequence);
   }
 
   /** Returns a cursor over all that is on storage, and each memtable's keys as of a write. */
@@ -151,7 +149,7 @@ public final class ReadState {
         sources.add(memtable.versionsAt(sequence, direction));
       }
     }
-    version.levels().addCursors(direction, sources);
+    version.tables().addCursors(direction, sources);
     return MergingCursor.of(sources, direction);
   }
 }

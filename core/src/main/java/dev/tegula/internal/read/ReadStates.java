@@ -5,33 +5,36 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.version.Version;
+import dev.tegula.internal.version.VersionSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes the current {@link ReadState}, and decides when what has left it can be freed.
+ * Publishes the current {@link ReadState}, and decides when a memtable or file that has left it can
+ * be freed. Reading freed memory would kill the JVM.
  *
- * <p>Readers take no lock. The monitor guards replacing the view and the two lists.
+ * <p>Readers take no lock. The monitor guards replacing the read state, and the two lists.
  *
  * <ol>
- *   <li>A reader counts its pin and then checks that the view is still current. So once a view has
- *       been replaced and is seen to have no pins, no one will read through it again.
- *   <li>A memtable or file is freed only when every replaced view that has it is in that state. A
- *       late read of freed memory would kill the JVM.
+ *   <li>A reader counts its pin and then checks that the read state is still current. So once a
+ *       replaced read state is seen to have no pins, no one will read through it again.
+ *   <li>A memtable or file is freed only when that holds for every read state that has it.
  * </ol>
  */
-public final class ReadStates {
+public final class ReadStates implements VersionSet.Listener {
   private static final Duration POLL = Duration.ofMillis(1);
 
-  /** Something that has left the current view: how to tell who has it, and how to free it. */
-  public record Garbage(Predicate<ReadState> isIn, Runnable free) {}
+  /** A memtable or file that has left the current read state. */
+  private record Garbage(Predicate<ReadState> isIn, Runnable free) {}
 
   public final KeyOrder order;
 
@@ -74,7 +77,7 @@ public final class ReadStates {
     }
   }
 
-  /** Returns the outcome of work that needs the current view pinned. */
+  /** Returns the outcome of work that needs the current read state pinned. */
   public <T> T pinning(Function<ReadState, T> work) {
     int stripe = ReadState.stripe();
     ReadState readState = pin(stripe);
@@ -85,9 +88,12 @@ public final class ReadStates {
     }
   }
 
-  /** Returns what is on storage now, for its metadata only. */
-  public Version version() {
-    return current.version();
+  public void whilePinned(Consumer<ReadState> work) {
+    pinning(
+        state -> {
+          work.accept(state);
+          return state;
+        });
   }
 
   /** Takes ownership of a memtable, and puts it before the others. */
@@ -98,18 +104,20 @@ public final class ReadStates {
     replace(new ReadState(order, unflushed, current.version()));
   }
 
-  /** Shows a commit, in place of a flushed memtable, if any, and of some files. */
+  @Override
   public synchronized void install(
-      Version version, @Nullable MemtableHandle flushed, List<Garbage> dropped) {
+      Version version, @Nullable MemtableHandle flushed, List<VersionSet.ObsoleteFile> obsolete) {
     List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
     unflushed.remove(flushed);
-    replace(
-        new ReadState(
-            order, unflushed, version)); // First, since garbage must never be in the current view.
+    // This comes first, since garbage must never be in the current read state.
+    replace(new ReadState(order, unflushed, version));
     if (flushed != null) {
       retire(flushed);
     }
-    garbage.addAll(dropped);
+    obsolete.forEach(
+        file ->
+            garbage.add(
+                new Garbage(state -> file.isUsedBy().test(state.version()), file.delete())));
   }
 
   private void retire(MemtableHandle gone) {

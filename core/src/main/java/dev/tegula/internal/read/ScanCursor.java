@@ -2,6 +2,7 @@ package dev.tegula.internal.read;
 
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Rethrown;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;

@@ -59,7 +59,7 @@ public final class Snapshots {
 
   /** Returns what readers can ask of what is on storage. */
   public Visibility over(Version version) {
-    return over(version.contents().ranges(), version.flushed());
+    return over(version.ranges(), version.flushed());
   }
 
   /** Returns what readers can ask, given the range deletes that matter up to a sequence number. */

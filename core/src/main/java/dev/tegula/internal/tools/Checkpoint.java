@@ -41,7 +41,8 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     Map<String, String> options =
         new TreeMap<>(Map.of(OptionKeys.STRATEGY.key(), engine.config().get(OptionKeys.STRATEGY)));
     engine
-        .gauges()
+        .location()
+        .storage()
         .zones()
         .ifPresent(
             zones -> {
@@ -60,10 +61,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     target.lock();
     requireEmptyTarget();
     try {
-      engine
-          .shop()
-          .readStates()
-          .pinning(readState -> copy(readState.version().contents(), flushed));
+      engine.whilePinned((state, visibility) -> copy(state.version().state(), flushed));
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, this::discard);
       throw e;
@@ -76,7 +74,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     target.list().forEach(target::delete);
   }
 
-  private boolean copy(ManifestState contents, long flushed) {
+  private void copy(ManifestState contents, long flushed) {
     copyTables(contents);
     for (BlobFileMetadata run : contents.values()) {
       // The log may have yet to trim a segment that was kept after our own flush.
@@ -102,7 +100,6 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     try (Manifest manifest = new Manifest(target, bytes -> {})) {
       manifest.rewrite(contents.withOptions(options));
     }
-    return true;
   }
 
   private void copyTables(ManifestState contents) {

@@ -75,7 +75,7 @@ public final class StoreCopier implements AutoCloseable {
   void finish() {
     commit();
     target.flush();
-    target.shop().versions().dropOption(StoreLocation.UNFINISHED);
+    target.versions().dropOption(StoreLocation.UNFINISHED);
   }
 
   @Override

@@ -1,8 +1,6 @@
 package dev.tegula.internal.tools;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.internal.background.VersionSet;
-import dev.tegula.internal.background.Workshop;
 import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.engine.Engine;
@@ -17,6 +15,7 @@ import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.read.ReadState;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.version.VersionEdit;
+import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Run;
 
 /** Reads all that a view has on storage afresh, and checks it against itself and the manifest. */
@@ -30,33 +29,27 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
     if (!engine.isReadOnly()) {
       engine.flush(); // What a read-only store has in its log was checked on opening.
     }
-    Workshop shop = engine.shop();
-    shop.readStates()
-        .pinning(
-            readState ->
-                new Verifier(engine, readState, shop.snapshots().over(readState.version()))
-                    .checkAll());
+    engine.whilePinned((state, visibility) -> new Verifier(engine, state, visibility).checkAll());
   }
 
-  private boolean checkAll() {
-    VersionSet versions = engine.shop().versions();
+  private void checkAll() {
+    VersionSet versions = engine.versions();
     versions.checkManifest();
-    for (VersionEdit.Placed placed : readState.version().contents().runs()) {
+    for (VersionEdit.Placed placed : readState.version().state().runs()) {
       try (Table table = versions.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
         check(table);
       }
     }
-    readState.version().contents().runs().stream()
+    readState.version().state().runs().stream()
         .mapToLong(placed -> placed.run().summary())
         .filter(id -> id != 0)
         .distinct()
         .forEach(versions.tableFiles.summaries::check);
-    for (BlobFileMetadata run : readState.version().values().runs()) {
+    for (BlobFileMetadata run : readState.version().blobs().runs()) {
       try (BlobFile file = versions.blobFiles.file(run)) {
         file.forEachKey((number, key) -> engine.requireOpen());
       }
     }
-    return true;
   }
 
   private void check(Table table) {

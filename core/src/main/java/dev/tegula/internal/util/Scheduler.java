@@ -17,11 +17,6 @@ public interface Scheduler extends AutoCloseable {
     execute(task);
   }
 
-  /**
-   * Lets long tasks that are waiting go ahead, since they have been cancelled and will end at once.
-   */
-  default void hurry() {}
-
   /** Runs the task after a delay, unless the scheduler is closed first. */
   void executeLater(Runnable task, Duration delay);
 
@@ -31,7 +26,7 @@ public interface Scheduler extends AutoCloseable {
   /** Returns a monotonic time in nanoseconds. */
   long nanoTime();
 
-  /** Waits for running tasks, and drops delayed ones. */
+  /** Waits for the tasks that have begun, and drops the rest. */
   @Override
   void close();
 }

@@ -135,19 +135,6 @@ public final class ThreadPool {
     }
 
     @Override
-    public void hurry() {
-      synchronized (ThreadPool.this) {
-        for (Task task : List.copyOf(longTasks)) {
-          if (task.member == this) {
-            execute(task.work);
-            longTasks.remove(task);
-            pending--;
-          }
-        }
-      }
-    }
-
-    @Override
     public void await(Lock lock, Condition changed) {
       Locks.nap(changed, NAP_MILLIS);
     }

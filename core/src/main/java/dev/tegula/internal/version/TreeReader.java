@@ -13,13 +13,12 @@ import java.util.function.Predicate;
 
 /** The tables of a whole {@link Tree}. Immutable, and owns none of them. */
 public final class TreeReader {
-  public static final TreeReader EMPTY = new TreeReader(Tree.of(List.of()), new LevelReader[0]);
+  public static final TreeReader EMPTY = new TreeReader(new LevelReader[0]);
 
-  private final Tree tree;
   private final LevelReader[] levels;
 
-  private TreeReader(Tree tree, LevelReader[] levels) {
-    this.tree = tree;
+  private TreeReader(LevelReader[] levels) {
+
     this.levels = levels;
   }
 
@@ -30,11 +29,7 @@ public final class TreeReader {
       boolean same = i < levels.length && levels[i].level == next.level(i);
       advanced[i] = same ? levels[i] : new LevelReader(next.level(i), tables);
     }
-    return new TreeReader(next, advanced);
-  }
-
-  public Tree tree() {
-    return tree;
+    return new TreeReader(advanced);
   }
 
   /** Searches level by level, since the first to have a version has the newest. */
@@ -44,7 +39,7 @@ public final class TreeReader {
     }
   }
 
-  public List<Table> tables() {
+  public List<Table> list() {
     return Arrays.stream(levels)
         .flatMap(level -> Arrays.stream(level.stacks))
         .flatMap(Arrays::stream)

@@ -1,8 +1,8 @@
 package dev.tegula.internal.write;
 
 import dev.tegula.Durability;
-import dev.tegula.internal.background.IngestJob;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.ReadPath;
 import dev.tegula.internal.read.VersionedValue;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Commits batches from any number of threads.
  *
- * <p>Under the lock a batch gets its sequence numbers and is copied to the memtable and the log.
- * Outside it, writers share syncs and publish.
+ * <p>Under the commit lock a batch gets its sequence numbers and is copied to the memtable and the
+ * WAL. Outside it, writers share syncs (group commit) and publish their sequence numbers.
  *
  * <ol>
- *   <li>The log's order is the order of sequence numbers, and the order of becoming visible.
- *   <li>A batch that is logged is published, or else the fuse blows, so none waits for ever.
+ *   <li>Batches are in the WAL, and become visible, in the order of their sequence numbers.
+ *   <li>Every logged batch is published, or a fatal error is set, so no writer waits for ever.
  *   <li>A batch is not visible until it is as durable as was asked, or its sync has failed.
  * </ol>
  */
@@ -36,7 +36,7 @@ public final class CommitPipeline {
   /** What the function of an update returns to write nothing. */
   private static final byte[] UNCHANGED = {};
 
-  /** What an update read, and a sequence number up to which it is sure to have missed nothing. */
+  /** The entry that an update read. The read saw every write up to {@code covered}. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
   private record Basis(byte[] key, long sequence, long covered) {}
 
@@ -47,13 +47,13 @@ public final class CommitPipeline {
   private final ReadPath reads;
   private final FatalError fatalError;
   private final Counters counters;
-  private final ObjectPool<Batch> spares = new ObjectPool<>(Batch::new);
-  private final WriteController stalls;
+  private final ObjectPool<Batch> batches = new ObjectPool<>(Batch::new);
+  private final WriteController controller;
 
   /** The last write that asked for a sync. */
   private long lastToSync;
 
-  /** Kept from the first update on. */
+  /** Null until the first update, so that stores without updates do not pay for it. */
   private @Nullable RecentWrites recent;
 
   public CommitPipeline(
@@ -62,9 +62,9 @@ public final class CommitPipeline {
       Sequencer sequencer,
       ReadPath reads,
       FatalError fatalError,
-      WriteController stalls,
+      WriteController controller,
       Counters counters) {
-    this.stalls = stalls;
+    this.controller = controller;
     this.memtables = memtables;
     this.wal = wal;
     this.sequencer = sequencer;
@@ -87,14 +87,14 @@ public final class CommitPipeline {
   public void write(Batch batch, Durability durability) {
     refuseReentry();
     try {
-      commit(batch, durability, null, stalls.now());
+      commit(batch, durability, null, controller.now());
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
     }
   }
 
-  /** At the end of the stack, releasing a lock can overflow too. This is some frames further up. */
+  /** An unlock near the end of the stack can overflow too, so it is repeated a few frames up. */
   private void releaseLocks() {
     wal.releaseLocks();
     Locks.release(lock);
@@ -130,7 +130,7 @@ public final class CommitPipeline {
   private byte @Nullable [] replace(
       byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
     for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
-      // Taken first: a get may miss a write that goes to a memtable newer than its view.
+      // Read first, since a get misses writes to a memtable that is newer than its read state.
       long covered = sequencer.visible();
       VersionedValue old = reads.versionOf(key);
       byte[] value = function.apply(old.value());
@@ -140,7 +140,7 @@ public final class CommitPipeline {
         return value;
       }
     }
-    long start = stalls.now();
+    long start = controller.now();
     try {
       acquire(start);
       sequencer.await(memtables.sequence());
@@ -164,17 +164,17 @@ public final class CommitPipeline {
       Durability durability,
       @Nullable Basis basis) {
     refuseReentry();
-    Batch batch = spares.take();
+    Batch batch = batches.take();
     batch.add(key, value, expiry);
-    boolean committed = commit(batch, durability, basis, stalls.now());
+    boolean committed = commit(batch, durability, basis, controller.now());
     if (batch.userBytes() <= ObjectPool.MAX_BYTES) {
       batch.clear();
-      spares.giveBack(batch);
+      batches.giveBack(batch);
     }
     return committed;
   }
 
-  /** Commits a batch, unless it rests on a read that is out of date. */
+  /** Commits a batch, unless the entry that it was computed from has changed. */
   private boolean commit(Batch batch, Durability durability, @Nullable Basis basis, long start) {
     long last = 0;
     long awaited;
@@ -221,7 +221,7 @@ public final class CommitPipeline {
   }
 
   private void append(Batch batch, int staged, Durability durability) {
-    // Until the log has answered, an error leaves it unknown whether these numbers are used.
+    // After an Error it is unknown whether the WAL has these sequence numbers, so it is fatal.
     try {
       memtables.commit(batch, staged, durability);
       if (recent != null) {
@@ -235,7 +235,8 @@ public final class CommitPipeline {
   }
 
   /**
-   * Shows a write once the last that asked for a sync, which may be itself, has had it or failed.
+   * Makes a write visible. A SYNC write syncs the WAL first, and any other waits for the latest
+   * earlier SYNC write. A failed sync still publishes, so that later writers do not hang.
    */
   private void publish(long lastSynced, long last) {
     if (lastSynced < last) {
@@ -260,10 +261,7 @@ public final class CommitPipeline {
     return exclusively(memtables::rotate);
   }
 
-  /**
-   * Does the same without waiting for room, once the store is turning writers away. However it
-   * ends, no writer touches a memtable afterwards.
-   */
+  /** Seals without stalling, when the store is closing. No writer touches a memtable afterwards. */
   public void sealLast() {
     exclusively(
         () -> {
@@ -294,7 +292,7 @@ public final class CommitPipeline {
     }
   }
 
-  /** Throws if called from an update's function while that holds up the other writers. */
+  /** Throws if called from an update's function while that holds the commit lock. */
   public void refuseReentry() {
     if (lock.isHeldByCurrentThread()) {
       throw new IllegalStateException("The function passed to update must not call the store.");
@@ -314,9 +312,9 @@ public final class CommitPipeline {
       lock.lock();
     } else {
       while (!held && !Locks.tryLock(lock)) {
-        stalls.check(start);
+        controller.check(start);
       }
     }
-    stalls.begin(start);
+    controller.begin(start);
   }
 }

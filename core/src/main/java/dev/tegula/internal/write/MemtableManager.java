@@ -3,61 +3,47 @@ package dev.tegula.internal.write;
 import dev.tegula.Durability;
 import dev.tegula.Stats.Stall;
 import dev.tegula.StoreException;
-import dev.tegula.internal.background.FlushScheduler;
-import dev.tegula.internal.background.ImmutableMemtable;
-import dev.tegula.internal.background.IngestJob;
-import dev.tegula.internal.background.JobScheduler;
-import dev.tegula.internal.background.Jobs;
-import dev.tegula.internal.blob.WalBlobs;
+import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.keyspace.FlushScheduler;
+import dev.tegula.internal.keyspace.ImmutableMemtable;
+import dev.tegula.internal.keyspace.IngestJob;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.memtable.WriteBufferManager;
-import dev.tegula.internal.read.ReadStates;
-import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.ErrorHandler;
+import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.version.FlushPoint;
 import dev.tegula.internal.wal.Wal;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The active memtable, and the rules for replacing it, which are the store's back-pressure.
+ * Owns the active memtable, and decides when to seal it and when writers must stall.
  *
- * <p>It belongs to whoever holds the {@link CommitPipeline}'s lock, and before that to recovery.
- * All the writes of a memtable are in one segment of the log, and it is sealed only when they are
- * visible.
+ * <p>It belongs to recovery at first, and then to the holder of the commit lock. All the writes of
+ * a memtable are in one WAL segment, and it is sealed only once they are all visible.
  */
 public final class MemtableManager {
-  /** A memtable is full once its log has taken this many times its size in padding. */
+  /** A memtable is full once the padding in its WAL segment is this many times its size. */
   private static final int PADDING_FACTOR = 4;
 
-  /** A segment with little more padding than this is in few enough pieces to be kept. */
+  /** A segment with much more padding than this is too fragmented to keep as a blob file. */
   private static final int NEGLIGIBLE_PADDING = 4 << 10;
 
-  /**
-   * The bounds on unflushed writes.
-   *
-   * @param size at which a memtable is full
-   * @param count how many memtables there may be, the active one included
-   * @param threshold the size from which a value stays in the log, or {@link Memtable#NO_THRESHOLD}
-   * @param segmentSize at which a memtable that has such values is full, however little it holds
-   * @param keepsSegments whether the log is on the storage where value files belong
-   */
-  public record Limits(
-      long size, int count, int threshold, long segmentSize, boolean keepsSegments) {}
-
-  private final ReadStates readStates;
+  private final LsmTree tree;
   private final Wal wal;
   private final Sequencer sequencer;
-  private final Jobs jobs;
-  private final JobScheduler background;
-  private final FlushScheduler flusher;
-  private final Limits limits;
-  private final WriteController stalls;
+  private final JobScheduler scheduler;
+  private final ErrorHandler errors;
+  private final ObsoleteFileDeleter deleter;
+  private final FlushScheduler flushes;
+  private final MemtableLimits limits;
+  private final WriteController controller;
   private final SpaceAdmission admission;
-  private WriteBufferManager.@Nullable Account account;
+  private final WriteBufferManager.@Nullable Account account;
   private MemtableHandle active;
 
   /** The number of the last write. */
@@ -66,59 +52,52 @@ public final class MemtableManager {
   /** Where the active memtable's last batch ends in its segment, unless it was recovered. */
   private long logged;
 
-  /** The size of its logged writes whose values stayed in the log. */
+  /** The size of its writes whose values stayed in the WAL. */
   private long separated;
 
-  /** What storage has added to its segment. */
+  /** The padding that storage has added to its segment. */
   private long padding;
 
   /** The most that flushing it will write. */
   private long weight;
 
-  /** How far the store will have got when all sealed memtables are flushed. */
+  /** The flush point of the newest immutable memtable. */
   private FlushPoint sealed;
 
   public MemtableManager(
-      ReadStates readStates,
+      LsmTree tree,
       Wal wal,
       Sequencer sequencer,
-      Jobs jobs,
-      Limits limits,
-      WriteController stalls,
+      JobScheduler scheduler,
+      ErrorHandler errors,
+      ObsoleteFileDeleter deleter,
+      WriteController controller,
+      SpaceAdmission admission,
+      MemtableLimits limits,
+      WriteBufferManager.@Nullable Account account,
       FlushPoint flushed) {
-    this.readStates = readStates;
+    this.tree = tree;
+    this.flushes = tree.flushes();
     this.wal = wal;
     this.sequencer = sequencer;
-    this.jobs = jobs;
-    this.background = jobs.shop().background();
-    this.admission = new SpaceAdmission(jobs, stalls);
-    this.flusher = jobs.flusher();
+    this.scheduler = scheduler;
+    this.errors = errors;
+    this.deleter = deleter;
+    this.controller = controller;
+    this.admission = admission;
     this.limits = limits;
-    this.stalls = stalls;
+    this.account = account;
     this.sequence = flushed.sequence();
     this.sealed = flushed;
-    this.active = fresh(flushed.firstSegment());
-    readStates.add(active);
+    this.active = addMemtable(flushed.firstSegment());
     sequencer.reset(sequence);
   }
 
-  /** Takes memory from a budget, from the first write on. */
-  public void chargeTo(WriteBufferManager.Account budget) {
-    account = budget;
-    MemtableHandle empty = active;
-    active = fresh(empty.values().segment());
-    readStates.add(active);
-    readStates.install(readStates.version(), empty, List.of());
-  }
-
-  private MemtableHandle fresh(long segment) {
+  private MemtableHandle addMemtable(long segment) {
     long size =
         account == null ? limits.size() : Math.min(limits.size(), account.largestMemtable());
     long likely = account == null ? size : Math.min(size, account.likelyMemtable());
-    return new MemtableHandle(
-        new Memtable(size, likely, readStates.order),
-        new WalBlobs(wal.files(), segment),
-        sequence + 1);
+    return tree.addMemtable(size, likely, segment, sequence + 1);
   }
 
   long sequence() {
@@ -126,16 +105,16 @@ public final class MemtableManager {
   }
 
   KeyOrder order() {
-    return readStates.order;
+    return tree.order();
   }
 
   private Memtable active() {
     return active.memtable();
   }
 
-  /** Stages the next batch in the active memtable, waiting if need be for room and for a log. */
+  /** Stages the next batch in the active memtable, waiting for memory, space and a usable WAL. */
   int stage(Batch batch) {
-    background.check();
+    scheduler.check();
     restoreWal();
     if (active().isFullFor(batch)
         || (logged >= limits.segmentSize() && separated > 0)
@@ -149,25 +128,25 @@ public final class MemtableManager {
     }
     if (!admission.tryAdmit(batch, weight)) {
       drain(Stall.SPACE);
-      stalls.during(Stall.SPACE, () -> admission.admit(batch, sequence));
+      controller.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
     try {
       return copyIn(batch);
     } catch (StoreException outOfMemory) {
       drain(Stall.MEMTABLES);
-      jobs.collector().await();
+      deleter.await();
       return copyIn(batch);
     }
   }
 
-  /** If no store will give memory back, this one at least holds no more than one write. */
+  /** Waits for the budget. If no store can free memory, this one flushes before each write. */
   private void awaitMemory(WriteBufferManager.Account budget) {
     budget.relieve();
     if (budget.isAsked()) {
       rotate();
     }
     budget.whileWaiting(
-        () -> stalls.until(Stall.BUDGET, () -> !budget.isSpent() || !budget.isDraining()));
+        () -> controller.until(Stall.BUDGET, () -> !budget.isSpent() || !budget.isDraining()));
     if (budget.isSpent() && !active().isEmpty()) {
       drain(Stall.BUDGET);
     }
@@ -180,7 +159,7 @@ public final class MemtableManager {
   }
 
   private int copyIn(Batch batch) {
-    if (readStates.scanned) {
+    if (tree.isScanned()) {
       active().keepSorted();
     }
     int staged = active().stage(batch, sequence + 1, limits.threshold());
@@ -203,9 +182,9 @@ public final class MemtableManager {
     active().link(staged, offset);
   }
 
-  /** Waits for the flushes that a fenced log needs. */
+  /** If the WAL is fenced, flushes every memtable so that a new WAL can begin. */
   void restoreWal() {
-    background.checkAlive();
+    errors.checkWritable();
     if (wal.isFenced()) {
       drain(Stall.LOG);
     }
@@ -213,66 +192,64 @@ public final class MemtableManager {
 
   private void drain(Stall reason) {
     seal();
-    stalls.until(reason, () -> flusher.queued() == 0);
+    controller.until(reason, () -> flushes.queued() == 0);
   }
 
   /** Seals the active memtable, once there is room for it. */
   void rotate() {
-    background.check();
+    scheduler.check();
     restoreWal();
     if (!active().isEmpty()) {
-      stalls.until(Stall.COMPACTION, () -> !jobs.compactor().stalls());
-      stalls.until(Stall.MEMTABLES, () -> flusher.queued() < limits.count() - 1);
+      controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
+      controller.until(Stall.MEMTABLES, () -> flushes.queued() < limits.count() - 1);
     }
     seal();
   }
 
-  /** Seals the active memtable if that holds no one up. */
+  /** Seals the active memtable unless that would stall. */
   void rotateIfQuiet() {
-    if (!background.isClosing()
-        && background.isHealthy()
-        && flusher.queued() < limits.count() - 1
-        && !jobs.compactor().stalls()) {
+    if (!errors.isClosing()
+        && errors.isHealthy()
+        && flushes.queued() < limits.count() - 1
+        && !tree.stallsWrites()) {
       seal();
     }
   }
 
   /**
-   * Commits a bulk load as the next write. Until that is visible a snapshot keeps what it replaces.
-   * If the commit fails, it is in doubt until the flush that a fenced log needs.
+   * Commits a bulk load as the next write. If that fails, a crash could still bring it back, so the
+   * WAL is fenced: its sequence number is not used again until a flush has rewritten the manifest.
    */
   void commit(IngestJob load) {
-    background.check();
+    scheduler.check();
     drain(Stall.MEMTABLES);
     restoreWal();
     FlushPoint flushPoint = new FlushPoint(sequence + 1, sealed.firstSegment());
-    Snapshots.Hold before = jobs.shop().snapshots().take();
+
     try {
       load.commit(flushPoint, active);
       sequence++;
       sealed = flushPoint;
-      active = fresh(flushPoint.firstSegment());
-      readStates.add(active);
+      active = addMemtable(flushPoint.firstSegment());
+
       sequencer.publish(sequence);
     } catch (RuntimeException e) {
       wal.fence();
       throw e;
     } catch (Error e) {
-      jobs.fatalError().set(e);
+      errors.fatalError.set(e);
       throw e;
-    } finally {
-      before.release();
     }
   }
 
-  /** Queues the active memtable for flushing, unless neither it nor the log has anything. */
+  /** Queues the active memtable for flushing, unless it and its WAL segment are empty. */
   public void seal() {
     sequencer.await(sequence);
     try {
       seal(wal.roll());
     } catch (RuntimeException | Error e) {
-      // Otherwise a later flush could discard the log of a memtable that was never queued.
-      jobs.fatalError().set(e);
+      // Otherwise a later flush could discard the WAL of a memtable that was never queued.
+      errors.fatalError.set(e);
       throw e;
     }
   }
@@ -289,27 +266,27 @@ public final class MemtableManager {
               keepable ? logged : 0,
               weight,
               account == null ? () -> {} : account.seal());
-      active = fresh(nextSegment);
-      readStates.add(active);
+      active = addMemtable(nextSegment);
+
       sealed = flushPoint;
       logged = 0;
       separated = 0;
       padding = 0;
       weight = 0;
-      flusher.add(full);
+      flushes.add(full);
     }
   }
 
   /**
-   * Applies a batch from the log. Should the memtables run out, as when they have been made
-   * smaller, some are flushed first. If that fails recovery goes on, since the store must open for
-   * reading.
+   * Applies a batch from the WAL. If that takes too many memtables, as when they have been made
+   * smaller, some are flushed first. Recovery goes on if the flush fails, so that reads still work.
    */
   public void replay(long first, Batch batch, long segment, long offset) {
     if (active().isFullFor(batch) || segment != active.values().segment()) {
       seal(segment);
-      if (flusher.queued() > limits.count()) {
-        flusher.tryDrainTo(limits.count() - 1);
+      if (flushes.queued() > limits.count() && !errors.isReadOnly()) {
+        scheduler.start();
+        flushes.tryDrainTo(limits.count() - 1);
       }
     }
     int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : limits.threshold();

@@ -1,48 +1,54 @@
 package dev.tegula.internal.write;
 
 import dev.tegula.StoreFullException;
-import dev.tegula.internal.background.JobScheduler;
-import dev.tegula.internal.background.Jobs;
-import dev.tegula.internal.background.SpaceManager;
+import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.SpaceManager;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets writes in as far as there is {@link SpaceManager} for them, and has garbage reclaimed when
- * there is not. It belongs to whoever holds the {@link CommitPipeline}'s lock.
+ * Admits writes while the {@link SpaceManager} has room for them, and has garbage reclaimed when it
+ * has none. It belongs to the holder of the commit lock.
  */
-final class SpaceAdmission {
+public final class SpaceAdmission {
   /** The most that a table adds to a write. */
   private static final int ENTRY_OVERHEAD = 48;
 
-  /** The most that storage is expected to add to a frame of the log. */
+  /** The most padding that storage is expected to add to a WAL record. */
   private static final int FRAME_PADDING = 4 << 10;
 
-  /** Writers look at the budget again after this much. */
+  /** Writers take space in grants of this size, so that most writes need no lock for it. */
   private static final long MAX_CREDIT = 4 << 20;
 
-  /** All that decides whether another full compaction could free anything. */
-  private record Moment(long sequence, long snapshotsReleased) {}
+  /** While this is unchanged, another full compaction cannot free anything. */
+  private record History(long sequence, long snapshotsReleased) {}
 
-  private final Jobs jobs;
+  private final LsmTree tree;
   private final SpaceManager space;
-  private final WriteController stalls;
-  private final JobScheduler background;
+  private final WriteController controller;
+  private final JobScheduler scheduler;
   private final Snapshots snapshots;
   private long credit;
   private boolean creditCoversPuts;
-  private BooleanSupplier reliefEnded = () -> true;
-  private @Nullable Moment exhausted;
+  private BooleanSupplier purgeEnded = () -> true;
+  private @Nullable History exhausted;
 
-  SpaceAdmission(Jobs jobs, WriteController stalls) {
-    this.stalls = stalls;
-    this.jobs = jobs;
-    this.space = jobs.shop().space();
-    this.background = jobs.shop().background();
-    this.snapshots = jobs.shop().snapshots();
+  public SpaceAdmission(
+      LsmTree tree,
+      SpaceManager space,
+      JobScheduler scheduler,
+      Snapshots snapshots,
+      WriteController controller) {
+    this.tree = tree;
+    this.space = space;
+    this.scheduler = scheduler;
+    this.snapshots = snapshots;
+    this.controller = controller;
   }
 
   /** Returns the most that flushing a batch will write. */
@@ -59,9 +65,9 @@ final class SpaceAdmission {
     return batch.largestValue() >= 0;
   }
 
-  /** Takes room for a batch, beside an active memtable of some weight, if there is any. */
+  /** Takes space for a batch if there is enough, beside what the active memtable will need. */
   boolean tryAdmit(Batch batch, long activeWeight) {
-    if (space.isEndless()) {
+    if (space.isUnlimited()) {
       return true;
     }
     if (cost(batch) > credit || (hasPuts(batch) && !creditCoversPuts)) {
@@ -82,41 +88,39 @@ final class SpaceAdmission {
   }
 
   /**
-   * Waits for room, with every write up to the sequence number flushed.
+   * Waits for space. Every write up to {@code sequence} must have been flushed.
    *
    * @throws StoreFullException if all that could be reclaimed has been
    */
   void admit(Batch batch, long sequence) {
-    Moment now = new Moment(sequence, snapshots.released());
+    History now = new History(sequence, snapshots.released());
     boolean hopeless = now.equals(exhausted) || cost(batch) > space.usable();
     AtomicBoolean admitted = new AtomicBoolean();
     // Room comes and goes as jobs end and start, so it is taken the moment that it is seen.
     BooleanSupplier done =
-        stalls.inTime(
+        controller.inTime(
             () -> {
               admitted.set(admitted.get() || tryAdmit(batch, 0));
               return admitted.get();
             });
-    background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
+    scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
     if (!admitted.get() && !hopeless) {
-      // It goes on after this writer has, so that the next one does not wait at once.
+      // The purge continues after this write is admitted, so that the next does not stall at once.
       long plenty = space.usable() / 16;
-      reliefEnded =
-          jobs.compactor()
-              .startPurge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
-      background.await(() -> done.getAsBoolean() || reliefEnded.getAsBoolean());
-      jobs.reclaimer().sweep(done);
+      Purge purge = new Purge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
+      tree.start(purge);
+      purgeEnded = purge::hasEnded;
+      scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
+      tree.collectBlobs(done);
     }
-    background.await(() -> done.getAsBoolean() || background.isIdle());
+    scheduler.await(() -> done.getAsBoolean() || scheduler.isIdle());
     if (!admitted.get() && !hasPuts(batch)) {
-      grant(batch, space.unclaimed() / 4); // Eating into the headroom is the only way out.
+      grant(batch, space.unclaimed() / 4); // Only a delete can free space, so it uses headroom.
     }
     if (!done.getAsBoolean()) {
       exhausted = hopeless ? exhausted : now;
-      throw new StoreFullException(
-          "The zones in "
-              + background.location()
-              + " have no room for a write of "
+      throw space.noRoomFor(
+          "a write of "
               + batch.userBytes()
               + " bytes. Delete keys, or close old snapshots and cursors, and writes resume.");
     }

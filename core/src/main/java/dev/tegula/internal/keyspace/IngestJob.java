@@ -1,0 +1,182 @@
+package dev.tegula.internal.keyspace;
+
+import dev.tegula.Stats;
+import dev.tegula.internal.compaction.CheckedPlan;
+import dev.tegula.internal.compaction.CompactionOutputs;
+import dev.tegula.internal.compaction.ObsoleteEntryFilter;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.table.Table;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.VersionSet;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Leveling;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Shape;
+import dev.tegula.spi.Tree;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bulk load, whose tables are written on the caller's thread. Their entries have no sequence
+ * number of their own, and take the one that their run is given when the load commits.
+ */
+public final class IngestJob implements AutoCloseable {
+  private final VersionSet versions;
+  private final Snapshots snapshots;
+  private final SpaceManager space;
+  private final Counters counters;
+  private final BooleanSupplier cancelled;
+  private final Config config;
+  private final KeyOrder order;
+  private final PendingEdit edit;
+  private Snapshots.@Nullable Hold beforeCommit;
+  private long userBytes;
+
+  IngestJob(
+      Config config,
+      KeyOrder order,
+      VersionSet versions,
+      Snapshots snapshots,
+      SpaceManager space,
+      Counters counters,
+      BooleanSupplier cancelled) {
+    this.config = config;
+    this.order = order;
+    this.versions = versions;
+    this.snapshots = snapshots;
+    this.space = space;
+    this.counters = counters;
+    this.cancelled = cancelled;
+    this.edit = versions.begin();
+  }
+
+  /**
+   * Writes entries whose keys ascend. In hash order they are sorted again, a memtable at a time.
+   */
+  public void write(Iterator<Map.Entry<byte[], byte[]>> entries) {
+    if (!order.isHashed()) {
+      write(new Source(entries), versions.current().tree().bottom());
+    }
+    long memtableSize = Math.max(config.get(OptionKeys.MEMTABLE_SIZE), 64 << 10);
+    Batch batch = new Batch();
+    while (entries.hasNext()) {
+      try (Memtable memtable = new Memtable(memtableSize, memtableSize, order)) {
+        do {
+          Map.Entry<byte[], byte[]> entry = entries.next();
+          batch.clear();
+          batch.add(entry.getKey(), entry.getValue());
+          userBytes += batch.userBytes();
+          memtable.link(memtable.stage(batch, 0, Memtable.NO_THRESHOLD), 0);
+        } while (!memtable.isFullFor(batch) && entries.hasNext());
+        write(memtable.allVersions(), 0);
+      }
+    }
+  }
+
+  private void write(EntryCursor cursor, int level) {
+    ObsoleteEntryFilter filter =
+        ObsoleteEntryFilter.keepingTombstones(snapshots.over(RangeTombstones.EMPTY, 0));
+    new CompactionOutputs(cursor, filter, UnaryOperator.identity(), cancelled)
+        .write(
+            List.of(new Plan.Output(Key.FIRST, level, config.get(Shape.TABLE_SIZE))),
+            edit,
+            counters.writesOf(Stats.Cause.FLUSH).andThen(bytes -> requireRoom()));
+  }
+
+  private void requireRoom() {
+    if (space.spare() < 0) {
+      throw space.noRoomFor("the load. Delete keys, and compact.");
+    }
+  }
+
+  public boolean isEmpty() {
+    return edit.tables.isEmpty();
+  }
+
+  /**
+   * Commits the tables as one write, in place of an empty memtable. Every earlier write must have
+   * been flushed. Each table goes as deep as it can, down to a level that suits the load's size.
+   */
+  public void commit(FlushPoint flushPoint, MemtableHandle empty) {
+    // Until the write is visible, readers need the entries that it replaces.
+    beforeCommit = snapshots.take();
+    Tree tree = versions.current().tree();
+    Leveling leveling = new Leveling(config);
+    int wanted = tree.bottom();
+    while (leveling.limit(wanted) < edit.bytes()) {
+      wanted++;
+    }
+    int deepest = order.isHashed() ? 0 : wanted;
+    edit.tables.replaceAll(
+        added ->
+            new PendingEdit.NewTable(
+                CheckedPlan.landing(tree, added.table().run().span(), deepest),
+                number(added.table(), flushPoint.sequence())));
+    edit.replace(empty, flushPoint);
+    versions.commit(edit);
+    counters.userBytes.add(userBytes);
+  }
+
+  /** The run gets no notes, so clean-up leaves its large values inline until it is first merged. */
+  private Table number(Table table, long sequence) {
+    Run run = table.run();
+    table.close();
+    return versions.tableFiles.table(
+        new Run(
+            run.id(), run.bytes(), run.span(), run.keys(), run.entries(), 0, sequence, sequence));
+  }
+
+  /** Ends the load, which must be visible by now if it was committed. */
+  @Override
+  public void close() {
+    if (beforeCommit != null) {
+      beforeCommit.release();
+    }
+    edit.close();
+  }
+
+  private final class Source implements EntryCursor {
+    private final Iterator<Map.Entry<byte[], byte[]>> entries;
+    private final Entry entry = new Entry();
+
+    Source(Iterator<Map.Entry<byte[], byte[]>> entries) {
+      this.entries = entries;
+    }
+
+    @Override
+    public @Nullable Entry seek(byte @Nullable [] start) {
+      return next();
+    }
+
+    @Override
+    public @Nullable Entry next() {
+      if (!entries.hasNext()) {
+        return null;
+      }
+      Map.Entry<byte[], byte[]> next = entries.next();
+      entry.key = next.getKey();
+      entry.keyLength = entry.key.length;
+      entry.setValue(Bytes.wrap(next.getValue()), 0, next.getValue().length);
+      userBytes += entry.keyLength + entry.valueLength;
+      return entry;
+    }
+  }
+}

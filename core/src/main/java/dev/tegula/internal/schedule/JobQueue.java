@@ -1,0 +1,187 @@
+package dev.tegula.internal.schedule;
+
+import dev.tegula.internal.util.Alarm;
+import dev.tegula.internal.util.Scheduler;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One kind of background job: its dispatcher, its running jobs, and its pause after a failure.
+ *
+ * <p>A failed job changes nothing. The queue pauses, for 50 ms at first and at most 2 s, and then
+ * runs its dispatcher again. Any thread may call {@link #wake} and {@link #running}. Everything
+ * else belongs to the {@link JobScheduler}'s pass.
+ */
+public final class JobQueue {
+  private static final long FIRST_PAUSE = Duration.ofMillis(50).toNanos();
+  private static final long LONGEST_PAUSE = Duration.ofSeconds(2).toNanos();
+
+  private final JobScheduler scheduler;
+  private final Scheduler executor;
+  private final ErrorHandler errors;
+  private final String activity;
+  private final boolean isLong;
+  private final Runnable dispatcher;
+  private final Alarm retry;
+  private final Alarm timer;
+  private final List<Job> jobs = new CopyOnWriteArrayList<>();
+  private volatile boolean woken;
+  private volatile boolean skipPause;
+  private boolean paused;
+  private long resumeAt;
+  private long nextPause = FIRST_PAUSE;
+
+  JobQueue(
+      JobScheduler scheduler,
+      Scheduler executor,
+      ErrorHandler errors,
+      String activity,
+      boolean isLong,
+      Runnable dispatcher) {
+    this.scheduler = scheduler;
+    this.executor = executor;
+    this.errors = errors;
+    this.activity = activity;
+    this.isLong = isLong;
+    this.dispatcher = dispatcher;
+    this.retry = new Alarm(executor, scheduler::runPass);
+    this.timer = new Alarm(executor, this::onTimer);
+  }
+
+  /** Posts an event: the dispatcher will run soon, on a background thread. */
+  public void wake() {
+    woken = true;
+    scheduler.requestPass();
+  }
+
+  /** Runs the dispatcher after a delay, or when an earlier request of this kind is due. */
+  public void wakeAfter(long delayNanos) {
+    timer.schedule(delayNanos);
+  }
+
+  private void onTimer() {
+    woken = true;
+    scheduler.runPass();
+  }
+
+  void markWoken() {
+    woken = true;
+  }
+
+  void skipPause() {
+    skipPause = true;
+  }
+
+  public int running() {
+    return jobs.size();
+  }
+
+  /** Returns whether a job may start, if at most {@code limit} may run at once. */
+  public boolean hasRoom(int limit) {
+    return jobs.size() < limit && !paused;
+  }
+
+  /** Returns whether the last job failed. */
+  public boolean isRetrying() {
+    return nextPause > FIRST_PAUSE;
+  }
+
+  /** Starts a job. However it ends, {@code after} then runs in a pass. */
+  public void start(Runnable work, Runnable after) {
+    Job job = new Job(work, after);
+    jobs.add(job);
+    try {
+      if (isLong) {
+        executor.executeLong(job);
+      } else {
+        executor.execute(job);
+      }
+    } catch (RuntimeException | Error e) {
+      job.failure = e;
+      job.ended = true;
+      finish(job);
+    }
+  }
+
+  void finishEndedJobs() {
+    jobs.stream().filter(job -> job.ended).forEach(this::finish);
+  }
+
+  private void finish(Job job) {
+    scheduler.markAllWoken();
+    Throwable failure = job.failure;
+    if (failure == null || (errors.isClosing() && failure instanceof CancellationException)) {
+      clearFailure();
+    } else {
+      fail(failure);
+    }
+    job.after.run();
+    jobs.remove(job);
+  }
+
+  void dispatch() {
+    boolean skip = skipPause;
+    if (skip) {
+      skipPause = false;
+    }
+    if (paused && (skip || executor.nanoTime() - resumeAt >= 0)) {
+      paused = false;
+      woken = true;
+    }
+    if (woken && !errors.fatalError.isSet()) {
+      woken = false;
+      try {
+        dispatcher.run();
+      } catch (RuntimeException | Error e) {
+        fail(e);
+      }
+    }
+    if (paused) {
+      retry.schedule(resumeAt - executor.nanoTime());
+    } else if (jobs.isEmpty()) {
+      clearFailure(); // The dispatcher was free to retry, and found nothing to do.
+    }
+  }
+
+  private void fail(Throwable failure) {
+    paused = true;
+    resumeAt = executor.nanoTime() + nextPause;
+    nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);
+    errors.report(this, activity, failure);
+  }
+
+  /** While the queue is paused, the job that failed has yet to be retried. */
+  private void clearFailure() {
+    if (!paused && isRetrying()) {
+      nextPause = FIRST_PAUSE;
+      errors.clear(this);
+    }
+  }
+
+  /** A job records its end with plain writes, which work even when the heap is full. */
+  private final class Job implements Runnable {
+    final Runnable work;
+    final Runnable after;
+    @Nullable Throwable failure;
+    volatile boolean ended;
+
+    Job(Runnable work, Runnable after) {
+      this.work = work;
+      this.after = after;
+    }
+
+    @Override
+    public void run() {
+      try {
+        work.run();
+      } catch (Throwable e) {
+        failure = e;
+      }
+      ended = true;
+      scheduler.runPass();
+    }
+  }
+}

@@ -1,0 +1,228 @@
+package dev.tegula.internal.schedule;
+
+import dev.tegula.internal.util.Locks;
+import dev.tegula.internal.util.Rethrown;
+import dev.tegula.internal.util.Scheduler;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs a store's background jobs in response to events, and lets callers wait for their effects.
+ *
+ * <p>Each kind of job has a {@link JobQueue}, whose dispatcher decides what to start. An event
+ * wakes a queue, and the end of a job wakes them all. A <em>pass</em> then finishes the jobs that
+ * have ended and runs the dispatchers of the woken queues, in the order in which they were created.
+ *
+ * <ol>
+ *   <li>Passes run one at a time, under the monitor, and only on background threads. So a
+ *       dispatcher's own state needs no lock, and no caller's thread ever plans work.
+ *   <li>A pass does no I/O and never waits for a job.
+ *   <li>A waiter tests its condition after each pass, so the condition must be thread-safe.
+ *   <li>A pass that is lost, to a full heap or for lack of a thread, is repeated by the next event
+ *       or waiter.
+ * </ol>
+ */
+public final class JobScheduler {
+  private final Scheduler executor;
+  private final ErrorHandler errors;
+  private final List<JobQueue> queues = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean passQueued = new AtomicBoolean();
+  private final AtomicInteger callerJobs = new AtomicInteger();
+  private final ReentrantLock waiters = new ReentrantLock();
+  private final Condition changed = waiters.newCondition();
+
+  /** Counts events and starts of passes. It equals {@code handled} only when neither is pending. */
+  private final AtomicLong events = new AtomicLong();
+
+  private volatile long handled;
+  private volatile boolean passLost;
+  private volatile boolean started;
+
+  public JobScheduler(Scheduler executor, ErrorHandler errors) {
+    this.executor = executor;
+    this.errors = errors;
+  }
+
+  /** Adds a kind of job. Long jobs, which may take minutes, never delay short ones. */
+  public JobQueue newQueue(String activity, boolean isLong, Runnable dispatcher) {
+    JobQueue queue = new JobQueue(this, executor, errors, activity, isLong, dispatcher);
+    queues.add(queue);
+    return queue;
+  }
+
+  /** Lets jobs start. Until then, nothing is written. */
+  public void start() {
+    started = true;
+    wakeAll();
+  }
+
+  public void wakeAll() {
+    markAllWoken();
+    requestPass();
+  }
+
+  void markAllWoken() {
+    queues.forEach(JobQueue::markWoken);
+  }
+
+  /** Has a background thread run a pass soon. Requests that arrive before it starts share it. */
+  void requestPass() {
+    events.incrementAndGet();
+    if (started && passQueued.compareAndSet(false, true)) {
+      boolean submitted = false;
+      try {
+        executor.execute(this::runQueuedPass);
+        submitted = true;
+      } catch (RuntimeException | OutOfMemoryError e) {
+        if (started) {
+          errors.report(this, "start of background work", e);
+        }
+      } finally {
+        if (!submitted) {
+          passLost = true;
+          passQueued.set(false);
+        }
+      }
+    }
+  }
+
+  private void runQueuedPass() {
+    passQueued.set(false);
+    runPass();
+  }
+
+  /** Runs a pass on this thread, which must be a background thread. */
+  void runPass() {
+    synchronized (this) {
+      try {
+        long seen = events.incrementAndGet();
+        passLost = false;
+        if (started) {
+          errors.clear(this);
+          queues.forEach(JobQueue::finishEndedJobs);
+          queues.forEach(JobQueue::dispatch);
+        }
+        handled = seen;
+      } catch (RuntimeException | Error e) {
+        passLost = true;
+        throw e;
+      }
+    }
+    signalWaiters();
+  }
+
+  /** Makes waiters test their conditions again. */
+  public void signalWaiters() {
+    try {
+      waiters.lock();
+      changed.signalAll();
+    } finally {
+      Locks.release(waiters);
+    }
+  }
+
+  /** Runs work on the caller's thread that, like a job, must end before the store can close. */
+  public void runOnCaller(Runnable work) {
+    callerJobs.incrementAndGet();
+    try {
+      errors.checkWritable();
+      work.run();
+    } finally {
+      callerJobs.decrementAndGet();
+      wakeAll();
+    }
+  }
+
+  /** Throws if the store accepts no writes, or background work has failed. */
+  public void check() {
+    errors.checkWritable();
+    if (errors.hasFailure()) {
+      Optional<Throwable> failure = errors.takeFailure();
+      requestPass(); // The retry must not depend on a timer that could not be started.
+      if (failure.isPresent()) {
+        throw Rethrown.from(failure.get());
+      }
+    }
+  }
+
+  /** Waits for a condition, throwing as {@link #check} does. */
+  public void await(BooleanSupplier condition) {
+    waitUntil(
+        () -> {
+          // A job that failed may be what made the condition true, so the check comes second.
+          boolean done = condition.getAsBoolean();
+          check();
+          return done;
+        });
+  }
+
+  /** Waits for a condition, or until a queue has no job left that could bring it about. */
+  public void awaitWhileBusy(JobQueue queue, BooleanSupplier condition) {
+    waitUntil(() -> condition.getAsBoolean() || passLost || isSettled(() -> queue.running() == 0));
+  }
+
+  /** Waits until every dispatcher has run once, if there is a thread to run them. */
+  public void awaitFirstPass() {
+    waitUntil(() -> handled > 0 || passLost);
+  }
+
+  private void waitUntil(BooleanSupplier condition) {
+    try {
+      waiters.lock();
+      while (!condition.getAsBoolean()) {
+        if (passLost) {
+          requestPass();
+        }
+        executor.await(waiters, changed);
+      }
+    } finally {
+      Locks.release(waiters);
+    }
+  }
+
+  /** Returns whether no job is running and none is due. */
+  public boolean isIdle() {
+    return isSettled(() -> !hasRunningJobs());
+  }
+
+  /** Tests a condition between passes, and returns false if an event is still to be handled. */
+  private boolean isSettled(BooleanSupplier condition) {
+    long seen = events.get();
+    return handled == seen && condition.getAsBoolean() && events.get() == seen;
+  }
+
+  public boolean hasRunningJobs() {
+    return queues.stream().anyMatch(queue -> queue.running() > 0);
+  }
+
+  public long nanoTime() {
+    return executor.nanoTime();
+  }
+
+  public boolean isClosing() {
+    return errors.isClosing();
+  }
+
+  /** Refuses further writes, cancels long jobs, and retries failed jobs without their pause. */
+  public void beginClosing() {
+    errors.beginClosing();
+    queues.forEach(JobQueue::skipPause);
+    wakeAll();
+  }
+
+  /** Drops the jobs that have not begun, and waits for the rest. */
+  public void stop() {
+    synchronized (this) {
+      started = false;
+    }
+    waitUntil(() -> callerJobs.get() == 0);
+    executor.close();
+  }
+}

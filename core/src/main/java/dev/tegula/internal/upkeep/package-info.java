@@ -1,5 +1,0 @@
-/** Finding what is dead where compaction has no other reason to go. */
-@NullMarked
-package dev.tegula.internal.upkeep;
-
-import org.jspecify.annotations.NullMarked;

@@ -5,7 +5,6 @@ import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tegula.testing.Folders;
@@ -19,9 +18,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -166,44 +163,6 @@ class LifecycleTest {
     Folders.flipByte(root.resolve("tegula.manifest"), 3);
     try (Store store = Store.open(root)) {
       use(store, 2, 0);
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"put", "update"})
-  void aStackOverflowInAWriterCostsAtMostAReopen(String call) throws InterruptedException {
-    for (int round = 0; round < 10; round++) {
-      AtomicInteger acknowledged = new AtomicInteger();
-      Path folder = root.resolve("store" + round);
-      try (Store store = Store.open(folder)) {
-        fill(store);
-        Consumer<byte[]> writer =
-            call.equals("put") ? key -> store.put(key, key) : key -> store.update(key, old -> key);
-        Thread diver =
-            new Thread(null, () -> dive(writer, acknowledged), "diver", (200 + 3L * round) << 10);
-        diver.start();
-        diver.join();
-        Throwable refusal = catchThrowable(() -> store.put(key(0), value(0, 100)));
-        if (refusal != null) {
-          assertThat(refusal).isInstanceOf(StoreException.class).hasMessageContaining("reopen");
-        }
-      }
-      try (Store store = Store.open(folder)) {
-        assertThat(acknowledged.get()).isPositive();
-        IntStream.range(0, acknowledged.get())
-            .forEach(i -> assertThat(store.get(key(KEYS + i))).isNotNull());
-      }
-    }
-  }
-
-  @SuppressWarnings("InfiniteRecursion")
-  private static void dive(Consumer<byte[]> writer, AtomicInteger acknowledged) {
-    try {
-      writer.accept(key(KEYS + acknowledged.get()));
-      acknowledged.incrementAndGet();
-      dive(writer, acknowledged);
-    } catch (StackOverflowError | StoreException e) {
-      // The end of the stack is what this test came for.
     }
   }
 }

@@ -1,0 +1,124 @@
+package dev.tegula;
+
+import static dev.tegula.testing.Data.key;
+import static dev.tegula.testing.Data.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A writer whose stack overflows must leave no lock held and lose no acknowledged write. */
+class StackOverflowTest {
+  private static final int KEYS = 3000;
+
+  /** The ways into the commit pipeline, each of which stores a key as its own value. */
+  enum Call {
+    PUT,
+    BATCH,
+    UPDATE,
+    COMPARE_AND_SET;
+
+    void write(Store store, byte[] key) {
+      switch (this) {
+        case PUT -> store.put(key, key);
+        case BATCH -> store.write(new WriteBatch().put(key, key));
+        case UPDATE -> store.update(key, old -> key);
+        case COMPARE_AND_SET -> store.compareAndSet(key, null, key);
+      }
+    }
+  }
+
+  @TempDir Path root;
+
+  /**
+   * Whether a real overflow strikes inside an unlock depends on what the JIT has compiled, so this
+   * test injects one. Taking each lock once more leaves it held after its {@code finally} block,
+   * just as an unlock that overflowed would.
+   */
+  @ParameterizedTest
+  @EnumSource
+  void anOverflowWhileUnlockingLeavesNoLockHeld(Call call) throws ReflectiveOperationException {
+    SimulatedDisk disk = new SimulatedDisk();
+    Options options = Options.builder().durability(Durability.LOGGED).build();
+    try (Store store = Simulation.open(disk.storage(), options)) {
+      call.write(store, key(0));
+      Object pipeline = store.engine.pipeline();
+      ReentrantLock commitLock = (ReentrantLock) field(pipeline, "lock");
+      ReentrantLock walLock = (ReentrantLock) field(field(pipeline, "wal"), "lock");
+      StackOverflowError overflow = new StackOverflowError();
+      disk.observe(
+          (operation, name) -> {
+            if (walLock.isHeldByCurrentThread()) {
+              commitLock.lock();
+              walLock.lock();
+              throw overflow;
+            }
+          });
+
+      assertThatThrownBy(() -> call.write(store, key(1))).isSameAs(overflow);
+
+      disk.observe((operation, name) -> {});
+      assertThat(commitLock.isLocked()).as("the commit lock is held").isFalse();
+      assertThat(walLock.isLocked()).as("the WAL's lock is held").isFalse();
+      assertThatThrownBy(() -> call.write(store, key(2)))
+          .isInstanceOf(StoreException.class)
+          .hasMessageContaining("reopen");
+    }
+    try (Store store = Simulation.open(disk.storage(), options)) {
+      assertThat(store.get(key(0))).isEqualTo(key(0));
+    }
+  }
+
+  private static Object field(Object owner, String name) throws ReflectiveOperationException {
+    Field field = owner.getClass().getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(owner);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PUT", "UPDATE"})
+  void aRealOverflowCostsAtMostAReopen(Call call) throws InterruptedException {
+    for (int round = 0; round < 10; round++) {
+      AtomicInteger acknowledged = new AtomicInteger();
+      Path folder = root.resolve("store" + round);
+      try (Store store = Store.open(folder)) {
+        IntStream.range(0, KEYS).forEach(i -> store.put(key(i), value(i, 100)));
+        Thread diver =
+            new Thread(
+                null, () -> dive(store, call, acknowledged), "diver", (200 + 3L * round) << 10);
+        diver.start();
+        diver.join();
+        Throwable refusal = catchThrowable(() -> store.put(key(0), value(0, 100)));
+        if (refusal != null) {
+          assertThat(refusal).isInstanceOf(StoreException.class).hasMessageContaining("reopen");
+        }
+      }
+      try (Store store = Store.open(folder)) {
+        assertThat(acknowledged.get()).isPositive();
+        IntStream.range(0, acknowledged.get())
+            .forEach(i -> assertThat(store.get(key(KEYS + i))).isNotNull());
+      }
+    }
+  }
+
+  @SuppressWarnings("InfiniteRecursion")
+  private static void dive(Store store, Call call, AtomicInteger acknowledged) {
+    try {
+      call.write(store, key(KEYS + acknowledged.get()));
+      acknowledged.incrementAndGet();
+      dive(store, call, acknowledged);
+    } catch (StackOverflowError | StoreException e) {
+      // The end of the stack is what this test came for.
+    }
+  }
+}

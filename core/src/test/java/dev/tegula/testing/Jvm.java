@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -25,10 +26,12 @@ public record Jvm(Path home, int feature, List<String> flags) {
         Path.of(System.getProperty("java.home")), Runtime.version().feature(), List.of(flags));
   }
 
-  /** Returns this JDK and the others of version 17 or later that are installed beside it. */
+  /** Returns this JDK, those of version 17 or later beside it, and the one in JDK25_HOME. */
   public static List<Jvm> installed() throws IOException {
     Map<Path, Integer> homes = new TreeMap<>();
-    for (Path home : Folders.files(current().home.getParent(), "")) {
+    List<Path> candidates = new ArrayList<>(Folders.files(current().home.getParent(), ""));
+    Optional.ofNullable(System.getenv("JDK25_HOME")).map(Path::of).ifPresent(candidates::add);
+    for (Path home : candidates) {
       Path release = home.resolve("release");
       if (Files.exists(release) && Files.isExecutable(home.resolve("bin/java"))) {
         Matcher version =

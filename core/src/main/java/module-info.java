@@ -1,9 +1,11 @@
 /** An embedded, ordered key-value store. */
 module dev.tegula {
+  requires com.github.benmanes.caffeine;
   requires com.google.common;
   requires io.netty.buffer;
   requires io.netty.common;
   requires java.management;
+  requires jdk.management;
   requires jdk.unsupported;
   requires jdk.jfr;
   requires static com.github.luben.zstd_jni;

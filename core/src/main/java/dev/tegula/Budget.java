@@ -11,6 +11,11 @@ import dev.tegula.internal.engine.SharedResources;
  *
  * <p>Seven eighths of the memory bound the stores' unflushed memtables, which are direct memory.
  * The rest is heap, for decoded blocks, and is used only with compression.
+ *
+ * <p>The stores also share a table cache. It matters only for tables that are not mapped, as with
+ * {@code read.mode=positional}, whose indexes and filters are held in direct memory. They may take
+ * half as much again as the budget's memory, or 32 MiB if that is more, up to a quarter of the
+ * JVM's limit on direct memory.
  */
 public final class Budget {
   private static final long MIN_MEMORY = 1 << 20;

@@ -43,7 +43,12 @@ class ScaleTest {
       assertThat(Data.entries(store.scan(KeyRange.all()))).hasSize(count);
 
       assertThat(Usage.of(folder).descriptors()).isLessThan(64);
-      assertThat(Usage.of(folder).mappings()).isBetween(1L, 32_000L);
+      assertThat(Usage.of(folder).mappings()).isBetween(1L, 30_000L);
+
+      IntStream.range(0, 100).forEach(i -> store.put(key(1000L * i), value(-i, 10)));
+      store.compact();
+      IntStream.range(0, 100)
+          .forEach(i -> assertThat(store.get(key(1000L * i))).isEqualTo(value(-i, 10)));
     }
     assertThat(Usage.of(folder)).isEqualTo(new Usage(0, 0));
   }

@@ -1,6 +1,8 @@
 package dev.tegula;
 
 import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.cache.FileCache;
+import dev.tegula.internal.cache.TableCache;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Env;
 import dev.tegula.internal.engine.StoreLocation;
@@ -10,6 +12,7 @@ import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -30,10 +33,24 @@ public final class Stores {
         options);
   }
 
+  /** Opens a store on real files and threads, with a table cache of its own. */
+  static Store open(Path path, TableCache tables, Options options) {
+    Env real = options.newEnv();
+    Env env =
+        new Env(real.scheduler(), real.clock(), real.newId(), real.hashMask(), tables, null, null);
+    return new Store(Engine.open(path, options.asMap(), env, StoreLocation.Purpose.USE), options);
+  }
+
   private static Env env(Scheduler scheduler, Options options, long newId) {
     Env real = options.newEnv();
     return new Env(
-        scheduler, real.clock(), () -> newId, Stores::hashMask, real.shared(), real.registry());
+        scheduler,
+        real.clock(),
+        () -> newId,
+        Stores::hashMask,
+        tableCache(newId),
+        real.shared(),
+        real.registry());
   }
 
   public static void checkpoint(Store store, Storage target) {
@@ -52,6 +69,15 @@ public final class Stores {
                 target, chosen, env(scheduler, options, newId), StoreLocation.Purpose.FILL))) {
       copier.copy(store.engine);
     }
+  }
+
+  /**
+   * One id in five leaves no room for open files, so each is closed as soon as it has been read.
+   * Sizes in between would make runs differ, since Caffeine's choice of victim is not seeded.
+   */
+  private static TableCache tableCache(long id) {
+    long capacity = id % 5 == 3 ? 0 : 1L << 40;
+    return new TableCache(new FileCache(capacity), new FileCache(capacity));
   }
 
   /** A quarter of all ids leave a store with hashes of five bits, and some of those with none. */

@@ -8,7 +8,7 @@ import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.io.Checksum;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.spi.Storage;
@@ -31,7 +31,7 @@ public final class ValuesTarget {
   private ValuesTarget() {}
 
   private static BlobFiles files(Storage storage, boolean mapped) {
-    return new BlobFiles(storage, new WalFiles(storage, 0), mapped, PageFaultDetector.NONE);
+    return new BlobFiles(storage, new WalFiles(storage, 0), ReadSettings.plain(mapped));
   }
 
   private static byte[] pack() {

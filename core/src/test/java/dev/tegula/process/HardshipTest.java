@@ -100,6 +100,11 @@ class HardshipTest {
     assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=20m"), "direct", folder);
   }
 
+  @Test
+  void unmappedTablesMayHaveMoreMetadataThanThereIsDirectMemory() throws Exception {
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=12m"), "metadata", folder);
+  }
+
   @ParameterizedTest
   @MethodSource("dev.tegula.testing.Jvm#installed")
   void aTableCutShortUnderItsMappingIsCorruptionAndNoCrash(Jvm jdk) throws Exception {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.google.common.primitives.Bytes;
 import com.google.common.reflect.ClassPath;
 import dev.tegula.CorruptionException;
 import dev.tegula.Cursor;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** What {@link HardshipTest} runs, each in a JVM of its own under some limit. */
@@ -54,6 +56,7 @@ public final class Hardships {
       case "descriptors" -> takeEveryDescriptor(folder, arguments[2]);
       case "heap" -> fillTheHeap(folder);
       case "direct" -> shareDirectMemory(folder);
+      case "metadata" -> outgrowDirectMemory(folder);
       case "truncate" -> truncateTables(folder);
       case "collect" -> collectLargeValues(folder);
       case "blocks" -> readLargeBlocks(folder);
@@ -228,6 +231,18 @@ public final class Hardships {
       assertThat(store.stats().stalls(Stats.Stall.MEMTABLES)).isPositive();
     }
     assertThat(taken.get(0)).isZero();
+  }
+
+  /** Long keys make the tables' indexes exceed all the direct memory there is. */
+  private static void outgrowDirectMemory(Path folder) {
+    Map<String, String> options =
+        Map.of("read.mode", "positional", "memtable.size", "1M", "table.size", "1M");
+    IntFunction<byte[]> keys = i -> Bytes.concat(key(i / 2), new byte[2000], key(i));
+    try (Store store = Store.open(folder, Options.from(options))) {
+      IntStream.range(0, 20_000).forEach(i -> store.put(keys.apply(i), value(i, 4000)));
+      IntStream.range(0, 20_000)
+          .forEach(i -> assertThat(store.get(keys.apply(i))).isEqualTo(value(i, 4000)));
+    }
   }
 
   /** Reads first until the paths are compiled, since compiled code meets a fault differently. */

@@ -1,17 +1,16 @@
 package dev.tegula.internal.blob;
 
+import dev.tegula.internal.cache.CachedFile;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.key.BlobHandle;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import dev.tegula.internal.util.Cleanup;
+import java.util.List;
 
 /**
- * A {@link BlobFileMetadata} and its file, which is opened when first needed.
- *
- * <p>Any thread may read, while a pinned view keeps the file from being closed. The monitor guards
- * opening and closing.
+ * A blob file, which the table cache opens and closes. Any thread may read it, while a pinned read
+ * state keeps it from being deleted.
  */
 public final class BlobFile implements BlobSource, AutoCloseable {
   /** Receives the keys of a file. */
@@ -19,21 +18,23 @@ public final class BlobFile implements BlobSource, AutoCloseable {
     void visit(long sequence, byte[] key);
   }
 
+  final CachedFile<BlobFileLayout> file;
   private final BlobFileMetadata run;
   private final FileLocation origin;
   private final PageFaultDetector pageFaults;
-  private final Supplier<BlobFileLayout> opener;
-  private volatile @Nullable BlobFileLayout layout;
+  private final Runnable afterClose;
 
   BlobFile(
       BlobFileMetadata run,
       FileLocation origin,
-      Supplier<BlobFileLayout> opener,
-      PageFaultDetector pageFaults) {
-    this.pageFaults = pageFaults;
+      CachedFile<BlobFileLayout> file,
+      PageFaultDetector pageFaults,
+      Runnable afterClose) {
     this.run = run;
     this.origin = origin;
-    this.opener = opener;
+    this.file = file;
+    this.pageFaults = pageFaults;
+    this.afterClose = afterClose;
   }
 
   public BlobFileMetadata run() {
@@ -42,56 +43,42 @@ public final class BlobFile implements BlobSource, AutoCloseable {
 
   @Override
   public byte[] read(byte[] key, BlobHandle handle) {
-    BlobFileLayout open = layout();
-    FileContent content = open.content();
-    try {
-      long began = pageFaults.begin();
-      long position = open.locate(handle);
-      byte[] value =
-          content.mapping() == null || pageFaults.isCold()
-              ? BlobReader.from(content.file(), origin, position, run.bytes(), key, handle)
-              : BlobReader.from(content::read, origin, position, run.bytes(), key, handle);
-      pageFaults.end(began, value.length);
-      return value;
-    } catch (RuntimeException | InternalError e) {
-      content.requireIntact();
-      throw e;
+    try (var lease = file.acquire()) {
+      FileContent content = lease.reader.content();
+      try {
+        long began = pageFaults.begin();
+        long position = lease.reader.locate(handle);
+        byte[] value =
+            content.mapping() == null || pageFaults.isCold()
+                ? BlobReader.from(content.file(), origin, position, run.bytes(), key, handle)
+                : BlobReader.from(content::read, origin, position, run.bytes(), key, handle);
+        pageFaults.end(began, value.length);
+        return value;
+      } catch (RuntimeException | InternalError e) {
+        content.requireIntact();
+        throw e;
+      }
     }
   }
 
   @Override
   public void warm(int keyLength, BlobHandle handle, byte[] scratch) {
-    BlobFileLayout open = layout();
-    long position = open.locate(handle);
-    open.content().requireIntact();
-    BlobReader.warm(open.content().file(), Math.max(position, 0), keyLength, handle, scratch);
-  }
-
-  /** Visits the key of each value, and perhaps of other writes, in the order of their numbers. */
-  public void forEachKey(KeyVisitor visitor) {
-    layout().forEachKey(visitor);
-  }
-
-  BlobFileLayout layout() {
-    BlobFileLayout open = layout;
-    return open == null ? open() : open;
-  }
-
-  private synchronized BlobFileLayout open() {
-    BlobFileLayout open = layout;
-    if (open == null) {
-      open = opener.get();
-      layout = open;
+    try (var lease = file.acquire()) {
+      FileContent content = lease.reader.content();
+      long position = content.guard(() -> lease.reader.locate(handle));
+      BlobReader.warm(content.file(), Math.max(position, 0), keyLength, handle, scratch);
     }
-    return open;
+  }
+
+  /** Visits the key of each blob, and perhaps of other writes, in order of sequence number. */
+  public void forEachKey(KeyVisitor visitor) {
+    try (var lease = file.acquire()) {
+      lease.reader.forEachKey(visitor);
+    }
   }
 
   @Override
-  public synchronized void close() {
-    BlobFileLayout open = layout;
-    layout = null;
-    if (open != null) {
-      open.close();
-    }
+  public void close() {
+    Cleanup.runAll(List.of(file::close, afterClose));
   }
 }

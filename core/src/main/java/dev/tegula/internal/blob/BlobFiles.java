@@ -2,47 +2,59 @@ package dev.tegula.internal.blob;
 
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
+import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.spi.Storage;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
-/** Creates, opens and deletes the value files of one store. Thread-safe. */
+/** Creates, opens and deletes the blob files of one store. Thread-safe. */
 public final class BlobFiles {
   final Storage storage;
 
   private final WalFiles segments;
-  private final boolean mapped;
-  private final PageFaultDetector pageFaults;
+  private final ReadSettings reads;
 
-  public BlobFiles(
-      Storage storage, WalFiles segments, boolean mapped, PageFaultDetector pageFaults) {
-    this.pageFaults = pageFaults;
+  public BlobFiles(Storage storage, WalFiles segments, ReadSettings reads) {
     this.storage = storage;
     this.segments = segments;
-    this.mapped = mapped;
+    this.reads = reads;
   }
 
-  /** Starts a packed file. {@code counter} is told the size of each piece that goes to storage. */
+  /**
+   * Starts an indexed file. {@code counter} is told the size of each piece that goes to storage.
+   */
   public BlobFileWriter create(long id, LongConsumer counter) {
     return new BlobFileWriter(this, id, counter);
   }
 
-  /** Returns a file that does no I/O until it is read. */
+  /**
+   * Returns a file that does no I/O until it is read. If it is a WAL segment, the WAL cannot delete
+   * it until it is closed.
+   */
   public BlobFile file(BlobFileMetadata run) {
-    Supplier<BlobFileLayout> opener =
-        run.logged()
-            ? () -> WalBlobLayout.open(segments, run, mapped)
-            : () -> IndexedBlobLayout.open(storage, run, mapped);
-    return new BlobFile(run, FileLocation.of(storage, run.fileName()), opener, pageFaults);
+    Supplier<BlobFileLayout> opener = () -> IndexedBlobLayout.open(storage, run, reads.mapped());
+    Runnable afterClose = () -> {};
+    if (run.logged()) {
+      opener = () -> WalBlobLayout.open(segments, run, reads.mapped());
+      afterClose = () -> segments.release(run.number());
+      segments.retain(run.number());
+    }
+    FileLocation origin = FileLocation.of(storage, run.fileName());
+    return new BlobFile(run, origin, reads.tables().file(opener), reads.pageFaults(), afterClose);
   }
 
   /** Returns a file whose framing has been read back and checked. */
   public BlobFile open(BlobFileMetadata run) {
-    BlobFile file = file(run);
-    file.layout();
-    return file;
+    BlobFile blobs = file(run);
+    try {
+      blobs.file.acquire().close();
+      return blobs;
+    } catch (RuntimeException | Error e) {
+      Cleanup.after(e, blobs::close);
+      throw e;
+    }
   }
 
   public void delete(BlobFileMetadata run) {

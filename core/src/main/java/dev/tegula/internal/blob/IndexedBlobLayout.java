@@ -92,9 +92,4 @@ record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer sl
       visitor.visit(sequence, key);
     }
   }
-
-  @Override
-  public void close() {
-    content.close();
-  }
 }

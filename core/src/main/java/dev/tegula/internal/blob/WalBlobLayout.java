@@ -7,7 +7,6 @@ import dev.tegula.internal.io.RecordReader;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.wal.WalFiles;
-import dev.tegula.spi.ReadableFile;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -16,10 +15,9 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
     implements BlobFileLayout {
   static BlobFileLayout open(WalFiles files, BlobFileMetadata run, boolean mapped) {
     FileLocation origin = files.origin(run.number());
-    ReadableFile file = files.open(run.number());
-    FileContent content = null;
+    long length = Math.max(run.bytes(), FormatHeader.SIZE);
+    FileContent content = FileContent.of(files.open(run.number()), length, mapped, origin);
     try {
-      content = FileContent.of(file, Math.max(run.bytes(), FormatHeader.SIZE), mapped, origin);
       byte[] formatHeader = new byte[FormatHeader.SIZE];
       content.read(0, formatHeader);
       if (!FormatHeader.LOG.isAt(formatHeader, 0, origin)) {
@@ -27,10 +25,7 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
       }
       return new WalBlobLayout(files, run, content);
     } catch (RuntimeException | Error e) {
-      if (content != null) {
-        content.close();
-      }
-      files.release(run.number());
+      content.close();
       throw e;
     }
   }
@@ -64,11 +59,5 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
     if (next.get() <= run.lastSequence()) {
       throw files.origin(run.number()).damaged(reader.offset(), "the frames stop early");
     }
-  }
-
-  @Override
-  public void close() {
-    content.close();
-    files.release(run.number());
   }
 }

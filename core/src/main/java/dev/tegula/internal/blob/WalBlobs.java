@@ -36,6 +36,7 @@ public final class WalBlobs implements BlobSource, AutoCloseable {
     ReadableFile open = file;
     if (open == null) {
       open = files.open(segment);
+      files.retain(segment);
       file = open;
     }
     return open;

@@ -11,6 +11,7 @@ import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.keyspace.IngestJob;
@@ -124,7 +125,7 @@ public final class Engine implements AutoCloseable {
         new VersionSet(
             storage,
             new TableFiles(storage, factory),
-            new BlobFiles(storage, segments, factory.mapped(), factory.pageFaults()),
+            new BlobFiles(storage, segments, factory.reads()),
             new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST)),
             readStates,
             fatalError,
@@ -182,9 +183,13 @@ public final class Engine implements AutoCloseable {
         config.get(OptionKeys.FILTER, FilterKind.class),
         config.get(OptionKeys.FILTER_BITS),
         config.get(Shape.COMPRESSION, Compression.class),
-        config.get(OptionKeys.READ_MODE).equals("mapped"),
-        shared == null ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE)) : shared.blocks(),
-        new PageFaultDetector(env.scheduler()::nanoTime));
+        new ReadSettings(
+            config.get(OptionKeys.READ_MODE).equals("mapped"),
+            env.tables(),
+            shared == null
+                ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE))
+                : shared.blocks(),
+            new PageFaultDetector(env.scheduler()::nanoTime)));
   }
 
   private void onGarbage() {

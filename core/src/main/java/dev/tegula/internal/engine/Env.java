@@ -1,5 +1,6 @@
 package dev.tegula.internal.engine;
 
+import dev.tegula.internal.cache.TableCache;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.internal.util.ThreadPool;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,9 +23,10 @@ public record Env(
     InstantSource clock,
     LongSupplier newId,
     LongUnaryOperator hashMask,
+    TableCache tables,
     @Nullable SharedResources shared,
     @Nullable MeterRegistry registry) {
-  /** Returns real threads and chance. */
+  /** Returns an environment with real threads and random ids. */
   public static Env real(
       InstantSource clock, @Nullable SharedResources shared, @Nullable MeterRegistry registry) {
     ThreadPool threads = shared == null ? new ThreadPool(Integer.MAX_VALUE) : shared.threads();
@@ -33,6 +35,7 @@ public record Env(
         clock,
         () -> new SecureRandom().nextLong(),
         id -> -1,
+        shared == null ? TableCache.PROCESS : shared.tables(),
         shared,
         registry);
   }

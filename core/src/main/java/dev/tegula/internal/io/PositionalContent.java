@@ -64,6 +64,10 @@ final class PositionalContent implements FileContent {
     return bytes.slice(0, length).order(LITTLE_ENDIAN);
   }
 
+  long residentBytes() {
+    return residents.stream().mapToLong(memory -> memory.bytes().capacity()).sum();
+  }
+
   @Override
   public void requireIntact() {}
 

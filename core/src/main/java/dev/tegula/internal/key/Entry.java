@@ -7,7 +7,7 @@ import java.util.Arrays;
 
 /**
  * One version of a key. A cursor refills the same entry at each step, so that scans and merges
- * allocate nothing. The value stays where it is, and can be read while its source is pinned.
+ * allocate nothing. The value stays where it is, and can be read until the cursor moves.
  */
 public final class Entry {
   /** About what a table adds to the key and value of an entry. */

@@ -17,7 +17,7 @@ public interface EntryCursor extends AutoCloseable {
 
   @Nullable Entry next();
 
-  /** Lets go of the tables that the cursor is reading. */
+  /** Lets the table cache close the files being read. It must be called at most once. */
   @Override
   default void close() {}
 }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.key;
 
+import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.ObjectPool;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
@@ -72,6 +73,15 @@ public final class GetContext {
       found.setValue(values, offset, length);
       note(values);
     }
+  }
+
+  /** Copies the value that was found to the heap, so that its table can be closed. */
+  public void detachValue() {
+    byte[] copy = new byte[found.valueLength];
+    found.values.get(found.valueOffset, copy);
+    found.setValue(Bytes.wrap(copy), 0, copy.length);
+    found.backing = Entry.SAFE;
+    note(found.values);
   }
 
   /** Notes a buffer that the lookup, or its scratch, now refers to. */

@@ -58,6 +58,13 @@ public final class MergingCursor implements EntryCursor {
     return entries[heap[0]];
   }
 
+  @Override
+  public void close() {
+    for (EntryCursor source : sources) {
+      source.close();
+    }
+  }
+
   private boolean accept(int source, @Nullable Entry entry) {
     if (entry == null) {
       return false;

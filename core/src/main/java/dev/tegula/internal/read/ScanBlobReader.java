@@ -118,12 +118,16 @@ final class ScanBlobReader implements AutoCloseable {
 
   /** Stops reading ahead, as after a seek. */
   void reset() {
+    UserIterator last = lookahead;
     lookahead = null;
     suspicion = 0;
     lead.clear();
     leadBytes = 0;
     if (prefetcher != null) {
       prefetcher.cancel();
+    }
+    if (last != null) {
+      last.close();
     }
   }
 
@@ -132,6 +136,9 @@ final class ScanBlobReader implements AutoCloseable {
   public void close() {
     if (prefetcher != null) {
       prefetcher.close();
+    }
+    if (lookahead != null) {
+      lookahead.close();
     }
   }
 }

@@ -111,8 +111,12 @@ public final class ScanCursor {
 
   public void close() {
     if (leaveIdle(CLOSED)) {
-      values.close();
-      onClose.accept(this);
+      try {
+        values.close();
+        keys.close();
+      } finally {
+        onClose.accept(this);
+      }
     }
   }
 

@@ -102,6 +102,10 @@ final class UserIterator {
     return state == State.WALKING ? entry : null;
   }
 
+  void close() {
+    source.close();
+  }
+
   private boolean isLive(Entry entry) {
     return entry.kind != EntryKind.DELETE
         && entry.expiry() > time

@@ -7,6 +7,7 @@ import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.hashed.BloomCluster;
 import dev.tegula.internal.table.hashed.BloomClusterWriter;
@@ -23,21 +24,22 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes, opens and deletes the summaries of one store. Each goes with the last table that names
- * it. Thread-safe: the monitor guards the counts.
+ * Writes, opens and deletes the filter summaries of one store. A summary is deleted with the last
+ * table that names it. Thread-safe: the monitor guards the counts.
  */
 public final class FilterSummaries implements AutoCloseable {
   private final Storage storage;
-  private final TableFactory factory;
+  private final ReadSettings reads;
   private final Map<Long, FilterSummary> open = new HashMap<>();
   private final Multiset<Long> users = HashMultiset.create();
 
-  FilterSummaries(Storage storage, TableFactory factory) {
+  FilterSummaries(Storage storage, ReadSettings reads) {
     this.storage = storage;
-    this.factory = factory;
+    this.reads = reads;
   }
 
   /** Returns about the most that the summary of some runs takes, at sixteen bits a key. */
@@ -50,7 +52,8 @@ public final class FilterSummaries implements AutoCloseable {
   void write(long id, int level, List<Table> tables, LongConsumer written) {
     SortedMap<Long, HashedTableReader> readers = new TreeMap<>();
     for (Table table : tables) {
-      if (table.reader() instanceof HashedTableReader reader) {
+      // Closing the table ends the lease.
+      if (table.file.acquire().reader instanceof HashedTableReader reader) {
         readers.put(table.run().id(), reader);
       }
     }
@@ -67,11 +70,9 @@ public final class FilterSummaries implements AutoCloseable {
   /** Counts one more user of a summary, which does no I/O until it is read. */
   public synchronized void retain(long id) {
     users.add(id);
-    open.computeIfAbsent(
-        id,
-        unused ->
-            new FilterSummary(
-                () -> BloomCluster.open(storage, id, factory.mapped(), factory.pageFaults())));
+    Supplier<BloomCluster> opener =
+        () -> BloomCluster.open(storage, id, reads.mapped(), reads.pageFaults());
+    open.computeIfAbsent(id, unused -> new FilterSummary(reads.tables().file(opener)));
   }
 
   /** Reads a summary afresh, and warns if it is damaged. */

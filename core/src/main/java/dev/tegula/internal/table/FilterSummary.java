@@ -3,49 +3,42 @@ package dev.tegula.internal.table;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.cache.CachedFile;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.table.hashed.BloomCluster;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.spi.Run;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link BloomCluster} that some tables share, which is opened when first needed. It is only a
- * copy of their filters, so if it is damaged they use their own.
- *
- * <p>Any thread may probe it through a table that it may read. The monitor guards opening and
- * closing.
+ * The {@link BloomCluster} that some tables share. It is only a copy of their filters, so gets do
+ * without it if it is damaged. Any thread that may read one of the tables may probe it.
  */
 final class FilterSummary implements AutoCloseable {
-  /** What is known of a key and a table without opening that. */
+  /** Whether a table may have a key, as far as the summary can tell. */
   enum Verdict {
     ABSENT,
     LIKELY,
     UNKNOWN
   }
 
-  private final Supplier<BloomCluster> opener;
-  private volatile @Nullable BloomCluster cluster;
+  private final CachedFile<BloomCluster> file;
   private volatile boolean damaged;
 
-  FilterSummary(Supplier<BloomCluster> opener) {
-    this.opener = opener;
+  FilterSummary(CachedFile<BloomCluster> file) {
+    this.file = file;
   }
 
   Verdict judge(Run run, GetContext lookup) {
     if (damaged) {
       return Verdict.UNKNOWN;
     }
-    try {
-      BloomCluster open = cluster;
-      open = open == null ? open() : open;
-      int table = open.indexOf(run);
+    try (var lease = file.acquire()) {
+      int table = lease.reader.indexOf(run);
       if (table < 0) {
         return Verdict.UNKNOWN;
       }
-      return open.mayContain(table, lookup) ? Verdict.LIKELY : Verdict.ABSENT;
+      return lease.reader.mayContain(table, lookup) ? Verdict.LIKELY : Verdict.ABSENT;
     } catch (CorruptionException e) {
       damaged = true;
       warn(e);
@@ -60,21 +53,8 @@ final class FilterSummary implements AutoCloseable {
         null);
   }
 
-  private synchronized BloomCluster open() {
-    BloomCluster open = cluster;
-    if (open == null) {
-      open = opener.get();
-      cluster = open;
-    }
-    return open;
-  }
-
   @Override
-  public synchronized void close() {
-    BloomCluster open = cluster;
-    cluster = null;
-    if (open != null) {
-      open.close();
-    }
+  public void close() {
+    file.close();
   }
 }

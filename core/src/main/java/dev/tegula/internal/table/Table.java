@@ -1,5 +1,6 @@
 package dev.tegula.internal.table;
 
+import dev.tegula.internal.cache.CachedFile;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -12,23 +13,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run and its file, which is opened when first needed.
- *
- * <p>Any thread may read, while something else keeps the table from being closed: a pinned view, or
- * the claim of a compaction. The monitor guards opening and closing.
+ * A run and its file, which the table cache opens and closes. Any thread may read it, while a
+ * pinned read state or a compaction's claim keeps it from being deleted.
  */
 public final class Table implements AutoCloseable {
   private final byte[] firstKey;
   private final byte[] lastKey;
 
   private final Run run;
-  private final Supplier<TableReader> opener;
+  final CachedFile<TableReader> file;
   private final @Nullable FilterSummary summary;
-  private volatile @Nullable TableReader reader;
 
-  Table(Run run, Supplier<TableReader> opener, @Nullable FilterSummary summary) {
+  Table(Run run, CachedFile<TableReader> file, @Nullable FilterSummary summary) {
     this.run = run;
-    this.opener = opener;
+    this.file = file;
     this.summary = summary;
     this.firstKey = run.span().first().toByteArray();
     this.lastKey = run.span().last().toByteArray();
@@ -65,64 +63,74 @@ public final class Table implements AutoCloseable {
   }
 
   private void search(GetContext lookup, boolean likely) {
-    TableReader open = reader();
-    long before = lookup.found.sequence;
-    try {
-      if (!likely && !open.mayContain(lookup)) {
-        lookup.filterNegatives++;
-      } else if (open.search(lookup)) {
-        lookup.filterPositives++;
-        lookup.found.backing =
-            lookup.found.sequence == before ? lookup.found.backing : open.backing();
-      } else {
-        lookup.filterFalsePositives++;
+    try (var lease = file.acquire()) {
+      TableReader reader = lease.reader;
+      long before = lookup.found.sequence;
+      try {
+        if (!likely && !reader.mayContain(lookup)) {
+          lookup.filterNegatives++;
+        } else if (reader.search(lookup)) {
+          lookup.filterPositives++;
+        } else {
+          lookup.filterFalsePositives++;
+        }
+        if (lookup.found.sequence != before) {
+          lookup.found.backing = reader.content();
+          if (!lease.pinned) {
+            lookup.detachValue();
+          }
+        }
+        reader.content().requireIntact();
+      } catch (RuntimeException | InternalError e) {
+        reader.content().requireIntact();
+        throw e;
       }
-      open.backing().requireIntact();
-    } catch (RuntimeException | InternalError e) {
-      open.backing().requireIntact();
-      throw e;
     }
   }
 
-  /** Visits the entries of up to so many parts, evenly spread. */
+  /** Visits the entries of up to {@code parts} blocks or buckets, evenly spread. */
   public void sample(int parts, Consumer<Entry> visitor) {
-    TableReader open = reader();
-    int count = Math.min(parts, open.parts());
-    open.backing()
-        .guard(
-            () -> {
-              for (long i = 0; i < count; i++) {
-                open.forEachIn((int) ((2 * i + 1) * open.parts() / (2L * count)), visitor);
-              }
-              return count;
-            });
-  }
-
-  /** Returns a cursor over every version. */
-  public EntryCursor cursor(Direction direction) {
-    return reader().cursor(direction);
-  }
-
-  TableReader reader() {
-    TableReader open = reader;
-    return open == null ? open() : open;
-  }
-
-  private synchronized TableReader open() {
-    TableReader open = reader;
-    if (open == null) {
-      open = opener.get();
-      reader = open;
+    try (var lease = file.acquire()) {
+      TableReader reader = lease.reader;
+      int count = Math.min(parts, reader.parts());
+      Supplier<Integer> reads =
+          () -> {
+            for (long i = 0; i < count; i++) {
+              reader.forEachIn((int) ((2 * i + 1) * reader.parts() / (2L * count)), visitor);
+            }
+            return count;
+          };
+      reader.content().guard(reads);
     }
-    return open;
+  }
+
+  /** Returns a cursor over every version. The file stays open until the cursor is closed. */
+  public EntryCursor cursor(Direction direction) {
+    var lease = file.acquire();
+    EntryCursor cursor = lease.reader.cursor(direction);
+    return lease.pinned ? cursor : new LeasedCursor(cursor, lease);
   }
 
   @Override
-  public synchronized void close() {
-    TableReader open = reader;
-    reader = null;
-    if (open != null) {
-      open.close();
+  public void close() {
+    file.close();
+  }
+
+  private record LeasedCursor(EntryCursor cursor, CachedFile<TableReader>.Lease lease)
+      implements EntryCursor {
+    @Override
+    public @Nullable Entry seek(byte @Nullable [] key) {
+      return cursor.seek(key);
+    }
+
+    @Override
+    public @Nullable Entry next() {
+      return cursor.next();
+    }
+
+    @Override
+    public void close() {
+      lease.close();
     }
   }
 }

@@ -1,12 +1,11 @@
 package dev.tegula.internal.table;
 
-import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FileSlice;
 import dev.tegula.internal.io.FormatHeader;
-import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.table.format.FilterKind;
@@ -22,21 +21,15 @@ import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.TableFormat;
 
-/**
- * Picks the format of a table: for a new one that of the store, and otherwise by its label.
- *
- * @param mapped whether tables should be mapped
- */
+/** Creates writers in the store's table format, and readers in the format that a trailer names. */
 public record TableFactory(
     TableFormat format,
     KeyOrder order,
     FilterKind filter,
     int filterBits,
     Compression compression,
-    boolean mapped,
-    BlockCache cache,
-    PageFaultDetector pageFaults) {
-  /** Returns the formats of a store with no options but its order. */
+    ReadSettings reads) {
+  /** Returns a factory with default options, for tools that know only the key order. */
   public static TableFactory plain(KeyOrder order, boolean mapped) {
     return new TableFactory(
         order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED,
@@ -44,9 +37,7 @@ public record TableFactory(
         FilterKind.BLOCKED,
         10,
         Compression.NONE,
-        mapped,
-        new BlockCache(0),
-        PageFaultDetector.NONE);
+        ReadSettings.plain(mapped));
   }
 
   public TableWriter writer(TableOutput output) {
@@ -61,13 +52,16 @@ public record TableFactory(
     long length = Math.max(run.bytes(), 2 * TableTrailer.SIZE + Long.BYTES);
     FileContent content =
         FileContent.of(
-            FileSlice.of(storage.open(origin.name()), run.offset()), length, mapped, origin);
+            FileSlice.of(storage.open(origin.name()), run.offset()),
+            length,
+            reads.mapped(),
+            origin);
     try {
       return content.guard(
           () ->
               formatOf(content, run, origin) == FormatHeader.HASHED
-                  ? new HashedTableReader(content, origin, run, order, pageFaults)
-                  : new SSTableReader(content, origin, run, cache, pageFaults));
+                  ? new HashedTableReader(content, origin, run, order, reads.pageFaults())
+                  : new SSTableReader(content, origin, run, reads.blocks(), reads.pageFaults()));
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;

@@ -35,7 +35,7 @@ public final class TableFiles {
   public TableFiles(Storage storage, TableFactory factory) {
     this.storage = storage;
     this.factory = factory;
-    this.summaries = new FilterSummaries(storage, factory);
+    this.summaries = new FilterSummaries(storage, factory.reads());
   }
 
   /**
@@ -93,7 +93,10 @@ public final class TableFiles {
   /** Returns a table that does no I/O until it is read. */
   public synchronized Table table(Run run) {
     ends.merge(run.file(), run.offset() + run.bytes(), Math::max);
-    return new Table(run, () -> factory.reader(storage, run), summaries.get(run.summary()));
+    return new Table(
+        run,
+        factory.reads().tables().file(() -> factory.reader(storage, run)),
+        summaries.get(run.summary()));
   }
 
   /** Returns a table of a run that is committed, counting it as a user of its file and summary. */
@@ -134,7 +137,7 @@ public final class TableFiles {
   /** Returns a table whose footer, index and filter have been read back and checked. */
   public Table open(Run run) {
     Table table = table(run);
-    table.reader();
+    table.file.acquire().close();
     return table;
   }
 

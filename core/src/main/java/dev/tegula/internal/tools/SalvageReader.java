@@ -7,7 +7,7 @@ import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.io.PageFaultDetector;
+import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
@@ -79,8 +79,7 @@ final class SalvageReader implements AutoCloseable {
     }
     if (order != null) {
       BlobFiles files =
-          new BlobFiles(
-              storage, new WalFiles(storage, order.seed()), false, PageFaultDetector.NONE);
+          new BlobFiles(storage, new WalFiles(storage, order.seed()), ReadSettings.plain(false));
       (manifest == null ? findValues() : manifest.values())
           .forEach(run -> values.add(files.file(run)));
     }

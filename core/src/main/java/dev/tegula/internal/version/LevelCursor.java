@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the nodes of a layer one after another. */
+/** Walks the nodes of a level one after another, and holds open the tables of only one. */
 final class LevelCursor implements EntryCursor {
   private final LevelReader level;
   private final Direction direction;
@@ -43,6 +43,7 @@ final class LevelCursor implements EntryCursor {
         0 <= target && target < level.stacks.length;
         target = following(target)) {
       if (current == null || target != node) {
+        close();
         current = open(level.stacks[target]);
         node = target;
       }
@@ -60,9 +61,23 @@ final class LevelCursor implements EntryCursor {
 
   private EntryCursor open(Table[] stack) {
     List<EntryCursor> cursors = new ArrayList<>(stack.length);
-    for (Table table : stack) {
-      cursors.add(table.cursor(direction));
+    try {
+      for (Table table : stack) {
+        cursors.add(table.cursor(direction));
+      }
+      return MergingCursor.of(cursors, direction);
+    } catch (RuntimeException | Error e) {
+      cursors.forEach(EntryCursor::close);
+      throw e;
     }
-    return MergingCursor.of(cursors, direction);
+  }
+
+  @Override
+  public void close() {
+    EntryCursor last = current;
+    current = null;
+    if (last != null) {
+      last.close();
+    }
   }
 }

@@ -14,8 +14,8 @@ import java.util.NavigableSet;
 import java.util.Set;
 
 /**
- * Reads and deletes the log's files. A segment may hold values that a memtable or the tree points
- * to, so a deletion waits until the last reader of the file has closed it. The monitor guards that.
+ * Reads and deletes WAL segments. A segment may hold blobs that a memtable or a table points to, so
+ * its deletion waits until everyone who retained it has released it. The monitor guards the counts.
  */
 public final class WalFiles {
   /** Receives each frame of a segment, with the offset at which it ends. */
@@ -42,13 +42,13 @@ public final class WalFiles {
     return FileNames.logsIn(storage.list());
   }
 
-  /** Opens a segment, which must be {@linkplain #release released} after it is closed. */
   public ReadableFile open(long number) {
-    ReadableFile file = storage.open(FileNames.log(number));
-    synchronized (this) {
-      readers.merge(number, 1, Integer::sum);
-    }
-    return file;
+    return storage.open(FileNames.log(number));
+  }
+
+  /** Puts off the deletion of a segment until it is {@linkplain #release released}. */
+  public synchronized void retain(long number) {
+    readers.merge(number, 1, Integer::sum);
   }
 
   public void release(long number) {

@@ -1,24 +1,41 @@
 package dev.tegula.internal.io.directory;
 
+import com.google.common.primitives.Longs;
+import com.sun.management.UnixOperatingSystemMXBean;
+import dev.tegula.internal.cache.CachedFile;
+import dev.tegula.internal.cache.FileCache;
 import dev.tegula.spi.Mapping;
 import dev.tegula.spi.ReadableFile;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** A file open for reading, which holds a descriptor only while it is in use. */
+/** A file open for reading. It has a descriptor only while the process's cache has room for it. */
 final class DirectoryFile implements ReadableFile {
+  private static final CachedFile.Charge ONE_DESCRIPTOR =
+      new CachedFile.Charge(new FileCache(descriptorLimit()), 1);
+
   private final Path path;
-  private final Descriptors descriptors;
   private final FileMapper mapper;
+  private final CachedFile<Descriptor> descriptor;
   private final long size;
 
-  DirectoryFile(Path path, Descriptors descriptors, FileMapper mapper) {
+  DirectoryFile(Path path, FileMapper mapper) {
     this.path = path;
-    this.descriptors = descriptors;
     this.mapper = mapper;
-    try (Descriptor descriptor = Descriptor.open(path)) {
-      this.size = descriptor.size();
+    this.descriptor =
+        new CachedFile<>(() -> Descriptor.open(path), Descriptor::close, open -> ONE_DESCRIPTOR);
+    // A file that gets mapped is never read by position, and should not take a cached descriptor.
+    try (Descriptor temporary = Descriptor.open(path)) {
+      this.size = temporary.size();
     }
+  }
+
+  /** Takes an eighth of what the process may open, and leaves the rest to the application. */
+  private static long descriptorLimit() {
+    return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+        ? Longs.constrainToRange(unix.getMaxFileDescriptorCount() / 8, 16, 4096)
+        : 4096;
   }
 
   @Override
@@ -28,7 +45,9 @@ final class DirectoryFile implements ReadableFile {
 
   @Override
   public void read(long position, byte[] into, int offset, int length) {
-    descriptors.read(path, position, into, offset, length);
+    try (var lease = descriptor.acquire()) {
+      lease.reader.read(position, into, offset, length);
+    }
   }
 
   @Override
@@ -38,6 +57,6 @@ final class DirectoryFile implements ReadableFile {
 
   @Override
   public void close() {
-    descriptors.forget(path);
+    descriptor.close();
   }
 }

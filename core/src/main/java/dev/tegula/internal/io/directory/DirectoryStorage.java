@@ -24,7 +24,7 @@ public final class DirectoryStorage implements Storage {
   private final Path directory;
   private final boolean readOnly;
   private final FileMapper mapper = new FileMapper();
-  private final Descriptors descriptors = new Descriptors();
+
   private @Nullable DirectoryLock lock;
 
   public DirectoryStorage(Path directory) {
@@ -142,7 +142,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public ReadableFile open(String name) {
-    return new DirectoryFile(directory.resolve(name), descriptors, mapper);
+    return new DirectoryFile(directory.resolve(name), mapper);
   }
 
   @Override

@@ -21,14 +21,18 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps files, within a budget that all stores of the process share.
+ * Maps files. Tables and blob files share a limit for the whole process. The WAL, which has at most
+ * two mappings for each segment, is exempt from it.
  *
  * <p>Mapping needs a {@code FileChannel}, and an interrupt at the wrong moment would leak the new
  * mapping. So it happens on a thread of this class's own, which no one else can interrupt.
  */
 final class FileMapper implements AutoCloseable {
-  /** Half of Linux's default {@code vm.max_map_count}. The JVM dies if it cannot have its own. */
-  private static final Semaphore BUDGET = new Semaphore(32_000);
+  /**
+   * Half of Linux's default {@code vm.max_map_count}, since the JVM dies if it cannot map memory.
+   * The table cache evicts before this is reached, unless scans hold thousands of tables open.
+   */
+  private static final Semaphore READ_MAPPINGS = new Semaphore(32_000);
 
   /** The threads that all stores share, and who has used them. The class's monitor guards both. */
   private static @Nullable DaemonThreads shared;
@@ -51,7 +55,7 @@ final class FileMapper implements AutoCloseable {
   Optional<Mapping> forReading(Path path, long position, int length) {
     return requireNonNull(
         Futures.getUnchecked(
-            join(this).submit(() -> map(path, MapMode.READ_ONLY, position, length, READ))));
+            join(this).submit(() -> map(path, MapMode.READ_ONLY, position, length, 1, READ))));
   }
 
   /**
@@ -64,20 +68,21 @@ final class FileMapper implements AutoCloseable {
         .submit(
             () -> {
               try (replaced) {
-                return map(path, MapMode.READ_WRITE, position, length, READ, WRITE);
+                return map(path, MapMode.READ_WRITE, position, length, 0, READ, WRITE);
               }
             });
   }
 
   private static Optional<Mapping> map(
-      Path path, MapMode mode, long position, int length, OpenOption... options) {
-    if (!BUDGET.tryAcquire()) {
+      Path path, MapMode mode, long position, int length, int permits, OpenOption... options) {
+    Runnable release = () -> READ_MAPPINGS.release(permits);
+    if (!READ_MAPPINGS.tryAcquire(permits)) {
       return Optional.empty();
     }
     try (FileChannel channel = FileChannel.open(path, options)) {
-      return Optional.of(MappedRegion.map(channel, mode, position, length, BUDGET::release));
+      return Optional.of(MappedRegion.map(channel, mode, position, length, release));
     } catch (Exception | OutOfMemoryError e) {
-      BUDGET.release();
+      release.run();
       Diagnostics.log(
           WARNING,
           "Could not map "

@@ -1,6 +1,6 @@
 package dev.tegula.internal.table.format;
 
-import dev.tegula.internal.io.BackingMemory;
+import dev.tegula.internal.io.ContentReader;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -8,15 +8,12 @@ import dev.tegula.internal.key.GetContext;
 import java.util.function.Consumer;
 
 /** An open table, safe for any number of threads until it is closed. */
-public interface TableReader extends AutoCloseable {
+public interface TableReader extends ContentReader {
   /** Returns false only if the table's filter rules the key out. It must be within the span. */
   boolean mayContain(GetContext lookup);
 
   /** Offers the lookup the newest version that it may see, and returns whether the key is here. */
   boolean search(GetContext lookup);
-
-  /** Returns what must be checked before the outcome of those two is trusted. */
-  BackingMemory backing();
 
   /** Returns how many parts, such as blocks, can each be read alone. */
   int parts();
@@ -26,7 +23,4 @@ public interface TableReader extends AutoCloseable {
 
   /** Returns a cursor over every version. */
   EntryCursor cursor(Direction direction);
-
-  @Override
-  void close();
 }

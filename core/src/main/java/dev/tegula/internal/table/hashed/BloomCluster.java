@@ -2,6 +2,7 @@ package dev.tegula.internal.table.hashed;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.tegula.internal.io.ContentReader;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
@@ -28,7 +29,7 @@ import java.util.Arrays;
  * column: (first filter u32 | its offset u32) for each table | filters | zeroes | checksum u32
  * </pre>
  */
-public final class BloomCluster implements AutoCloseable {
+public final class BloomCluster implements ContentReader {
   static final int HEADER = 36;
   static final int SHAPE = 33;
   static final int SLOT = 8;
@@ -138,7 +139,7 @@ public final class BloomCluster implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    content.close();
+  public FileContent content() {
+    return content;
   }
 }

@@ -109,7 +109,7 @@ public final class BloomClusterWriter {
     for (HashedTableReader table : tables.values()) {
       Share share = shares.get(next++);
       table
-          .backing()
+          .content()
           .guard(
               () -> {
                 column.put(table.filters(), share.first * table.bloomLayout().size(), share.bytes);

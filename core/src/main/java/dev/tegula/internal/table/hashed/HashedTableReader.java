@@ -36,6 +36,10 @@ public final class HashedTableReader implements TableReader {
   private final ByteBuffer migrations;
   private final boolean hasOlderVersions;
   private final long runSequence;
+
+  /** A summary has a copy of the filters, so they are not worth direct memory of their own. */
+  private final boolean skipsFilters;
+
   private volatile @Nullable ByteBuffer filters;
 
   /** Reads a table whose label has been checked. It owns the content once this returns. */
@@ -49,6 +53,7 @@ public final class HashedTableReader implements TableReader {
     this.origin = origin;
     this.order = order;
     runSequence = run.newestSequence();
+    skipsFilters = run.summary() != 0 && content.mapping() == null;
     footer = HashedFooter.read(content, run, origin);
     buckets = HashPartitioner.of(run.span(), footer.buckets());
     pages = new SectionReader(content, origin, footer.buckets(), pageFaults);
@@ -79,15 +84,21 @@ public final class HashedTableReader implements TableReader {
   }
 
   @Override
-  public BackingMemory backing() {
+  public FileContent content() {
     return content;
+  }
+
+  @Override
+  public long memory() {
+    return TableReader.super.memory() + (skipsFilters ? 0 : bloomLayout().bytes());
   }
 
   @Override
   public boolean mayContain(GetContext lookup) {
     BloomLayout bloomLayout = bloomLayout();
     int filter = bloomLayout.partitioner().sliceOf(HashPartitioner.placeOf(lookup.key));
-    return bloomLayout.mayContain(filters(), filter * bloomLayout.size(), lookup.hash);
+    return skipsFilters
+        || bloomLayout.mayContain(filters(), filter * bloomLayout.size(), lookup.hash);
   }
 
   @Override
@@ -199,10 +210,5 @@ public final class HashedTableReader implements TableReader {
     return overflow.isEmpty()
         ? inBuckets
         : MergingCursor.of(List.of(inBuckets, overflow.cursor()), direction);
-  }
-
-  @Override
-  public void close() {
-    content.close();
   }
 }

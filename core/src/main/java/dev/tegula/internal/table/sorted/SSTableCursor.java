@@ -25,7 +25,7 @@ final class SSTableCursor implements EntryCursor {
 
   SSTableCursor(SSTableReader table, Direction direction) {
     this.table = table;
-    entry.backing = table.backing();
+    entry.backing = table.content();
     this.forward = direction == Direction.FORWARD;
   }
 

@@ -3,7 +3,6 @@ package dev.tegula.internal.table.sorted;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tegula.internal.cache.BlockCache;
-import dev.tegula.internal.io.BackingMemory;
 import dev.tegula.internal.io.Checksum;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
@@ -114,7 +113,7 @@ public final class SSTableReader implements TableReader {
   }
 
   @Override
-  public BackingMemory backing() {
+  public FileContent content() {
     return content;
   }
 
@@ -201,10 +200,5 @@ public final class SSTableReader implements TableReader {
     } catch (IllegalArgumentException e) {
       throw origin.damaged(position, e.getMessage());
     }
-  }
-
-  @Override
-  public void close() {
-    content.close();
   }
 }

@@ -27,11 +27,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -73,17 +71,19 @@ public final class TreeSimulator {
   private final Random random;
   private final boolean hashed;
 
-  /** For each run, each key's sequence number, negative for a deletion. */
-  private final Map<Long, NavigableMap<Long, Long>> runs = new HashMap<>();
-
+  private final Map<Long, SimulatedRun> runs = new HashMap<>();
   private final Set<Long> live = new HashSet<>();
   private final List<CheckedPlan> running = new ArrayList<>();
   private final ZoneModel zones =
       new ZoneModel((long) ZONE_TABLES * MEMTABLE_ENTRIES * ENTRY_BYTES);
   private final Map<Stats.Route, Long> routed = new EnumMap<>(Stats.Route.class);
-  private BiConsumer<Tree, Plan> watcher = (tree, plan) -> {};
+  private BiConsumer<Tree, Plan> watcher = (seen, plan) -> {};
   private boolean hurried;
   private ManifestState contents = ManifestState.empty(0);
+
+  /** What the strategy sees. It is rebuilt whenever the contents or the running plans change. */
+  private Tree tree = contents.tree().on(zones);
+
   private long sequence;
   private long nextRun;
   private long written;
@@ -122,8 +122,10 @@ public final class TreeSimulator {
   public Outcome run(Load load, int memtables, int keys) {
     DoubleSummaryStatistics utilisation = new DoubleSummaryStatistics();
     for (int i = 0; i < memtables; i++) {
-      drive(strategy::next, () -> strategy.stalls(tree()) || (!hurried && random.nextInt(3) > 0));
-      assertThat(strategy.stalls(tree())).as("a stall with no plan to end it").isFalse();
+      drive(strategy::next, () -> strategy.stalls(tree) || (!hurried && random.nextInt(3) > 0));
+      assertThat(strategy.stalls(tree))
+          .as("the strategy stalls writers, and has no plan that ends the stall")
+          .isFalse();
       flush(load, keys);
       if (4 * i >= 3 * memtables) {
         utilisation.accept(zones.utilisation());
@@ -143,35 +145,40 @@ public final class TreeSimulator {
   /** Compacts fully, and fails unless just the live keys are left. */
   public void purge() {
     Horizon horizon = new Horizon(sequence, nextRun, run -> true, run -> false);
-    drive(tree -> strategy.purge(tree, horizon), () -> true);
-    assertThat(entries()).as("entries after a full compaction").isEqualTo(live.size());
+    drive(current -> strategy.purge(current, horizon), () -> true);
+    assertThat(entries())
+        .as("entries left by the strategy's purge, which must keep only the live keys")
+        .isEqualTo(live.size());
   }
 
   private long entries() {
-    return runs.values().stream().mapToLong(Map::size).sum();
+    return runs.values().stream().mapToLong(SimulatedRun::size).sum();
   }
 
-  private Tree tree() {
-    return contents.tree().on(zones).whileRunning(running.stream().map(CheckedPlan::plan).toList());
+  private void refresh() {
+    tree = contents.tree().on(zones).whileRunning(running.stream().map(CheckedPlan::plan).toList());
   }
 
   private void drive(Function<Tree, Optional<Plan>> planner, BooleanSupplier goOn) {
     for (int steps = 0; goOn.getAsBoolean(); steps++) {
-      assertThat(steps).as("steps without settling").isLessThan(MAX_STEPS);
-      Optional<Plan> plan = running.size() < THREADS ? planner.apply(tree()) : Optional.empty();
+      assertThat(steps)
+          .as("plans started and finished since the last flush, with the tree still not settled")
+          .isLessThan(MAX_STEPS);
+      Optional<Plan> plan = running.size() < THREADS ? planner.apply(tree) : Optional.empty();
       if (plan.isPresent()) {
-        watcher.accept(tree(), plan.get());
-        running.add(CheckedPlan.of(plan.get(), tree()));
+        watcher.accept(tree, plan.get());
+        running.add(CheckedPlan.of(plan.get(), tree));
       } else if (running.isEmpty()) {
         return;
       } else {
         finish(running.remove(random.nextInt(running.size())));
       }
+      refresh();
     }
   }
 
   private void flush(Load load, int keys) {
-    NavigableMap<Long, Long> memtable = new TreeMap<>(Long::compareUnsigned);
+    Map<Long, Long> memtable = new HashMap<>();
     for (int i = 0; i < MEMTABLE_ENTRIES; i++) {
       long number = load.key(random, sequence++, keys);
       long key = hashed ? Hashing.murmur3_128().hashLong(number).asLong() : number;
@@ -183,28 +190,22 @@ public final class TreeSimulator {
         live.add(key);
       }
     }
-    Span span = new Span(key(memtable.firstKey()), key(memtable.lastKey()));
+    SimulatedRun entries = SimulatedRun.of(memtable);
+    Span span = spanOf(entries);
     commit(
         Set.of(),
-        List.of(
-            write(memtable, CheckedPlan.landing(tree(), span, strategy.levelFor(tree(), span)))));
+        List.of(write(entries, CheckedPlan.landing(tree, span, strategy.levelFor(tree, span)))));
+    refresh();
   }
 
   /** Returns the dead share of what some runs hold within a span. */
   private double deadShare(Stream<Run> from, Span span) {
-    Map<Long, Long> newest = new HashMap<>();
-    long all = 0;
-    for (Run run : from.toList()) {
-      Map<Long, Long> part =
-          runs.get(run.id()).subMap(number(span.first()), true, number(span.last()), true);
-      part.forEach((key, version) -> newest.merge(key, version, TreeSimulator::newer));
-      all += part.size();
-    }
-    return 1 - (double) newest.values().stream().filter(version -> version > 0).count() / all;
-  }
-
-  private static long newer(long a, long b) {
-    return Math.abs(a) > Math.abs(b) ? a : b;
+    List<SimulatedRun> parts =
+        from.filter(run -> run.span().overlaps(span))
+            .map(run -> runs.get(run.id()).between(number(span.first()), number(span.last())))
+            .toList();
+    long alive = SimulatedRun.merge(parts).versions().filter(version -> version > 0).count();
+    return 1 - (double) alive / parts.stream().mapToLong(SimulatedRun::size).sum();
   }
 
   private static long number(Key key) {
@@ -239,15 +240,9 @@ public final class TreeSimulator {
           move.inputs().stream().map(run -> new VersionEdit.Placed(move.level(), run)).toList());
       return;
     }
-    NavigableMap<Long, Long> merged = new TreeMap<>(Long::compareUnsigned);
-    for (long id : checked.inputIds()) {
-      runs.remove(id).forEach((key, version) -> merged.merge(key, version, TreeSimulator::newer));
-    }
-    merged
-        .entrySet()
-        .removeIf(
-            entry ->
-                entry.getValue() < 0 && !hidesOutsider(checked, entry.getKey(), -entry.getValue()));
+    SimulatedRun merged =
+        dropTombstones(
+            SimulatedRun.merge(checked.inputIds().stream().map(runs::remove).toList()), checked);
     List<VersionEdit.Placed> added = divide(merged, ((Plan.Merge) checked.plan()).outputs());
     for (VersionEdit.Placed placed : added) {
       routed.merge(
@@ -261,37 +256,57 @@ public final class TreeSimulator {
     commit(checked.inputIds(), added);
   }
 
-  private boolean hidesOutsider(CheckedPlan checked, long key, long tombstone) {
-    Span point = new Span(key(key), key(key));
-    Tree tree = contents.tree();
-    return IntStream.range(checked.topLevel(), tree.depth())
-        .mapToObj(level -> tree.level(level).overlapping(point))
-        .flatMap(nodes -> nodes.stream().flatMap(node -> node.runs().stream()))
-        .anyMatch(
-            run ->
-                runs.containsKey(run.id())
-                    && run.span().overlaps(point)
-                    && run.oldestSequence() < tombstone);
+  /** Keeps only the tombstones that may hide an older version in a run outside the merge. */
+  private SimulatedRun dropTombstones(SimulatedRun merged, CheckedPlan checked) {
+    record Outsider(long first, long last, long oldest) {
+      boolean mayHoldOlder(long key, long sequence) {
+        return oldest < sequence
+            && Long.compareUnsigned(first, key) <= 0
+            && Long.compareUnsigned(key, last) <= 0;
+      }
+    }
+    if (merged.versions().allMatch(version -> version > 0)) {
+      return merged;
+    }
+    Span span = spanOf(merged);
+    Outsider[] outsiders =
+        IntStream.range(checked.topLevel(), tree.depth())
+            .mapToObj(level -> tree.level(level).overlapping(span))
+            .flatMap(nodes -> nodes.stream().flatMap(node -> node.runs().stream()))
+            .filter(run -> runs.containsKey(run.id()) && run.span().overlaps(span))
+            .map(
+                run ->
+                    new Outsider(
+                        number(run.span().first()),
+                        number(run.span().last()),
+                        run.oldestSequence()))
+            .toArray(Outsider[]::new);
+    return merged.without(
+        (key, version) -> {
+          for (int i = 0; version < 0 && i < outsiders.length; i++) {
+            if (outsiders[i].mayHoldOlder(key, -version)) {
+              return false;
+            }
+          }
+          return version < 0;
+        });
   }
 
-  private List<VersionEdit.Placed> divide(
-      NavigableMap<Long, Long> merged, List<Plan.Output> outputs) {
+  private List<VersionEdit.Placed> divide(SimulatedRun merged, List<Plan.Output> outputs) {
     List<VersionEdit.Placed> added = new ArrayList<>();
+    int start = 0;
     for (int i = 0; i < outputs.size(); i++) {
-      Key end = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
-      BooleanSupplier inRange =
-          () -> !merged.isEmpty() && (end == null || key(merged.firstKey()).isBefore(end));
-      while (inRange.getAsBoolean()) {
-        NavigableMap<Long, Long> part = new TreeMap<>(Long::compareUnsigned);
+      Key next = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
+      int end = merged.firstIndex((key, version) -> next != null && !key(key).isBefore(next));
+      while (start < end) {
         boolean shared = outputs.get(i).home() instanceof Plan.Home.Shared;
         long limit =
             Math.min(
                 outputs.get(i).runBytes(),
                 shared ? zones.room(outputs.get(i).level()) : Long.MAX_VALUE);
-        while (inRange.getAsBoolean() && (long) part.size() * ENTRY_BYTES < limit) {
-          Map.Entry<Long, Long> first = merged.pollFirstEntry();
-          part.put(first.getKey(), first.getValue());
-        }
+        int count = (int) Math.min(end - start, (limit - 1) / ENTRY_BYTES + 1);
+        SimulatedRun part = merged.slice(start, start + count);
+        start += count;
         VersionEdit.Placed placed = write(part, outputs.get(i).level());
         added.add(
             outputs.get(i).home() instanceof Plan.Home.Append append
@@ -302,11 +317,10 @@ public final class TreeSimulator {
     return added;
   }
 
-  private VersionEdit.Placed write(NavigableMap<Long, Long> entries, int level) {
-    LongSummaryStatistics sequences =
-        entries.values().stream().mapToLong(Math::abs).summaryStatistics();
-    long tombstones = entries.values().stream().filter(version -> version < 0).count();
-    Span span = new Span(key(entries.firstKey()), key(entries.lastKey()));
+  private VersionEdit.Placed write(SimulatedRun entries, int level) {
+    LongSummaryStatistics sequences = entries.versions().map(Math::abs).summaryStatistics();
+    long tombstones = entries.versions().filter(version -> version < 0).count();
+    Span span = spanOf(entries);
     long count = entries.size();
     written += count;
     runs.put(nextRun, entries);
@@ -326,16 +340,20 @@ public final class TreeSimulator {
 
   private void commit(Set<Long> removed, List<VersionEdit.Placed> added) {
     contents = contents.apply(VersionEdit.of(removed, added));
-    Tree tree = contents.tree();
-    depth = Math.max(depth, tree.depth());
-    for (int level = 0; level < tree.depth(); level++) {
+    Tree next = contents.tree();
+    depth = Math.max(depth, next.depth());
+    for (int level : added.stream().mapToInt(VersionEdit.Placed::level).distinct().toArray()) {
       List<Run> pile = new ArrayList<>();
-      for (Run run : tree.level(level).runs()) {
+      for (Run run : next.level(level).runs()) {
         pile.removeIf(earlier -> !earlier.span().overlaps(run.span()));
         pile.add(run);
         stack = Math.max(stack, pile.size());
       }
     }
+  }
+
+  private static Span spanOf(SimulatedRun entries) {
+    return new Span(key(entries.firstKey()), key(entries.lastKey()));
   }
 
   private static Key key(long number) {

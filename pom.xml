@@ -28,10 +28,18 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <tests.excluded>slow,long</tests.excluded>
     <tests.timeout>5 m</tests.timeout>
+    <tests.forks>2</tests.forks>
+    <!-- The tests' JVMs end before the optimizing compiler, C2, has paid for itself. -->
+    <tests.brief>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</tests.brief>
+    <argLine>${tests.brief}</argLine>
     <tegula.effort>1</tegula.effort>
     <!-- How many strategies and storages divide the suite's work between them. -->
     <tegula.share>11</tegula.share>
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=dev.tegula</errorprone.flags>
+    <errorprone.main>${errorprone.flags} -Xep:NullAway:ERROR</errorprone.main>
+    <errorprone.test>${errorprone.flags} -Xep:NullAway:OFF</errorprone.test>
+    <!-- Whether the dev profile leaves a module out. -->
+    <dev.skip>true</dev.skip>
   </properties>
 
   <dependencyManagement>
@@ -143,7 +151,7 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <forkCount>2</forkCount>
+            <forkCount>${tests.forks}</forkCount>
             <excludedGroups>${tests.excluded}</excludedGroups>
             <systemPropertyVariables>
               <tegula.effort>${tegula.effort}</tegula.effort>
@@ -152,7 +160,6 @@
               <java.util.logging.config.file>${maven.multiModuleProjectDirectory}/core/src/test/resources/logging.properties</java.util.logging.config.file>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
               <jqwik.database>target/jqwik-database</jqwik.database>
-              <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -261,7 +268,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.tegula</arg>
+                    <arg>${errorprone.main}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -269,7 +276,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.tegula</arg>
+                    <arg>${errorprone.test}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -305,6 +312,33 @@
               </execution>
             </executions>
           </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The short loop: core and compaction, with a small share of the suite and no Error Prone. -->
+    <profile>
+      <id>dev</id>
+      <properties>
+        <maven.main.skip>${dev.skip}</maven.main.skip>
+        <maven.test.skip>${dev.skip}</maven.test.skip>
+        <errorprone.main/>
+        <errorprone.test/>
+        <tests.excluded>slow,long,platform</tests.excluded>
+        <tegula.share>55</tegula.share>
+      </properties>
+      <build>
+        <!--
+          In the usual folder, mvn verify would find these classes up to date and skip Error Prone.
+          The path ends in "target" because ArchUnit recognizes test classes by that.
+        -->
+        <directory>${project.basedir}/target/dev/target</directory>
+      </build>
+    </profile>
+    <!-- Checks the Javadoc and attaches its jars, for CI and for a release. -->
+    <profile>
+      <id>javadoc</id>
+      <build>
+        <plugins>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>

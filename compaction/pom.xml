@@ -15,8 +15,7 @@
   <description>The compaction strategies of the papers.</description>
 
   <properties>
-    <!-- For the tests' JVMs, which end before the optimizing compiler has paid for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <dev.skip>false</dev.skip>
   </properties>
 
   <dependencies>

@@ -14,6 +14,12 @@
   <name>Tegula core</name>
   <description>The API, the engine, directory storage and the leveled strategy.</description>
 
+  <properties>
+    <dev.skip>false</dev.skip>
+    <!-- Some races show only in optimized code, so these tests run with C2, as an application does. -->
+    <argLine/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>
@@ -73,10 +79,23 @@
                 <include>dev/tegula/testing/**</include>
                 <include>dev/tegula/Stores.class</include>
               </includes>
+              <excludes>
+                <exclude>**/*Test.class</exclude>
+                <exclude>**/*Test$*.class</exclude>
+              </excludes>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>dev</id>
+      <properties>
+        <argLine>${tests.brief}</argLine>
+      </properties>
+    </profile>
+  </profiles>
 </project>

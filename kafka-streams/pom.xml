@@ -16,8 +16,6 @@
 
   <properties>
     <kafka.version>4.4.0</kafka.version>
-    <!-- For the tests' JVMs, which end before the optimizing compiler has paid for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencies>

@@ -14,11 +14,6 @@
   <name>Tegula zoned I/O</name>
   <description>Storage on host-managed SMR and ZNS drives, and on emulated zones.</description>
 
-  <properties>
-    <!-- For the tests' JVMs, which end before the optimizing compiler has paid for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.tegula</groupId>

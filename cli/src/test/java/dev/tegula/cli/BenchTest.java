@@ -2,6 +2,7 @@ package dev.tegula.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
@@ -20,9 +21,11 @@ class BenchTest {
 
   private Run bench(String arguments, Object... more) {
     return Run.of(
-        Stream.concat(
+        Streams.concat(
                 Stream.of(("bench " + arguments).split(" ")),
-                Stream.concat(Stream.of(more), Stream.of("--dir", folder)))
+                Stream.of(more),
+                Stream.of("--dir", folder),
+                Run.BRIEF_JVMS.stream())
             .toArray());
   }
 

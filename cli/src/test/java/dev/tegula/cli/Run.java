@@ -7,10 +7,14 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** How one command ended, run in this JVM. */
 record Run(int exitCode, String out, String err) {
+  /** Flags for the JVMs that a command starts, which here end before C2 has paid for itself. */
+  static final List<String> BRIEF_JVMS = List.of("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC");
+
   static Run of(Object... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     StringWriter err = new StringWriter();

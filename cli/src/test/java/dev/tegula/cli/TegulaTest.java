@@ -197,6 +197,7 @@ class TegulaTest {
 
   private List<String> arguments(String words, Path... files) {
     List<String> arguments = new ArrayList<>(List.of("ycsb", "--dir", directory.toString()));
+    arguments.addAll(Run.BRIEF_JVMS);
     arguments.addAll(Splitter.on(' ').splitToList(words));
     for (Path file : files) {
       arguments.add(file.toString());

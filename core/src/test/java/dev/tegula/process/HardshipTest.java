@@ -1,5 +1,6 @@
 package dev.tegula.process;
 
+import static dev.tegula.testing.Jvm.brief;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The store under the operating system's real limits. */
+@Tag("platform")
 @Timeout(120)
 class HardshipTest {
   @TempDir Path folder;
@@ -32,11 +34,6 @@ class HardshipTest {
         .as(() -> outcome.err().substring(Math.max(0, outcome.err().length() - 3000)))
         .isEqualTo("survived");
     assertThat(outcome.status()).isZero();
-  }
-
-  /** Returns a JVM for work that ends before the optimizing compiler has paid for itself. */
-  private static Jvm brief(String... flags) {
-    return Jvm.current(flags).with("-XX:TieredStopAtLevel=1");
   }
 
   private static boolean succeeds(List<String> command) throws InterruptedException {

@@ -42,14 +42,17 @@ import java.util.stream.IntStream;
 public final class Hardships {
   private Hardships() {}
 
-  public static void main(String[] arguments) throws Exception {
-    // Classes in a jar need no descriptor to load, but in a build these are in a folder.
+  /** Classes in a jar need no descriptor to load, but in a build these are in a folder. */
+  private static void loadEveryClass() throws IOException {
     ClassPath.from(Hardships.class.getClassLoader()).getAllClasses().stream()
         .filter(
             type ->
                 type.getName().startsWith("dev.tegula.")
                     && !type.url().toString().contains("test-classes"))
         .forEach(type -> assertThat(type.load()).isNotNull());
+  }
+
+  public static void main(String[] arguments) throws Exception {
     Path folder = Path.of(arguments[1]);
     switch (arguments[0]) {
       case "disk" -> fillTheDisk(folder);
@@ -125,6 +128,7 @@ public final class Hardships {
   }
 
   private static void takeEveryDescriptor(Path folder, String readMode) throws Exception {
+    loadEveryClass();
     try (Store store =
         Store.open(folder, tiny("table.size", "1", "level0.trigger", "1", "read.mode", readMode))) {
       putPatiently(store, 0, 1000);
@@ -151,7 +155,7 @@ public final class Hardships {
   }
 
   private static void fillTheHeap(Path folder) throws Exception {
-
+    loadEveryClass(); // Loading a class takes heap.
     try (Store store = Store.open(folder, tiny("memtable.size", "256K"))) {
       putPatiently(store, 0, 30_000);
 

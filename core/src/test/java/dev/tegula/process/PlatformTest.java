@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the store in JVMs of its own, as a user would start them. */
+@Tag("platform")
 class PlatformTest {
   @TempDir Path root;
 

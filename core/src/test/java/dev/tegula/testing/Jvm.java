@@ -26,6 +26,11 @@ public record Jvm(Path home, int feature, List<String> flags) {
         Path.of(System.getProperty("java.home")), Runtime.version().feature(), List.of(flags));
   }
 
+  /** Returns a JVM for work that ends before the optimizing compiler has paid for itself. */
+  public static Jvm brief(String... flags) {
+    return current(flags).with("-XX:TieredStopAtLevel=1");
+  }
+
   /** Returns this JDK, those of version 17 or later beside it, and the one in JDK25_HOME. */
   public static List<Jvm> installed() throws IOException {
     Map<Path, Integer> homes = new TreeMap<>();

@@ -122,7 +122,9 @@ final class Damage {
             .entries()
             .forEach(
                 (key, value) ->
-                    assertThat(State.string(store.get(State.raw(key)))).isEqualTo(value));
+                    assertThat(State.string(store.get(State.raw(key))))
+                        .as("a get of %s with %s damaged", key, name)
+                        .isEqualTo(value));
       }
       Promises.requireAmong(List.of(expected), State.of(store));
       return false;
@@ -130,10 +132,11 @@ final class Damage {
       assertThat(verified).as("verify() missed %s", e).isFalse();
       if (isDirect()) {
         assertThat(e)
+            .as("the report of damage to %s", name)
             .hasMessageContaining(name)
             .hasMessageContaining(files.containsKey(name) ? "offset" : "missing");
       }
-      assertThat(e).hasMessageFindingMatch("offset|missing");
+      assertThat(e).as("the report of damage to %s", name).hasMessageFindingMatch("offset|missing");
       return true;
     } finally {
       disk.assertReleased();

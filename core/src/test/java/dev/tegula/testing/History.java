@@ -110,15 +110,21 @@ final class History implements AutoCloseable {
     if (dice.oneIn(8)) {
       List<String> keys = List.of(key, dice.key(), dice.key());
       assertThat(Lists.transform(reader.getAll(Lists.transform(keys, State::raw)), State::string))
+          .as("getAll of %s", keys)
           .isEqualTo(Lists.transform(keys, expected::get));
     } else if (dice.oneIn(8)) {
       ByteBuffer buffer = ByteBuffer.allocate(dice.oneOf(2, 50, 10_000)).position(1);
       String value = expected.get(key);
-      assertThat(reader.get(State.raw(key), buffer)).isEqualTo(value == null ? -1 : value.length());
+      assertThat(reader.get(State.raw(key), buffer))
+          .as("the length from a get of %s into a buffer", key)
+          .isEqualTo(value == null ? -1 : value.length());
       assertThat(ISO_8859_1.decode(buffer.flip().position(1)).toString())
+          .as("the buffer after a get of %s", key)
           .isEqualTo(value == null || value.length() >= buffer.capacity() ? "" : value);
     } else {
-      assertThat(State.string(reader.get(State.raw(key)))).isEqualTo(expected.get(key));
+      assertThat(State.string(reader.get(State.raw(key))))
+          .as("a get of %s", key)
+          .isEqualTo(expected.get(key));
     }
   }
 
@@ -155,7 +161,7 @@ final class History implements AutoCloseable {
       case 8, 9, 10, 11, 12 -> {
         store.flush();
         promises.synced();
-        assertThat(store.stats().memtables()).isZero();
+        assertThat(store.stats().memtables()).as("memtables left after a flush").isZero();
       }
       case 13, 14, 15 -> {
         store.compact();

@@ -81,17 +81,19 @@ public final class Kills {
     options.asMap().forEach((key, value) -> arguments.addAll(List.of(key, value)));
     for (int kills = dice.oneOf(1, 1, 2); kills > 0; kills--) {
       Process child =
-          new ProcessBuilder(Jvm.current().command(Kills.class, arguments.toArray()))
+          new ProcessBuilder(Jvm.brief().command(Kills.class, arguments.toArray()))
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
       try {
-        assertThat(child.inputReader().readLine()).isEqualTo("open");
+        assertThat(child.inputReader().readLine())
+            .as("the first line from the writers' JVM")
+            .isEqualTo("open");
         long start = total(acknowledgements);
         Thread.sleep(dice.oneOf(20, 300, 700) + dice.below(100));
         while (child.isAlive() && total(acknowledgements) < start + LEAST_BATCHES) {
           Thread.sleep(20);
         }
-        assertThat(child.isAlive()).isTrue();
+        assertThat(child.isAlive()).as("the writers' JVM runs until it is killed").isTrue();
       } finally {
         child.destroyForcibly().waitFor();
       }
@@ -108,9 +110,12 @@ public final class Kills {
     try (Store store = Store.open(folder, options)) {
       for (int writer = 0; writer < WRITERS; writer++) {
         long last = decode(store.get(key(writer)));
-        assertThat(last).isGreaterThanOrEqualTo(acknowledged.getLong());
+        assertThat(last)
+            .as("the last batch of writer %d that survived, against the last acknowledged", writer)
+            .isGreaterThanOrEqualTo(acknowledged.getLong());
         for (long n = last; n > last - SLOTS; n--) {
           assertThat(store.get(slot(writer, Math.floorMod(n, SLOTS))))
+              .as("the value of batch %d of writer %d after the kill", n, writer)
               .isEqualTo(n > 0 ? payload(n) : null);
         }
       }

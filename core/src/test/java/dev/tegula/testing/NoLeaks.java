@@ -27,7 +27,9 @@ public final class NoLeaks implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) {
     if (context.getExecutionException().isEmpty()) {
       assertThat(NETTY.usedDirectMemory()).as("direct memory in use").isEqualTo(memory);
-      assertThat(storeThreads()).isSubsetOf(threads);
+      assertThat(storeThreads())
+          .as("store threads still running after the test")
+          .isSubsetOf(threads);
     }
   }
 

@@ -33,7 +33,9 @@ final class Races {
           }
         });
     for (int counter = 0; counter < counters; counter++) {
-      assertThat(decode(store.get(key(counter)))).isEqualTo((long) THREADS * rounds);
+      assertThat(decode(store.get(key(counter))))
+          .as("counter %d after all its updates", counter)
+          .isEqualTo((long) THREADS * rounds);
     }
   }
 
@@ -47,7 +49,9 @@ final class Races {
           try {
             for (long i = 1; thread == 0 && i <= rounds; i++) {
               store.put(key(0), encode(i * generation));
-              assertThat(decode(store.get(key(0))) / generation).isEqualTo(i);
+              assertThat(decode(store.get(key(0))) / generation)
+                  .as("the last put, read back while other threads update its key")
+                  .isEqualTo(i);
             }
             while (thread != 0 && !done.get()) {
               store.update(key(0), old -> encode(decode(old) + 1));
@@ -78,12 +82,15 @@ final class Races {
                             .mapToLong(k -> decode(snapshot.get(key(k))))
                             .distinct()
                             .count())
+                    .as("distinct values that a snapshot sees in keys written by one batch")
                     .isOne();
               }
             } else {
               Collection<String> values = State.of(store).entries().values();
-              assertThat(values.size()).isIn(0, group);
-              assertThat(Set.copyOf(values).size()).isLessThan(2);
+              assertThat(values.size()).as("keys that a cursor sees of one batch").isIn(0, group);
+              assertThat(Set.copyOf(values).size())
+                  .as("distinct values that a cursor sees in keys written by one batch")
+                  .isLessThan(2);
             }
           }
         });
@@ -104,7 +111,9 @@ final class Races {
               store.put(key(k), encode(now));
             } else {
               now = decode(store.get(key(k)));
-              assertThat(now).isGreaterThanOrEqualTo(floor);
+              assertThat(now)
+                  .as("a read, against the newest value known before it began")
+                  .isGreaterThanOrEqualTo(floor);
             }
             known.accumulateAndGet(k, now, Math::max);
             if (thread == 3 && i % (rounds / 4) == 0) {

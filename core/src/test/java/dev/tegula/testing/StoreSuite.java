@@ -31,11 +31,14 @@ import org.junit.jupiter.params.provider.EnumSource;
  * }
  * }</pre>
  *
- * <p>A kind of storage passes its {@link Medium} as well. Each randomized test prints its {@link
- * Seeds}.
+ * <p>A kind of storage passes its {@link Medium} as well. A strategy states its own limits by
+ * overriding {@link #bounds}. Each randomized test prints its {@link Seeds}.
  */
 @ExtendWith(NoLeaks.class)
 public abstract class StoreSuite {
+  /** How many suites divide the totals between them. */
+  private static final int SUITES = Integer.getInteger("tegula.share", 1);
+
   private final Map<String, String> options;
   private final Medium medium;
 
@@ -50,9 +53,30 @@ public abstract class StoreSuite {
     this.medium = medium;
   }
 
+  /**
+   * Returns the limits of the convergence test, which writes 1,000 memtables of 200 entries over
+   * 50,000 keys in a {@link TreeSimulator}. The test prints what it measured.
+   */
+  protected Bounds bounds(Load load) {
+    return Bounds.DEFAULT;
+  }
+
+  /**
+   * Returns whether the races run at full length. They mostly exercise the commit and read paths,
+   * which all strategies have in common, so suites that divide the totals run a quarter of the
+   * longer ones, and one suite for each kind of storage overrides this.
+   */
+  protected boolean racesInFull() {
+    return SUITES == 1;
+  }
+
+  private int rounds(int full) {
+    return racesInFull() ? full : full / 4;
+  }
+
   /** Returns this suite's part of a total that {@code -Dtegula.share} suites divide. */
   private static long share(long total) {
-    return (long) Math.ceil((double) total / Integer.getInteger("tegula.share", 1));
+    return (long) Math.ceil((double) total / SUITES);
   }
 
   private Options tiny() {
@@ -101,7 +125,11 @@ public abstract class StoreSuite {
         share(5),
         "replays",
         seed -> {
-          assertThat(trace(seed)).isNotEmpty().isEqualTo(trace(seed));
+          assertThat(trace(seed))
+              .as(
+                  "the storage operations of two runs from one seed, which differ if the strategy uses a clock, a thread or unseeded randomness")
+              .isNotEmpty()
+              .isEqualTo(trace(seed));
           return 1;
         });
   }
@@ -142,18 +170,23 @@ public abstract class StoreSuite {
 
   @Test
   void outlastsFailingAndFullStorage() {
-    Seeds.spend(
-        share(5000),
-        "calls that met a fault",
-        seed -> {
-          Simulation simulation = new Simulation(seed, options, medium);
-          return new Faults(simulation, new Crashes(seed, simulation)).run(12);
-        });
+    ExpectedErrors.ofInjectedFaults(
+        () ->
+            Seeds.spend(
+                share(5000),
+                "calls that met a fault",
+                seed -> {
+                  Simulation simulation = new Simulation(seed, options, medium);
+                  return new Faults(simulation, new Crashes(seed, simulation)).run(12);
+                }));
   }
 
   @Test
   void neverAnswersWronglyFromDamagedFiles() {
-    Seeds.spend(share(2000), "reports of damage", seed -> new Damage(seed, options, medium).run());
+    ExpectedErrors.ofDamage(
+        () ->
+            Seeds.spend(
+                share(2000), "reports of damage", seed -> new Damage(seed, options, medium).run()));
   }
 
   @Test
@@ -167,9 +200,15 @@ public abstract class StoreSuite {
         store.flush();
         store.awaitIdle();
       }
-      assertThat(Simulation.tree(store).runs()).hasSizeLessThan(flushes / 10);
+      assertThat(Simulation.tree(store).runs().count())
+          .as("runs left by %d flushes of one ascending key each, which must be merged", flushes)
+          .isLessThan(flushes / 10);
       IntStream.range(0, flushes)
-          .forEach(i -> assertThat(store.get(Data.key(i))).isEqualTo(Data.value(i, 10)));
+          .forEach(
+              i ->
+                  assertThat(store.get(Data.key(i)))
+                      .as("the value of key %d", i)
+                      .isEqualTo(Data.value(i, 10)));
     }
   }
 
@@ -192,7 +231,7 @@ public abstract class StoreSuite {
 
   @Test
   void concurrentUpdatesAddUp() {
-    race(store -> Races.count(store, 300));
+    race(store -> Races.count(store, rounds(300)));
   }
 
   @Test
@@ -202,12 +241,12 @@ public abstract class StoreSuite {
 
   @Test
   void noReaderSeesHalfABatch() {
-    race(store -> Races.snapshot(store, 8000));
+    race(store -> Races.snapshot(store, rounds(8000)));
   }
 
   @Test
   void noReadGoesBackInTime() {
-    race(store -> Races.climb(store, 60_000));
+    race(store -> Races.climb(store, rounds(60_000)));
   }
 
   private void race(Consumer<Store> history) {
@@ -220,7 +259,7 @@ public abstract class StoreSuite {
                   folder.resolve("store" + seed),
                   tiny().toBuilder().durability(Durability.BUFFERED).build())) {
             history.accept(store);
-            assertThat(store.stats().flushes()).isPositive();
+            assertThat(store.stats().flushes()).as("flushes during the race").isPositive();
           }
           return 1;
         });
@@ -237,10 +276,7 @@ public abstract class StoreSuite {
           TreeSimulator simulator = new TreeSimulator(options, seed);
           TreeSimulator.Outcome outcome = simulator.run(load, 1000, 50_000);
           System.out.println(load + ": " + outcome);
-          assertThat(outcome.depth()).isLessThanOrEqualTo(7);
-          assertThat(outcome.stack()).isLessThanOrEqualTo(32);
-          assertThat(outcome.writeAmplification()).isLessThan(30);
-          assertThat(outcome.spaceAmplification()).isLessThan(4);
+          bounds(load).check(load, outcome);
           simulator.purge();
           return 1;
         });

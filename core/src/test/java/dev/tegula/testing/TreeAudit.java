@@ -80,6 +80,7 @@ final class TreeAudit {
     Sequences all = keys.values().stream().reduce(Sequences::and).orElseThrow();
     Span span = new Span(keys.firstKey(), keys.lastKey());
     assertThat(run)
+        .as("a run's metadata, against what its table holds")
         .isEqualTo(
             new Run(
                 run.id(),

@@ -74,8 +74,10 @@ final class Walk implements AutoCloseable {
         return;
       }
       Map.Entry<String, String> entry = rest.next();
-      assertThat(State.string(cursor.key())).isEqualTo(entry.getKey());
-      assertThat(State.string(cursor.value())).isEqualTo(entry.getValue());
+      assertThat(State.string(cursor.key())).as("the cursor's key").isEqualTo(entry.getKey());
+      assertThat(State.string(cursor.value()))
+          .as("the cursor's value at %s", entry.getKey())
+          .isEqualTo(entry.getValue());
     }
   }
 

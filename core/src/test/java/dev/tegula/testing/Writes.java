@@ -91,21 +91,25 @@ record Writes(Store store, Dice dice, Promises promises) {
     byte[] key = State.raw(put.key());
     byte[] value = State.raw(put.value());
     byte[] before = State.raw(promises.current().entries().get(put.key()));
-    assertThat(store.compareAndSet(key, State.raw("never written"), value)).isFalse();
+    assertThat(store.compareAndSet(key, State.raw("never written"), value))
+        .as("compareAndSet with a wrong expected value")
+        .isFalse();
     promises.attempt(
         List.of(
             new State.Put(put.key(), put.value(), promises.current().expiries().get(put.key()))));
     if (dice.oneIn(3)) {
-      assertThat(store.compareAndSet(key, before, value)).isTrue();
+      assertThat(store.compareAndSet(key, before, value))
+          .as("compareAndSet with the current value")
+          .isTrue();
     } else {
       byte[] result =
           store.update(
               key,
               old -> {
-                assertThat(old).isEqualTo(before);
+                assertThat(old).as("the value passed to an update").isEqualTo(before);
                 return value;
               });
-      assertThat(result).isEqualTo(value);
+      assertThat(result).as("the value returned by an update").isEqualTo(value);
     }
     promises.acknowledge(usual());
   }

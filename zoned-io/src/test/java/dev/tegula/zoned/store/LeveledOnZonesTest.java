@@ -7,4 +7,9 @@ class LeveledOnZonesTest extends StoreSuite {
   LeveledOnZonesTest() {
     super(Map.of("strategy", "leveled"), new SimulatedZones());
   }
+
+  @Override
+  protected boolean racesInFull() {
+    return true;
+  }
 }

@@ -126,9 +126,10 @@ final class Crashes {
       options.remove("values.threshold");
     }
     options.putAll(simulation.fixed);
+    SeededScheduler scheduler = SeededScheduler.interleaving(random.nextLong(), () -> {});
     return Stores.open(
-        storage,
-        new SeededScheduler(random.nextLong(), () -> {}),
+        new YieldingStorage(storage, scheduler),
+        scheduler,
         Options.from(options).toBuilder().clock(simulation.promises.clock).build());
   }
 

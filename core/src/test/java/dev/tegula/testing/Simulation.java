@@ -10,7 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 
-/** A {@link History} on a simulated disk, with its background work, all decided by one seed. */
+/**
+ * A {@link History} on a simulated disk, with its background work, all decided by one seed. Jobs
+ * are suspended part of the way through, so the history's calls and other jobs run in the middle of
+ * them.
+ */
 public final class Simulation implements History.Stage {
   final Dice dice;
   final Medium medium;
@@ -36,7 +40,7 @@ public final class Simulation implements History.Stage {
     random = new Random(seed);
     dice = new Dice(seed);
     idleness = dice.oneOf(1, 3, 20);
-    scheduler = new SeededScheduler(seed, () -> disk.unobserved(check));
+    scheduler = SeededScheduler.interleaving(seed, () -> disk.unobserved(check));
     history = new History(dice, promises, this);
   }
 
@@ -46,7 +50,8 @@ public final class Simulation implements History.Stage {
     fixed.forEach(builder::set);
     check = () -> {};
     Storage storage = medium.over(disk.storage(), random);
-    Store store = Stores.open(storage, scheduler, builder.build(), seed);
+    Store store =
+        Stores.open(new YieldingStorage(storage, scheduler), scheduler, builder.build(), seed);
     check = () -> audit.check(Stores.tree(store), storage, Stores.order(store));
     return store;
   }
@@ -108,6 +113,17 @@ public final class Simulation implements History.Stage {
       more = scheduler.runOne() && !dice.oneIn(3);
     }
     history.step();
+  }
+
+  /** Returns whether any of that many calls ends with a job suspended inside the named class. */
+  boolean suspendsIn(String className, int steps) {
+    boolean suspended = false;
+    for (int i = 0; i < steps && !suspended; i++) {
+      step();
+      suspended = scheduler.isSuspendedIn(className);
+    }
+    run(0);
+    return suspended;
   }
 
   /** Makes that many calls, closes the store, and checks that it has let go of everything. */

@@ -16,11 +16,13 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What every strategy and storage must pass. To run it, name the options that select yours:
@@ -117,6 +119,19 @@ public abstract class StoreSuite {
           }
           return 1000;
         });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MemtableFlusher", "CompactionRunner"})
+  void historiesRunInTheMiddleOfJobs(String job) {
+    Seeds.once(
+        seed ->
+            assertThat(
+                    LongStream.range(seed, seed + 100)
+                        .anyMatch(
+                            each -> new Simulation(each, options, medium).suspendsIn(job, 500)))
+                .as("some call ended with a job suspended in " + job)
+                .isTrue());
   }
 
   @Test

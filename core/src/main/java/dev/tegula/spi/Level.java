@@ -1,42 +1,79 @@
 package dev.tegula.spi;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
+import dev.tegula.internal.util.ChunkedList;
+import dev.tegula.internal.util.Delta;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** An immutable level of the tree: its runs, gathered into nodes over disjoint spans. */
 public final class Level {
   static final Level EMPTY = of(List.of());
 
-  private final List<Run> runs;
-  private final List<Node> nodes;
+  /** The size of each node, capped at 2 GiB, which can be scanned without visiting the nodes. */
+  final int[] nodeBytes;
+
+  private final ChunkedList<Run> runs;
+  private final ChunkedList<Node> nodes;
   private final long bytes;
 
-  private Level(List<Run> runs, List<Node> nodes) {
-    this.runs = runs;
-    this.nodes = nodes;
-    this.bytes = runs.stream().mapToLong(Run::bytes).sum();
+  private Level(List<Run> runs, List<Node> nodes, int[] nodeBytes, long bytes) {
+    this.runs = ChunkedList.copyOf(runs);
+    this.nodes = ChunkedList.copyOf(nodes);
+    this.nodeBytes = nodeBytes;
+    this.bytes = bytes;
   }
 
   /** Returns the level of these runs, in which those that overlap share a node. */
   public static Level of(Collection<Run> runs) {
-    List<Run> sorted =
-        runs.stream().sorted(Comparator.comparing(run -> run.span().first())).toList();
+    return runs instanceof Delta<Run> delta && delta.source instanceof Level before
+        ? before.apply(delta)
+        : build(runs.stream());
+  }
+
+  private static Level build(Stream<Run> runs) {
+    Run[] sorted = runs.sorted(Comparator.comparing(run -> run.span().first())).toArray(Run[]::new);
     List<Node> nodes = new ArrayList<>();
     int end = 0;
-    while (end < sorted.size()) {
+    while (end < sorted.length) {
       int start = end;
-      Span span = sorted.get(end++).span();
-      while (end < sorted.size() && span.overlaps(sorted.get(end).span())) {
-        span = span.union(sorted.get(end++).span());
+      Span span = sorted[end++].span();
+      while (end < sorted.length && span.overlaps(sorted[end].span())) {
+        span = span.union(sorted[end++].span());
       }
-      List<Run> stack = new ArrayList<>(sorted.subList(start, end));
-      stack.sort((a, b) -> Long.compare(b.newestSequence(), a.newestSequence()));
-      nodes.add(new Node(span, stack));
+      Run[] stack = Arrays.copyOfRange(sorted, start, end);
+      Arrays.sort(stack, (a, b) -> Long.compare(b.newestSequence(), a.newestSequence()));
+      nodes.add(new Node(span, List.of(stack)));
     }
-    return new Level(sorted, List.copyOf(nodes));
+    return new Level(
+        Arrays.asList(sorted),
+        nodes,
+        nodes.stream().mapToInt(node -> Ints.saturatedCast(node.bytes())).toArray(),
+        nodes.stream().mapToLong(Node::bytes).sum());
+  }
+
+  /** Rebuilds only the nodes within the span of an edit. The others are shared with this level. */
+  private Level apply(Delta<Run> delta) {
+    Span span = Span.covering(ImmutableList.copyOf(Iterables.concat(delta.removed, delta.added)));
+    int from = firstEndingFrom(span.first());
+    int to = firstStartingAfter(span.last());
+    List<Run> before = runs.subList(firstRunOf(from), firstRunOf(to));
+    Level after = build(delta.applyTo(before));
+    int[] sizes = Arrays.copyOf(nodeBytes, nodes.size() - (to - from) + after.nodes.size());
+    System.arraycopy(after.nodeBytes, 0, sizes, from, after.nodes.size());
+    System.arraycopy(nodeBytes, to, sizes, from + after.nodes.size(), nodes.size() - to);
+    return new Level(
+        runs.replace(firstRunOf(from), firstRunOf(to), after.runs),
+        nodes.replace(from, to, after.nodes),
+        sizes,
+        bytes + after.bytes - before.stream().mapToLong(Run::bytes).sum());
   }
 
   /** Returns every run, ordered by first key. */
@@ -56,22 +93,34 @@ public final class Level {
 
   /** Returns the nodes that overlap the span, in key order. */
   public List<Node> overlapping(Span span) {
-    return nodes.subList(
-        firstNode(node -> !node.span().last().isBefore(span.first())),
-        firstNode(node -> span.last().isBefore(node.span().first())));
+    return nodes.subList(firstEndingFrom(span.first()), firstStartingAfter(span.last()));
   }
 
   /** Returns the nodes that do not end before a key, in key order. */
   public List<Node> from(Key key) {
-    return nodes.subList(firstNode(node -> !node.span().last().isBefore(key)), nodes.size());
+    return nodes.subList(firstEndingFrom(key), nodes.size());
   }
 
-  private int firstNode(Predicate<Node> reached) {
+  private int firstEndingFrom(Key key) {
+    return first(nodes, node -> !node.span().last().isBefore(key));
+  }
+
+  private int firstStartingAfter(Key key) {
+    return first(nodes, node -> key.isBefore(node.span().first()));
+  }
+
+  private int firstRunOf(int node) {
+    return node == nodes.size()
+        ? runs.size()
+        : first(runs, run -> !run.span().first().isBefore(nodes.get(node).span().first()));
+  }
+
+  private static <T> int first(List<T> sorted, Predicate<T> reached) {
     int low = 0;
-    int high = nodes.size();
+    int high = sorted.size();
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (reached.test(nodes.get(middle))) {
+      if (reached.test(sorted.get(middle))) {
         high = middle;
       } else {
         low = middle + 1;

@@ -55,9 +55,7 @@ public final class Leveling {
     if (level == 0) {
       return (double) flushes(tree.level(0)) / trigger;
     }
-    long leaving =
-        tree.level(level).runs().stream().filter(tree::isBusy).mapToLong(Run::bytes).sum();
-    return (tree.level(level).bytes() - leaving) / limit(level);
+    return (tree.level(level).bytes() - tree.busyBytes(level)) / limit(level);
   }
 
   /** Returns the size limit of a level below the first. */

@@ -7,21 +7,18 @@ import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins rows of small nodes, which small flushes of keys in order leave. They overlap nothing, so
- * no other step would ever merge them.
+ * Merges adjacent small nodes, which small flushes of ascending keys leave behind. They overlap
+ * nothing, so no other compaction would ever merge them.
  *
- * <p>Nothing depends on a join, so a node gets one try, and another in each full compaction. A join
- * that fails, or that gives back what it took, then holds up no one.
+ * <p>Such a merge is optional, so each node gets one try, and one more in each full compaction. A
+ * merge that fails, or that produces its inputs again, therefore cannot repeat for ever.
  */
 final class SmallTableMerger {
-  /**
-   * So many small nodes in a row are joined unasked, and a node is small if they fit in one join.
-   */
+  /** How many adjacent small nodes start a merge. A node is small if this many fit in one. */
   private static final int CROWD = 8;
 
   private static final long MAX_JOIN = 16 << 20;
@@ -41,16 +38,9 @@ final class SmallTableMerger {
   }
 
   Optional<Plan> next(Tree tree) {
-    if (!tried.isEmpty()) {
-      tried.retainAll(
-          IntStream.range(0, tree.depth())
-              .boxed()
-              .flatMap(level -> tree.level(level).nodes().stream())
-              .map(Node::span)
-              .collect(Collectors.toSet()));
-    }
+    tried.removeIf(span -> !hasNode(tree, span));
     for (int level = 0; level < tree.depth(); level++) {
-      for (List<Node> row : rows(tree, level, node -> true)) {
+      for (List<Node> row : rows(tree, level, CROWD, node -> true)) {
         for (int end = CROWD; end <= row.size(); end++) {
           List<Node> crowd = row.subList(end - CROWD, end);
           if (isEven(crowd) && overlap(tree.level(level + 1), crowd) <= maxOverlap) {
@@ -62,8 +52,15 @@ final class SmallTableMerger {
     return Optional.empty();
   }
 
+  private static boolean hasNode(Tree tree, Span span) {
+    return IntStream.range(0, tree.depth())
+        .mapToObj(level -> tree.level(level).overlapping(span))
+        .anyMatch(nodes -> nodes.size() == 1 && nodes.get(0).span().equals(span));
+  }
+
   /**
-   * If no node is most of a crowd, each copy of an entry at least doubles the size of its table.
+   * Returns whether no node holds over half the bytes. The output is then at least twice any input,
+   * so an entry is rewritten O(log n) times.
    */
   private static boolean isEven(List<Node> crowd) {
     LongSummaryStatistics sizes = crowd.stream().mapToLong(Node::bytes).summaryStatistics();
@@ -81,7 +78,7 @@ final class SmallTableMerger {
       purging = horizon;
       tried.clear();
     }
-    return rows(tree, tree.bottom(), node -> node.runs().stream().anyMatch(horizon::covers))
+    return rows(tree, tree.bottom(), 2, node -> node.runs().stream().anyMatch(horizon::covers))
         .stream()
         .findFirst()
         .map(row -> join(head(row, room(tree)), tree.bottom()));
@@ -108,24 +105,31 @@ final class SmallTableMerger {
     return Math.min(Math.min(tableSize, zone) / 2, MAX_JOIN);
   }
 
-  /** Returns the rows of two or more that are small, idle, untried and wanted. */
-  private List<List<Node>> rows(Tree tree, int level, Predicate<Node> wanted) {
+  /** Returns the rows of at least {@code least} adjacent small, idle, untried and wanted nodes. */
+  private List<List<Node>> rows(Tree tree, int level, int least, Predicate<Node> wanted) {
     long small = room(tree) / CROWD;
     Predicate<Node> member =
         node ->
-            node.bytes() <= small
-                && !tried.contains(node.span())
+            !tried.contains(node.span())
                 && node.runs().stream().noneMatch(tree::isBusy)
                 && wanted.test(node);
     List<Node> nodes = tree.level(level).nodes();
+    int[] sizes = tree.level(level).nodeBytes;
     List<List<Node>> rows = new ArrayList<>();
-    int start = 0;
-    for (int end = 0; end <= nodes.size(); end++) {
-      if (end == nodes.size() || !member.test(nodes.get(end))) {
-        if (end - start > 1) {
+    int end = 0;
+    for (int start = 0; start + least <= sizes.length; start = end + 1) {
+      // Sizes alone rule out most starts. Visiting every small node would take milliseconds.
+      end = start + least - 1;
+      while (end >= start && sizes[end] <= small) {
+        end--;
+      }
+      if (end < start) {
+        do {
+          end++;
+        } while (end < sizes.length && sizes[end] <= small && member.test(nodes.get(end)));
+        if (end - start >= least) {
           rows.add(nodes.subList(start, end));
         }
-        start = end + 1;
       }
     }
     return rows;

@@ -1,8 +1,10 @@
 package dev.tegula.spi;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -18,7 +20,7 @@ public final class Tree {
   public static final int MAX_DEPTH = 64;
 
   private final List<Level> levels;
-  private final Set<Long> busy;
+  private final Map<Long, Run> busy;
   private final Set<Long> growing;
   private final Set<Integer> draining;
 
@@ -26,7 +28,7 @@ public final class Tree {
 
   private Tree(
       List<Level> levels,
-      Set<Long> busy,
+      Map<Long, Run> busy,
       Set<Long> growing,
       Set<Integer> draining,
       @Nullable Zoning zoning) {
@@ -43,16 +45,16 @@ public final class Tree {
     while (depth > 0 && levels.get(depth - 1).runs().isEmpty()) {
       depth--;
     }
-    return new Tree(List.copyOf(levels.subList(0, depth)), Set.of(), Set.of(), Set.of(), null);
+    return new Tree(List.copyOf(levels.subList(0, depth)), Map.of(), Set.of(), Set.of(), null);
   }
 
   /** Returns this tree with exactly these plans running. */
   public Tree whileRunning(Collection<Plan> plans) {
-    Set<Long> inputs = new HashSet<>();
+    Map<Long, Run> inputs = new HashMap<>();
     Set<Long> files = new HashSet<>();
     Set<Integer> tops = new HashSet<>();
     for (Plan plan : plans) {
-      plan.inputs().forEach(run -> inputs.add(run.id()));
+      plan.inputs().forEach(run -> inputs.put(run.id(), run));
       plan.hosts().forEach(run -> files.add(run.file()));
       plan.inputs().stream().flatMapToInt(run -> levelOf(run).stream()).min().ifPresent(tops::add);
     }
@@ -113,6 +115,15 @@ public final class Tree {
 
   /** Returns whether a running plan has the run as an input, or appends to its file. */
   public boolean isBusy(Run run) {
-    return busy.contains(run.id()) || growing.contains(run.file());
+    return busy.containsKey(run.id()) || growing.contains(run.file());
+  }
+
+  /** Returns the size of a level's busy runs. Only an append makes this search the level. */
+  long busyBytes(int level) {
+    Stream<Run> runs =
+        growing.isEmpty()
+            ? busy.values().stream().filter(run -> levelOf(run).orElse(-1) == level)
+            : level(level).runs().stream().filter(this::isBusy);
+    return runs.mapToLong(Run::bytes).sum();
   }
 }

@@ -193,7 +193,7 @@ public final class TreeSimulator {
     SimulatedRun entries = SimulatedRun.of(memtable);
     Span span = spanOf(entries);
     commit(
-        Set.of(),
+        List.of(),
         List.of(write(entries, CheckedPlan.landing(tree, span, strategy.levelFor(tree, span)))));
     refresh();
   }
@@ -225,7 +225,7 @@ public final class TreeSimulator {
     if (checked.plan() instanceof Plan.Summarize) {
       long id = ++nextRun;
       commit(
-          checked.inputIds(),
+          checked.plan().inputs(),
           checked.inputs().stream()
               .map(
                   input ->
@@ -236,7 +236,7 @@ public final class TreeSimulator {
     if (checked.plan() instanceof Plan.Move move) {
       move.inputs().forEach(run -> zones.move(run, move.level()));
       commit(
-          checked.inputIds(),
+          checked.plan().inputs(),
           move.inputs().stream().map(run -> new VersionEdit.Placed(move.level(), run)).toList());
       return;
     }
@@ -253,7 +253,7 @@ public final class TreeSimulator {
             ? added.stream().mapToLong(placed -> placed.run().entries()).sum()
             : 0;
     checked.plan().inputs().forEach(zones::remove);
-    commit(checked.inputIds(), added);
+    commit(checked.plan().inputs(), added);
   }
 
   /** Keeps only the tombstones that may hide an older version in a run outside the merge. */
@@ -338,7 +338,7 @@ public final class TreeSimulator {
     return new VersionEdit.Placed(level, run);
   }
 
-  private void commit(Set<Long> removed, List<VersionEdit.Placed> added) {
+  private void commit(List<Run> removed, List<VersionEdit.Placed> added) {
     contents = contents.apply(VersionEdit.of(removed, added));
     Tree next = contents.tree();
     depth = Math.max(depth, next.depth());

@@ -46,9 +46,10 @@ class BenchmarksTest {
   void everyMicrobenchmarkRunsAndPassesItsOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Memtable|Filter|Merge|Zone)Benchmark\\.")
+        .include("\\.(Memtable|Filter|Merge|Metadata|Zone)Benchmark\\.")
         .param("size", "100000")
         .param("runs", "3")
+        .param("tables", "1000")
         .param("filter", "blocked")
         .param("transfer", "524288");
 
@@ -61,6 +62,8 @@ class BenchmarksTest {
             "probeHit",
             "probeMiss",
             "merge",
+            "edit",
+            "idlePlan",
             "appendAndSync",
             "read",
             "reset");

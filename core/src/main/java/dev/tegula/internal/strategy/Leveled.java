@@ -46,12 +46,7 @@ final class Leveled implements CompactionStrategy {
   private Optional<Plan> takeTurn(Tree tree, int level) {
     List<Node> nodes = tree.level(level).nodes();
     Key turn = turns.get(level);
-    int passed = 0;
-    while (turn != null
-        && passed < nodes.size()
-        && !turn.isBefore(nodes.get(passed).span().last())) {
-      passed++;
-    }
+    int passed = turn == null ? 0 : nodes.size() - tree.level(level).from(turn.successor()).size();
     for (int i = 0; i < nodes.size(); i++) {
       Node node = nodes.get((passed + i) % nodes.size());
       Optional<Plan> plan = leveling.pushDown(tree, level, node);

@@ -25,7 +25,7 @@ final class LevelCursor implements EntryCursor {
 
   @Override
   public @Nullable Entry seek(byte @Nullable [] key) {
-    int last = level.stacks.length - 1;
+    int last = level.size() - 1;
     if (direction == Direction.FORWARD) {
       return enter(key == null ? 0 : level.nodeOf(key, key.length), key);
     }
@@ -39,12 +39,10 @@ final class LevelCursor implements EntryCursor {
   }
 
   private @Nullable Entry enter(int first, byte @Nullable [] key) {
-    for (int target = first;
-        0 <= target && target < level.stacks.length;
-        target = following(target)) {
+    for (int target = first; 0 <= target && target < level.size(); target = following(target)) {
       if (current == null || target != node) {
         close();
-        current = open(level.stacks[target]);
+        current = open(level.stack(target));
         node = target;
       }
       Entry entry = current.seek(key);

@@ -18,9 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +57,7 @@ final class ManifestCodec {
     Encoder out =
         encode(
             new VersionEdit(
-                Set.of(),
+                List.of(),
                 contents.runs(),
                 List.of(),
                 contents.values(),
@@ -89,7 +87,7 @@ final class ManifestCodec {
       out.putVarint(edit.flushPoint().sequence());
       out.putVarint(edit.flushPoint().firstSegment());
     }
-    for (long id : new TreeSet<>(edit.removed())) {
+    for (long id : edit.removed().stream().mapToLong(Run::id).sorted().toArray()) {
       out.putByte(REMOVE);
       out.putVarint(id);
     }
@@ -216,7 +214,7 @@ final class ManifestCodec {
             RangeTombstones.EMPTY);
     return bare.apply(
         new VersionEdit(
-            Set.of(),
+            List.of(),
             List.copyOf(runs.values()),
             List.of(),
             List.copyOf(values.values()),

@@ -4,6 +4,7 @@ import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.util.Delta;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Node;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,7 +59,7 @@ public record ManifestState(
     return new ManifestState(storeId, byHash, options, flushPoint, nextRun, tree, values, ranges);
   }
 
-  /** Returns the contents after an edit. Levels that it does not touch are shared. */
+  /** Returns the state after an edit. Levels and nodes that it does not touch are shared. */
   public ManifestState apply(VersionEdit edit) {
     int depth = tree.depth();
     long next = nextRun;
@@ -68,7 +70,14 @@ public record ManifestState(
     for (BlobFileMetadata run : edit.addedBlobs()) {
       next = run.logged() ? next : Math.max(next, run.number() + 1);
     }
-    List<Level> levels = IntStream.range(0, depth).mapToObj(level -> apply(edit, level)).toList();
+    Map<Integer, Set<Run>> removed =
+        edit.removed().stream()
+            .collect(
+                Collectors.groupingBy(run -> tree.levelOf(run).orElseThrow(), Collectors.toSet()));
+    List<Level> levels =
+        IntStream.range(0, depth)
+            .mapToObj(level -> apply(edit, level, removed.getOrDefault(level, Set.of())))
+            .toList();
     Tree after = Tree.of(levels);
     return new ManifestState(
         storeId,
@@ -103,6 +112,9 @@ public record ManifestState(
   }
 
   private List<BlobFileMetadata> valuesAfter(VersionEdit edit) {
+    if (edit.removedBlobs().isEmpty() && edit.addedBlobs().isEmpty()) {
+      return values;
+    }
     Set<BlobFileMetadata> removed = Set.copyOf(edit.removedBlobs());
     return Stream.concat(
             values.stream().filter(run -> !removed.contains(run)), edit.addedBlobs().stream())
@@ -115,17 +127,16 @@ public record ManifestState(
     return values.stream().anyMatch(run -> run.logged() && run.number() == number);
   }
 
-  private Level apply(VersionEdit edit, int number) {
+  private Level apply(VersionEdit edit, int number, Set<Run> removed) {
     Level level = tree.level(number);
-    List<Run> runs = new ArrayList<>(level.runs());
-    boolean changed =
-        !edit.removed().isEmpty() && runs.removeIf(run -> edit.removed().contains(run.id()));
-    for (VersionEdit.Placed placed : edit.added()) {
-      if (placed.level() == number) {
-        changed |= runs.add(placed.run());
-      }
-    }
-    return changed ? Level.of(runs) : level;
+    List<Run> added =
+        edit.added().stream()
+            .filter(placed -> placed.level() == number)
+            .map(VersionEdit.Placed::run)
+            .toList();
+    return removed.isEmpty() && added.isEmpty()
+        ? level
+        : Level.of(new Delta<>(level, level.runs(), removed, added));
   }
 
   /** Returns every run, with its level. */

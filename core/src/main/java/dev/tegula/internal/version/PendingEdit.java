@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -126,9 +125,7 @@ public final class PendingEdit implements AutoCloseable {
     List<VersionEdit.Placed> added = new ArrayList<>(moved);
     tables.forEach(each -> added.add(new VersionEdit.Placed(each.level(), each.table().run())));
     return new VersionEdit(
-        Stream.concat(removedRuns.stream(), moved.stream().map(VersionEdit.Placed::run))
-            .map(Run::id)
-            .collect(Collectors.toSet()),
+        Stream.concat(removedRuns.stream(), moved.stream().map(VersionEdit.Placed::run)).toList(),
         added,
         removedBlobs.stream().map(BlobFile::run).toList(),
         blobs.stream().map(BlobFile::run).toList(),

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** The tables of a whole {@link Tree}. Immutable, and owns none of them. */
 public final class TreeReader {
@@ -18,37 +19,40 @@ public final class TreeReader {
   private final LevelReader[] levels;
 
   private TreeReader(LevelReader[] levels) {
-
     this.levels = levels;
   }
 
-  /** Returns the layers of a later tree, sharing those whose level is the same. */
+  /** Returns the reader of a later tree, which shares what has not changed. */
   public TreeReader advance(Tree next, Function<Run, Table> tables) {
     LevelReader[] advanced = new LevelReader[next.depth()];
-    for (int i = 0; i < advanced.length; i++) {
-      boolean same = i < levels.length && levels[i].level == next.level(i);
-      advanced[i] = same ? levels[i] : new LevelReader(next.level(i), tables);
-    }
+    Arrays.setAll(
+        advanced,
+        i -> (i < levels.length ? levels[i] : LevelReader.EMPTY).advance(next.level(i), tables));
     return new TreeReader(advanced);
   }
 
   /** Searches level by level, since the first to have a version has the newest. */
   public void get(GetContext lookup) {
     for (int i = 0; i < levels.length && !lookup.isFound(); i++) {
-      levels[i].get(lookup);
+      for (Table table : levels[i].stackOf(lookup.key, lookup.key.length)) {
+        if (table.run().newestSequence() <= lookup.found.sequence) {
+          break; // No table from here on can hold a newer version than the one found.
+        }
+        table.get(lookup);
+      }
     }
   }
 
   public List<Table> list() {
     return Arrays.stream(levels)
-        .flatMap(level -> Arrays.stream(level.stacks))
+        .flatMap(level -> IntStream.range(0, level.size()).mapToObj(level::stack))
         .flatMap(Arrays::stream)
         .toList();
   }
 
   public void addCursors(Direction direction, List<EntryCursor> into) {
     for (LevelReader level : levels) {
-      if (level.stacks.length > 0) {
+      if (level.size() > 0) {
         into.add(level.cursor(direction));
       }
     }
@@ -57,8 +61,10 @@ public final class TreeReader {
   /** Returns whether some run passes the test, among those from a level down that span the key. */
   public boolean anySpanning(int fromLevel, byte[] key, int length, Predicate<Run> test) {
     for (int i = fromLevel; i < levels.length; i++) {
-      if (levels[i].anySpanning(key, length, test)) {
-        return true;
+      for (Table table : levels[i].stackOf(key, length)) {
+        if (table.spans(key, length) && test.test(table.run())) {
+          return true;
+        }
       }
     }
     return false;

@@ -4,7 +4,6 @@ import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.spi.Run;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param flushPoint how far a flush has got, or null for other work
  */
 public record VersionEdit(
-    Set<Long> removed,
+    List<Run> removed,
     List<Placed> added,
     List<BlobFileMetadata> removedBlobs,
     List<BlobFileMetadata> addedBlobs,
@@ -23,7 +22,7 @@ public record VersionEdit(
   public record Placed(int level, Run run) {}
 
   /** Returns an edit of the tree alone. */
-  public static VersionEdit of(Set<Long> removed, List<Placed> added) {
+  public static VersionEdit of(List<Run> removed, List<Placed> added) {
     return new VersionEdit(removed, added, List.of(), List.of(), List.of(), null);
   }
 }

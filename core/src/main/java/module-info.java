@@ -1,4 +1,7 @@
+import org.jspecify.annotations.NullMarked;
+
 /** An embedded, ordered key-value store. */
+@NullMarked
 module dev.tegula {
   requires com.github.benmanes.caffeine;
   requires com.google.common;

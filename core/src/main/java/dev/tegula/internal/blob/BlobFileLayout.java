@@ -3,12 +3,12 @@ package dev.tegula.internal.blob;
 import dev.tegula.internal.io.ContentReader;
 import dev.tegula.internal.key.BlobHandle;
 
-/** How an open value file finds its values. */
+/** An open blob file, in one of its two formats. */
 sealed interface BlobFileLayout extends ContentReader permits WalBlobLayout, IndexedBlobLayout {
 
-  /** Returns where the key of a value is, or -1 if the file does not have it. */
+  /** Returns the offset of the key that precedes a blob, or -1 if the file does not have it. */
   long locate(BlobHandle handle);
 
-  /** Visits the key of each value, and perhaps of other writes, in the order of their numbers. */
+  /** Visits the key of each blob, and perhaps of other writes, in order of sequence number. */
   void forEachKey(BlobFile.KeyVisitor visitor);
 }

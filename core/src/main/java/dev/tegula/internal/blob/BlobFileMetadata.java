@@ -4,15 +4,15 @@ import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.BlobHandle;
 
 /**
- * A file that holds the separated values of a range of sequence numbers, or those still needed. The
- * ranges of a store's value runs do not overlap.
+ * What the manifest knows of a blob file. It holds the live blobs of a range of sequence numbers,
+ * and the ranges of a store's files do not overlap.
  *
- * @param logged whether it is a segment of the log that was kept, rather than a packed file
- * @param number the segment's number, or an id from the same series as runs have
+ * @param logged whether it is a WAL segment that was kept, rather than an indexed file
+ * @param number the segment's number, or else an id from the same series as runs have
  */
 public record BlobFileMetadata(
     boolean logged, long number, long bytes, long firstSequence, long lastSequence) {
-  /** Returns whether its values came out of tables, and so are numbered by tickets. */
+  /** Returns whether its blobs were moved out of tables, and so have synthetic numbers. */
   public boolean isSynthetic() {
     return firstSequence >= BlobHandle.FIRST_SYNTHETIC;
   }

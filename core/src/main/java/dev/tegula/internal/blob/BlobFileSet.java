@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The value files of a view, in order of sequence number. Immutable, and owns none of them. */
+/** The blob files of a version, in order of sequence number. Immutable, and owns none of them. */
 public final class BlobFileSet {
   public static final BlobFileSet EMPTY = new BlobFileSet(List.of());
 
@@ -50,7 +50,7 @@ public final class BlobFileSet {
     return files.get(indexOf(sequence));
   }
 
-  /** Returns the index of the file that has a value which is still needed. */
+  /** Returns the index of the file that holds a live blob. */
   public int indexOf(long sequence) {
     int index = ceiling(sequence);
     if (index == files.size() || sequence < files.get(index).run().firstSequence()) {

@@ -16,17 +16,15 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes a {@link IndexedBlobLayout}. Values may come in any order. Closing early deletes the file.
- */
+/** Writes an {@link IndexedBlobLayout}, from blobs in any order. Closing early deletes it. */
 public final class BlobFileWriter implements AutoCloseable {
-  /** What packing adds to each key and value. */
+  /** The bytes that the index adds for each blob. */
   public static final int OVERHEAD = IndexedBlobLayout.SLOT;
 
-  /** What packing adds to a file. */
+  /** The bytes that the footer adds to a file. */
   public static final int FILE_OVERHEAD = IndexedBlobLayout.TAIL;
 
-  /** Two to the power of this many values would not fit the index of a file. */
+  /** A file's index cannot hold 2^27 blobs, so this many bits can number them. */
   private static final int SLOT_BITS = 27;
 
   private record Slot(long sequence, long offset, int keyLength, int keyChecksum) {}
@@ -45,7 +43,7 @@ public final class BlobFileWriter implements AutoCloseable {
     this.counter = counter;
   }
 
-  /** Returns the number for a value that comes out of a table, and is added next. */
+  /** Returns the number that the next blob should have, if it is being moved out of a table. */
   public long nextSyntheticNumber() {
     return BlobHandle.FIRST_SYNTHETIC + (id << SLOT_BITS) + slots.size();
   }
@@ -62,9 +60,7 @@ public final class BlobFileWriter implements AutoCloseable {
     out.skipSection();
   }
 
-  /**
-   * Completes, syncs and opens the file, which is then the caller's. With no values there is none.
-   */
+  /** Syncs and opens the file, which the caller then owns. With no blobs there is no file. */
   public Optional<BlobFile> finish() {
     if (out == null || file == null) {
       return Optional.empty();

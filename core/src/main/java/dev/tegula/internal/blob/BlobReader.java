@@ -7,9 +7,9 @@ import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.spi.ReadableFile;
 import java.util.Arrays;
 
-/** Reading a value that follows its key in a file. */
+/** Reads and checks a blob, which follows its key in either format of file. */
 final class BlobReader {
-  /** Up to this size a second system call costs more than a copy, and sets off read-ahead. */
+  /** Up to this size key and value are read in one call. A second would trigger read-ahead. */
   private static final int MAX_COPIED = 32 << 10;
 
   private BlobReader() {}

@@ -11,10 +11,10 @@ import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
 
 /**
- * A file of values that were copied, with an index that finds each by the number of its address.
+ * A file of blobs that were copied, with an index from sequence number to offset.
  *
  * <pre>
- * file: (key | value)... | slots | checksum u32 | id u64 | count u32 | checksum u32 | stamp
+ * file: (key | value)... | slots | checksum u32 | id u64 | count u32 | checksum u32 | format header
  * slot: sequence u64 | offset u64 | key length u32 | checksum of the key u32
  * </pre>
  */

@@ -10,7 +10,7 @@ import dev.tegula.internal.wal.WalFiles;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A segment of the log that was kept. Its values are where their addresses say. */
+/** A WAL segment that was kept as a blob file. Each blob is at the offset in its handle. */
 record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
     implements BlobFileLayout {
   static BlobFileLayout open(WalFiles files, BlobFileMetadata run, boolean mapped) {
@@ -55,7 +55,7 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
                 Batch.forEach(frame, writes);
               }
             });
-    // Stopping short would pass for all the later values being dead.
+    // Otherwise the blobs in the missing frames would be taken for dead, and dropped.
     if (next.get() <= run.lastSequence()) {
       throw files.origin(run.number()).damaged(reader.offset(), "the frames stop early");
     }

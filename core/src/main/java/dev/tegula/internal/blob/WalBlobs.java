@@ -7,8 +7,8 @@ import dev.tegula.spi.ReadableFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one memtable, read by position from a segment that may still be growing. The file
- * is opened when first needed, under the monitor, and cannot be deleted from then until close.
+ * The blobs of one memtable, read by position from a WAL segment that may still be growing. The
+ * monitor guards opening the file, which cannot be deleted from then until close.
  */
 public final class WalBlobs implements BlobSource, AutoCloseable {
   private final WalFiles files;
@@ -26,7 +26,7 @@ public final class WalBlobs implements BlobSource, AutoCloseable {
     return segment;
   }
 
-  /** Opens the file, as must be done before the log may discard it. */
+  /** Opens the file, which must be done before the WAL discards the segment. */
   public ReadableFile hold() {
     ReadableFile open = file;
     return open == null ? open() : open;

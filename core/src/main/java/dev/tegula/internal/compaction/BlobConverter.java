@@ -38,9 +38,7 @@ final class BlobConverter implements UnaryOperator<Entry> {
   private final Entry converted = new Entry();
   private long moved;
 
-  /**
-   * The read state must stay pinned, and must have been pinned before the snapshots were listed.
-   */
+  /** The read state must be pinned from before the snapshots were listed until the job ends. */
   BlobConverter(Rule rule, ReadState readState, Visibility visibility, BlobFileWriter blobWriter) {
     this.rule = rule;
     this.readState = readState;

@@ -85,7 +85,6 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
   /** Returns whether it only copies runs within a level, none of them overlapping another. */
   public boolean isRelocation() {
     int top = topLevel();
-
     return inputs.stream().allMatch(input -> input.level() == top)
         && Level.of(plan.inputs()).nodes().size() == inputs.size()
         && plan.inputs().stream().allMatch(run -> levelAt(run.span().first()) == top);

@@ -27,9 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
-/**
- * Finds the runs and key ranges that hold enough dead data to rewrite. One job at a time owns it.
- */
+/** Finds the runs and key ranges with enough dead data to rewrite. One job at a time owns it. */
 public final class CleanupPicker {
   /** With more range tombstones than this, the runs that need the older half are rewritten. */
   private static final int MAX_RANGES = 2048;

@@ -98,9 +98,7 @@ public final class CompactionPicker {
     return !deferred.isEmpty();
   }
 
-  /**
-   * Returns the next compaction, whose inputs are busy until it is {@linkplain #release released}.
-   */
+  /** Returns the next compaction, whose inputs are busy until {@link #release}. */
   synchronized Optional<Choice> pick() {
     if (rewritingMarked) {
       return Optional.empty();
@@ -168,9 +166,7 @@ public final class CompactionPicker {
                 || visibility.ranges().affect(run, hashed, purge.sequence));
   }
 
-  /**
-   * Returns whether writers should wait. With no compaction running, there is nothing to wait for.
-   */
+  /** Returns whether writers should wait, which is pointless if no compaction is running. */
   synchronized boolean stalls() {
     return !running.isEmpty() && strategy.stalls(tree());
   }

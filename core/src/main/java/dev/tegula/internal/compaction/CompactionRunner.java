@@ -111,8 +111,7 @@ public record CompactionRunner(
 
   private void writeTables(
       CheckedPlan checked, PendingEdit edit, LongConsumer written, UnaryOperator<Entry> convert) {
-    // Other jobs move older entries but never add any, so this version has all that a tombstone
-    // hides.
+    // No job adds older entries, so this version has everything that a tombstone could hide.
     Version version = versions.current();
     Visibility visibility = snapshots.over(version);
     Set<Long> inputs = checked.inputIds();

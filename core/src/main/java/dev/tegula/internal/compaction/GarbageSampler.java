@@ -12,7 +12,7 @@ public final class GarbageSampler {
 
   private GarbageSampler() {}
 
-  /** Returns the share of the bytes that no reader can see, if the cursor has all versions. */
+  /** Returns the share of the bytes that no reader can see. The cursor must give every version. */
   public static double deadShare(EntryCursor cursor, Span span, Visibility visibility) {
     ObsoleteEntryFilter entryFilter = new ObsoleteEntryFilter(visibility, tombstone -> false);
     byte[] last = span.last().toByteArray();

@@ -10,9 +10,9 @@ import java.util.function.Predicate;
  * order.
  *
  * <p>Of a key's versions in one {@linkplain Visibility#stripeOf stripe} only the newest can be
- * seen, and not even that if a range delete of the stripe comes after it. An entry that has expired
- * becomes a tombstone. A tombstone in the oldest stripe goes too, unless it may be hiding a version
- * that is not part of this merge.
+ * seen, and not even that if a later range tombstone in that stripe covers it. An entry that has
+ * expired becomes a tombstone. A tombstone in the oldest stripe goes too, unless it may be hiding a
+ * version that is not part of this merge.
  */
 public final class ObsoleteEntryFilter {
   /** What to do with an entry. */
@@ -34,12 +34,12 @@ public final class ObsoleteEntryFilter {
     this.hidesOutsider = hidesOutsider;
   }
 
-  /** Returns a sieve for which any tombstone may be hiding something. */
+  /** Returns a filter that drops no tombstone unless a newer version hides it. */
   public static ObsoleteEntryFilter keepingTombstones(Visibility visibility) {
     return new ObsoleteEntryFilter(visibility, tombstone -> true);
   }
 
-  /** Returns the sequence number up to which it drops all that range deletes hide. */
+  /** Returns the sequence number up to which range tombstones are fully applied. */
   long swept() {
     return Math.min(visibility.oldest(), visibility.complete());
   }

@@ -51,9 +51,7 @@ record TombstoneDensity(Tree tree, long settled, long leastGain) {
     return tally.share() >= GarbageEstimate.WORTHWHILE && tally.share() * tally.bytes >= leastGain;
   }
 
-  /**
-   * Returns a span that is worth purging: the whole tree, or else a run that is full of tombstones.
-   */
+  /** Returns a span worth purging: the whole tree, or else a run that is full of tombstones. */
   Optional<Span> spanToPurge() {
     List<Run> runs = tree.runs().toList();
     if (isWorthwhile(total())) {

@@ -38,7 +38,7 @@ public final class Config implements Settings {
   private final SortedMap<String, String> values;
   private final StrategyProvider strategy;
 
-  /** The keys that were given or kept, which nothing overrides. */
+  /** The keys that the caller gave or the store kept, as opposed to defaults. */
   private final Set<String> chosen;
 
   private Config(SortedMap<String, String> values, StrategyProvider strategy, Set<String> chosen) {
@@ -102,14 +102,10 @@ public final class Config implements Settings {
               long most = chosen.contains(key) ? ZoneSizeLimits.LEEWAY * ceiling : ceiling;
               if (Long.parseLong(requireNonNull(fitted.get(key))) > most) {
                 fitted.put(key, Long.toString(most));
+                String message = "%s is lowered to %s, so that compaction fits in %s.";
                 Diagnostics.log(
                     chosen.contains(key) ? WARNING : DEBUG,
-                    key
-                        + " is lowered to "
-                        + most
-                        + ", so that compaction fits in "
-                        + location
-                        + ".",
+                    message.formatted(key, most, location),
                     null);
               }
             });
@@ -149,7 +145,7 @@ public final class Config implements Settings {
     return kept;
   }
 
-  /** A strategy may owe its point to its defaults, which what the store keeps overrides. */
+  /** Warns if stored options override defaults that the new strategy depends on. */
   private static void warnOfWhatStays(
       StrategyProvider strategy, Map<String, String> staying, String location) {
     Map<String, String> passedOver = new TreeMap<>(strategy.defaults());
@@ -173,20 +169,14 @@ public final class Config implements Settings {
     }
   }
 
-  /** Stored options double as the list of features that a store needs. */
+  /** Refuses a store whose options need a module or release that is not present. */
   private static void requireKnown(String key, String value, String location) {
     try {
       OptionKeys.canonical(key, value);
     } catch (IllegalArgumentException e) {
       throw new StoreException(
-          "The store in "
-              + location
-              + " needs "
-              + key
-              + "="
-              + value
-              + ", which takes another module or a later release. "
-              + e.getMessage(),
+          "The store in %s needs %s=%s, which takes another module or a later release. %s"
+              .formatted(location, key, value, e.getMessage()),
           e);
     }
   }
@@ -212,9 +202,7 @@ public final class Config implements Settings {
         .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
   }
 
-  /**
-   * Returns the size from which values are kept out of the tree, which none reaches if it is off.
-   */
+  /** Returns the size from which a value is a blob, or {@code Integer.MAX_VALUE} for never. */
   public int threshold() {
     String threshold = get(OptionKeys.VALUES_THRESHOLD);
     return threshold.equals(OptionKeys.OFF) ? Integer.MAX_VALUE : Integer.parseInt(threshold);

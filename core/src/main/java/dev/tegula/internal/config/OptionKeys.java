@@ -54,7 +54,7 @@ public final class OptionKeys {
       Setting.of(
           "log.directory", "", text -> text.isEmpty() ? text : DirectoryStorage.absolute(text));
 
-  /** The engine's options that a store keeps, so that reopening it needs none. */
+  /** The engine's options that a store keeps, so that it can be reopened without them. */
   static final List<Setting<?>> KEPT =
       List.of(
           STRATEGY,

@@ -13,7 +13,7 @@ final class ZoneSizeLimits {
 
   private ZoneSizeLimits() {}
 
-  /** Returns the most that each default should be, by key. */
+  /** Returns the largest default for each option key. */
   static Map<String, Long> ceilings(Zones zones) {
     long unit = Math.max(MIN_SIZE, zones.capacity() / 256 / MIN_SIZE * MIN_SIZE);
     return Map.of(

@@ -7,10 +7,10 @@ import dev.tegula.spi.Storage;
 import java.util.List;
 
 /**
- * Where a store lives: its storage and its log's, both locked, and what they were found to hold.
+ * The locked storage of a store and of its WAL, with the options and manifest that were found.
  *
  * @param logs the storage itself, unless the log has a directory of its own
- * @param changed whether the contents must reach the manifest before the store can be used
+ * @param changed whether the stored options have changed, so that opening must write the manifest
  */
 public record StoreLocation(
     Storage storage, Storage logs, Config config, ManifestState contents, boolean changed)
@@ -18,7 +18,7 @@ public record StoreLocation(
   /** Why a store is opened. */
   public enum Purpose {
     USE,
-    /** To be made, and then given the entries of another. */
+    /** To be created, and then filled with the entries of another store. */
     FILL
   }
 

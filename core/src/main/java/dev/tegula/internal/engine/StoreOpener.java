@@ -36,7 +36,7 @@ public final class StoreOpener {
 
   private StoreOpener() {}
 
-  /** Claims the storage at a path: of the kind given, or else kept, or else that the path is. */
+  /** Locks the storage at a path. Its kind is the one given, else stored, else detected. */
   static StoreLocation at(Path path, Map<String, String> given, Env env, Purpose purpose) {
     StorageProvider provider = providerFor(path, given);
     Storage storage = provider.open(path, Config.resolve(given, Map.of(), path.toString()));
@@ -67,9 +67,7 @@ public final class StoreOpener {
     return Providers.needsZones(given) && !given.containsKey(OptionKeys.STORAGE.key());
   }
 
-  /**
-   * Zones would make a block of each small write, so those who did not ask keep the log off them.
-   */
+  /** Zones pad each small write to a block, so implicit zones get a WAL directory beside them. */
   private static Map<String, String> forNewStore(
       Map<String, String> given, String kind, Storage storage) {
     Map<String, String> options = new TreeMap<>(given);
@@ -113,7 +111,7 @@ public final class StoreOpener {
       if (!logDirectory.isEmpty()) {
         logs = DirectoryStorage.at(logDirectory, readOnly);
         if (!exists) {
-          create(storage, found); // Its id must outlive a crash before the log directory bears it.
+          create(storage, found); // Its id must be durable before the WAL directory names it.
         }
         WalDirectory claim = new WalDirectory(storage, logs, found.storeId());
         if (hadLogDirectory) {
@@ -157,10 +155,7 @@ public final class StoreOpener {
     }
   }
 
-  /**
-   * Returns where a store keeps its log, for reading, by the options given or else kept. It may be
-   * the store's own storage.
-   */
+  /** Opens the storage of the WAL for reading. It may be the store's own storage. */
   public static Storage logsOf(
       Storage storage, Map<String, String> kept, Map<String, String> given) {
     String key = OptionKeys.LOG_DIRECTORY.key();
@@ -179,7 +174,7 @@ public final class StoreOpener {
         config.get(OptionKeys.STRATEGY));
   }
 
-  /** Another strategy may have to merge all the runs that overlap in one go. */
+  /** A new strategy may have to merge a whole stack of overlapping runs at once. */
   private static void requireRoomToChange(ManifestState found, Config config, Zones zones) {
     String before =
         found.options().getOrDefault(OptionKeys.STRATEGY.key(), config.get(OptionKeys.STRATEGY));
@@ -226,12 +221,8 @@ public final class StoreOpener {
   static void requireEmpty(Storage storage, List<String> names, String expected) {
     if (!names.isEmpty()) {
       throw new StoreException(
-          storage.location()
-              + " holds something other than "
-              + expected
-              + ", such as '"
-              + Collections.min(names)
-              + "'. Name an empty or new directory.");
+          "%s holds something other than %s, such as '%s'. Name an empty or new directory."
+              .formatted(storage.location(), expected, Collections.min(names)));
     }
   }
 

@@ -22,31 +22,20 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Ties a directory for the log to one store, by a file that is named after the store's id and holds
- * the store's location. Recovery deletes what it has replayed, so a mistake here would lose data.
+ * Ties a WAL directory to one store, through an owner file that is named after the store's id and
+ * holds its location. Recovery deletes what it replays, so sharing a directory would lose data.
  */
-final class WalDirectory {
+record WalDirectory(Storage store, Storage logs, long storeId) {
   private static final int MAX_LOCATION = 64 << 10;
-
   private static final String HERE = "./";
   private static final String SEPARATOR = FileSystems.getDefault().getSeparator();
 
-  private final Storage store;
-  private final Storage logs;
-  private final long storeId;
-
-  WalDirectory(Storage store, Storage logs, long storeId) {
-    this.store = store;
-    this.logs = logs;
-    this.storeId = storeId;
-  }
-
-  /** Returns options as they are stored. A log within its store is named so as to move with it. */
+  /** Returns options to store. A WAL directory inside the store gets a relative path. */
   static Map<String, String> relative(Map<String, String> options, Storage store) {
     return replace(options, store.location() + SEPARATOR, HERE);
   }
 
-  /** Returns stored options as they are used. */
+  /** Returns stored options with an absolute path for the WAL directory. */
   static Map<String, String> resolved(Map<String, String> options, Storage store) {
     return replace(options, HERE, store.location() + SEPARATOR);
   }
@@ -91,28 +80,20 @@ final class WalDirectory {
     StoreOpener.requireEmpty(logs, names, "this store's log");
   }
 
-  /** Locks the directory that the store has been using, which either may have been moved. */
+  /** Locks the directory that the store has been using. Either of them may have been moved. */
   void reclaim(boolean readOnly) {
     if (!logs.list().contains(FileNames.owner(storeId))) {
       throw new StoreException(
-          "The log of the store in "
-              + store.location()
-              + " is not in "
-              + logs.location()
-              + ". Mount or restore it, or set log.directory to where it is now.");
+          "The log of the store in %s is not in %s. Mount or restore it, or set log.directory to where it is now."
+              .formatted(store.location(), logs.location()));
     }
     logs.lock();
     String owner = readOwner();
     if (!owner.equals(store.location())) {
       if (isUsedFrom(owner)) {
         throw new StoreException(
-            "The store in "
-                + store.location()
-                + " is a copy of the one in "
-                + owner
-                + ", whose log is in "
-                + logs.location()
-                + ". Copy that too, and set log.directory to the copy.");
+            "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
+                .formatted(store.location(), owner, logs.location()));
       }
       if (!readOnly) {
         writeOwner();
@@ -120,7 +101,7 @@ final class WalDirectory {
     }
   }
 
-  /** Returns whether a twin of this store is at a location, and would look for its log here. */
+  /** Returns whether a copy of this store is at a location, and uses this WAL directory. */
   private boolean isUsedFrom(String location) {
     try (Storage other = storageAt(location)) {
       if (!other.list().contains(FileNames.MANIFEST)) {

@@ -68,9 +68,7 @@ public final class IngestJob implements AutoCloseable {
     this.edit = versions.begin();
   }
 
-  /**
-   * Writes entries whose keys ascend. In hash order they are sorted again, a memtable at a time.
-   */
+  /** Writes entries whose keys ascend. A hashed tree sorts them again, a memtable at a time. */
   public void write(Iterator<Map.Entry<byte[], byte[]>> entries) {
     if (!order.isHashed()) {
       write(new Source(entries), versions.current().tree().bottom());

@@ -54,7 +54,7 @@ public final class Counters {
     timers = byOperation;
   }
 
-  /** Counts what zoned storage writes of its own accord, before the store is handed to its user. */
+  /** Includes the cleaning and padding of zoned storage. Call it before the store is in use. */
   public void include(Zones zones) {
     bytesWritten.include(Cause.CLEANING, zones::cleanedBytes);
     bytesWritten.include(Cause.PADDING, zones::paddingBytes);

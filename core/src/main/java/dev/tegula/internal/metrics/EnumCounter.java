@@ -27,7 +27,7 @@ public final class EnumCounter<E extends Enum<E>> {
     totals[key.ordinal()].add(amount);
   }
 
-  /** Counts a total that is kept elsewhere. Must be called before the tally is shared. */
+  /** Counts a total that is kept elsewhere. Must be called before other threads use the counter. */
   void include(E key, LongSupplier total) {
     elsewhere.put(key, total);
   }

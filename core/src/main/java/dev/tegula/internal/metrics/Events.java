@@ -9,9 +9,7 @@ import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 
-/**
- * Flight Recorder events. They cost nothing until it is started, and need no module if it never is.
- */
+/** Flight Recorder events. They cost nothing while it is off, and its module may be absent. */
 public final class Events {
   private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 

@@ -11,17 +11,17 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
- * Brings one scan's coming values into the page cache, from several threads at once. It only ever
- * helps: what it reads is thrown away, and so are its failures.
+ * Reads the blobs that one scan will soon need into the page cache, on several threads. The data is
+ * thrown away and failures are ignored, since the scan reads each blob again itself.
  *
- * <p>The lock guards all state. Its threads read under the scan's pin, so the scan must close this
- * before it lets go. They end as soon as the queue is empty.
+ * <p>The lock guards all state. The threads read under the scan's pin, so the scan must close the
+ * prefetcher before it unpins. They end as soon as the queue is empty.
  */
 final class BlobPrefetcher implements AutoCloseable {
   /** The kernel's own read-ahead does well enough with the rest of a longer value. */
   private static final int MAX_READ = 128 << 10;
 
-  /** A thread may be one of a budget's few, so it goes to the back of the queue after this many. */
+  /** A budget may have few threads, so each is given back after this many reads. */
   private static final int MAX_TURNS = 256;
 
   record Request(BlobSource source, int keyLength, BlobHandle handle) {}
@@ -47,10 +47,10 @@ final class BlobPrefetcher implements AutoCloseable {
     }
   }
 
-  /** Queues a request, and drops any that the scan, which is so far behind it, has passed. */
+  /** Queues a request {@code lead} entries ahead of the scan, and drops those it has passed. */
   void add(Request request, int lead) {
-    boolean shortHanded = locked(() -> enqueue(request, lead));
-    if (shortHanded) {
+    boolean needsThread = locked(() -> enqueue(request, lead));
+    if (needsThread) {
       try {
         prefetch.scheduler().executeLong(this::work);
       } catch (RuntimeException | OutOfMemoryError e) {
@@ -114,7 +114,7 @@ final class BlobPrefetcher implements AutoCloseable {
     return --threads;
   }
 
-  /** Returns whether so many reads in a row found their value cached, and if so starts afresh. */
+  /** Returns whether the last {@code length} reads were all cached, and if so resets the count. */
   boolean takeCachedStreak(int length) {
     return locked(
         () -> {

@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Releases cursors and snapshots that became unreachable while open, and says so. Thread-safe. What
- * is watched must keep itself reachable until each of its calls ends.
+ * Releases cursors and snapshots that became unreachable while open, and logs a warning.
+ * Thread-safe. A watched object must keep itself reachable until each of its methods returns.
  */
 public final class LeakDetector {
   private static final long PERIOD = Duration.ofSeconds(1).toNanos();
@@ -33,7 +33,7 @@ public final class LeakDetector {
       this.origin = traces ? new Throwable("The " + noun + " was opened here.") : null;
     }
 
-    /** Releases what is watched. Doing so again does nothing. */
+    /** Releases the cursor or snapshot. A second call does nothing. */
     public void close() {
       open.remove(this);
       release.run();
@@ -54,7 +54,7 @@ public final class LeakDetector {
     this.count = count;
   }
 
-  /** Watches an owner, which the release must not refer to. */
+  /** Watches an object. {@code release} must not refer to it, or it would stay reachable. */
   public Watch watch(Object owner, String noun, Runnable release) {
     Watch watch = new Watch(owner, noun, release);
     open.add(watch);
@@ -71,15 +71,9 @@ public final class LeakDetector {
       if (open.contains(watch)) {
         watch.close();
         count.increment();
-        Diagnostics.log(
-            WARNING,
-            "A "
-                + watch.noun
-                + " of "
-                + location
-                + " was never closed, and has been released."
-                + (traces ? "" : " Set leaks.trace=true to see where it was opened."),
-            watch.origin);
+        String message = "A %s of %s was never closed, and has been released.%s";
+        String hint = traces ? "" : " Set leaks.trace=true to see where it was opened.";
+        Diagnostics.log(WARNING, message.formatted(watch.noun, location, hint), watch.origin);
       }
     }
   }

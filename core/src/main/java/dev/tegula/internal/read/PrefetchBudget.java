@@ -13,7 +13,7 @@ public record PrefetchBudget(Scheduler scheduler, Semaphore threads, boolean ena
     return new PrefetchBudget(scheduler, new Semaphore(threads), threads > 0);
   }
 
-  /** Returns whether a read that began then took too long to have come from memory. */
+  /** Returns whether a read took too long to have come from the page cache. */
   boolean wasSlow(long start, int bytes) {
     return scheduler.nanoTime() - start > 25_000L + bytes;
   }

@@ -18,15 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gets and scans. Thread-safe, and takes no lock.
  *
- * <p>A read pins a view first and then settles on its sequence number and its time. The other way
- * round, a merge in between could drop the version that they call for.
+ * <p>A read pins a read state before it takes its sequence number and time. In the other order, a
+ * compaction in between could drop the version that the read needs.
  */
 public final class ReadPath {
-  /** Stands for a time that is read from the clock only if it turns out to matter. */
+  /** Means the present. The clock is read only if the entry that is found has an expiry. */
   private static final long NOW = Long.MIN_VALUE;
 
   private final TombstoneScanTracker tombstoneScans;
-
   private final ReadStates readStates;
   private final Snapshots snapshots;
   private final Counters counters;
@@ -205,7 +204,7 @@ public final class ReadPath {
     return scans.size();
   }
 
-  /** Closes the scans that their users have left open, once the views are shut. */
+  /** Closes the scans that their users have left open, once the read states are shut. */
   public void closeScans() {
     scans.forEach(ScanCursor::close);
   }

@@ -7,10 +7,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
- * Tells a strategy which runs gets keep searching in vain.
+ * Samples the runs that gets search without finding their key, for LevelDB's seek compaction.
  *
- * <p>Readers count without synchronization, each in its own stripe, since a miscount only shifts
- * the sample. Samples wait in a queue until a few have gathered.
+ * <p>Readers count in stripes without synchronization, since a miscount only shifts the sample. The
+ * scheduler is woken for each batch of samples, and passes them to the strategy.
  */
 public final class ReadSampler {
   /** How many gets each sample stands for. */

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that a read needs: the memtables, newest first, and what is on storage.
+ * Everything that a read needs: the memtables, newest first, and a version.
  *
  * <p>Its memory may be touched only between {@link ReadStates#pin} and {@link ReadStates#unpin}.
  * Pins are counted in stripes a cache line apart, so readers on different cores do not write the
@@ -85,7 +85,7 @@ public final class ReadState {
         : found.kind.isBlob() ? read(lookup.userKey, found.handle()) : null;
   }
 
-  /** Returns a value that is kept out of the tree. */
+  /** Reads a blob. */
   public byte[] read(byte[] key, BlobHandle handle) {
     return sourceOf(handle).read(key, handle);
   }
@@ -103,7 +103,7 @@ public final class ReadState {
     return !version.ranges().isEmpty();
   }
 
-  /** Returns whether a range delete hides an entry from a reader. */
+  /** Returns whether a range tombstone hides an entry from a reader. */
   boolean hides(Entry entry, long visible) {
     for (Memtable memtable : memtables) {
       if (memtable
@@ -119,7 +119,7 @@ public final class ReadState {
         != null;
   }
 
-  /** Returns the range deletes of the memtables and of storage together. */
+  /** Returns the range tombstones of the memtables and the manifest together. */
   public RangeTombstones allRanges() {
     return version
         .ranges()
@@ -141,7 +141,7 @@ public final class ReadState {
     return version.blobs().fileOf(sequence);
   }
 
-  /** Returns a cursor over all that is on storage, and each memtable's keys as of a write. */
+  /** Returns a cursor over all tables, and over the memtables as of a sequence number. */
   public EntryCursor cursor(long sequence, Direction direction) {
     List<EntryCursor> sources = new ArrayList<>();
     for (Memtable memtable : memtables) {

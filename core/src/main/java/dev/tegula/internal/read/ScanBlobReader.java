@@ -8,13 +8,12 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the separated values of one scan, which lie all over their files, and reads ahead when they
- * turn out not to be cached. It belongs to the scan's thread.
+ * Reads the blobs of one scan, which are scattered over their files, and prefetches them if they
+ * are not in the page cache. It belongs to the scan's thread.
  *
- * <p>Some reads are timed. After a few slow ones with no seek between, a second cursor scouts ahead
- * and hands addresses to a {@link BlobPrefetcher}. Its lead starts small, so that a short scan
- * wastes little, and is bounded in entries and bytes. It is dropped when the warmer finds
- * everything cached.
+ * <p>Some reads are timed. After a few slow ones with no seek between, a second iterator runs ahead
+ * and hands blob handles to a {@link BlobPrefetcher}. Its lead starts small, so that a short scan
+ * wastes little, and is bounded in entries and bytes. It stops once every blob is found cached.
  */
 final class ScanBlobReader implements AutoCloseable {
   private static final int TIME_EVERY = 16;
@@ -36,12 +35,12 @@ final class ScanBlobReader implements AutoCloseable {
   private @Nullable BlobPrefetcher prefetcher;
   private @Nullable UserIterator lookahead;
 
-  /** The sizes of the values between the scan and its scout. */
+  /** The sizes of the values between the scan and the lookahead. */
   private final Deque<Integer> lead = new ArrayDeque<>(0);
 
   private long leadBytes;
 
-  /** How many values have been read since the scout set out. */
+  /** How many values have been read since the lookahead began. */
   private long followed;
 
   ScanBlobReader(ReadState readState, UserIterator keys, PrefetchBudget prefetch) {
@@ -55,7 +54,7 @@ final class ScanBlobReader implements AutoCloseable {
     if (lookahead != null) {
       Integer size = lead.poll();
       if (size == null) {
-        reset(); // It has stopped asking for values, and overtaken the scout.
+        reset(); // The scan has stopped reading values, and overtaken the lookahead.
       } else {
         leadBytes -= size;
       }

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's cursor, which owns a pin until it is closed.
+ * A user's cursor, which pins a read state until it is closed.
  *
  * <p>The store, or a careless user, may close it from another thread at any moment. So each call
  * holds a spin lock that closing must take too, and memory is never freed under a read.

@@ -10,9 +10,8 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
- * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and its
- * time under it, so one that a merge did not see in the list is later than all that the merge
- * reads.
+ * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and time
+ * under it. So a snapshot that a compaction did not find here is newer than all of its inputs.
  */
 public final class Snapshots {
   /** One snapshot's claim on the versions that it sees. */
@@ -33,7 +32,7 @@ public final class Snapshots {
 
   public final InstantSource clock;
 
-  /** In order of taking, and so of sequence number. */
+  /** Oldest first. */
   private final Set<Hold> holds = new LinkedHashSet<>();
 
   private final KeyOrder order;
@@ -57,12 +56,14 @@ public final class Snapshots {
     return hold;
   }
 
-  /** Returns what readers can ask of what is on storage. */
+  /** Returns which entries of a version some reader could still see. */
   public Visibility over(Version version) {
     return over(version.ranges(), version.flushed());
   }
 
-  /** Returns what readers can ask, given the range deletes that matter up to a sequence number. */
+  /**
+   * Returns the same, given all the range tombstones up to the sequence number {@code complete}.
+   */
   public synchronized Visibility over(RangeTombstones ranges, long complete) {
     long[] sequences = holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
     long now = holds.stream().mapToLong(hold -> hold.time).reduce(clock.millis(), Math::min);

@@ -6,12 +6,14 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Where scans have had to step over many deleted keys. Thread-safe. */
+/**
+ * Records where scans step over many deleted keys, so that clean-up compacts there. Thread-safe.
+ */
 public final class TombstoneScanTracker {
-  /** One step of a scan is reported if it passes this many. */
+  /** A step of a scan is reported if it skips this many deleted keys. */
   static final int STRETCH = 64;
 
-  /** So many steps cost about as much as a small compaction does. */
+  /** Skipping this many keys costs about as much as a small compaction. */
   private static final long PATIENCE = 16 << 10;
 
   private final AtomicLong passed = new AtomicLong();
@@ -22,7 +24,7 @@ public final class TombstoneScanTracker {
     passed.addAndGet(keys);
   }
 
-  /** Returns the stretch that was crossed last, once such crossings have cost enough. */
+  /** Returns the key range that was reported last, once enough keys have been skipped. */
   public Optional<Span> worst() {
     return passed.get() < PATIENCE ? Optional.empty() : Optional.ofNullable(latest);
   }

@@ -29,7 +29,7 @@ final class UserIterator {
   private final boolean anyRanges;
   private final @Nullable TombstoneScanTracker tombstoneScans;
 
-  /** The last key that was decided, whether it had a value or not. */
+  /** The last key whose newest visible version was found. Its older versions are skipped. */
   private final Entry decided = new Entry();
 
   private State state = State.UNSOUGHT;
@@ -52,7 +52,7 @@ final class UserIterator {
     this.start = forward ? bounds.from : bounds.to;
   }
 
-  /** Returns another walk over the keys of this one that come after an entry. */
+  /** Returns a second iterator over the keys that this one has after an entry. */
   UserIterator after(Entry entry) {
     byte[] key = entry.copyKey();
     Bounds rest =

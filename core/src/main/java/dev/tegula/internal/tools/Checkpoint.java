@@ -28,8 +28,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Copies the files of one view to empty storage, linking those that will never change. The manifest
- * comes last, so a copy that was cut short is refused as damaged.
+ * Copies the files of one version to empty storage, linking those that will never change. The
+ * manifest comes last, so a copy that was cut short is refused as damaged.
  *
  * @param kind the name of the target's kind of storage
  */
@@ -77,7 +77,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
   private void copy(ManifestState contents, long flushed) {
     copyTables(contents);
     for (BlobFileMetadata run : contents.values()) {
-      // The log may have yet to trim a segment that was kept after our own flush.
+      // A segment that was kept after our own flush may still be open for writing.
       boolean finished = !run.logged() || run.lastSequence() <= flushed;
       copy(
           engine.location().storage(),
@@ -134,7 +134,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     }
   }
 
-  /** Copies so much of a file, or all if that is {@code Long.MAX_VALUE}. */
+  /** Copies {@code length} bytes of a file, or all of it for {@code Long.MAX_VALUE}. */
   private void copy(
       Storage source, String name, boolean linkable, long length, Placement placement) {
     engine.requireOpen();
@@ -160,10 +160,8 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     List<String> names = target.list();
     if (!names.isEmpty()) {
       throw new StoreException(
-          target.location()
-              + " already holds '"
-              + Collections.min(names)
-              + "'. Name an empty or new directory.");
+          "%s already holds '%s'. Name an empty or new directory."
+              .formatted(target.location(), Collections.min(names)));
     }
   }
 }

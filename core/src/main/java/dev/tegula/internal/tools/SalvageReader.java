@@ -41,8 +41,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every version of every key that can still be read from a damaged store, in no order. Each block
- * stands alone, and without a manifest the tables are found by their labels.
+ * Reads every version of every key that is left in a damaged store, in no order. Each block is read
+ * on its own. Without a manifest, the tables are found by their trailers.
  */
 final class SalvageReader implements AutoCloseable {
   /** Receives a version. A deletion has no value, and a value that is lost reads as null. */
@@ -61,7 +61,7 @@ final class SalvageReader implements AutoCloseable {
   private @Nullable KeyOrder order;
   private long flushed;
 
-  /** Surveys locked storage. */
+  /** Finds the tables and blob files of a locked storage. */
   SalvageReader(Storage storage) {
     this.storage = storage;
     manifest = readManifest();
@@ -100,7 +100,7 @@ final class SalvageReader implements AutoCloseable {
     return manifest == null ? Map.of() : manifest.options();
   }
 
-  /** Returns the range deletes, which are all known after the first pass. */
+  /** Returns the range tombstones, which are all known after the first pass. */
   RangeTombstones ranges() {
     return RangeTombstones.EMPTY.with(List.copyOf(ranges.values()));
   }
@@ -117,11 +117,11 @@ final class SalvageReader implements AutoCloseable {
           at--;
         }
         TableTrailer trailer = at < 0 ? null : TableTrailer.read(tail, at, origin).orElseThrow();
-        long labelEnd = end - tail.length + at + TableTrailer.SIZE;
-        if (trailer == null || trailer.bytes() > labelEnd || trailer.bytes() <= 0) {
+        long trailerEnd = end - tail.length + at + TableTrailer.SIZE;
+        if (trailer == null || trailer.bytes() > trailerEnd || trailer.bytes() <= 0) {
           throw origin.damaged(end, "no table ends there");
         }
-        end = labelEnd - trailer.bytes();
+        end = trailerEnd - trailer.bytes();
         order = order == null ? new KeyOrder(trailer.storeId(), trailer.hashed(), -1) : order;
         runs.add(
             new Run(trailer.runId(), trailer.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 0, 0)
@@ -130,26 +130,18 @@ final class SalvageReader implements AutoCloseable {
     }
   }
 
-  /** With no manifest any file may have any value, and only its checksum tells. */
+  /** Without a manifest any file may hold any blob, and only the checksum identifies it. */
   private List<BlobFileMetadata> findValues() {
     List<String> names = storage.list();
     return Stream.concat(
-            FileNames.logsIn(names).stream()
-                .map(
-                    number ->
-                        new BlobFileMetadata(
-                            true, number, sizeOf(FileNames.log(number)), 0, Long.MAX_VALUE)),
-            FileNames.valuesIn(names).stream()
-                .map(
-                    number ->
-                        new BlobFileMetadata(
-                            false, number, sizeOf(FileNames.values(number)), 0, Long.MAX_VALUE)))
+            FileNames.logsIn(names).stream().map(id -> anyBlobs(true, id, FileNames.log(id))),
+            FileNames.valuesIn(names).stream().map(id -> anyBlobs(false, id, FileNames.values(id))))
         .toList();
   }
 
-  private long sizeOf(String name) {
+  private BlobFileMetadata anyBlobs(boolean logged, long number, String name) {
     try (ReadableFile file = storage.open(name)) {
-      return file.size();
+      return new BlobFileMetadata(logged, number, file.size(), 0, Long.MAX_VALUE);
     }
   }
 
@@ -177,8 +169,7 @@ final class SalvageReader implements AutoCloseable {
     WalFiles segments = new WalFiles(logs, known.seed());
     for (long number :
         segments.present().tailSet(manifest == null ? 0 : manifest.flushPoint().firstSegment())) {
-      attempt(
-          () -> readLog(segments, logs, number, next, visitor), "The rest of a segment of the log");
+      attempt(() -> readLog(segments, number, next, visitor), "The rest of a segment of the log");
     }
   }
 
@@ -222,9 +213,8 @@ final class SalvageReader implements AutoCloseable {
     return null;
   }
 
-  private void readLog(
-      WalFiles segments, Storage logs, long number, AtomicLong next, Visitor visitor) {
-    try (ReadableFile file = logs.open(FileNames.log(number))) {
+  private void readLog(WalFiles segments, long number, AtomicLong next, Visitor visitor) {
+    try (ReadableFile file = segments.open(number)) {
       segments.forEachFrame(
           number,
           file,

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Writes entries to a new store, which refuses to open until it has them all. So a copy that was
- * cut short cannot be taken for whole.
+ * Writes entries to a new store. That store refuses to open until it has them all, so a copy that
+ * was cut short cannot be mistaken for a complete one.
  */
 public final class StoreCopier implements AutoCloseable {
   private static final int BATCH_BYTES = 32 << 10;
@@ -26,7 +26,7 @@ public final class StoreCopier implements AutoCloseable {
     this.target = target;
   }
 
-  /** Returns the options of a copy: those given, over as many of the original's as still apply. */
+  /** Returns the options of a copy: those given, and those of the original that still apply. */
   public static Map<String, String> optionsFor(
       Map<String, String> kept, Map<String, String> given) {
     Map<String, String> options = new TreeMap<>(kept);

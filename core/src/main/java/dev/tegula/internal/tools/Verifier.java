@@ -18,13 +18,9 @@ import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Run;
 
-/** Reads all that a view has on storage afresh, and checks it against itself and the manifest. */
+/** Reads every file of a version afresh, and checks it against itself and the manifest. */
 public record Verifier(Engine engine, ReadState readState, Visibility visibility) {
-  /**
-   * Checks a store.
-   *
-   * @throws CorruptionException for the first damage found
-   */
+  /** Checks a store, and throws {@link CorruptionException} for the first damage found. */
   public static void run(Engine engine) {
     if (!engine.isReadOnly()) {
       engine.flush(); // What a read-only store has in its log was checked on opening.

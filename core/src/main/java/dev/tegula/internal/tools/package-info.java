@@ -1,5 +1,2 @@
 /** Checkpoint, verify, salvage and convert. */
-@NullMarked
 package dev.tegula.internal.tools;
-
-import org.jspecify.annotations.NullMarked;

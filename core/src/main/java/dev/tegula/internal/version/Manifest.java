@@ -54,7 +54,7 @@ public final class Manifest implements AutoCloseable {
     }
   }
 
-  /** Makes an edit durable. If this throws, a crash may find the contents before it or after. */
+  /** Makes an edit durable. If this throws, a crash may or may not keep the edit. */
   public void commit(VersionEdit edit, ManifestState after) {
     Tail open = tail;
     if (open == null

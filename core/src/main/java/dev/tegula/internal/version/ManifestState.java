@@ -20,15 +20,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * All that the manifest says.
+ * The state of the store that the manifest records. Immutable.
  *
  * @param storeId a random number that sets this store's logs apart from any other's, and seeds its
  *     hashes
  * @param hashed whether the tree is in hash order
  * @param options the options that a store keeps from one open to the next
  * @param nextRun above the id of every run that was ever committed
- * @param values in order of sequence number
- * @param ranges the range deletes that may still hide something in the tree
+ * @param values the blob files, in order of sequence number
+ * @param ranges the range tombstones that may still hide something in the tree
  */
 public record ManifestState(
     long storeId,
@@ -90,7 +90,7 @@ public record ManifestState(
         ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after)));
   }
 
-  /** Memtables hold only later writes, and merges add none, so what is once false stays so. */
+  /** Returns whether a range tombstone may hide an entry. Once false, this stays false. */
   private boolean isNeeded(RangeTombstone range, Tree in) {
     Key from = hashed ? Key.FIRST : Key.of(range.from);
     for (int number = 0; number < in.depth(); number++) {
@@ -122,7 +122,7 @@ public record ManifestState(
         .toList();
   }
 
-  /** Returns whether a segment of the log has been kept as a value file. */
+  /** Returns whether a WAL segment has been kept as a blob file. */
   public boolean keepsSegment(long number) {
     return values.stream().anyMatch(run -> run.logged() && run.number() == number);
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One atomic change to the store's {@link ManifestState}. A run that moves is removed and added.
  *
- * @param flushPoint how far a flush has got, or null for other work
+ * @param flushPoint where recovery starts after a flush, or null for other edits
  */
 public record VersionEdit(
     List<Run> removed,

@@ -48,9 +48,7 @@ public final class VersionSet implements AutoCloseable {
     void install(Version version, @Nullable MemtableHandle flushed, List<ObsoleteFile> obsolete);
   }
 
-  /**
-   * A file that a commit has removed. It must be kept while a reader has a version that uses it.
-   */
+  /** A file that a commit has removed. It is kept while a reader has a version that uses it. */
   public record ObsoleteFile(Predicate<Version> isUsedBy, Runnable delete) {}
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -147,9 +145,7 @@ public final class VersionSet implements AutoCloseable {
     return new PendingEdit(tableFiles, blobFiles, nextRun);
   }
 
-  /**
-   * After an open or a failed commit, rewrites the manifest and deletes the files it leaves out.
-   */
+  /** After an open or a failed commit, rewrites the manifest and deletes the orphan files. */
   public void settle() {
     if (inDoubt) {
       lock.lock();

@@ -225,13 +225,11 @@ public final class MemtableManager {
     drain(Stall.MEMTABLES);
     restoreWal();
     FlushPoint flushPoint = new FlushPoint(sequence + 1, sealed.firstSegment());
-
     try {
       load.commit(flushPoint, active);
       sequence++;
       sealed = flushPoint;
       active = addMemtable(flushPoint.firstSegment());
-
       sequencer.publish(sequence);
     } catch (RuntimeException e) {
       wal.fence();
@@ -267,7 +265,6 @@ public final class MemtableManager {
               weight,
               account == null ? () -> {} : account.seal());
       active = addMemtable(nextSegment);
-
       sealed = flushPoint;
       logged = 0;
       separated = 0;

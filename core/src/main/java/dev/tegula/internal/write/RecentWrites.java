@@ -5,8 +5,8 @@ import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.KeyOrder;
 
 /**
- * An upper bound on when each key was last written, by hash, which spares most updates a second
- * lookup. It belongs to whoever holds the {@link CommitPipeline}'s lock.
+ * For each hash of a key, the sequence number of its latest write. If that is older than an
+ * update's read, the update can commit without reading again. The commit lock guards it.
  */
 final class RecentWrites implements Batch.Visitor {
   private static final int BITS = 12;
@@ -16,7 +16,7 @@ final class RecentWrites implements Batch.Visitor {
   private long sequence;
   private long everything;
 
-  /** Starts by supposing that any key may have been written at this sequence number. */
+  /** Nothing is known of earlier writes, so every key counts as written at {@code sequence}. */
   RecentWrites(KeyOrder order, long sequence) {
     this.order = order;
     everything = sequence;

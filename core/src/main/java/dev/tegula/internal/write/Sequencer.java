@@ -8,11 +8,12 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The number of the last write that readers may see, which only rises.
+ * The sequence number of the last write that readers may see. It only rises. Thread-safe, and the
+ * lock serves only for sleeping.
  *
- * <p>Writes are linked in the order of their numbers, and a sync covers all before it. So a writer
- * that has synced may show every write up to its own, and any other must only wait for the last
- * before it that asked for a sync.
+ * <p>Writes enter the memtable in sequence order, and a WAL sync covers every earlier write. So a
+ * writer that has synced may publish all writes up to its own. Any other writer must first wait for
+ * the latest earlier SYNC write to be published.
  */
 public final class Sequencer {
   private static final int SPINS = 256;
@@ -31,12 +32,12 @@ public final class Sequencer {
     return visible.get();
   }
 
-  /** Sets the number for one who has the commit lock, if all earlier writes are visible. */
+  /** Publishes cheaply. The caller holds the commit lock, and all earlier writes are visible. */
   void reset(long sequence) {
     visible.setRelease(sequence);
   }
 
-  /** Shows every write up to a number. */
+  /** Makes every write up to a sequence number visible. */
   void publish(long last) {
     visible.accumulateAndGet(last, Math::max);
     if (sleepers.get() > 0) {
@@ -49,7 +50,7 @@ public final class Sequencer {
     }
   }
 
-  /** Returns once a number that has been given out is visible. */
+  /** Waits until a sequence number, which must have been assigned already, is visible. */
   void await(long sequence) {
     for (int tries = 0; visible.get() < sequence; tries++) {
       if (tries < SPINS) {

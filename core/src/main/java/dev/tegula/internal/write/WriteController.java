@@ -51,11 +51,8 @@ public final class WriteController {
     if (reason != null && callStart != UNTIMED && now() - callStart >= timeout) {
       throw new StoreStalledException(
           reason,
-          "A write to "
-              + location
-              + " was not applied, since it stalled on "
-              + reason.name().toLowerCase(Locale.ROOT)
-              + " for write.timeout. Try it again later.");
+          "A write to %s was not applied, since it stalled on %s for write.timeout. Try it again later."
+              .formatted(location, reason.name().toLowerCase(Locale.ROOT)));
     }
   }
 

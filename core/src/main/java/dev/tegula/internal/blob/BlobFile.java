@@ -19,26 +19,26 @@ public final class BlobFile implements BlobSource, AutoCloseable {
   }
 
   final CachedFile<BlobFileLayout> file;
-  private final BlobFileMetadata run;
+  private final BlobFileMetadata metadata;
   private final FileLocation origin;
   private final PageFaultDetector pageFaults;
   private final Runnable afterClose;
 
   BlobFile(
-      BlobFileMetadata run,
+      BlobFileMetadata metadata,
       FileLocation origin,
       CachedFile<BlobFileLayout> file,
       PageFaultDetector pageFaults,
       Runnable afterClose) {
-    this.run = run;
+    this.metadata = metadata;
     this.origin = origin;
     this.file = file;
     this.pageFaults = pageFaults;
     this.afterClose = afterClose;
   }
 
-  public BlobFileMetadata run() {
-    return run;
+  public BlobFileMetadata metadata() {
+    return metadata;
   }
 
   @Override
@@ -50,8 +50,8 @@ public final class BlobFile implements BlobSource, AutoCloseable {
         long position = lease.reader.locate(handle);
         byte[] value =
             content.mapping() == null || pageFaults.isCold()
-                ? BlobReader.from(content.file(), origin, position, run.bytes(), key, handle)
-                : BlobReader.from(content::read, origin, position, run.bytes(), key, handle);
+                ? BlobReader.from(content.file(), origin, position, metadata.bytes(), key, handle)
+                : BlobReader.from(content::read, origin, position, metadata.bytes(), key, handle);
         pageFaults.end(began, value.length);
         return value;
       } catch (RuntimeException | InternalError e) {

@@ -13,13 +13,13 @@ public final class BlobFileSet {
   public static final BlobFileSet EMPTY = new BlobFileSet(List.of());
 
   private final List<BlobFile> files;
-  private final List<BlobFileMetadata> runs;
+  private final List<BlobFileMetadata> metadata;
   private final long[] lastSequences;
 
   private BlobFileSet(List<BlobFile> files) {
     this.files = files;
-    this.runs = files.stream().map(BlobFile::run).toList();
-    this.lastSequences = files.stream().mapToLong(file -> file.run().lastSequence()).toArray();
+    this.metadata = files.stream().map(BlobFile::metadata).toList();
+    this.lastSequences = files.stream().mapToLong(file -> file.metadata().lastSequence()).toArray();
   }
 
   public BlobFileSet with(Collection<BlobFile> gone, Collection<BlobFile> added) {
@@ -29,7 +29,7 @@ public final class BlobFileSet {
     Set<BlobFile> leaving = Set.copyOf(gone);
     return new BlobFileSet(
         Stream.concat(files.stream().filter(file -> !leaving.contains(file)), added.stream())
-            .sorted(Comparator.comparingLong(file -> file.run().firstSequence()))
+            .sorted(Comparator.comparingLong(file -> file.metadata().firstSequence()))
             .toList());
   }
 
@@ -37,12 +37,12 @@ public final class BlobFileSet {
     return files;
   }
 
-  public List<BlobFileMetadata> runs() {
-    return runs;
+  public List<BlobFileMetadata> metadata() {
+    return metadata;
   }
 
   public boolean contains(BlobFile file) {
-    int index = ceiling(file.run().lastSequence());
+    int index = ceiling(file.metadata().lastSequence());
     return index < files.size() && files.get(index) == file;
   }
 
@@ -53,7 +53,7 @@ public final class BlobFileSet {
   /** Returns the index of the file that holds a live blob. */
   public int indexOf(long sequence) {
     int index = ceiling(sequence);
-    if (index == files.size() || sequence < files.get(index).run().firstSequence()) {
+    if (index == files.size() || sequence < files.get(index).metadata().firstSequence()) {
       throw new CorruptionException(
           "No file has the value of write number "
               + sequence

@@ -33,21 +33,23 @@ public final class BlobFiles {
    * Returns a file that does no I/O until it is read. If it is a WAL segment, the WAL cannot delete
    * it until it is closed.
    */
-  public BlobFile file(BlobFileMetadata run) {
-    Supplier<BlobFileLayout> opener = () -> IndexedBlobLayout.open(storage, run, reads.mapped());
+  public BlobFile file(BlobFileMetadata metadata) {
+    Supplier<BlobFileLayout> opener =
+        () -> IndexedBlobLayout.open(storage, metadata, reads.mapped());
     Runnable afterClose = () -> {};
-    if (run.logged()) {
-      opener = () -> WalBlobLayout.open(segments, run, reads.mapped());
-      afterClose = () -> segments.release(run.number());
-      segments.retain(run.number());
+    if (metadata.logged()) {
+      opener = () -> WalBlobLayout.open(segments, metadata, reads.mapped());
+      afterClose = () -> segments.release(metadata.number());
+      segments.retain(metadata.number());
     }
-    FileLocation origin = FileLocation.of(storage, run.fileName());
-    return new BlobFile(run, origin, reads.tables().file(opener), reads.pageFaults(), afterClose);
+    FileLocation origin = FileLocation.of(storage, metadata.fileName());
+    return new BlobFile(
+        metadata, origin, reads.tables().file(opener), reads.pageFaults(), afterClose);
   }
 
   /** Returns a file whose framing has been read back and checked. */
-  public BlobFile open(BlobFileMetadata run) {
-    BlobFile blobs = file(run);
+  public BlobFile open(BlobFileMetadata metadata) {
+    BlobFile blobs = file(metadata);
     try {
       blobs.file.acquire().close();
       return blobs;
@@ -57,11 +59,11 @@ public final class BlobFiles {
     }
   }
 
-  public void delete(BlobFileMetadata run) {
-    if (run.logged()) {
-      segments.delete(run.number());
+  public void delete(BlobFileMetadata metadata) {
+    if (metadata.logged()) {
+      segments.delete(metadata.number());
     } else {
-      deleteIndexed(run.number());
+      deleteIndexed(metadata.number());
     }
   }
 

@@ -26,9 +26,9 @@ record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer sl
   /** All that follows the slots. */
   static final int TAIL = Integer.BYTES + FOOTER_FIELDS + Integer.BYTES + FormatHeader.SIZE;
 
-  static BlobFileLayout open(Storage storage, BlobFileMetadata run, boolean mapped) {
-    FileLocation origin = FileLocation.of(storage, run.fileName());
-    long length = Math.max(run.bytes(), TAIL);
+  static BlobFileLayout open(Storage storage, BlobFileMetadata metadata, boolean mapped) {
+    FileLocation origin = FileLocation.of(storage, metadata.fileName());
+    long length = Math.max(metadata.bytes(), TAIL);
     FileContent content = FileContent.of(storage.open(origin.name()), length, mapped, origin);
     try {
       byte[] footer = new byte[TAIL - Integer.BYTES];
@@ -37,7 +37,7 @@ record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer sl
       long slotBytes = (long) Bytes.getInt(footer, Long.BYTES) * SLOT;
       if (!FormatHeader.VALUES.isAt(footer, footer.length - FormatHeader.SIZE, origin)
           || Bytes.getInt(footer, FOOTER_FIELDS) != Checksum.of(footer, 0, FOOTER_FIELDS)
-          || Bytes.getLong(footer, 0) != run.number()
+          || Bytes.getLong(footer, 0) != metadata.number()
           || slotBytes < 0
           || slotBytes > Math.min(length, Integer.MAX_VALUE) - TAIL) {
         throw origin.damaged(footerAt, "the footer fails its checksum, or is another file's");

@@ -11,19 +11,19 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A WAL segment that was kept as a blob file. Each blob is at the offset in its handle. */
-record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
+record WalBlobLayout(WalFiles files, BlobFileMetadata metadata, FileContent content)
     implements BlobFileLayout {
-  static BlobFileLayout open(WalFiles files, BlobFileMetadata run, boolean mapped) {
-    FileLocation origin = files.origin(run.number());
-    long length = Math.max(run.bytes(), FormatHeader.SIZE);
-    FileContent content = FileContent.of(files.open(run.number()), length, mapped, origin);
+  static BlobFileLayout open(WalFiles files, BlobFileMetadata metadata, boolean mapped) {
+    FileLocation origin = files.origin(metadata.number());
+    long length = Math.max(metadata.bytes(), FormatHeader.SIZE);
+    FileContent content = FileContent.of(files.open(metadata.number()), length, mapped, origin);
     try {
       byte[] formatHeader = new byte[FormatHeader.SIZE];
       content.read(0, formatHeader);
       if (!FormatHeader.LOG.isAt(formatHeader, 0, origin)) {
         throw origin.damaged(0, "the stamp fails its checksum");
       }
-      return new WalBlobLayout(files, run, content);
+      return new WalBlobLayout(files, metadata, content);
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;
@@ -37,7 +37,7 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
 
   @Override
   public void forEachKey(BlobFile.KeyVisitor visitor) {
-    AtomicLong next = new AtomicLong(run.firstSequence());
+    AtomicLong next = new AtomicLong(metadata.firstSequence());
     Batch.Visitor writes =
         (kind, bytes, keyAt, keyLength, valueLength) -> {
           long sequence = next.getAndIncrement();
@@ -47,17 +47,17 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata run, FileContent content)
         };
     RecordReader reader =
         files.forEachFrame(
-            run.number(),
+            metadata.number(),
             content.file(),
-            run.bytes(),
+            metadata.bytes(),
             (sequence, end, frame) -> {
-              if (sequence == next.get() && sequence <= run.lastSequence()) {
+              if (sequence == next.get() && sequence <= metadata.lastSequence()) {
                 Batch.forEach(frame, writes);
               }
             });
     // Otherwise the blobs in the missing frames would be taken for dead, and dropped.
-    if (next.get() <= run.lastSequence()) {
-      throw files.origin(run.number()).damaged(reader.offset(), "the frames stop early");
+    if (next.get() <= metadata.lastSequence()) {
+      throw files.origin(metadata.number()).damaged(reader.offset(), "the frames stop early");
     }
   }
 }

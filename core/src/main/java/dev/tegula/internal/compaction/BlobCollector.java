@@ -116,7 +116,7 @@ public final class BlobCollector {
   }
 
   private List<BlobFileMetadata> files() {
-    return versions.current().blobs().runs();
+    return versions.current().blobs().metadata();
   }
 
   private void dispatch() {

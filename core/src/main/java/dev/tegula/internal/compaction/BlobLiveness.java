@@ -61,22 +61,23 @@ record BlobLiveness(Map<BlobFileMetadata, Long> live, long awaitingFlush, double
     Map<BlobFileMetadata, Long> live = new HashMap<>();
     for (int i = 0; i < bytes.length; i++) {
       live.put(
-          values.files().get(i).run(), bytes[i] == 0 ? 0 : bytes[i] + BlobFileWriter.FILE_OVERHEAD);
+          values.files().get(i).metadata(),
+          bytes[i] == 0 ? 0 : bytes[i] + BlobFileWriter.FILE_OVERHEAD);
     }
     return new BlobLiveness(
         live, awaitingFlush, (double) Arrays.stream(bytes).sum() / Math.max(count, 1));
   }
 
   /** Returns the live bytes of a file, all of them if it is newer than this measurement. */
-  long liveIn(BlobFileMetadata run) {
-    return Math.min(run.bytes(), live.getOrDefault(run, run.bytes()));
+  long liveIn(BlobFileMetadata file) {
+    return Math.min(file.bytes(), live.getOrDefault(file, file.bytes()));
   }
 
-  long deadIn(BlobFileMetadata run) {
-    return run.bytes() - liveIn(run);
+  long deadIn(BlobFileMetadata file) {
+    return file.bytes() - liveIn(file);
   }
 
-  long deadIn(List<BlobFileMetadata> runs) {
-    return runs.stream().mapToLong(this::deadIn).sum();
+  long deadIn(List<BlobFileMetadata> files) {
+    return files.stream().mapToLong(this::deadIn).sum();
   }
 }

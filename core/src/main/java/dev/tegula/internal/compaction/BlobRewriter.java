@@ -50,7 +50,9 @@ public record BlobRewriter(
             inputs.forEach(
                 input -> edit.removedBlobs.add(version.blobs().fileOf(input.firstSequence())));
             List<BlobFile> live =
-                edit.removedBlobs.stream().filter(file -> liveness.liveIn(file.run()) > 0).toList();
+                edit.removedBlobs.stream()
+                    .filter(file -> liveness.liveIn(file.metadata()) > 0)
+                    .toList();
             edit.addBlobFile(
                 written,
                 out -> live.forEach(file -> copy(file, version, visibility, out, onDamage)));
@@ -77,7 +79,7 @@ public record BlobRewriter(
             }
           });
     } catch (CorruptionException e) {
-      onDamage.accept(file.run());
+      onDamage.accept(file.metadata());
       throw e;
     }
   }

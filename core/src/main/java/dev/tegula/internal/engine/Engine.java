@@ -94,12 +94,12 @@ public final class Engine implements AutoCloseable {
   private Engine(StoreLocation location, Env env) {
     Config config = location.config();
     Storage storage = location.storage();
-    ManifestState state = location.contents();
+    ManifestState state = location.state();
     long id = state.storeId();
     KeyOrder order = new KeyOrder(id, state.hashed(), env.hashMask().applyAsLong(id));
     FatalError fatalError = new FatalError();
     Sequencer sequencer = new Sequencer(fatalError);
-    WalFiles segments = new WalFiles(location.logs(), id);
+    WalFiles segments = new WalFiles(location.walStorage(), id);
     TableFactory factory = tableFactory(config, order, env);
 
     this.location = location;
@@ -167,7 +167,7 @@ public final class Engine implements AutoCloseable {
             deleter,
             controller,
             new SpaceAdmission(tree, space, scheduler, snapshots, controller),
-            MemtableLimits.of(config, location.logs() == storage),
+            MemtableLimits.of(config, location.walStorage() == storage),
             account,
             state.flushPoint());
     pipeline =
@@ -230,7 +230,7 @@ public final class Engine implements AutoCloseable {
 
   /** Replays the WAL into memtables, which are flushed in the background while reads begin. */
   private void recover() {
-    FlushPoint flushed = location.contents().flushPoint();
+    FlushPoint flushed = location.state().flushPoint();
     WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), memtables::replay);
     if (isReadOnly()) {
       return;

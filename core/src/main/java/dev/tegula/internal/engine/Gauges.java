@@ -22,7 +22,7 @@ public record Gauges(
   }
 
   public List<BlobFileMetadata> blobFiles() {
-    return versions.current().blobs().runs();
+    return versions.current().blobs().metadata();
   }
 
   public long liveBlobBytes() {

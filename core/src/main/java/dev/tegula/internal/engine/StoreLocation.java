@@ -9,11 +9,11 @@ import java.util.List;
 /**
  * The locked storage of a store and of its WAL, with the options and manifest that were found.
  *
- * @param logs the storage itself, unless the log has a directory of its own
+ * @param walStorage the storage itself, unless the log has a directory of its own
  * @param changed whether the stored options have changed, so that opening must write the manifest
  */
 public record StoreLocation(
-    Storage storage, Storage logs, Config config, ManifestState contents, boolean changed)
+    Storage storage, Storage walStorage, Config config, ManifestState state, boolean changed)
     implements AutoCloseable {
   /** Why a store is opened. */
   public enum Purpose {
@@ -28,6 +28,8 @@ public record StoreLocation(
   @Override
   public void close() {
     Cleanup.runAll(
-        logs == storage ? List.of(storage::close) : List.of(logs::close, storage::close));
+        walStorage == storage
+            ? List.of(storage::close)
+            : List.of(walStorage::close, storage::close));
   }
 }

@@ -226,9 +226,9 @@ public final class StoreOpener {
     }
   }
 
-  private static void create(Storage storage, ManifestState contents) {
+  private static void create(Storage storage, ManifestState state) {
     try (Manifest manifest = new Manifest(storage, bytes -> {})) {
-      manifest.rewrite(contents);
+      manifest.rewrite(state);
     }
   }
 }

@@ -74,38 +74,37 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     target.list().forEach(target::delete);
   }
 
-  private void copy(ManifestState contents, long flushed) {
-    copyTables(contents);
-    for (BlobFileMetadata run : contents.values()) {
+  private void copy(ManifestState state, long flushed) {
+    copyTables(state);
+    for (BlobFileMetadata blobs : state.blobs()) {
       // A segment that was kept after our own flush may still be open for writing.
-      boolean finished = !run.logged() || run.lastSequence() <= flushed;
+      boolean finished = !blobs.logged() || blobs.lastSequence() <= flushed;
       copy(
           engine.location().storage(),
-          run.fileName(),
+          blobs.fileName(),
           finished,
-          run.bytes(),
+          blobs.bytes(),
           new Placement.Values());
     }
     if (engine.isReadOnly()) {
-      Storage logs = engine.location().logs();
-      for (long number :
-          FileNames.logsIn(logs.list()).tailSet(contents.flushPoint().firstSegment())) {
+      Storage logs = engine.location().walStorage();
+      for (long number : FileNames.logsIn(logs.list()).tailSet(state.flushPoint().firstSegment())) {
         copy(logs, FileNames.log(number), false, Long.MAX_VALUE, new Placement.Values());
       }
     }
     target.syncNames();
-    Map<String, String> options = new TreeMap<>(contents.options());
+    Map<String, String> options = new TreeMap<>(state.options());
     options.put(OptionKeys.STORAGE.key(), kind);
     options.put(OptionKeys.LOG_DIRECTORY.key(), "");
     try (Manifest manifest = new Manifest(target, bytes -> {})) {
-      manifest.rewrite(contents.withOptions(options));
+      manifest.rewrite(state.withOptions(options));
     }
   }
 
-  private void copyTables(ManifestState contents) {
+  private void copyTables(ManifestState state) {
     Storage source = engine.location().storage();
     Map<Long, VersionEdit.Placed> lastOfFile = new TreeMap<>();
-    contents
+    state
         .runs()
         .forEach(
             placed ->

@@ -80,7 +80,7 @@ final class SalvageReader implements AutoCloseable {
     if (order != null) {
       BlobFiles files =
           new BlobFiles(storage, new WalFiles(storage, order.seed()), ReadSettings.plain(false));
-      (manifest == null ? findValues() : manifest.values())
+      (manifest == null ? findValues() : manifest.blobs())
           .forEach(run -> values.add(files.file(run)));
     }
   }
@@ -200,8 +200,8 @@ final class SalvageReader implements AutoCloseable {
   private byte @Nullable [] fetch(byte[] key, BlobHandle handle) {
     String reason = "No file has it.";
     for (BlobFile file : values) {
-      if (file.run().firstSequence() <= handle.number()
-          && handle.number() <= file.run().lastSequence()) {
+      if (file.metadata().firstSequence() <= handle.number()
+          && handle.number() <= file.metadata().lastSequence()) {
         try {
           return file.read(key, handle);
         } catch (CorruptionException e) {

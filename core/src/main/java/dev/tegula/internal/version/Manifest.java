@@ -47,7 +47,7 @@ public final class Manifest implements AutoCloseable {
         for (Decoder record = reader.next(); record != null; record = reader.next()) {
           fields.read(record);
         }
-        return fields.contents();
+        return fields.state();
       } catch (IllegalArgumentException e) {
         throw origin.damaged(reader.offset(), e.getMessage());
       }
@@ -75,14 +75,14 @@ public final class Manifest implements AutoCloseable {
     }
   }
 
-  /** Replaces the file by one that holds just these contents. */
-  public void rewrite(ManifestState contents) {
+  /** Replaces the file by one that holds just this state. */
+  public void rewrite(ManifestState state) {
     close();
     WritableFile file = storage.create(FileNames.NEW_MANIFEST, new Placement.Manifest());
     try {
       RecordWriter records = new RecordWriter(file, FormatHeader.MANIFEST, SALT, counter);
       records.begin();
-      records.finish(ManifestCodec.encode(contents));
+      records.finish(ManifestCodec.encode(state));
       file.flush();
       file.sync();
       storage.rename(FileNames.NEW_MANIFEST, FileNames.MANIFEST);

@@ -53,24 +53,24 @@ final class ManifestCodec {
     this.origin = origin;
   }
 
-  static Encoder encode(ManifestState contents) {
+  static Encoder encode(ManifestState state) {
     Encoder out =
         encode(
             new VersionEdit(
                 List.of(),
-                contents.runs(),
+                state.runs(),
                 List.of(),
-                contents.values(),
-                contents.ranges().list(),
-                contents.flushPoint()));
+                state.blobs(),
+                state.ranges().list(),
+                state.flushPoint()));
     out.putByte(STORE_ID);
-    out.putLong(contents.storeId());
-    if (contents.hashed()) {
+    out.putLong(state.storeId());
+    if (state.hashed()) {
       out.putByte(HASHED);
     }
     out.putByte(NEXT_RUN);
-    out.putVarint(contents.nextRun());
-    new TreeMap<>(contents.options())
+    out.putVarint(state.nextRun());
+    new TreeMap<>(state.options())
         .forEach(
             (key, value) -> {
               out.putByte(OPTION);
@@ -198,7 +198,7 @@ final class ManifestCodec {
   }
 
   /** Returns the outcome of all the records read. */
-  ManifestState contents() {
+  ManifestState state() {
     if (storeId == null || flushPoint == null) {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * @param hashed whether the tree is in hash order
  * @param options the options that a store keeps from one open to the next
  * @param nextRun above the id of every run that was ever committed
- * @param values the blob files, in order of sequence number
+ * @param blobs the blob files, in order of sequence number
  * @param ranges the range tombstones that may still hide something in the tree
  */
 public record ManifestState(
@@ -37,7 +37,7 @@ public record ManifestState(
     FlushPoint flushPoint,
     long nextRun,
     Tree tree,
-    List<BlobFileMetadata> values,
+    List<BlobFileMetadata> blobs,
     RangeTombstones ranges) {
   public static ManifestState empty(long storeId) {
     return new ManifestState(
@@ -52,11 +52,11 @@ public record ManifestState(
   }
 
   public ManifestState withOptions(Map<String, String> stored) {
-    return new ManifestState(storeId, hashed, stored, flushPoint, nextRun, tree, values, ranges);
+    return new ManifestState(storeId, hashed, stored, flushPoint, nextRun, tree, blobs, ranges);
   }
 
   public ManifestState inOrder(boolean byHash) {
-    return new ManifestState(storeId, byHash, options, flushPoint, nextRun, tree, values, ranges);
+    return new ManifestState(storeId, byHash, options, flushPoint, nextRun, tree, blobs, ranges);
   }
 
   /** Returns the state after an edit. Levels and nodes that it does not touch are shared. */
@@ -86,7 +86,7 @@ public record ManifestState(
         edit.flushPoint() == null ? flushPoint : edit.flushPoint(),
         next,
         after,
-        valuesAfter(edit),
+        blobsAfter(edit),
         ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after)));
   }
 
@@ -111,20 +111,20 @@ public record ManifestState(
     return false;
   }
 
-  private List<BlobFileMetadata> valuesAfter(VersionEdit edit) {
+  private List<BlobFileMetadata> blobsAfter(VersionEdit edit) {
     if (edit.removedBlobs().isEmpty() && edit.addedBlobs().isEmpty()) {
-      return values;
+      return blobs;
     }
     Set<BlobFileMetadata> removed = Set.copyOf(edit.removedBlobs());
     return Stream.concat(
-            values.stream().filter(run -> !removed.contains(run)), edit.addedBlobs().stream())
+            blobs.stream().filter(run -> !removed.contains(run)), edit.addedBlobs().stream())
         .sorted(Comparator.comparingLong(BlobFileMetadata::firstSequence))
         .toList();
   }
 
   /** Returns whether a WAL segment has been kept as a blob file. */
   public boolean keepsSegment(long number) {
-    return values.stream().anyMatch(run -> run.logged() && run.number() == number);
+    return blobs.stream().anyMatch(run -> run.logged() && run.number() == number);
   }
 
   private Level apply(VersionEdit edit, int number, Set<Run> removed) {

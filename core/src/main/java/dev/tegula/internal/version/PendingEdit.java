@@ -103,7 +103,7 @@ public final class PendingEdit implements AutoCloseable {
       filler.accept(writer);
       Optional<BlobFile> file = writer.finish();
       file.ifPresent(blobs::add);
-      file.ifPresent(added -> deletions.add(() -> blobFiles.delete(added.run())));
+      file.ifPresent(added -> deletions.add(() -> blobFiles.delete(added.metadata())));
     }
   }
 
@@ -127,8 +127,8 @@ public final class PendingEdit implements AutoCloseable {
     return new VersionEdit(
         Stream.concat(removedRuns.stream(), moved.stream().map(VersionEdit.Placed::run)).toList(),
         added,
-        removedBlobs.stream().map(BlobFile::run).toList(),
-        blobs.stream().map(BlobFile::run).toList(),
+        removedBlobs.stream().map(BlobFile::metadata).toList(),
+        blobs.stream().map(BlobFile::metadata).toList(),
         flushed == null ? List.of() : flushed.memtable().ranges().list(),
         flushPoint);
   }

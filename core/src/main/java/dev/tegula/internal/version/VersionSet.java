@@ -92,23 +92,23 @@ public final class VersionSet implements AutoCloseable {
     List<Long> files = state.runs().stream().map(placed -> placed.run().file()).toList();
 
     files.stream().distinct().forEach(file -> claim(FileNames.table(file), unclaimed));
-    state.values().forEach(run -> claim(run.fileName(), unclaimed));
+    state.blobs().forEach(run -> claim(run.fileName(), unclaimed));
     NavigableSet<Long> orphanTables = FileNames.tablesIn(unclaimed);
-    NavigableSet<Long> orphanValues = FileNames.valuesIn(unclaimed);
-    NavigableSet<Long> orphanClusters = FileNames.clustersIn(unclaimed);
-    state.runs().forEach(placed -> orphanClusters.remove(placed.run().summary()));
-    orphanClusters.forEach(id -> deferred.add(() -> tableFiles.summaries.release(id)));
+    NavigableSet<Long> orphanBlobs = FileNames.valuesIn(unclaimed);
+    NavigableSet<Long> orphanSummaries = FileNames.clustersIn(unclaimed);
+    state.runs().forEach(placed -> orphanSummaries.remove(placed.run().summary()));
+    orphanSummaries.forEach(id -> deferred.add(() -> tableFiles.summaries.release(id)));
     orphanTables.forEach(id -> deferred.add(() -> tableFiles.release(id)));
-    orphanValues.forEach(id -> deferred.add(() -> blobFiles.deleteIndexed(id)));
+    orphanBlobs.forEach(id -> deferred.add(() -> blobFiles.deleteIndexed(id)));
     nextRun =
         new AtomicLong(
-            Stream.of(orphanTables, orphanClusters, orphanValues)
+            Stream.of(orphanTables, orphanSummaries, orphanBlobs)
                 .flatMap(Set::stream)
                 .map(id -> id + 1)
                 .reduce(state.nextRun(), Math::max));
     state.runs().forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
     install(
-        BlobFileSet.EMPTY.with(List.of(), state.values().stream().map(blobFiles::file).toList()),
+        BlobFileSet.EMPTY.with(List.of(), state.blobs().stream().map(blobFiles::file).toList()),
         null,
         List.of());
     relabel(state.runs());
@@ -241,7 +241,7 @@ public final class VersionSet implements AutoCloseable {
 
   private void free(BlobFile file) {
     file.close();
-    blobFiles.delete(file.run());
+    blobFiles.delete(file.metadata());
   }
 
   /** Reads the manifest back. */

@@ -23,20 +23,18 @@ final class Arguments {
   }
 
   static byte[] key(byte[] key) {
-    if (present(key, "key").length > Batch.MAX_KEY) {
-      throw new IllegalArgumentException(
-          "A key of " + key.length + " bytes is over the limit of 64 KiB. Shorten or hash it.");
-    }
+    checkArgument(
+        present(key, "key").length <= Batch.MAX_KEY,
+        "A key of %s bytes is over the limit of 64 KiB. Shorten or hash it.",
+        key.length);
     return key;
   }
 
   static byte[] value(byte[] value) {
-    if (present(value, "value").length > Batch.MAX_VALUE) {
-      throw new IllegalArgumentException(
-          "A value of "
-              + value.length
-              + " bytes is over the limit of 256 MiB. Split it over several keys.");
-    }
+    checkArgument(
+        present(value, "value").length <= Batch.MAX_VALUE,
+        "A value of %s bytes is over the limit of 256 MiB. Split it over several keys.",
+        value.length);
     return value;
   }
 

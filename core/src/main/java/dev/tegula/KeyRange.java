@@ -80,10 +80,7 @@ public final class KeyRange {
   @Override
   public String toString() {
     HexFormat hex = HexFormat.of();
-    return "[0x"
-        + hex.formatHex(from)
-        + ", "
-        + (to == null ? "end" : "0x" + hex.formatHex(to))
-        + ")";
+    String end = to == null ? "end" : "0x" + hex.formatHex(to);
+    return "[0x" + hex.formatHex(from) + ", " + end + ")";
   }
 }

@@ -4,6 +4,7 @@ import dev.tegula.spi.Mapping;
 import dev.tegula.spi.ReadableFile;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a finished file, mapped or read by position. Thread-safe until it is closed. */
@@ -18,8 +19,8 @@ public sealed interface FileContent extends BackingMemory, AutoCloseable
       Optional<Mapping> mapping =
           mapped && length <= Integer.MAX_VALUE ? file.map(0, (int) length) : Optional.empty();
       return mapping.isPresent()
-          ? new MappedContent(file, mapping.get(), origin)
-          : new PositionalContent(file, origin);
+          ? MappedContent.of(file, mapping.get(), origin)
+          : new PositionalContent(file, origin, new ConcurrentLinkedQueue<>());
     } catch (RuntimeException | Error e) {
       file.close();
       throw e;
@@ -27,6 +28,8 @@ public sealed interface FileContent extends BackingMemory, AutoCloseable
   }
 
   ReadableFile file();
+
+  FileLocation origin();
 
   /** Returns the whole content if it is mapped. */
   @Nullable ByteBuffer mapping();

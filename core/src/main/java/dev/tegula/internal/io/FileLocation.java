@@ -16,12 +16,8 @@ public record FileLocation(String location, String name, long start) {
 
   public CorruptionException damaged(long offset, @Nullable String what) {
     return new CorruptionException(
-        this
-            + " is damaged at offset "
-            + (start + offset)
-            + ": "
-            + what
-            + ". Restore the store from a backup.");
+        "%s is damaged at offset %s: %s. Restore the store from a backup."
+            .formatted(this, start + offset, what));
   }
 
   /** Returns what is damaged, for a caller with another remedy than a backup. */
@@ -32,10 +28,8 @@ public record FileLocation(String location, String name, long start) {
   /** Refuses something that is intact, but from a later release. */
   public StoreException unknown(String feature) {
     return new StoreException(
-        this
-            + " uses "
-            + feature
-            + ", which this release does not know. Upgrade Tegula to open it.");
+        "%s uses %s, which this release does not know. Upgrade Tegula to open it."
+            .formatted(this, feature));
   }
 
   @Override

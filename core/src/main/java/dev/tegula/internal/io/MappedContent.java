@@ -16,37 +16,24 @@ import java.util.Arrays;
  * an {@code InternalError} some time later. The end of the file is always among those pages, so
  * readers look at it before they trust what they have read.
  */
-final class MappedContent implements FileContent {
-  private final ReadableFile file;
-  private final Mapping mapping;
-  private final ByteBuffer bytes;
-  private final FileLocation origin;
-  private final int canaryAt;
-  private final long canary;
-
-  MappedContent(ReadableFile file, Mapping mapping, FileLocation origin) {
-    this.file = file;
-    this.mapping = mapping;
-    this.bytes = mapping.bytes().duplicate().order(LITTLE_ENDIAN);
-    this.origin = origin;
-    this.canaryAt = bytes.limit() - Long.BYTES;
-    this.canary = bytes.getLong(canaryAt);
-  }
-
-  @Override
-  public ReadableFile file() {
-    return file;
-  }
-
-  @Override
-  public ByteBuffer mapping() {
-    return bytes;
+record MappedContent(
+    ReadableFile file,
+    FileLocation origin,
+    Mapping region,
+    ByteBuffer mapping,
+    int canaryAt,
+    long canary)
+    implements FileContent {
+  static MappedContent of(ReadableFile file, Mapping region, FileLocation origin) {
+    ByteBuffer bytes = region.bytes().duplicate().order(LITTLE_ENDIAN);
+    int canaryAt = bytes.limit() - Long.BYTES;
+    return new MappedContent(file, origin, region, bytes, canaryAt, bytes.getLong(canaryAt));
   }
 
   @Override
   public void read(long position, byte[] into) {
     try {
-      bytes.get((int) position, into);
+      mapping.get((int) position, into);
       requireIntact();
     } catch (InternalError fault) {
       throw cutShort();
@@ -55,15 +42,15 @@ final class MappedContent implements FileContent {
 
   @Override
   public ByteBuffer resident(long position, int length) {
-    Checksum.verify(bytes, (int) position, length, origin, position);
-    return bytes.slice((int) position, length).order(LITTLE_ENDIAN);
+    Checksum.verify(mapping, (int) position, length, origin, position);
+    return mapping.slice((int) position, length).order(LITTLE_ENDIAN);
   }
 
   @Override
   public void requireIntact() {
     try {
       VarHandle.acquireFence();
-      if (bytes.getLong(canaryAt) == canary) {
+      if (mapping.getLong(canaryAt) == canary) {
         return;
       }
       summonFault();
@@ -84,7 +71,7 @@ final class MappedContent implements FileContent {
 
   @Override
   public void close() {
-    mapping.close();
+    region.close();
     file.close();
   }
 }

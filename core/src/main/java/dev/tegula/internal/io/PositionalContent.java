@@ -6,26 +6,12 @@ import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.spi.ReadableFile;
 import java.nio.ByteBuffer;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A file that is read by position, with its resident section in direct memory. */
-final class PositionalContent implements FileContent {
+record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMemory> residents)
+    implements FileContent {
   private static final int PIECE = 128 << 10;
-
-  private final ReadableFile file;
-  private final FileLocation origin;
-  private final Queue<DirectMemory> residents = new ConcurrentLinkedQueue<>();
-
-  PositionalContent(ReadableFile file, FileLocation origin) {
-    this.file = file;
-    this.origin = origin;
-  }
-
-  @Override
-  public ReadableFile file() {
-    return file;
-  }
 
   @Override
   public @Nullable ByteBuffer mapping() {

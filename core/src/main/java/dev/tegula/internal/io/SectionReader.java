@@ -8,15 +8,12 @@ import java.nio.ByteBuffer;
 /** Numbered sections of a file, each of which ends in its checksum. Thread-safe. */
 public final class SectionReader {
   private final FileContent content;
-  private final FileLocation origin;
   private final VerifiedBlocks checked;
   private final PageFaultDetector pageFaults;
 
-  public SectionReader(
-      FileContent content, FileLocation origin, int count, PageFaultDetector pageFaults) {
+  public SectionReader(FileContent content, int count, PageFaultDetector pageFaults) {
     this.pageFaults = pageFaults;
     this.content = content;
-    this.origin = origin;
     this.checked = new VerifiedBlocks(content.mapping() == null ? 0 : count);
   }
 
@@ -36,7 +33,7 @@ public final class SectionReader {
       return verified(position, Bytes.wrap(bytes));
     }
     if (!checked.contains(number)) {
-      Checksum.verify(mapping, (int) position, length - Integer.BYTES, origin, position);
+      Checksum.verify(mapping, (int) position, length - Integer.BYTES, content.origin(), position);
       checked.add(number);
     } else if (mapping.get((int) position) == 0) {
       content.requireIntact(); // The load makes any fault happen while the read is timed.
@@ -45,9 +42,8 @@ public final class SectionReader {
   }
 
   /** Returns a checked copy of a section of so many bytes before its checksum. */
-  public static ByteBuffer read(
-      FileContent content, FileLocation origin, long position, int length) {
-    return new SectionReader(content, origin, 0, PageFaultDetector.NONE)
+  public static ByteBuffer read(FileContent content, long position, int length) {
+    return new SectionReader(content, 0, PageFaultDetector.NONE)
         .copy(position, Bytes.wrap(new byte[length + Integer.BYTES]));
   }
 
@@ -59,7 +55,7 @@ public final class SectionReader {
   }
 
   private ByteBuffer verified(long position, ByteBuffer into) {
-    Checksum.verify(into, 0, into.capacity() - Integer.BYTES, origin, position);
+    Checksum.verify(into, 0, into.capacity() - Integer.BYTES, content.origin(), position);
     return into;
   }
 }

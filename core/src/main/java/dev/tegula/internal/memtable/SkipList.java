@@ -42,12 +42,7 @@ final class SkipList {
 
   /** Adds a node, whose key no other has. */
   void insert(int node) {
-    search(
-        arena.chunk(node),
-        KeyNodes.keyOffset(node),
-        nodes.keyLength(node),
-        Direction.FORWARD,
-        before);
+    searchFor(node, Direction.FORWARD, before);
     link(node);
   }
 
@@ -68,6 +63,11 @@ final class SkipList {
       }
     }
     return node == head ? 0 : node;
+  }
+
+  private int searchFor(int node, Direction direction, int @Nullable [] path) {
+    return search(
+        arena.chunk(node), KeyNodes.keyOffset(node), nodes.keyLength(node), direction, path);
   }
 
   /** Returns the first node at or after a padded key, or in reverse the last before it, or zero. */
@@ -111,15 +111,7 @@ final class SkipList {
 
       @Override
       public int next() {
-        node =
-            forward
-                ? arena.follow(node, KeyNodes.link(0))
-                : search(
-                    arena.chunk(node),
-                    KeyNodes.keyOffset(node),
-                    nodes.keyLength(node),
-                    direction,
-                    null);
+        node = forward ? arena.follow(node, KeyNodes.link(0)) : searchFor(node, direction, null);
         return node;
       }
     };

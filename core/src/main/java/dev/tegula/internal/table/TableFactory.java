@@ -60,8 +60,8 @@ public record TableFactory(
       return content.guard(
           () ->
               formatOf(content, run, origin) == FormatHeader.HASHED
-                  ? new HashedTableReader(content, origin, run, order, reads.pageFaults())
-                  : new SSTableReader(content, origin, run, reads.blocks(), reads.pageFaults()));
+                  ? new HashedTableReader(content, run, order, reads.pageFaults())
+                  : new SSTableReader(content, run, reads.blocks(), reads.pageFaults()));
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;

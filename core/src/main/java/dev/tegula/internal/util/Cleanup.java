@@ -1,5 +1,6 @@
 package dev.tegula.internal.util;
 
+import com.google.common.base.Throwables;
 import java.util.List;
 
 /** Runs steps that must all be tried, whichever of them fail. */
@@ -20,11 +21,8 @@ public final class Cleanup {
         }
       }
     }
-    if (first instanceof RuntimeException e) {
-      throw e;
-    }
-    if (first instanceof Error e) {
-      throw e;
+    if (first != null) {
+      Throwables.throwIfUnchecked(first);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.tegula.internal.util;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -8,7 +10,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Daemon threads that start on demand, end when idle, and are gone once this is closed. */
 public final class DaemonThreads implements AutoCloseable {
@@ -16,18 +17,12 @@ public final class DaemonThreads implements AutoCloseable {
 
   private final String name;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
-  private final ExecutorService pool;
+  private final ExecutorService pool =
+      new ThreadPoolExecutor(
+          0, Integer.MAX_VALUE, IDLE_SECONDS, SECONDS, new SynchronousQueue<>(), this::newThread);
 
   public DaemonThreads(String name) {
     this.name = name;
-    this.pool =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            this::newThread);
   }
 
   Thread newThread(Runnable work) {

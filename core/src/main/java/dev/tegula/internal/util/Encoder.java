@@ -2,7 +2,6 @@ package dev.tegula.internal.util;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -96,21 +95,6 @@ public final class Encoder {
   public void putSized(byte[] source) {
     putVarint(source.length);
     put(source, 0, source.length);
-  }
-
-  /** Returns a stream that writes here. */
-  public OutputStream asStream() {
-    return new OutputStream() {
-      @Override
-      public void write(int value) {
-        putByte(value);
-      }
-
-      @Override
-      public void write(byte[] source, int offset, int length) {
-        put(source, offset, length);
-      }
-    };
   }
 
   public void putText(String text) {

@@ -1,5 +1,7 @@
 package dev.tegula.internal.wal;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FormatHeader;
@@ -7,9 +9,7 @@ import dev.tegula.internal.io.RecordReader;
 import dev.tegula.internal.util.Decoder;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 
@@ -26,7 +26,7 @@ public final class WalFiles {
   final Storage storage;
   final long storeId;
 
-  private final Map<Long, Integer> readers = new HashMap<>();
+  private final Multiset<Long> readers = HashMultiset.create();
   private final Set<Long> doomed = new HashSet<>();
 
   public WalFiles(Storage storage, long storeId) {
@@ -48,13 +48,12 @@ public final class WalFiles {
 
   /** Puts off the deletion of a segment until it is {@linkplain #release released}. */
   public synchronized void retain(long number) {
-    readers.merge(number, 1, Integer::sum);
+    readers.add(number);
   }
 
   public void release(long number) {
     synchronized (this) {
-      readers.computeIfPresent(number, (key, count) -> count == 1 ? null : count - 1);
-      if (readers.containsKey(number) || !doomed.remove(number)) {
+      if (readers.remove(number, 1) > 1 || !doomed.remove(number)) {
         return;
       }
     }
@@ -63,7 +62,7 @@ public final class WalFiles {
 
   public void delete(long number) {
     synchronized (this) {
-      if (readers.containsKey(number)) {
+      if (readers.contains(number)) {
         doomed.add(number);
         return;
       }

@@ -2,7 +2,6 @@ package dev.tegula.internal.wal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.RecordReader;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.util.Decoder;
@@ -49,7 +48,7 @@ public final class WalReplay {
 
   private void read(long number) {
     RecordReader reader;
-    try (ReadableFile file = files.storage.open(FileNames.log(number))) {
+    try (ReadableFile file = files.open(number)) {
       reader =
           files.forEachFrame(
               number,

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * asynchronous channel has no such rule, and with a same-thread executor its calls are plain
  * positional reads and writes.
  */
-final class Descriptor implements AutoCloseable {
+record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoCloseable {
   private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
   /** Windows completes I/O on the executor's own threads, so there it needs the default pool. */
@@ -36,21 +36,13 @@ final class Descriptor implements AutoCloseable {
   /** The JDK keeps a direct buffer for each thread, as large as its largest transfer. */
   private static final int MAX_TRANSFER = 128 << 10;
 
-  private final Path path;
-  private final AsynchronousFileChannel channel;
-
-  private Descriptor(Path path, OpenOption... options) throws IOException {
-    this.path = path;
-    this.channel = channel(path, options);
-  }
-
   static AsynchronousFileChannel channel(Path path, OpenOption... options) throws IOException {
     return AsynchronousFileChannel.open(path, Set.of(options), EXECUTOR);
   }
 
   static Descriptor create(Path path) {
     try {
-      return new Descriptor(path, CREATE, TRUNCATE_EXISTING, WRITE);
+      return new Descriptor(path, channel(path, CREATE, TRUNCATE_EXISTING, WRITE));
     } catch (IOException e) {
       throw IoErrors.of("create", path, e);
     }
@@ -66,7 +58,7 @@ final class Descriptor implements AutoCloseable {
 
   private static Descriptor existing(Path path, OpenOption access) {
     try {
-      return new Descriptor(path, access);
+      return new Descriptor(path, channel(path, access));
     } catch (NoSuchFileException e) {
       throw new CorruptionException(path + " is missing. Restore the store from a backup.", e);
     } catch (IOException e) {
@@ -78,15 +70,11 @@ final class Descriptor implements AutoCloseable {
     if (WINDOWS) {
       return; // It cannot open a directory, and journals names by itself.
     }
-    try (Descriptor descriptor = new Descriptor(directory, READ)) {
+    try (Descriptor descriptor = new Descriptor(directory, channel(directory, READ))) {
       descriptor.channel.force(true);
     } catch (IOException e) {
       throw IoErrors.of("sync", directory, e);
     }
-  }
-
-  Path path() {
-    return path;
   }
 
   long size() {
@@ -104,10 +92,8 @@ final class Descriptor implements AutoCloseable {
           await("read", channel.read(piece(into, offset + done, length - done), position + done));
       if (count < 0) {
         throw new CorruptionException(
-            path
-                + " is cut short, before offset "
-                + (position + done)
-                + ". Restore the store from a backup.");
+            "%s is cut short, before offset %s. Restore the store from a backup."
+                .formatted(path, position + done));
       }
       done += count;
     }
@@ -143,27 +129,15 @@ final class Descriptor implements AutoCloseable {
   }
 
   void truncate(long size) {
-    try {
-      channel.truncate(size);
-    } catch (IOException e) {
-      throw IoErrors.of("truncate", path, e);
-    }
+    IoErrors.run("truncate", path, () -> channel.truncate(size));
   }
 
   void sync() {
-    try {
-      channel.force(false);
-    } catch (IOException e) {
-      throw IoErrors.of("sync", path, e);
-    }
+    IoErrors.run("sync", path, () -> channel.force(false));
   }
 
   @Override
   public void close() {
-    try {
-      channel.close();
-    } catch (IOException e) {
-      throw IoErrors.of("close", path, e);
-    }
+    IoErrors.run("close", path, channel::close);
   }
 }

@@ -3,7 +3,6 @@ package dev.tegula.internal.io.directory;
 import dev.tegula.StoreLockedException;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.Channel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -20,19 +19,10 @@ import org.jspecify.annotations.Nullable;
  * other processes see. Readers share that one, and take no lock whose file is missing, since they
  * may create none.
  */
-final class DirectoryLock implements AutoCloseable {
+record DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock lock)
+    implements AutoCloseable {
   private static final String GATE = "tegula.gate";
   private static final String LOCK = "tegula.lock";
-
-  private final Path directory;
-  private final @Nullable FileLock gate;
-  private final @Nullable FileLock lock;
-
-  private DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock lock) {
-    this.directory = directory;
-    this.gate = gate;
-    this.lock = lock;
-  }
 
   static boolean owns(String name) {
     return name.equals(GATE) || name.equals(LOCK);
@@ -71,7 +61,7 @@ final class DirectoryLock implements AutoCloseable {
       throw IoErrors.of("lock", path, e);
     } finally {
       if (lock == null && channel != null) {
-        release(directory, channel);
+        IoErrors.run("unlock", directory, channel::close);
       }
     }
   }
@@ -85,15 +75,7 @@ final class DirectoryLock implements AutoCloseable {
 
   private static void release(Path directory, @Nullable FileLock held) {
     if (held != null) {
-      release(directory, held.acquiredBy());
-    }
-  }
-
-  private static void release(Path directory, Channel channel) {
-    try {
-      channel.close();
-    } catch (IOException e) {
-      throw IoErrors.of("unlock", directory, e);
+      IoErrors.run("unlock", directory, held.acquiredBy()::close);
     }
   }
 

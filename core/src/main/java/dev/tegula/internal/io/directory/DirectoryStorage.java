@@ -1,6 +1,7 @@
 package dev.tegula.internal.io.directory;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.StoreException;
@@ -14,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,11 +103,7 @@ public final class DirectoryStorage implements Storage {
       return;
     }
     createDurably(parent);
-    try {
-      Files.createDirectories(directory);
-    } catch (IOException e) {
-      throw IoErrors.of("create", directory, e);
-    }
+    IoErrors.run("create", directory, () -> Files.createDirectories(directory));
     Descriptor.syncDirectory(parent);
   }
 
@@ -117,16 +113,14 @@ public final class DirectoryStorage implements Storage {
     if (placement instanceof Placement.Log) {
       return new MappedAppender(file, mapper);
     }
-    return placement instanceof Placement.Manifest
-        ? new PlainAppender(file, 0)
-        : new HugePageAppender(file);
+    return new FileAppender(file, 0, /* hugePages= */ !(placement instanceof Placement.Manifest));
   }
 
   @Override
   public WritableFile reopen(String name, Placement placement) {
     Descriptor file = Descriptor.reopen(toChange(name));
     try {
-      return new PlainAppender(file, file.size());
+      return new FileAppender(file, file.size(), /* hugePages= */ false);
     } catch (RuntimeException e) {
       Cleanup.after(e, file::close);
       throw e;
@@ -147,21 +141,15 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public void rename(String from, String to) {
-    try {
-      Files.move(toChange(from), directory.resolve(to), StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      throw IoErrors.of("rename", directory.resolve(from), e);
-    }
+    Path source = toChange(from);
+    IoErrors.run("rename", source, () -> Files.move(source, directory.resolve(to), ATOMIC_MOVE));
   }
 
   @Override
   public void delete(String name) {
-    try {
-      if (!readOnly) {
-        Files.deleteIfExists(directory.resolve(name));
-      }
-    } catch (IOException e) {
-      throw IoErrors.of("delete", directory.resolve(name), e);
+    if (!readOnly) {
+      Path path = directory.resolve(name);
+      IoErrors.run("delete", path, () -> Files.deleteIfExists(path));
     }
   }
 

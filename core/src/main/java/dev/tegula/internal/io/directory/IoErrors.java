@@ -15,7 +15,19 @@ final class IoErrors {
   private static final List<String> FULL =
       List.of("No space left", "quota exceeded", "not enough space");
 
+  interface Operation {
+    void run() throws IOException;
+  }
+
   private IoErrors() {}
+
+  static void run(String action, Path path, Operation operation) {
+    try {
+      operation.run();
+    } catch (IOException e) {
+      throw of(action, path, e);
+    }
+  }
 
   static StoreException of(String action, Path path, IOException cause) {
     if (isFull(path, cause)) {

@@ -13,16 +13,7 @@ import java.nio.channels.FileChannel.MapMode;
  * A mapping that can be released without the garbage collector: through an {@code Arena} from Java
  * 22, and through {@code Unsafe.invokeCleaner} before that. Neither prints a warning.
  */
-final class MappedRegion implements Mapping {
-  private final ByteBuffer bytes;
-  private final AutoCloseable unmap;
-  private final Runnable afterUnmap;
-
-  private MappedRegion(ByteBuffer bytes, AutoCloseable unmap, Runnable afterUnmap) {
-    this.bytes = bytes;
-    this.unmap = unmap;
-    this.afterUnmap = afterUnmap;
-  }
+record MappedRegion(ByteBuffer bytes, AutoCloseable unmap, Runnable afterUnmap) implements Mapping {
 
   static MappedRegion map(
       FileChannel channel, MapMode mode, long position, int length, Runnable afterUnmap)
@@ -47,11 +38,6 @@ final class MappedRegion implements Mapping {
       arena.close();
       throw e;
     }
-  }
-
-  @Override
-  public ByteBuffer bytes() {
-    return bytes;
   }
 
   @Override

@@ -73,12 +73,8 @@ public enum Compression {
 
   private StoreException unusable(LinkageError cause) {
     return new StoreException(
-        "The compression "
-            + name().toLowerCase(Locale.ROOT)
-            + " needs "
-            + artifact
-            + " on the class path, or among the root modules: "
-            + cause,
+        "The compression %s needs %s on the class path, or among the root modules: %s"
+            .formatted(name().toLowerCase(Locale.ROOT), artifact, cause),
         cause);
   }
 

@@ -7,28 +7,8 @@ import java.util.Optional;
 
 /** The kinds of filter. Each table records its own, so a store may hold a mixture. */
 public enum FilterKind {
-  BLOCKED(2) {
-    @Override
-    public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
-      BlockedBloomFilter.write(hashes, count, bitsPerKey, position, out);
-    }
-
-    @Override
-    public Filter read(ByteBuffer bytes) {
-      return new BlockedBloomFilter(bytes);
-    }
-  },
-  GUAVA(1) {
-    @Override
-    public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
-      GuavaBloomFilter.write(hashes, count, bitsPerKey, out);
-    }
-
-    @Override
-    public Filter read(ByteBuffer bytes) {
-      return new GuavaBloomFilter(bytes);
-    }
-  };
+  BLOCKED(2),
+  GUAVA(1);
 
   private final int code;
 
@@ -47,12 +27,22 @@ public enum FilterKind {
   /**
    * Writes the filter of the first {@code count} hashes, which will be at a position of its table.
    */
-  public abstract void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out);
+  public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
+    switch (this) {
+      case BLOCKED -> BlockedBloomFilter.write(hashes, count, bitsPerKey, position, out);
+      case GUAVA -> GuavaBloomFilter.write(hashes, count, bitsPerKey, out);
+    }
+  }
 
   /**
    * Returns the filter that fills the buffer, without copying it.
    *
    * @throws IllegalArgumentException if it is malformed
    */
-  public abstract Filter read(ByteBuffer bytes);
+  public Filter read(ByteBuffer bytes) {
+    return switch (this) {
+      case BLOCKED -> new BlockedBloomFilter(bytes);
+      case GUAVA -> new GuavaBloomFilter(bytes);
+    };
+  }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import dev.tegula.internal.util.Encoder;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -43,11 +44,13 @@ final class GuavaBloomFilter implements Filter {
     for (int i = 0; i < count; i++) {
       filter.put(hashes[i]);
     }
+    ByteArrayOutputStream serialized = new ByteArrayOutputStream();
     try {
-      filter.writeTo(out.asStream());
+      filter.writeTo(serialized);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    out.put(serialized.toByteArray(), 0, serialized.size());
   }
 
   /** Repeats Guava's arithmetic: Murmur3-128 of the eight bytes, then double hashing. */

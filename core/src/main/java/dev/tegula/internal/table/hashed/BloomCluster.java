@@ -46,15 +46,14 @@ public final class BloomCluster implements ContentReader {
 
   private final BloomLayout[] shapes;
 
-  private BloomCluster(
-      FileContent content, FileLocation origin, long id, PageFaultDetector pageFaults) {
+  private BloomCluster(FileContent content, long id, PageFaultDetector pageFaults) {
     this.content = content;
-    this.origin = origin;
+    this.origin = content.origin();
     byte[] formatHeader = new byte[FormatHeader.SIZE];
     content.read(0, formatHeader);
     checkArgument(
         FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the stamp fails its checksum");
-    ByteBuffer header = SectionReader.read(content, origin, FormatHeader.SIZE, HEADER);
+    ByteBuffer header = SectionReader.read(content, FormatHeader.SIZE, HEADER);
     checkArgument(header.getLong() == id, "the header is another file's");
     columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());
     columnSize = header.getInt();
@@ -68,7 +67,7 @@ public final class BloomCluster implements ContentReader {
             && columnSize > (long) tables * SLOT + Integer.BYTES
             && columnsAt + (long) columns.count * columnSize == content.file().size(),
         "the file has the wrong size");
-    ByteBuffer fields = SectionReader.read(content, origin, shapesAt, tables * SHAPE);
+    ByteBuffer fields = SectionReader.read(content, shapesAt, tables * SHAPE);
     runIds = new long[tables];
     shapes = new BloomLayout[tables];
     for (int i = 0; i < tables; i++) {
@@ -79,7 +78,7 @@ public final class BloomCluster implements ContentReader {
               fields.getInt(),
               fields.get() & 0xFF);
     }
-    sections = new SectionReader(content, origin, columns.count, pageFaults);
+    sections = new SectionReader(content, columns.count, pageFaults);
   }
 
   public static BloomCluster open(
@@ -89,7 +88,7 @@ public final class BloomCluster implements ContentReader {
     FileContent content =
         FileContent.of(file, Math.max(file.size(), TableOutput.PAGE), mapped, origin);
     try {
-      return new BloomCluster(content, origin, id, pageFaults);
+      return new BloomCluster(content, id, pageFaults);
     } catch (RuntimeException | Error e) {
       content.close();
       if (e instanceof IllegalArgumentException) {
@@ -103,7 +102,7 @@ public final class BloomCluster implements ContentReader {
   public void check() {
     for (int column = 0; column < columns.count; column++) {
       SectionReader.read(
-          content, origin, columnsAt + (long) column * columnSize, columnSize - Integer.BYTES);
+          content, columnsAt + (long) column * columnSize, columnSize - Integer.BYTES);
     }
   }
 

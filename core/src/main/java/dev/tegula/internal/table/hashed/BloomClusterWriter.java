@@ -13,18 +13,9 @@ import java.util.stream.IntStream;
  * Writes a {@link BloomCluster}. Tables differ in their numbers of buckets, so a filter that
  * straddles two columns is in both.
  */
-public final class BloomClusterWriter {
+public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span span) {
   /** A column grows past one page rather than make the file this many times its filters. */
   public static final int MAX_SPREAD = 3;
-
-  private final SortedMap<Long, HashedTableReader> tables;
-  private final Span span;
-
-  /** Prepares a cluster of tables, by run id, that lie within a span. */
-  public BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span span) {
-    this.tables = tables;
-    this.span = span;
-  }
 
   /** The filters of one table that one column needs. */
   private record Share(int first, int bytes) {}

@@ -3,7 +3,6 @@ package dev.tegula.internal.table.hashed;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.io.FileContent;
-import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.SectionReader;
 import dev.tegula.internal.table.format.TableTrailer;
@@ -52,9 +51,9 @@ record HashedFooter(
   }
 
   /** Reads the trailer of a table whose label has been checked. */
-  static HashedFooter read(FileContent content, Run run, FileLocation origin) {
+  static HashedFooter read(FileContent content, Run run) {
     long at = Math.max(run.bytes() - SIZE, 0);
-    ByteBuffer fields = SectionReader.read(content, origin, at, FIELDS);
+    ByteBuffer fields = SectionReader.read(content, at, FIELDS);
     try {
       HashedFooter footer =
           new HashedFooter(
@@ -70,7 +69,7 @@ record HashedFooter(
       checkArgument(footer.describes(run), "the trailer is not that of this table");
       return footer;
     } catch (IllegalArgumentException e) {
-      throw origin.damaged(at, e.getMessage());
+      throw content.origin().damaged(at, e.getMessage());
     }
   }
 

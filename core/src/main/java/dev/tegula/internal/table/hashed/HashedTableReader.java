@@ -44,23 +44,19 @@ public final class HashedTableReader implements TableReader {
 
   /** Reads a table whose label has been checked. It owns the content once this returns. */
   public HashedTableReader(
-      FileContent content,
-      FileLocation origin,
-      Run run,
-      KeyOrder order,
-      PageFaultDetector pageFaults) {
+      FileContent content, Run run, KeyOrder order, PageFaultDetector pageFaults) {
     this.content = content;
-    this.origin = origin;
+    this.origin = content.origin();
     this.order = order;
     runSequence = run.newestSequence();
     skipsFilters = run.summary() != 0 && content.mapping() == null;
-    footer = HashedFooter.read(content, run, origin);
+    footer = HashedFooter.read(content, run);
     buckets = HashPartitioner.of(run.span(), footer.buckets());
-    pages = new SectionReader(content, origin, footer.buckets(), pageFaults);
+    pages = new SectionReader(content, footer.buckets(), pageFaults);
     hasOlderVersions = run.entries() > run.keys();
     ByteBuffer index = content.resident(footer.indexAt(), (int) footer.indexLength());
     int split = footer.overflow() * OverflowArea.SLOT;
-    overflow = new OverflowArea(content, origin, index, footer, runSequence);
+    overflow = new OverflowArea(content, index, footer, runSequence);
     migrations = index.slice(split, index.limit() - split).order(LITTLE_ENDIAN);
   }
 
@@ -207,7 +203,7 @@ public final class HashedTableReader implements TableReader {
   public EntryCursor cursor(Direction direction) {
     checkArgument(direction == Direction.FORWARD, "A hashed table is only read forwards.");
     EntryCursor inBuckets = new BucketCursor(this);
-    return overflow.isEmpty()
+    return footer.overflow() == 0
         ? inBuckets
         : MergingCursor.of(List.of(inBuckets, overflow.cursor()), direction);
   }

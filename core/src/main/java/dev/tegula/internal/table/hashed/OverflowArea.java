@@ -3,7 +3,6 @@ package dev.tegula.internal.table.hashed;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.io.FileContent;
-import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.io.SectionReader;
 import dev.tegula.internal.key.Entry;
@@ -23,30 +22,19 @@ final class OverflowArea {
   static final int SLOT = 20;
 
   private final FileContent content;
-  private final FileLocation origin;
   private final SectionReader items;
   private final ByteBuffer slots;
   private final int count;
   private final long end;
   private final long runSequence;
 
-  OverflowArea(
-      FileContent content,
-      FileLocation origin,
-      ByteBuffer slots,
-      HashedFooter footer,
-      long runSequence) {
+  OverflowArea(FileContent content, ByteBuffer slots, HashedFooter footer, long runSequence) {
     this.runSequence = runSequence;
     this.content = content;
-    this.origin = origin;
     this.slots = slots;
     this.count = footer.overflow();
     this.end = footer.filtersAt();
-    this.items = new SectionReader(content, origin, count, PageFaultDetector.NONE);
-  }
-
-  boolean isEmpty() {
-    return count == 0;
+    this.items = new SectionReader(content, count, PageFaultDetector.NONE);
   }
 
   /** Returns the first slot that is not before a place. */
@@ -71,9 +59,9 @@ final class OverflowArea {
       checkArgument(
           offset >= 0 && length > Integer.BYTES && offset <= end - length,
           "a slot leads outside the table");
-      into.read(items.load(slot, offset, length), 0, length - Integer.BYTES, origin);
+      into.read(items.load(slot, offset, length), 0, length - Integer.BYTES, content.origin());
     } catch (IllegalArgumentException e) {
-      throw origin.damaged(offset, e.getMessage());
+      throw content.origin().damaged(offset, e.getMessage());
     }
     into.place = slots.getLong(slot * SLOT);
     return into;

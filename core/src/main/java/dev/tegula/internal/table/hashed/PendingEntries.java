@@ -17,18 +17,14 @@ final class PendingEntries {
   /** The heap that each entry takes beside its bytes, here and while it is placed. */
   private static final int OVERHEAD = 56;
 
-  private final List<Encoder> chunks = new ArrayList<>();
   private Encoder chunk = new Encoder();
+  private final List<Encoder> chunks = new ArrayList<>(List.of(chunk));
   private long[] places = new long[256];
   private long[] hashes = new long[256];
   private int[] addresses = new int[256];
   private char[] sizes = new char[256];
   private int count;
   private long load;
-
-  PendingEntries() {
-    chunks.add(chunk);
-  }
 
   /** Notes an entry that is stored elsewhere, and returns its number. */
   int note(Entry entry, long hash) {

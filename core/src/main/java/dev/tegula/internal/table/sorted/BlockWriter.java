@@ -52,10 +52,9 @@ final class BlockWriter {
   }
 
   void add(Entry entry, boolean hasNewer) {
-    holding =
-        count == 0
-            ? compression != Compression.NONE && entry.valueLength <= CompressedBlock.MAX_VALUE
-            : holding;
+    if (count == 0) {
+      holding = compression != Compression.NONE && entry.valueLength <= CompressedBlock.MAX_VALUE;
+    }
     flags[count] = entry.kind.code() | (hasNewer ? Block.HAS_NEWER : 0);
     sequences[count] = entry.sequence;
     valueStarts[count] = valueBytes;

@@ -34,9 +34,10 @@ record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
     out.endSection();
   }
 
-  static Footer read(FileContent content, Run run, FileLocation origin) {
+  static Footer read(FileContent content, Run run) {
     long at = Math.max(run.bytes() - SIZE, 0);
-    ByteBuffer fields = SectionReader.read(content, origin, at, FIELDS);
+    ByteBuffer fields = SectionReader.read(content, at, FIELDS);
+    FileLocation origin = content.origin();
     int filter = fields.get(FIELDS - 1) & 0xFF;
     Footer footer =
         new Footer(

@@ -60,7 +60,7 @@ final class SSTableCursor implements EntryCursor {
       return null;
     }
 
-    IndexBlock index = table.index();
+    IndexBlock index = table.index;
     if (key == null || atStart || atEnd) {
       load(forward ? 0 : index.blocks() - 1);
       slot = forward ? 0 : block.count();
@@ -89,7 +89,7 @@ final class SSTableCursor implements EntryCursor {
 
   private @Nullable Entry following() {
     if (++slot == block.count()) {
-      if (number + 1 == table.index().blocks()) {
+      if (number + 1 == table.index.blocks()) {
         return null;
       }
       load(number + 1);

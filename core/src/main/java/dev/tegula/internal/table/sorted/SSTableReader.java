@@ -25,11 +25,11 @@ public final class SSTableReader implements TableReader {
 
   final byte[] firstKey;
   final byte[] lastKey;
+  final IndexBlock index;
 
   private final FileContent content;
   private final @Nullable ByteBuffer mapping;
   private final FileLocation origin;
-  private final IndexBlock index;
   private final Filter filter;
   private final VerifiedBlocks checked;
   private final BlockCache cache;
@@ -42,11 +42,7 @@ public final class SSTableReader implements TableReader {
 
   /** Reads a table. It owns the content once this returns. */
   public SSTableReader(
-      FileContent content,
-      FileLocation origin,
-      Run run,
-      BlockCache cache,
-      PageFaultDetector pageFaults) {
+      FileContent content, Run run, BlockCache cache, PageFaultDetector pageFaults) {
     this.pageFaults = pageFaults;
     this.cache = cache;
     this.cacheKey = cache.newTable();
@@ -55,8 +51,8 @@ public final class SSTableReader implements TableReader {
     this.lastKey = run.span().last().toByteArray();
     this.content = content;
     this.mapping = content.mapping();
-    this.origin = origin;
-    Footer footer = Footer.read(content, run, origin);
+    this.origin = content.origin();
+    Footer footer = Footer.read(content, run);
     int length = (int) footer.metadataLength(run);
     int split = footer.indexLength();
     ByteBuffer metadata = content.resident(footer.dataLength(), length);
@@ -133,10 +129,6 @@ public final class SSTableReader implements TableReader {
       block.read(slot, entry);
       visitor.accept(entry);
     }
-  }
-
-  IndexBlock index() {
-    return index;
   }
 
   /** Points the view at a block, which stays valid until close. */

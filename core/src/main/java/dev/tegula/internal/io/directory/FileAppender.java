@@ -9,14 +9,14 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a large file in whole huge pages. Linux then caches and maps it in such pages, so a random
- * read seldom misses the TLB.
+ * Appends with positional writes, optionally in whole huge pages. Linux then caches and maps it in
+ * such pages, so a random read seldom misses the TLB.
  *
  * <p>Gathering takes a buffer, of which the process has a few. A file that is small, is flushed
  * early, or finds none free, is written as it comes. A sync touches nothing but the descriptor, so
  * it may overlap.
  */
-final class HugePageAppender implements WritableFile {
+final class FileAppender implements WritableFile {
   private static final int HUGE_PAGE = 2 << 20;
 
   private static final Semaphore BUFFERS =
@@ -27,8 +27,10 @@ final class HugePageAppender implements WritableFile {
   private boolean decided;
   private long written;
 
-  HugePageAppender(Descriptor file) {
+  FileAppender(Descriptor file, long size, boolean hugePages) {
     this.file = file;
+    this.written = size;
+    this.decided = !hugePages;
   }
 
   @Override

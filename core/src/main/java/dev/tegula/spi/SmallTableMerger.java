@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SmallTableMerger {
   /** How many adjacent small nodes start a merge. A node is small if this many fit in one. */
-  private static final int CROWD = 8;
+  private static final int MIN_NODES = 8;
 
   private static final long MAX_JOIN = 16 << 20;
 
@@ -40,11 +40,11 @@ final class SmallTableMerger {
   Optional<Plan> next(Tree tree) {
     tried.removeIf(span -> !hasNode(tree, span));
     for (int level = 0; level < tree.depth(); level++) {
-      for (List<Node> row : rows(tree, level, CROWD, node -> true)) {
-        for (int end = CROWD; end <= row.size(); end++) {
-          List<Node> crowd = row.subList(end - CROWD, end);
-          if (isEven(crowd) && overlap(tree.level(level + 1), crowd) <= maxOverlap) {
-            return Optional.of(join(crowd, level));
+      for (List<Node> row : rows(tree, level, MIN_NODES, node -> true)) {
+        for (int end = MIN_NODES; end <= row.size(); end++) {
+          List<Node> group = row.subList(end - MIN_NODES, end);
+          if (isBalanced(group) && overlap(tree.level(level + 1), group) <= maxOverlap) {
+            return Optional.of(join(group, level));
           }
         }
       }
@@ -62,13 +62,13 @@ final class SmallTableMerger {
    * Returns whether no node holds over half the bytes. The output is then at least twice any input,
    * so an entry is rewritten O(log n) times.
    */
-  private static boolean isEven(List<Node> crowd) {
-    LongSummaryStatistics sizes = crowd.stream().mapToLong(Node::bytes).summaryStatistics();
+  private static boolean isBalanced(List<Node> group) {
+    LongSummaryStatistics sizes = group.stream().mapToLong(Node::bytes).summaryStatistics();
     return 2 * sizes.getMax() <= sizes.getSum();
   }
 
-  private static long overlap(Level below, List<Node> crowd) {
-    Span span = crowd.get(0).span().union(crowd.get(crowd.size() - 1).span());
+  private static long overlap(Level below, List<Node> group) {
+    Span span = group.get(0).span().union(group.get(group.size() - 1).span());
     return below.overlapping(span).stream().mapToLong(Node::bytes).sum();
   }
 
@@ -107,7 +107,7 @@ final class SmallTableMerger {
 
   /** Returns the rows of at least {@code least} adjacent small, idle, untried and wanted nodes. */
   private List<List<Node>> rows(Tree tree, int level, int least, Predicate<Node> wanted) {
-    long small = room(tree) / CROWD;
+    long small = room(tree) / MIN_NODES;
     Predicate<Node> member =
         node ->
             !tried.contains(node.span())

@@ -53,7 +53,7 @@ record MappedContent(
       if (mapping.getLong(canaryAt) == canary) {
         return;
       }
-      summonFault();
+      throwPendingFault();
     } catch (InternalError fault) {
       throw cutShort();
     }
@@ -61,7 +61,7 @@ record MappedContent(
   }
 
   /** Enters the JVM's runtime, where a pending fault is thrown, lest it strike the caller later. */
-  private void summonFault() {
+  private void throwPendingFault() {
     Arrays.fill(new byte[1 + (canaryAt & 1)][1], null);
   }
 

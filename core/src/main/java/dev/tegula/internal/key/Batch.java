@@ -113,18 +113,18 @@ public final class Batch {
       return this;
     }
     long now = clock.millis();
-    Batch dated = new Batch();
-    dated.writes.reserve(writes.size() + MAX_HEADER);
+    Batch resolved = new Batch();
+    resolved.writes.reserve(writes.size() + MAX_HEADER);
     forEach(
         (kind, bytes, keyAt, keyLength, valueLength) -> {
-          dated.copy(kind, bytes, keyAt, keyLength, valueLength);
-          int at = dated.writes.size() - Long.BYTES;
-          long expiry = kind == EntryKind.EXPIRING ? Bytes.getLong(dated.writes.array(), at) : 0;
+          resolved.copy(kind, bytes, keyAt, keyLength, valueLength);
+          int at = resolved.writes.size() - Long.BYTES;
+          long expiry = kind == EntryKind.EXPIRING ? Bytes.getLong(resolved.writes.array(), at) : 0;
           if (expiry < 0) {
-            Bytes.setLong(dated.writes.array(), at, expiryAfter(now, -expiry));
+            Bytes.setLong(resolved.writes.array(), at, expiryAfter(now, -expiry));
           }
         });
-    return dated;
+    return resolved;
   }
 
   public static long expiryAfter(long now, long lifetime) {

@@ -19,14 +19,14 @@ public final class RangeTombstones {
   private static final Comparator<RangeTombstone> BY_START =
       (a, b) -> Arrays.compareUnsigned(a.from, b.from);
 
-  private record Reach(RangeTombstone furthest, long oldest, long newest) {
-    Reach and(@Nullable Reach other) {
+  private record Subtree(RangeTombstone furthest, long oldest, long newest) {
+    Subtree and(@Nullable Subtree other) {
       if (other == null) {
         return this;
       }
       byte[] end = other.furthest.to;
       boolean further = end.length > 0 && furthest.endsAfter(end, 0, end.length);
-      return new Reach(
+      return new Subtree(
           further ? furthest : other.furthest,
           Math.min(oldest, other.oldest),
           Math.max(newest, other.newest));
@@ -45,25 +45,25 @@ public final class RangeTombstones {
       long upTo) {}
 
   private final List<RangeTombstone> ranges;
-  private final Reach[] reaches;
+  private final Subtree[] subtrees;
 
   private RangeTombstones(List<RangeTombstone> ranges) {
     this.ranges = ranges;
-    this.reaches = new Reach[ranges.size()];
+    this.subtrees = new Subtree[ranges.size()];
     index(0, ranges.size());
   }
 
-  private @Nullable Reach index(int from, int to) {
+  private @Nullable Subtree index(int from, int to) {
     if (from == to) {
       return null;
     }
     int middle = (from + to) >>> 1;
     RangeTombstone range = ranges.get(middle);
-    reaches[middle] =
-        new Reach(range, range.sequence, range.sequence)
+    subtrees[middle] =
+        new Subtree(range, range.sequence, range.sequence)
             .and(index(from, middle))
             .and(index(middle + 1, to));
-    return reaches[middle];
+    return subtrees[middle];
   }
 
   public RangeTombstones with(List<RangeTombstone> more) {
@@ -83,19 +83,19 @@ public final class RangeTombstones {
   }
 
   public boolean isEmpty() {
-    return reaches.length == 0;
+    return subtrees.length == 0;
   }
 
   /** Returns the highest sequence number, or zero. */
   public long newest() {
-    return isEmpty() ? 0 : reaches[reaches.length >>> 1].newest;
+    return isEmpty() ? 0 : subtrees[subtrees.length >>> 1].newest;
   }
 
   /** Returns a range that hides a version of a key from a reader who sees up to a number. */
   public @Nullable RangeTombstone hiding(byte[] key, int from, int to, long version, long visible) {
     return isEmpty()
         ? null
-        : find(0, reaches.length, new Query(key, to, key, to, from, version, visible));
+        : find(0, subtrees.length, new Query(key, to, key, to, from, version, visible));
   }
 
   /** Returns whether a range up to a sequence number may hide anything in a run. */
@@ -107,7 +107,7 @@ public final class RangeTombstones {
     byte[] high = run.span().last().toByteArray();
     return find(
             0,
-            reaches.length,
+            subtrees.length,
             new Query(
                 low,
                 low.length,
@@ -124,10 +124,10 @@ public final class RangeTombstones {
       return null;
     }
     int middle = (from + to) >>> 1;
-    Reach reach = reaches[middle];
-    if (reach.newest <= query.after
-        || reach.oldest > query.upTo
-        || !reach.furthest.endsAfter(query.low, query.skip, query.lowEnd)) {
+    Subtree subtree = subtrees[middle];
+    if (subtree.newest <= query.after
+        || subtree.oldest > query.upTo
+        || !subtree.furthest.endsAfter(query.low, query.skip, query.lowEnd)) {
       return null;
     }
     RangeTombstone range = ranges.get(middle);

@@ -19,11 +19,11 @@ public record RunNotes(
     int largestInline,
     int smallestSeparated)
     implements Run.Notes {
-  private static final RunNotes NO_UPKEEP =
+  private static final RunNotes DEFAULTS =
       new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE);
 
   public static RunNotes of(Run run) {
-    return run.notes() instanceof RunNotes notes ? notes : NO_UPKEEP;
+    return run.notes() instanceof RunNotes notes ? notes : DEFAULTS;
   }
 
   /** Returns a run as one that a summary covers. */

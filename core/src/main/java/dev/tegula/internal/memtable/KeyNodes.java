@@ -23,7 +23,7 @@ final class KeyNodes implements AutoCloseable {
   static final int VERSIONS = 0;
   static final int CHAIN = 4;
   private static final int HASH = 8;
-  private static final int SHAPE = 12;
+  private static final int LENGTH_AND_HEIGHT = 12;
   private static final int KEY = 16;
 
   final Arena arena = new Arena();
@@ -42,7 +42,7 @@ final class KeyNodes implements AutoCloseable {
     chunk.putInt(at + VERSIONS, version);
     chunk.putInt(at + CHAIN, 0);
     chunk.putInt(at + HASH, hash);
-    chunk.putInt(at + SHAPE, keyLength << 8 | height);
+    chunk.putInt(at + LENGTH_AND_HEIGHT, keyLength << 8 | height);
     return node;
   }
 
@@ -70,15 +70,15 @@ final class KeyNodes implements AutoCloseable {
   }
 
   int height(int node) {
-    return shape(node) & 0xFF;
+    return lengthAndHeight(node) & 0xFF;
   }
 
   int keyLength(int node) {
-    return shape(node) >>> 8;
+    return lengthAndHeight(node) >>> 8;
   }
 
-  private int shape(int node) {
-    return arena.chunk(node).getInt(Arena.offset(node) + SHAPE);
+  private int lengthAndHeight(int node) {
+    return arena.chunk(node).getInt(Arena.offset(node) + LENGTH_AND_HEIGHT);
   }
 
   static int keyOffset(int node) {
@@ -96,7 +96,7 @@ final class KeyNodes implements AutoCloseable {
   int compare(int node, ByteBuffer key, int keyAt, int keyLength) {
     ByteBuffer chunk = arena.chunk(node);
     int at = Arena.offset(node);
-    int length = chunk.getInt(at + SHAPE) >>> 8;
+    int length = chunk.getInt(at + LENGTH_AND_HEIGHT) >>> 8;
     int shared = Math.min(length, keyLength);
     int i = 0;
     while (i < shared) {

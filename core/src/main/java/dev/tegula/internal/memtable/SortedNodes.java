@@ -104,7 +104,7 @@ final class SortedNodes {
       @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
       private int touched;
 
-      private void fetchAhead() {
+      private void prefetch() {
         int end = Math.min(slots.length, slot + AHEAD);
         int sum = 0;
         for (int i = slot; i < end; i++) {
@@ -127,7 +127,7 @@ final class SortedNodes {
       public int next() {
         slot += forward ? 1 : -1;
         if (forward && slot % AHEAD == 0) {
-          fetchAhead();
+          prefetch();
         }
         return 0 <= slot && slot < slots.length ? node(slot) : 0;
       }

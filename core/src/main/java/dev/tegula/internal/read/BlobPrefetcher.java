@@ -134,7 +134,7 @@ final class BlobPrefetcher implements AutoCloseable {
     locked(
         () -> {
           while (reading > 0) {
-            Locks.nap(ended);
+            Locks.awaitBriefly(ended);
           }
           return true;
         });

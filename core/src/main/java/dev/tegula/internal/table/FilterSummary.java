@@ -29,7 +29,7 @@ final class FilterSummary implements AutoCloseable {
     this.file = file;
   }
 
-  Verdict judge(Run run, GetContext lookup) {
+  Verdict probe(Run run, GetContext lookup) {
     if (damaged) {
       return Verdict.UNKNOWN;
     }

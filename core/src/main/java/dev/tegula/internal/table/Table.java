@@ -53,7 +53,7 @@ public final class Table implements AutoCloseable {
         lookup.firstSearched = run;
       }
       FilterSummary.Verdict verdict =
-          summary == null ? FilterSummary.Verdict.UNKNOWN : summary.judge(run, lookup);
+          summary == null ? FilterSummary.Verdict.UNKNOWN : summary.probe(run, lookup);
       if (verdict == FilterSummary.Verdict.ABSENT) {
         lookup.filterNegatives++;
       } else {

@@ -27,7 +27,7 @@ public final class TableFiles {
   public final FilterSummaries summaries;
 
   private final Storage storage;
-  private final Multiset<Long> sharers = HashMultiset.create();
+  private final Multiset<Long> references = HashMultiset.create();
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
   private final Map<Long, Long> ends = new HashMap<>();
@@ -143,13 +143,13 @@ public final class TableFiles {
 
   /** Counts one more table in a file, or on its way there. */
   public synchronized void retain(long file) {
-    sharers.add(file);
+    references.add(file);
   }
 
   /** Counts one fewer, which must be closed, and deletes the file if that was the last. */
   public void release(long file) {
     synchronized (this) {
-      if (sharers.remove(file, 1) > 1) {
+      if (references.remove(file, 1) > 1) {
         return;
       }
       ends.remove(file);

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** Lock idioms for code that runs on its callers' threads. */
 public final class Locks {
-  private static final long NAP_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   private Locks() {}
 
@@ -22,12 +22,12 @@ public final class Locks {
   }
 
   /** Waits for a signal, or briefly in case none can be sent, and keeps any interrupt for later. */
-  public static void nap(Condition condition) {
-    nap(condition, NAP_MILLIS);
+  public static void awaitBriefly(Condition condition) {
+    awaitBriefly(condition, POLL_MILLIS);
   }
 
   @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-  static void nap(Condition condition, long millis) {
+  static void awaitBriefly(Condition condition, long millis) {
     boolean interrupted = Thread.interrupted();
     try {
       condition.await(millis, TimeUnit.MILLISECONDS);

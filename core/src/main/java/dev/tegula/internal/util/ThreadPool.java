@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * a flush does not wait behind compactions. A task is queued only while a running one will take it.
  */
 public final class ThreadPool {
-  private static final long NAP_MILLIS = 20;
+  private static final long POLL_MILLIS = 20;
 
   private record Task(Member member, Runnable work, boolean isLong) {}
 
@@ -136,7 +136,7 @@ public final class ThreadPool {
 
     @Override
     public void await(Lock lock, Condition changed) {
-      Locks.nap(changed, NAP_MILLIS);
+      Locks.awaitBriefly(changed, POLL_MILLIS);
     }
 
     @Override

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Wal implements AutoCloseable {
   private final WalFiles files;
   private final Storage storage;
-  private final LongPredicate holdsValues;
+  private final LongPredicate isBlobFile;
   private final LongConsumer counter;
   private final List<Long> stale;
   private final ReentrantLock lock = new ReentrantLock();
@@ -57,15 +57,15 @@ public final class Wal implements AutoCloseable {
   /**
    * Continues a log whose segments from {@code first} on, if there are any, are being recovered.
    *
-   * @param holdsValues whether a segment has been kept as a value file, and so is not the log's
+   * @param isBlobFile whether a segment has been kept as a value file, and so is not the log's
    */
-  public Wal(WalFiles files, long first, LongPredicate holdsValues, LongConsumer counter) {
+  public Wal(WalFiles files, long first, LongPredicate isBlobFile, LongConsumer counter) {
     NavigableSet<Long> present = files.present();
     this.stale =
-        present.headSet(first).stream().filter(number -> !holdsValues.test(number)).toList();
+        present.headSet(first).stream().filter(number -> !isBlobFile.test(number)).toList();
     this.files = files;
     this.storage = files.storage;
-    this.holdsValues = holdsValues;
+    this.isBlobFile = isBlobFile;
     this.first = first;
     this.next = present.isEmpty() ? first : Math.max(first, present.last() + 1);
     this.counter = counter;
@@ -169,7 +169,7 @@ public final class Wal implements AutoCloseable {
         if (syncFailure != null) {
           throw inDoubt();
         } else if (syncing) {
-          Locks.nap(syncEnded);
+          Locks.awaitBriefly(syncEnded);
         } else {
           leadSync(target);
         }
@@ -241,7 +241,7 @@ public final class Wal implements AutoCloseable {
     try {
       lock.lock();
       while (syncing) {
-        Locks.nap(syncEnded);
+        Locks.awaitBriefly(syncEnded);
       }
       while (!segments.isEmpty() && segments.getFirst().number < firstNeeded) {
         closing.add(segments.removeFirst());
@@ -258,7 +258,7 @@ public final class Wal implements AutoCloseable {
     }
     closing.forEach(segment -> segment.file.close());
     for (long number = from; number < firstNeeded; number++) {
-      if (!holdsValues.test(number)) {
+      if (!isBlobFile.test(number)) {
         files.delete(number);
       }
     }
@@ -277,7 +277,7 @@ public final class Wal implements AutoCloseable {
     try {
       lock.lock();
       while (syncing) {
-        Locks.nap(syncEnded);
+        Locks.awaitBriefly(syncEnded);
       }
       fenced = true;
       syncFailure = new IllegalStateException("The store is closed.");

@@ -27,7 +27,7 @@ public final class WalFiles {
   final long storeId;
 
   private final Multiset<Long> readers = HashMultiset.create();
-  private final Set<Long> doomed = new HashSet<>();
+  private final Set<Long> pendingDeletes = new HashSet<>();
 
   public WalFiles(Storage storage, long storeId) {
     this.storage = storage;
@@ -53,7 +53,7 @@ public final class WalFiles {
 
   public void release(long number) {
     synchronized (this) {
-      if (readers.remove(number, 1) > 1 || !doomed.remove(number)) {
+      if (readers.remove(number, 1) > 1 || !pendingDeletes.remove(number)) {
         return;
       }
     }
@@ -63,7 +63,7 @@ public final class WalFiles {
   public void delete(long number) {
     synchronized (this) {
       if (readers.contains(number)) {
-        doomed.add(number);
+        pendingDeletes.add(number);
         return;
       }
     }

@@ -67,7 +67,7 @@ public final class Sequencer {
       lock.lock();
       while (visible.get() < sequence) {
         fatalError.check();
-        Locks.nap(advanced);
+        Locks.awaitBriefly(advanced);
       }
     } finally {
       Locks.release(lock);

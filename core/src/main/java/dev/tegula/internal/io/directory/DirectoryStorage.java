@@ -109,7 +109,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public WritableFile create(String name, Placement placement) {
-    Descriptor file = Descriptor.create(toChange(name));
+    Descriptor file = Descriptor.create(writablePath(name));
     if (placement instanceof Placement.Log) {
       return new MappedAppender(file, mapper);
     }
@@ -118,7 +118,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public WritableFile reopen(String name, Placement placement) {
-    Descriptor file = Descriptor.reopen(toChange(name));
+    Descriptor file = Descriptor.reopen(writablePath(name));
     try {
       return new FileAppender(file, file.size(), /* hugePages= */ false);
     } catch (RuntimeException e) {
@@ -129,7 +129,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public void truncate(String name, long size) {
-    try (Descriptor file = Descriptor.reopen(toChange(name))) {
+    try (Descriptor file = Descriptor.reopen(writablePath(name))) {
       file.truncate(size);
     }
   }
@@ -141,7 +141,7 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public void rename(String from, String to) {
-    Path source = toChange(from);
+    Path source = writablePath(from);
     IoErrors.run("rename", source, () -> Files.move(source, directory.resolve(to), ATOMIC_MOVE));
   }
 
@@ -159,14 +159,14 @@ public final class DirectoryStorage implements Storage {
       return false;
     }
     try {
-      Files.createLink(other.toChange(name), directory.resolve(name));
+      Files.createLink(other.writablePath(name), directory.resolve(name));
       return true;
     } catch (IOException | UnsupportedOperationException e) {
       return false; // As across file systems.
     }
   }
 
-  private Path toChange(String name) {
+  private Path writablePath(String name) {
     if (readOnly) {
       throw new StoreException(
           directory + " is open only for reading. Unset read.only to change it.");

@@ -28,7 +28,7 @@ final class MappedWindow implements AutoCloseable {
   /** On Linux, syncing a file covers its mappings. */
   private static final boolean FORCE = !System.getProperty("os.name", "").equals("Linux");
 
-  private record Coming(long start, long end, Future<Optional<Mapping>> mapping) {
+  private record Pending(long start, long end, Future<Optional<Mapping>> mapping) {
     Optional<Mapping> await() {
       return requireNonNull(Futures.getUnchecked(mapping));
     }
@@ -39,7 +39,7 @@ final class MappedWindow implements AutoCloseable {
   private @Nullable Mapping mapping;
   private long start;
   private long end;
-  private @Nullable Coming coming;
+  private @Nullable Pending pending;
 
   MappedWindow(Path path, FileMapper mapper) {
     this.path = path;
@@ -49,25 +49,25 @@ final class MappedWindow implements AutoCloseable {
   /** Moves, if need be, to cover a piece that is shorter than the overlap. */
   void cover(long position, int length) {
     while (position + length > end) {
-      if (coming == null) {
-        coming = order(position, null);
+      if (pending == null) {
+        pending = request(position, null);
       }
-      Coming next = coming;
+      Pending next = pending;
       Mapping last = replace(next.await().orElse(null));
-      coming = null;
+      pending = null;
       boolean first = end == 0;
       start = next.start;
       end = next.end;
       if (!first) { // Most files that fit in one mapping never grow past it.
-        coming = order(Math.max(position, end - OVERLAP), last);
+        pending = request(Math.max(position, end - OVERLAP), last);
       }
     }
   }
 
-  private Coming order(long from, @Nullable Mapping last) {
+  private Pending request(long from, @Nullable Mapping last) {
     int length = (int) Math.min(from + OVERLAP, MAX_LENGTH);
     try {
-      return new Coming(from, from + length, mapper.forWriting(path, from, length, last));
+      return new Pending(from, from + length, mapper.forWriting(path, from, length, last));
     } catch (RuntimeException | OutOfMemoryError noThread) {
       if (last != null) {
         last.close();
@@ -86,8 +86,8 @@ final class MappedWindow implements AutoCloseable {
 
   /** Must precede every plain write to the file. */
   void beforeWriteUpTo(long position) {
-    if (coming != null && position > coming.end) {
-      coming.await();
+    if (pending != null && position > pending.end) {
+      pending.await();
     }
   }
 
@@ -113,9 +113,9 @@ final class MappedWindow implements AutoCloseable {
     Mapping last = mapping;
     mapping = null;
     try (last) {
-      if (coming != null) {
-        coming.await().ifPresent(Mapping::close);
-        coming = null;
+      if (pending != null) {
+        pending.await().ifPresent(Mapping::close);
+        pending = null;
       }
     }
   }

@@ -31,7 +31,7 @@ import java.util.Arrays;
  */
 public final class BloomCluster implements ContentReader {
   static final int HEADER = 36;
-  static final int SHAPE = 33;
+  static final int LAYOUT = 33;
   static final int SLOT = 8;
 
   private final FileContent content;
@@ -44,7 +44,7 @@ public final class BloomCluster implements ContentReader {
   /** Ascending. */
   private final long[] runIds;
 
-  private final BloomLayout[] shapes;
+  private final BloomLayout[] layouts;
 
   private BloomCluster(FileContent content, long id, PageFaultDetector pageFaults) {
     this.content = content;
@@ -58,21 +58,21 @@ public final class BloomCluster implements ContentReader {
     columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());
     columnSize = header.getInt();
     int tables = header.getInt();
-    long shapesAt = FormatHeader.SIZE + HEADER + Integer.BYTES;
-    long shapesEnd = shapesAt + (long) tables * SHAPE + Integer.BYTES;
-    columnsAt = shapesEnd + TableOutput.gapAfter(shapesEnd);
+    long layoutsAt = FormatHeader.SIZE + HEADER + Integer.BYTES;
+    long layoutsEnd = layoutsAt + (long) tables * LAYOUT + Integer.BYTES;
+    columnsAt = layoutsEnd + TableOutput.gapAfter(layoutsEnd);
     checkArgument(
         tables >= 0
             && columns.count > 0
             && columnSize > (long) tables * SLOT + Integer.BYTES
             && columnsAt + (long) columns.count * columnSize == content.file().size(),
         "the file has the wrong size");
-    ByteBuffer fields = SectionReader.read(content, shapesAt, tables * SHAPE);
+    ByteBuffer fields = SectionReader.read(content, layoutsAt, tables * LAYOUT);
     runIds = new long[tables];
-    shapes = new BloomLayout[tables];
+    layouts = new BloomLayout[tables];
     for (int i = 0; i < tables; i++) {
       runIds[i] = fields.getLong();
-      shapes[i] =
+      layouts[i] =
           new BloomLayout(
               new HashPartitioner(fields.getLong(), fields.getLong(), fields.getInt()),
               fields.getInt(),
@@ -128,7 +128,7 @@ public final class BloomCluster implements ContentReader {
       lookup.column = column;
       lookup.columnOwner = this;
     }
-    BloomLayout bloomLayout = shapes[table];
+    BloomLayout bloomLayout = layouts[table];
     long skipped = (long) bloomLayout.partitioner().sliceOf(place) - column.getInt(table * SLOT);
     long at = column.getInt(table * SLOT + Integer.BYTES) + skipped * bloomLayout.size();
     if (skipped < 0 || at < 0 || at > columnSize - bloomLayout.size()) {

@@ -66,14 +66,14 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
     FormatHeader.CLUSTER.writeTo(fields);
     out.skipSection();
     fields.putLong(id);
-    writeSlicing(columns, fields);
+    writePartitioner(columns, fields);
     fields.putInt(size);
     fields.putInt(tables.size());
     out.endSection();
     tables.forEach(
         (run, table) -> {
           fields.putLong(run);
-          writeSlicing(table.bloomLayout().partitioner(), fields);
+          writePartitioner(table.bloomLayout().partitioner(), fields);
           fields.putInt(table.bloomLayout().size());
           fields.putByte(table.bloomLayout().probes());
         });
@@ -82,7 +82,7 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
     out.skipSection();
   }
 
-  private static void writeSlicing(HashPartitioner partitioner, Encoder fields) {
+  private static void writePartitioner(HashPartitioner partitioner, Encoder fields) {
     fields.putLong(partitioner.first);
     fields.putLong(partitioner.last);
     fields.putInt(partitioner.count);

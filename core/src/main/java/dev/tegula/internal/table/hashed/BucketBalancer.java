@@ -69,7 +69,7 @@ final class BucketBalancer {
       int destination =
           open.isEmpty() || loads[open.first()] >= Bucket.CAPACITY ? source : open.first();
       open.remove(destination);
-      shed(source, destination);
+      migrate(source, destination);
       if (destination != source) {
         open.add(destination);
       }
@@ -77,7 +77,7 @@ final class BucketBalancer {
   }
 
   /** With itself as the destination, a bucket sheds to the overflow area. */
-  private void shed(int source, int destination) {
+  private void migrate(int source, int destination) {
     int[] members = members(source);
     long[] ranked = new long[members.length];
     Arrays.setAll(

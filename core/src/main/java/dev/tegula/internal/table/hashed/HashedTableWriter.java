@@ -85,41 +85,41 @@ public final class HashedTableWriter implements TableWriter {
     int count = (int) Math.ceil(items.load() / (FILL * Bucket.CAPACITY));
     HashPartitioner buckets =
         new HashPartitioner(items.place(0), items.place(items.count() - 1), count);
-    BucketBalancer migration = new BucketBalancer(items, buckets);
+    BucketBalancer balancer = new BucketBalancer(items, buckets);
     if (count > 0) {
       run.align();
     }
     long bucketsAt = out.position();
     for (int bucket = 0; bucket < count; bucket++) {
-      writeBucket(bucket, migration);
+      writeBucket(bucket, balancer);
     }
-    spillUnplaced(migration);
+    spillUnplaced(balancer);
 
     long filtersAt = out.position();
     BloomLayout bloomLayout = BloomLayout.sizedFor(buckets, run.keys(), filterBits);
     out.put(ByteBuffer.wrap(bloomLayout.build(items)), 0, bloomLayout.bytes());
     out.endSection();
 
-    List<Integer> cached = migration.busiest(count / CACHE_EVERY + 1);
-    writeIndex(cached, migration);
+    List<Integer> cached = balancer.busiest(count / CACHE_EVERY + 1);
+    writeIndex(cached, balancer);
     new HashedFooter(bucketsAt, filtersAt, count, spills.size(), cached.size(), bloomLayout)
         .writeTo(out);
     return run.finish(FormatHeader.HASHED);
   }
 
-  private void writeBucket(int bucket, BucketBalancer migration) {
-    int[] members = migration.members(bucket);
+  private void writeBucket(int bucket, BucketBalancer balancer) {
+    int[] members = balancer.members(bucket);
     Encoder page = out.buffer();
     page.putShort(members.length);
-    page.putShort(migration.destination(bucket));
-    page.putInt(migration.mark(bucket));
+    page.putShort(balancer.destination(bucket));
+    page.putInt(balancer.mark(bucket));
     for (int item : members) {
       page.putByte((int) items.hash(item));
     }
     int end = Bucket.HEADER + members.length * Bucket.SLOT;
     for (int item : members) {
       end += items.size(item);
-      page.putShort(end | (migration.hasMoved(item) ? Bucket.GUEST : 0));
+      page.putShort(end | (balancer.hasMoved(item) ? Bucket.GUEST : 0));
     }
     for (int item : members) {
       items.copy(item, page);
@@ -128,9 +128,9 @@ public final class HashedTableWriter implements TableWriter {
     out.endSection();
   }
 
-  private void spillUnplaced(BucketBalancer migration) {
+  private void spillUnplaced(BucketBalancer balancer) {
     for (int item = 0; item < items.count(); item++) {
-      if (items.size(item) > 0 && migration.bucketOf(item) == BucketBalancer.NOWHERE) {
+      if (items.size(item) > 0 && balancer.bucketOf(item) == BucketBalancer.NOWHERE) {
         long start = out.position();
         items.copy(item, out.buffer());
         endSpill(item, start);
@@ -138,7 +138,7 @@ public final class HashedTableWriter implements TableWriter {
     }
   }
 
-  private void writeIndex(List<Integer> cached, BucketBalancer migration) {
+  private void writeIndex(List<Integer> cached, BucketBalancer balancer) {
     Encoder index = out.buffer();
     spills.sort(Comparator.comparingInt(Spill::item));
     for (Spill spill : spills) {
@@ -149,8 +149,8 @@ public final class HashedTableWriter implements TableWriter {
     }
     for (int bucket : cached) {
       index.putShort(bucket);
-      index.putShort(migration.destination(bucket));
-      index.putInt(migration.mark(bucket));
+      index.putShort(balancer.destination(bucket));
+      index.putInt(balancer.mark(bucket));
     }
     out.endSection();
   }

@@ -82,10 +82,10 @@ final class OverflowArea {
   }
 
   EntryCursor cursor() {
-    return new Walk();
+    return new OverflowCursor();
   }
 
-  private final class Walk implements EntryCursor {
+  private final class OverflowCursor implements EntryCursor {
     private final BucketEntry item = new BucketEntry(runSequence);
     private final Entry entry = new Entry();
     private int slot;

@@ -87,7 +87,7 @@ final class PendingEntries {
   }
 
   void copy(int item, Encoder out) {
-    int handle = addresses[item];
-    out.put(chunks.get(handle >>> CHUNK_BITS).array(), handle & (CHUNK - 1), sizes[item]);
+    int address = addresses[item];
+    out.put(chunks.get(address >>> CHUNK_BITS).array(), address & (CHUNK - 1), sizes[item]);
   }
 }

@@ -49,14 +49,14 @@ final class Block {
   private int keysAt;
   private int slotsAt;
   private int count;
-  private long loadedAt;
+  private long runSequence;
 
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
   private int touched;
 
   /** Points at a block. Its entries with no sequence number of their own take the one given. */
   void reset(ByteBuffer source, int start, int end, long runSequence) {
-    loadedAt = runSequence;
+    this.runSequence = runSequence;
     touch(source, Math.max(start, end - TOUCHED), end);
     int trailer = end - TRAILER;
     bytes = source;
@@ -189,7 +189,7 @@ final class Block {
         break;
       }
     }
-    return sequence == 0 ? loadedAt : sequence;
+    return sequence == 0 ? runSequence : sequence;
   }
 
   private int keyAt(int i) {

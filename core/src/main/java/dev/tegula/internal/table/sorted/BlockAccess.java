@@ -9,5 +9,5 @@ enum BlockAccess {
   NEARBY,
 
   /** On a long pass, which gains from the kernel's reading ahead. */
-  PASS
+  SEQUENTIAL
 }

@@ -122,7 +122,7 @@ final class SSTableCursor implements EntryCursor {
   }
 
   private void load(int target) {
-    load(target, nearby > 0 ? BlockAccess.NEARBY : BlockAccess.PASS);
+    load(target, nearby > 0 ? BlockAccess.NEARBY : BlockAccess.SEQUENTIAL);
     nearby = Math.max(0, nearby - 1);
   }
 

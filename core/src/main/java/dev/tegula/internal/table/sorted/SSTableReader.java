@@ -123,7 +123,7 @@ public final class SSTableReader implements TableReader {
     Block block = new Block();
     Entry entry = new Entry();
     entry.backing = content;
-    load(part, block, BlockAccess.PASS);
+    load(part, block, BlockAccess.SEQUENTIAL);
     block.readPrefix(entry);
     for (int slot = 0; slot < block.count(); slot++) {
       block.read(slot, entry);
@@ -154,7 +154,7 @@ public final class SSTableReader implements TableReader {
       into.reset(decoded, 0, decoded.limit(), runSequence);
       return;
     }
-    if (mapping == null || (access != BlockAccess.PASS && pageFaults.isCold())) {
+    if (mapping == null || (access != BlockAccess.SEQUENTIAL && pageFaults.isCold())) {
       byte[] block = new byte[(int) (end - start)];
       content.file().read(start, block, 0, block.length);
       decoded = check(Bytes.wrap(block), 0, block.length, into, start);

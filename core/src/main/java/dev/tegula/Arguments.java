@@ -38,7 +38,7 @@ final class Arguments {
     return value;
   }
 
-  /** Returns a time that must be positive, rounded up. */
+  /** Converts a duration, which must be positive, to milliseconds, rounding up. */
   static long millis(Duration time, String name) {
     checkArgument(
         !present(time, name).isNegative() && !time.isZero(),
@@ -56,7 +56,7 @@ final class Arguments {
         : instant.isBefore(Instant.EPOCH) ? 0 : instant.toEpochMilli();
   }
 
-  /** Returns entries that are checked, and whose keys are copied, as they are taken. */
+  /** Wraps a bulk load's entries, checking their sizes and order and copying each key. */
   static Iterator<Map.Entry<byte[], byte[]>> ascending(
       Iterator<? extends Map.Entry<byte[], byte[]>> entries) {
     present(entries, "entries");

@@ -7,10 +7,7 @@ import com.google.common.base.Utf8;
 import com.google.common.primitives.Longs;
 import java.util.function.Function;
 
-/**
- * Turns values of a type into bytes and back, for a {@link TypedStore}. Keys are in the unsigned
- * order of their bytes.
- */
+/** Serializes keys or values for a {@link TypedStore}. Keys sort by their unsigned bytes. */
 public interface Codec<T> {
   /** Returns the bytes of a value. Equal keys must give equal bytes. */
   byte[] encode(T value);
@@ -18,7 +15,7 @@ public interface Codec<T> {
   /** Returns the value that {@link #encode} made these bytes of. */
   T decode(byte[] bytes);
 
-  /** Returns the codec of two functions. */
+  /** Returns a codec that calls the given functions. */
   static <T> Codec<T> of(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
     Arguments.present(encoder, "encoder");
     Arguments.present(decoder, "decoder");
@@ -35,12 +32,12 @@ public interface Codec<T> {
     };
   }
 
-  /** Returns the codec that changes nothing. */
+  /** Returns the identity codec. */
   static Codec<byte[]> bytes() {
     return of(bytes -> bytes, bytes -> bytes);
   }
 
-  /** Returns UTF-8, which sorts by code point. It refuses what it could not give back unchanged. */
+  /** Returns a UTF-8 codec, which sorts by code point and rejects malformed input. */
   static Codec<String> strings() {
     return of(
         text -> {
@@ -57,7 +54,7 @@ public interface Codec<T> {
         });
   }
 
-  /** Returns eight bytes that sort as their numbers do, negative ones first. */
+  /** Returns an eight-byte codec that sorts numerically, negative numbers first. */
   static Codec<Long> longs() {
     return of(
         number -> Longs.toByteArray(number ^ Long.MIN_VALUE),

@@ -16,7 +16,8 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks a range of keys in one direction, as they were when it was opened.
+ * An iterator over a range of keys in one direction, which sees them as they were when it was
+ * opened.
  *
  * <pre>{@code
  * try (Cursor cursor = store.scan(KeyRange.prefix(user))) {
@@ -26,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>It is for one thread at a time, and holds the memtables and files of its moment until it is
+ * <p>It is for one thread at a time, and pins the memtables and files that it reads until it is
  * closed. After that, or once its store is closed, its methods throw {@link IllegalStateException}.
  */
-@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public final class Cursor implements AutoCloseable {
   private final ScanCursor scan;
   private final LeakDetector.Watch watch;
@@ -39,7 +40,7 @@ public final class Cursor implements AutoCloseable {
     this.watch = leaks.watch(this, "cursor", scan::close);
   }
 
-  /** Keeps the cursor from being taken for lost in the midst of its last call. */
+  /** Keeps the cursor reachable, so that the leak detector cannot close it during a call. */
   private <T> T fenced(T result) {
     Reference.reachabilityFence(this);
     return result;
@@ -103,7 +104,7 @@ public final class Cursor implements AutoCloseable {
         .onClose(this::close);
   }
 
-  /** Lets go of the store's memory and files. Closing again does nothing. */
+  /** Unpins the memtables and files. Closing again does nothing. */
   @Override
   public void close() {
     watch.close();

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Immutable options for {@link Store#open(java.nio.file.Path, Options)}.
  *
- * <p>Unset is not the same as default. A store keeps its strategy, storage, shape, compression,
- * value threshold and log directory, and uses them again unless they are set.
+ * <p>Leaving an option unset differs from setting its default. A store persists its strategy,
+ * storage, table and level sizes, compression, value threshold and log (WAL) directory, and reuses
+ * them when they are unset.
  */
 public final class Options {
   /** The options that are objects rather than text. */
@@ -118,12 +119,12 @@ public final class Options {
       return set(OptionKeys.STRATEGY_CHANGE, allowed);
     }
 
-    /** Sets the durability of writes that name none. The default is {@link Durability#LOGGED}. */
+    /** Sets the default durability of writes. The default is {@link Durability#LOGGED}. */
     public Builder durability(Durability durability) {
       return set(OptionKeys.DURABILITY, durability);
     }
 
-    /** Sets the size at which a memtable is flushed. The default is 64 MiB, taken as it fills. */
+    /** Sets the size at which a memtable is flushed. The default is 64 MiB, allocated lazily. */
     public Builder memtableSize(long bytes) {
       return set(OptionKeys.MEMTABLE_SIZE, bytes);
     }
@@ -133,7 +134,7 @@ public final class Options {
       return set(OptionKeys.MEMTABLE_COUNT, count);
     }
 
-    /** Sets the size of the tables that compaction writes. The default is 32 MiB. */
+    /** Sets the size of the tables (SSTables) that compaction writes. The default is 32 MiB. */
     public Builder tableSize(long bytes) {
       return set(Shape.TABLE_SIZE, bytes);
     }
@@ -148,7 +149,7 @@ public final class Options {
       return set(Shape.LEVEL_GROWTH, factor);
     }
 
-    /** Sets how many runs level 0 gathers before it is compacted. The default is 4. */
+    /** Sets how many runs (SSTables) in level 0 trigger a compaction. The default is 4. */
     public Builder level0Trigger(int runs) {
       return set(Shape.LEVEL0_TRIGGER, runs);
     }
@@ -163,34 +164,35 @@ public final class Options {
       return set(OptionKeys.FLUSH_THREADS, threads);
     }
 
-    /** Keeps values of this size and more out of the tree, so that they are written once. */
+    /** Separates values of at least this size into value (blob) files, which merges skip. */
     public Builder valuesThreshold(long bytes) {
       return set(OptionKeys.VALUES_THRESHOLD, bytes);
     }
 
-    /** Keeps all new values in the tree, which is the default of most strategies. */
+    /** Turns value separation off for new values, which is the default of most strategies. */
     public Builder valuesInTree() {
       return set(OptionKeys.VALUES_THRESHOLD, OptionKeys.OFF);
     }
 
-    /** Sets the percentage of the value files that may be dead. The default is 20. */
+    /** Sets the percentage of value (blob) file bytes that may be garbage. The default is 20. */
     public Builder valuesGarbage(int percent) {
       return set(OptionKeys.VALUES_GARBAGE, percent);
     }
 
-    /** Sets how many threads may read values ahead of scans. The default is 16, and 0 is none. */
+    /** Sets how many threads prefetch separated values for scans. The default is 16; 0 is off. */
     public Builder valuesPrefetch(int threads) {
       return set(OptionKeys.VALUES_PREFETCH, threads);
     }
 
-    /** Sets how much log a memtable of addresses may stand for. The default is 128 MiB. */
+    /**
+     * Sets the size of log (WAL) at which a memtable with separated values is flushed. That log can
+     * then become a value (blob) file. The default is 128 MiB.
+     */
     public Builder valuesSegment(long bytes) {
       return set(OptionKeys.VALUES_SEGMENT, bytes);
     }
 
-    /**
-     * Sets the kind of filter in new tables. It is {@code blocked}, the default, or {@code guava}.
-     */
+    /** Sets the Bloom filter of new tables: {@code blocked} (default) or {@code guava}. */
     public Builder filter(String name) {
       return set(OptionKeys.FILTER, name);
     }
@@ -200,9 +202,7 @@ public final class Options {
       return set(OptionKeys.FILTER_BITS, bits);
     }
 
-    /**
-     * Sets the compression of new tables: {@code none}, the default, {@code lz4} or {@code zstd}.
-     */
+    /** Sets the compression of new tables: {@code none} (default), {@code lz4} or {@code zstd}. */
     public Builder compression(String name) {
       return set(Shape.COMPRESSION, name);
     }
@@ -232,30 +232,27 @@ public final class Options {
       return set(Zones.PLACEMENT, placement);
     }
 
-    /** Sets which zone is cleaned first: {@code greedy}, the default, or {@code cost-benefit}. */
+    /** Sets how zone GC picks its victim: {@code greedy}, the default, or {@code cost-benefit}. */
     public Builder zoneGc(String policy) {
       return set(Zones.GC, policy);
     }
 
-    /** Keeps the log in a directory of its own, apart from the tables. */
+    /** Keeps the log (WAL) in a directory of its own, apart from the tables. */
     public Builder logDirectory(Path directory) {
       return set(OptionKeys.LOG_DIRECTORY, directory);
     }
 
-    /** Sets the heap for decoded blocks, if the store has no budget. The default is 32 MiB. */
+    /** Sets the heap for decompressed blocks, if there is no budget. The default is 32 MiB. */
     public Builder compressionCache(long bytes) {
       return set(OptionKeys.COMPRESSION_CACHE, bytes);
     }
 
-    /** Opens a store that exists only for reading, and changes none of its files. */
+    /** Sets whether to open an existing store read-only, changing none of its files. */
     public Builder readOnly(boolean readOnly) {
       return set(StorageProvider.READ_ONLY, readOnly);
     }
 
-    /**
-     * Makes a write that stalls for so long throw {@link StoreStalledException}. By default it
-     * waits.
-     */
+    /** Sets when a stalled write throws {@link StoreStalledException}. By default, never. */
     public Builder writeTimeout(Duration timeout) {
       return set(OptionKeys.WRITE_TIMEOUT, Arguments.millis(timeout, "timeout") + "ms");
     }
@@ -277,7 +274,7 @@ public final class Options {
       return this;
     }
 
-    /** Shows the store's meters on a registry while it is open. By default there are none. */
+    /** Registers the store's meters while it is open. By default there are none. */
     public Builder meterRegistry(MeterRegistry registry) {
       this.registry = Arguments.present(registry, "registry");
       return this;

@@ -6,12 +6,12 @@ import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 
 /**
- * A store as it was at one moment, in which nothing expires. It is thread-safe, and its cursors may
- * outlive it.
+ * A point-in-time view of a store. Its clock stands still, so no more keys expire in it. It is
+ * thread-safe, and its cursors may outlive it.
  *
  * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees.
  */
-@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public final class Snapshot extends StoreReader implements AutoCloseable {
   private final LeakDetector.Watch watch;
 
@@ -20,7 +20,7 @@ public final class Snapshot extends StoreReader implements AutoCloseable {
     watch = engine.leaks().watch(this, "snapshot", hold::release);
   }
 
-  /** Lets go of the versions. Later reads throw {@link IllegalStateException}. */
+  /** Releases the snapshot. Later reads throw {@link IllegalStateException}. */
   @Override
   public void close() {
     watch.close();

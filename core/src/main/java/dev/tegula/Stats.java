@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
-/** An immutable picture of a store. Totals count from when it was opened. */
+/** The statistics of a store at one moment. Immutable. Totals count from when it was opened. */
 public final class Stats {
   /** A kind of call to a store or its snapshots. Later releases may add more. */
   public enum Operation {
@@ -33,31 +33,31 @@ public final class Stats {
 
   /** Why bytes were written to storage. Later releases may add more. */
   public enum Cause {
-    /** Logging writes. */
+    /** Appending to the log (WAL). */
     LOG,
-    /** Turning memtables into tables, and copying their large values if the log is not kept. */
+    /** Flushing memtables, and copying their separated values if the log is not kept for them. */
     FLUSH,
     /** Merging tables. */
     COMPACTION,
-    /** Copying what is live out of value files, or tables, with nothing to merge it with. */
+    /** Rewriting a value (blob) file or a table on its own, to drop its garbage. */
     RELOCATION,
-    /** Recording which tables there are. */
+    /** Recording version edits in the manifest. */
     MANIFEST,
-    /** Copying live files out of a zone, so that it can be reset. */
+    /** Zone garbage collection: copying live files out of a zone, so that it can be reset. */
     CLEANING,
-    /** Filling the blocks of a zoned device, and recording where its files are. */
+    /** Padding writes to the block size of a zoned device, and journaling where its files are. */
     PADDING
   }
 
-  /** Where a merge puts a table, from the highest level that it reads. */
+  /** Where a compaction puts an output table, relative to the highest level that it reads. */
   public enum Route {
     /** In that same level. */
     KEPT,
-    /** In the next. */
+    /** In the next level. */
     NEXT,
-    /** Further down, where it meets nothing. */
+    /** Two or more levels down, where it overlaps no input. */
     DUMPED,
-    /** Further down, merged with what was there. */
+    /** Two or more levels down, merged with inputs from that level. */
     PASSED
   }
 
@@ -67,7 +67,7 @@ public final class Stats {
     MEMTABLES,
     /** The strategy held writers back until compaction caught up. */
     COMPACTION,
-    /** After a crash or a failed write, the old log had to reach tables before a new one began. */
+    /** After a crash or a failed write, memtables had to be flushed before a new log (WAL). */
     LOG,
     /** The zones were nearly full, and garbage had to be reclaimed first. */
     SPACE,
@@ -129,7 +129,7 @@ public final class Stats {
             / Math.max(1, totals.timedOperations.applyAsLong(operation)));
   }
 
-  /** Returns the bytes of the keys and values that were given to write. */
+  /** Returns the bytes of the keys and values that the application wrote. */
   public long userBytes() {
     return totals.userBytes;
   }
@@ -144,12 +144,12 @@ public final class Stats {
     return totals.bytesWritten.applyAsLong(cause);
   }
 
-  /** Returns the bytes of the tables that merges have sent by a route. */
+  /** Returns the bytes of compaction output that took a route. */
   public long bytesRouted(Route route) {
     return totals.routed.applyAsLong(route);
   }
 
-  /** Returns the bytes written for each byte given, or zero if none was given. */
+  /** Returns {@link #bytesWritten()} divided by {@link #userBytes}, or zero if that is zero. */
   public double writeAmplification() {
     return totals.userBytes == 0 ? 0 : (double) bytesWritten() / totals.userBytes;
   }
@@ -184,7 +184,7 @@ public final class Stats {
     return totals.flushes;
   }
 
-  /** Returns how many merges were completed. */
+  /** Returns how many merging compactions were completed. */
   public long compactions() {
     return totals.compactions;
   }
@@ -199,12 +199,12 @@ public final class Stats {
     return totals.leaks;
   }
 
-  /** Returns how many range deletes are kept beside the tables, until those no longer need them. */
+  /** Returns how many range tombstones are kept because they may still hide table entries. */
   public int rangeDeletes() {
     return state.rangeDeletes;
   }
 
-  /** Returns how many entries a level holds, old versions and deletions included. */
+  /** Returns how many entries a level holds, old versions and tombstones included. */
   public long levelEntries(int level) {
     return level(level).runs().stream().mapToLong(Run::entries).sum();
   }
@@ -214,7 +214,7 @@ public final class Stats {
     return state.tree.depth();
   }
 
-  /** Returns the number of sorted runs in a level. */
+  /** Returns the number of runs (SSTables) in a level. */
   public int levelRuns(int level) {
     return level(level).runs().size();
   }
@@ -239,12 +239,12 @@ public final class Stats {
     return state.memtableBytes;
   }
 
-  /** Returns the bytes of the value files that are needed, or not yet known not to be. */
+  /** Returns the bytes of the value (blob) files that are not known to be garbage. */
   public long liveValueBytes() {
     return state.liveValueBytes;
   }
 
-  /** Returns the bytes of the value files that were dead when last measured. */
+  /** Returns the bytes of the value (blob) files that were garbage when last measured. */
   public long deadValueBytes() {
     return state.deadValueBytes;
   }

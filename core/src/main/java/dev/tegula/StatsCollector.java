@@ -6,9 +6,7 @@ import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
 import java.util.List;
 
-/**
- * Copies the engine's counters and gauges into {@link Stats}, which knows nothing of the engine.
- */
+/** Copies the engine's counters and gauges into {@link Stats}, which cannot depend on it. */
 final class StatsCollector {
   private StatsCollector() {}
 

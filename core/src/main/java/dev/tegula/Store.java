@@ -48,7 +48,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     this.options = new Options(engine.config().asMap(), given.attachments);
   }
 
-  /** Opens the store at a path with the options that it has kept, or creates one with defaults. */
+  /** Opens the store at a path with its persisted options, or creates one with defaults. */
   public static Store open(Path path) {
     return open(path, Options.builder().build());
   }
@@ -80,9 +80,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     put(key, value, EntryKind.NEVER);
   }
 
-  /**
-   * Sets the value of a key for a time, rounded up to milliseconds. After that the key is absent.
-   */
+  /** Sets the value of a key, which expires after a time that is rounded up to milliseconds. */
   public void put(byte[] key, byte[] value, Duration timeToLive) {
     put(
         key,
@@ -103,7 +101,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     counters.finish(Operation.DELETE, start);
   }
 
-  /** Removes every key of a range, at the cost of one write however many they are. */
+  /** Removes every key of a range by writing one range tombstone, however many keys it has. */
   public void deleteRange(KeyRange range) {
     write(new WriteBatch().deleteRange(range));
   }
@@ -163,9 +161,9 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Writes entries straight to tables, past the log and the memtables. They become visible
-   * together, as one write that is made when the call ends and survives power loss. Other calls go
-   * on meanwhile.
+   * Bulk-loads (ingests) entries straight into tables, bypassing the log (WAL) and the memtables.
+   * They become visible together, as one write that is made when the call ends and survives power
+   * loss. Other calls go on meanwhile.
    *
    * @param entries in ascending order of their keys, with no repeats. It must not close the store
    * @throws IllegalArgumentException if they are not, in which case none is applied
@@ -174,7 +172,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     engine.load(Arguments.ascending(entries));
   }
 
-  /** Returns the store as it is now, for several reads. The caller must close it. */
+  /** Returns a point-in-time view of the store. The caller must close it. */
   public Snapshot snapshot() {
     return new Snapshot(engine, engine.snapshot());
   }
@@ -184,7 +182,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     pipeline.sync();
   }
 
-  /** Returns once every write so far has gone from memtables to tables. */
+  /** Flushes the memtables, and returns once every write so far is in tables (SSTables). */
   public void flush() {
     engine.flush();
   }
@@ -213,8 +211,8 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Copies the entries to a new store, which may have any strategy and storage. It does not open
-   * unless it is whole. Options that are unset are this store's, as far as they apply.
+   * Copies the entries to a new store, which may have any strategy and storage. An unfinished copy
+   * refuses to open. Unset options are taken from this store, where they apply.
    *
    * @param path a new or empty directory, or a formatted drive
    */
@@ -231,7 +229,8 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Reads all that has been written so far, checking every checksum, order and address.
+   * Reads all that has been written so far, checking checksums, key order and every reference to a
+   * separated value (blob).
    *
    * @throws CorruptionException for the first damage found
    */
@@ -239,7 +238,7 @@ public final class Store extends StoreReader implements AutoCloseable {
     Verifier.run(engine);
   }
 
-  /** Returns a picture of the store's activity and shape. */
+  /** Returns the store's current statistics. */
   public Stats stats() {
     engine.requireOpen();
     return StatsCollector.collect(counters, engine.gauges());

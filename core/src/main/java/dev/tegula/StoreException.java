@@ -11,7 +11,7 @@ public class StoreException extends RuntimeException {
     super(message);
   }
 
-  /** Creates an exception that keeps the failure behind it. */
+  /** Creates an exception with an underlying cause. */
   public StoreException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

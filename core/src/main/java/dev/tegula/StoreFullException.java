@@ -11,7 +11,7 @@ public final class StoreFullException extends StoreException {
     super(message);
   }
 
-  /** Creates an exception that keeps the failure behind it. */
+  /** Creates an exception with an underlying cause. */
   public StoreFullException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

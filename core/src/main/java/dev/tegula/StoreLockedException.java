@@ -11,7 +11,7 @@ public final class StoreLockedException extends StoreException {
     super(message);
   }
 
-  /** Creates an exception that keeps the failure behind it. */
+  /** Creates an exception with an underlying cause. */
   public StoreLockedException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

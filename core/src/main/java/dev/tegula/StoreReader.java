@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * The ways to read: from a {@link Store} as it is now, or from a {@link Snapshot} as it was. Keys
  * that have expired by that moment are absent.
  */
-@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has no more use for it.
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public abstract sealed class StoreReader permits Store, Snapshot {
   final Engine engine;
   final Counters counters;
 
-  /** Null for a store. Fences keep a snapshot from being taken for lost in the midst of a call. */
+  /** Null for a store. Reachability fences stop the leak detector releasing it during a call. */
   final Snapshots.@Nullable Hold hold;
 
   StoreReader(Engine engine, Snapshots.@Nullable Hold hold) {
@@ -44,11 +44,11 @@ public abstract sealed class StoreReader permits Store, Snapshot {
   }
 
   /**
-   * Puts the value of a key in a buffer, and advances its position. If the value is larger than
-   * what remains of the buffer, that is left as it is.
+   * Puts the value of a key in a buffer, and advances its position. If the value is larger than the
+   * buffer's remaining space, the buffer is left unchanged.
    *
-   * <p>In key order this allocates nothing, unless the value is compressed, kept out of the tree,
-   * or in a table that is not mapped.
+   * <p>In an ordered store this allocates nothing, unless the value is compressed, separated (a
+   * blob), or in a table that is not mapped.
    *
    * @return the size of the value, whether it fitted or not, or -1 if there is none
    */
@@ -69,9 +69,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
     return values;
   }
 
-  /**
-   * Returns whether keys are kept in order, as they are under all strategies but {@code lsm-trie}.
-   */
+  /** Returns whether keys are sorted, as they are under every strategy but {@code lsm-trie}. */
   public final boolean isOrdered() {
     return !engine.order().isHashed();
   }
@@ -105,7 +103,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
 
   /**
    * Returns a cursor over every entry, under any strategy. The order is the store's own and stays
-   * the same for its life, so {@link Cursor#seek} can resume a pass. The caller must close it.
+   * the same for its life, so {@link Cursor#seek} can resume a scan. The caller must close it.
    */
   public final Cursor scanUnordered() {
     long start = counters.start();

@@ -1,9 +1,6 @@
 package dev.tegula;
 
-/**
- * A write had to wait for longer than {@code write.timeout}. It was not applied, and can be tried
- * again.
- */
+/** A write stalled for longer than {@code write.timeout}. It was not applied: retry is safe. */
 public final class StoreStalledException extends StoreException {
   private static final long serialVersionUID = 1;
 

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Store} seen through codecs. Each method does what the store's of the same name does.
+ * A typed view of a {@link Store}. Each method behaves like the store's method of the same name.
  *
  * <pre>{@code
  * TypedStore<String, Long> counts = store.typed(Codec.strings(), Codec.longs());
@@ -60,7 +60,7 @@ public final class TypedStore<K, V> {
     store.delete(key(key));
   }
 
-  /** Removes the keys from {@code from} to before {@code to}. */
+  /** Removes the keys from {@code from}, inclusive, to {@code to}, exclusive. */
   public void deleteRange(K from, K to) {
     store.deleteRange(KeyRange.between(key(from), key(to)));
   }
@@ -81,9 +81,7 @@ public final class TypedStore<K, V> {
     return stream(store.isOrdered() ? store.scan(KeyRange.all()) : store.scanUnordered());
   }
 
-  /**
-   * Returns the entries from {@code from} to before {@code to}. The caller must close the stream.
-   */
+  /** Returns the entries in {@code [from, to)}. The caller must close the stream. */
   public Stream<Map.Entry<K, V>> stream(K from, K to) {
     return stream(store.scan(KeyRange.between(key(from), key(to))));
   }

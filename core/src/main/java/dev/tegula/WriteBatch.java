@@ -26,7 +26,7 @@ public final class WriteBatch {
     return put(key, value, EntryKind.NEVER);
   }
 
-  /** Adds a put that expires so long after the batch is written, and returns this batch. */
+  /** Adds a put whose time to live starts when the batch is written, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value, Duration timeToLive) {
     return put(key, value, -Arguments.millis(timeToLive, "timeToLive"));
   }
@@ -49,9 +49,7 @@ public final class WriteBatch {
     return this;
   }
 
-  /**
-   * Adds the deletion of every key of a range, and returns this batch. Its bounds count as keys.
-   */
+  /** Adds a range tombstone, and returns this batch. Its bounds have a key's size limit. */
   public WriteBatch deleteRange(KeyRange range) {
     byte[] to = Arguments.present(range, "range").to;
     requireRoom(Arguments.key(range.from).length + (to == null ? 0 : Arguments.key(to).length));

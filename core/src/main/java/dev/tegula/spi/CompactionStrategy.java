@@ -8,22 +8,22 @@ import java.util.stream.Stream;
  * Decides what to compact. A strategy sees metadata only, does no I/O, and answers with data.
  *
  * <p>The engine calls it from one thread at a time, whenever the tree changes, and expects a prompt
- * answer. It checks each plan, runs it and commits it atomically, so a wrong plan is an error but
- * never a loss.
+ * answer. It checks each plan, runs it and commits it atomically, so a wrong plan fails but never
+ * loses data.
  */
 public interface CompactionStrategy {
   /** Returns the most urgent work that touches no busy run, or nothing if none is due. */
   Optional<Plan> next(Tree tree);
 
   /**
-   * Returns the next step of a full compaction. The engine asks until it gets nothing with no run
-   * busy, by when all that was overwritten or deleted before the horizon must be gone.
+   * Returns the next step of a full compaction. The engine keeps asking until it gets nothing while
+   * no run is busy. By then, all that was overwritten or deleted before the horizon must be gone.
    */
   Optional<Plan> purge(Tree tree, Horizon horizon);
 
   /**
-   * Receives the outcome of a sample. If snapshots kept some of what it met, it is reported again
-   * once they have closed.
+   * Receives the garbage that a sample found. If snapshots kept some entries alive, the sample is
+   * reported again once they have closed.
    */
   default void sampled(Plan.Sample sample, Waste waste) {}
 
@@ -31,17 +31,17 @@ public interface CompactionStrategy {
   boolean stalls(Tree tree);
 
   /**
-   * Returns the level for a newly flushed run. The engine stops it above the first level in which
-   * it overlaps anything, or at level 0.
+   * Returns the level for a newly flushed run. The engine keeps the run above the first level in
+   * which it overlaps anything, or in level 0.
    */
   default int levelFor(Tree tree, Span span) {
     return 0;
   }
 
   /**
-   * Returns the most that one plan for this tree, or for the tree soon after, might write. On zones
-   * that much is kept from writers. The default suits merging a node with those below it, and with
-   * its neighbours above those.
+   * Returns the most bytes that one plan might write, for this tree or one soon after. Zoned
+   * storage reserves that much for compaction. The default assumes that a node is merged with the
+   * nodes that it overlaps in the next level, and with its neighbours that overlap those.
    */
   default long largestPlan(Tree tree) {
     long largest = tree.level(0).bytes() + tree.level(1).bytes();

@@ -3,8 +3,8 @@ package dev.tegula.spi;
 import java.util.function.Predicate;
 
 /**
- * The extent of a purge: the moment when it was asked for, and the keys that it is about. Later
- * writes need not be compacted, which is what lets it end.
+ * The scope of a purge (a full or manual compaction): the moment when it was requested, and the
+ * runs that it concerns. Later writes need not be compacted, so a purge ends even under load.
  */
 public final class Horizon {
   private final long sequence;
@@ -15,10 +15,10 @@ public final class Horizon {
   /**
    * Creates a horizon, as the engine does.
    *
-   * @param sequence the last write made before it
+   * @param sequence the sequence number of the last write before it
    * @param firstRun the lowest id that a run written after it can have
-   * @param concerned whether the purge is about a run
-   * @param decayed whether expiry or a range delete may have ended anything in a run
+   * @param concerned whether the purge concerns a run
+   * @param decayed whether a run may hold entries that have expired or are under a range tombstone
    */
   public Horizon(long sequence, long firstRun, Predicate<Run> concerned, Predicate<Run> decayed) {
     this.sequence = sequence;
@@ -32,7 +32,7 @@ public final class Horizon {
     return new Horizon(sequence, run, concerned, decayed);
   }
 
-  /** Returns whether the purge concerns the run, which holds a write from before the horizon. */
+  /** Returns whether the purge concerns the run and it holds a write from before the horizon. */
   public boolean covers(Run run) {
     return run.oldestSequence() <= sequence && concerned.test(run);
   }
@@ -42,7 +42,7 @@ public final class Horizon {
     return run.id() < firstRun && concerned.test(run);
   }
 
-  /** Returns whether rewriting the run could drop something that has not been tried already. */
+  /** Returns whether the run is {@linkplain #isUntried untried} and may hold garbage. */
   public boolean mayShrink(Run run) {
     return isUntried(run)
         && (run.tombstones() > 0

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** An immutable level of the tree: its runs, gathered into nodes over disjoint spans. */
+/** An immutable level of the tree: its runs (SSTables), grouped into non-overlapping nodes. */
 public final class Level {
   static final Level EMPTY = of(List.of());
 

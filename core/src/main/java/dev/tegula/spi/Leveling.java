@@ -8,9 +8,9 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The steps that strategies share if they keep levels as LevelDB does: each under a limit that
- * grows with depth, and relieved by merging a node with those it overlaps in the next. What is left
- * to such a strategy is to choose the node. An instance serves one store, and one thread at a time.
+ * The building blocks of leveled compaction, as in LevelDB. Each level has a size limit that grows
+ * with depth, and a level over its limit merges a node with those it overlaps in the next. The
+ * strategy only has to choose the node. An instance serves one store, and one thread at a time.
  */
 public final class Leveling {
   /** Writers wait when level 0 holds this many times its trigger. */
@@ -25,7 +25,7 @@ public final class Leveling {
   private final int trigger;
   private final SmallTableMerger smallTables;
 
-  /** Creates the steps for a tree of the {@link Shape} that the settings give. */
+  /** Creates an instance for a tree of the {@link Shape} that the settings give. */
   public Leveling(Settings settings) {
     tableSize = settings.get(Shape.TABLE_SIZE);
     levelBase = settings.get(Shape.LEVEL_BASE);
@@ -58,12 +58,12 @@ public final class Leveling {
     return (tree.level(level).bytes() - tree.busyBytes(level)) / limit(level);
   }
 
-  /** Returns the size limit of a level below the first. */
+  /** Returns the size limit of level 1 or a deeper one. */
   public double limit(int level) {
     return levelBase * Math.pow(growth, level - 1);
   }
 
-  /** A flush that crosses zones leaves several runs, whose writes are interleaved in time. */
+  /** Counts flushes, not runs: one that crosses zones leaves runs of interleaved sequences. */
   private static int flushes(Level level) {
     int flushes = 0;
     long newest = -1;
@@ -80,7 +80,7 @@ public final class Leveling {
     return tree.level(level).overlapping(span).stream().mapToLong(Node::bytes).sum();
   }
 
-  /** Returns whether a run could go to a level as it is, and not face too large a merge there. */
+  /** Returns whether a span overlaps nothing in a level and at most ten tables' bytes below. */
   public boolean fits(Tree tree, int level, Span span) {
     return tree.level(level).overlapping(span).isEmpty()
         && overlap(tree, level + 1, span) <= MAX_OVERLAP_TABLES * tableSize;
@@ -101,7 +101,7 @@ public final class Leveling {
             : merge(tree, inputs, level + 1));
   }
 
-  /** Returns a plan that merges a stack below level 0, as another strategy may have left. */
+  /** Returns a plan that merges overlapping runs below level 0, left by another strategy. */
   public Optional<Plan> flatten(Tree tree) {
     for (int level = 1; level < tree.depth(); level++) {
       if (tree.level(level).runs().size() > tree.level(level).nodes().size()) {
@@ -119,14 +119,14 @@ public final class Leveling {
   }
 
   /**
-   * Returns a plan that joins several small neighbours in one table, lest they pile up. The caller
-   * should pass it on, since it is not offered again.
+   * Returns a plan that merges several small adjacent nodes into one table, so that they do not
+   * pile up. The caller should hand it to the engine, since it is not offered again.
    */
   public Optional<Plan> join(Tree tree) {
     return smallTables.next(tree);
   }
 
-  /** Returns a plan that joins even two, in the last level, to end a full compaction with. */
+  /** Returns a plan that ends a full compaction by merging even two small last-level nodes. */
   public Optional<Plan> join(Tree tree, Horizon horizon) {
     return smallTables.purge(tree, horizon);
   }
@@ -150,7 +150,7 @@ public final class Leveling {
         .or(() -> join(tree, horizon));
   }
 
-  /** Adds the node's neighbours that can go along without drawing in any more of the next level. */
+  /** Expands the inputs to the node's neighbours, if that adds no input in the next level. */
   private static List<Run> widen(Tree tree, int level, Node node, List<Run> below) {
     Span span = Span.covering(below).union(node.span());
     List<Run> wider = runs(tree.level(level).overlapping(span));

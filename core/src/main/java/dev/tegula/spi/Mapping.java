@@ -2,7 +2,7 @@ package dev.tegula.spi;
 
 import java.nio.ByteBuffer;
 
-/** Part of a file, in memory. */
+/** A memory-mapped part of a file. */
 public interface Mapping extends AutoCloseable {
   /** Returns the mapped bytes, from index zero. */
   ByteBuffer bytes();

@@ -3,7 +3,8 @@ package dev.tegula.spi;
 import java.util.List;
 
 /**
- * A stack of runs in one level, which overlap each other and no other run of that level.
+ * A group of overlapping runs (SSTables) in one level, which overlap no other run of that level.
+ * Under leveled compaction, a node below level 0 is a single SSTable.
  *
  * @param span the keys that the runs cover between them
  * @param runs newest first, by their latest write

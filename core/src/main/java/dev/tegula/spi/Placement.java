@@ -1,23 +1,20 @@
 package dev.tegula.spi;
 
-/** What a new file will hold, so that storage can keep files of like lifetime together. */
+/** A lifetime hint for a new file, so that storage can keep similar files together. */
 public sealed interface Placement {
-  /**
-   * A log segment: many small appends, each flushed, and a short life unless it is kept for its
-   * values.
-   */
+  /** A WAL segment: many small flushed appends. Short-lived, unless kept as a blob file. */
   record Log() implements Placement {}
 
   /** The manifest: a few small appends, each synced. */
   record Manifest() implements Placement {}
 
-  /** Values that are kept out of the tree: large appends, synced once. */
+  /** A file of separated values (a blob file): large appends, synced once. */
   record Values() implements Placement {}
 
   /**
-   * Tables of the given level: large appends, each synced once.
+   * Tables (SSTables) of the given level: large appends, each synced once.
    *
-   * @param group zero, or a number that sets apart a file which will be reopened to grow
+   * @param group zero, or a number that identifies a file which will be reopened for appending
    */
   record Table(int level, long group) implements Placement {
     /** Creates the placement of a table that will not grow. */

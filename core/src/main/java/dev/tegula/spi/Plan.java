@@ -7,13 +7,13 @@ import java.util.List;
  * One step of compaction, as data.
  *
  * <p>The engine refuses a plan that touches a busy run, lifts data to a higher level, or might sink
- * a version below an older one. Taking whole nodes down by one level is always in order.
+ * a version below an older one. Taking whole nodes down by one level is always allowed.
  */
 public sealed interface Plan {
   /** Returns the runs that the step works on, which are busy meanwhile. */
   List<Run> inputs();
 
-  /** Puts runs in another level without reading or writing them. */
+  /** A trivial move: puts runs in another level without reading or writing them. */
   record Move(List<Run> inputs, int level) implements Plan {
     /** Keeps an immutable copy of the inputs. */
     public Move {
@@ -22,10 +22,10 @@ public sealed interface Plan {
   }
 
   /**
-   * Replaces runs by new ones, leaving out what no reader can see.
+   * A compaction proper: replaces runs by new ones, dropping what no reader can see.
    *
-   * <p>The outputs divide the key space. A new run never crosses from one to the next, and is
-   * stacked on any runs of its level that it overlaps.
+   * <p>The outputs divide the key space. A new run never crosses from one to the next, and joins
+   * the node of any runs of its level that it overlaps.
    *
    * @param inputs the runs to read, from any levels
    * @param outputs in key order, the first starting at {@link Key#FIRST}
@@ -39,8 +39,8 @@ public sealed interface Plan {
   }
 
   /**
-   * Copies the filters of a pile of {@linkplain TableFormat#HASHED hashed} runs to one summary,
-   * which then answers for all of them with a single read. They must be of one level.
+   * Copies the Bloom filters of some {@linkplain TableFormat#HASHED hashed} runs of one level into
+   * a summary (LSM-trie's Bloom cluster), so that a single read probes them all.
    */
   record Summarize(List<Run> inputs) implements Plan {
     /** Keeps an immutable copy of the inputs. */
@@ -50,9 +50,9 @@ public sealed interface Plan {
   }
 
   /**
-   * Reads a little from the start of some runs of one level, changes nothing, and tells the
-   * strategy what was {@linkplain CompactionStrategy#sampled found}. It counts tombstones as dead,
-   * so it suits runs with nothing beneath them.
+   * Estimates garbage. It reads a little from the start of some runs of one level, changes nothing,
+   * and tells the strategy what was {@linkplain CompactionStrategy#sampled found}. It counts
+   * tombstones as dead, so it suits runs with nothing beneath them.
    */
   record Sample(List<Run> inputs) implements Plan {
     /** Keeps an immutable copy of the inputs. */
@@ -76,18 +76,18 @@ public sealed interface Plan {
     }
   }
 
-  /** Where new runs are kept. */
+  /** Which files a merge writes its output runs to. */
   sealed interface Home {
-    /** Each in a file of its own, in the zones of its level. */
+    /** Each run gets a new file, in zones shared with its level. This is the usual case. */
     record Shared() implements Home {}
 
-    /** Each in a file that will be appended to, with a zone to itself if there is one to spare. */
+    /** Each run starts a file that can be appended to, in a zone of its own if one is free. */
     record Band() implements Home {}
 
     /**
-     * At the end of the file of a run, which is not read. It must not be an input, and all the runs
-     * of its file are busy meanwhile. The file stays until the last of them has gone. If the file
-     * did not begin as a {@link Band}, a new one does.
+     * Runs are appended to the file of the host run, which is not read and must not be an input.
+     * All runs of that file are busy meanwhile, and it is deleted with the last of them. If the
+     * file did not begin as a {@link Band}, a new band is started instead.
      */
     record Append(Run host) implements Home {}
   }

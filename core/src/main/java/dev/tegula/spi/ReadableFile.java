@@ -5,15 +5,12 @@ import java.util.Optional;
 
 /** A file being read, by any number of threads. */
 public interface ReadableFile extends AutoCloseable {
-  /**
-   * Returns the size in bytes at opening. A file of the {@link Placement.Log log} may end in extra
-   * zeroes.
-   */
+  /** Returns the size at opening. A {@linkplain Placement.Log WAL} may end in extra zeroes. */
   long size();
 
   /**
-   * Reads exactly {@code length} bytes, which may be any that have been flushed, even since
-   * opening. Of a log they may be any that have been appended.
+   * Reads exactly {@code length} bytes, which may have been flushed after the file was opened. In a
+   * WAL segment they need only have been appended.
    *
    * @throws CorruptionException if the file ends first
    */

@@ -1,7 +1,7 @@
 package dev.tegula.spi;
 
 /**
- * An immutable, sorted batch of entries on storage: the unit that plans are made of.
+ * The metadata of one table (SSTable): the unit that compaction plans are made of.
  *
  * @param id unique in the store, and higher for runs begun later
  * @param file the id of the first run that was written to its file
@@ -10,7 +10,7 @@ package dev.tegula.spi;
  * @param span its first and last keys
  * @param keys how many distinct keys it holds
  * @param entries how many versions it holds, which exceeds {@code keys} when snapshots kept some
- * @param tombstones how many of the entries are deletions
+ * @param tombstones how many of the entries are tombstones
  * @param oldestSequence the sequence number of its earliest write
  * @param newestSequence the sequence number of its latest write
  * @param notes what else the engine knows of it
@@ -27,7 +27,7 @@ public record Run(
     long oldestSequence,
     long newestSequence,
     Notes notes) {
-  /** What the engine keeps for its own upkeep. A strategy only passes it on. */
+  /** Metadata that is private to the engine. A strategy only passes it on. */
   public interface Notes {
     /** Returns the id of the {@linkplain Plan.Summarize summary} that covers the run, or zero. */
     long summary();
@@ -84,7 +84,7 @@ public record Run(
         other);
   }
 
-  /** Returns the id of the summary that covers it, or zero. */
+  /** Returns the id of the summary (Bloom cluster) that covers it, or zero. */
   public long summary() {
     return notes.summary();
   }

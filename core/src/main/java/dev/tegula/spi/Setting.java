@@ -25,10 +25,7 @@ public final class Setting<T> {
     return new Setting<>(key, defaultValue, parser);
   }
 
-  /**
-   * Returns an option in bytes, written as {@code 1048576}, {@code 1M}, {@code 1MB} or {@code 1
-   * MiB}.
-   */
+  /** Returns a size option: {@code 1048576}, {@code 1M}, {@code 1MB} or {@code 1 MiB}. */
   public static Setting<Long> size(String key, long defaultValue, long min, long max) {
     return of(key, defaultValue, text -> OptionParsers.size(text, min, max));
   }

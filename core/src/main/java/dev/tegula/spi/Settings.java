@@ -3,8 +3,8 @@ package dev.tegula.spi;
 /** The options in effect for one store. */
 public interface Settings {
   /**
-   * Returns the value that was given, or else stored, or else the strategy's default, or else the
-   * setting's.
+   * Returns the first of: the caller's value, the persisted one, the strategy's default and the
+   * setting's default.
    */
   <T> T get(Setting<T> setting);
 }

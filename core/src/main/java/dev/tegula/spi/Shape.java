@@ -1,6 +1,6 @@
 package dev.tegula.spi;
 
-/** The options that give a tree its shape and pace. A strategy scales by those that apply to it. */
+/** The options for table and level sizes and compaction. A strategy uses those that apply. */
 public final class Shape {
   /** The size of the tables that compaction writes. */
   public static final Setting<Long> TABLE_SIZE = Setting.size("table.size", 32L << 20, 1, 1L << 30);
@@ -15,7 +15,7 @@ public final class Shape {
   /** How many runs level 0 gathers before it is compacted. */
   public static final Setting<Integer> LEVEL0_TRIGGER = Setting.count("level0.trigger", 4, 1, 1000);
 
-  /** How the blocks of new tables are compressed. Buckets never are. */
+  /** How the blocks of new tables are compressed. Hashed tables never are. */
   public static final Setting<String> COMPRESSION =
       Setting.choice("compression", "none", "lz4", "zstd");
 

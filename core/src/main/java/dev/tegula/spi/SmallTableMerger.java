@@ -31,7 +31,7 @@ final class SmallTableMerger {
 
   private @Nullable Horizon purging;
 
-  /** Takes the most of the next level that a joined table may span, which bounds its own merge. */
+  /** {@code maxOverlap} bounds the bytes of the next level that a merged table may overlap. */
   SmallTableMerger(long tableSize, long maxOverlap) {
     this.tableSize = tableSize;
     this.maxOverlap = maxOverlap;
@@ -72,7 +72,7 @@ final class SmallTableMerger {
     return below.overlapping(span).stream().mapToLong(Node::bytes).sum();
   }
 
-  /** Joins as much as fits of the last level's first row. */
+  /** Merges as much as fits of the first row of small nodes in the last level. */
   Optional<Plan> purge(Tree tree, Horizon horizon) {
     if (!horizon.equals(purging)) {
       purging = horizon;

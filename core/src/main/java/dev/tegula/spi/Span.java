@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import java.util.Collection;
 
-/** The keys from {@code first} to {@code last}, both included. */
+/** A key range, from {@code first} to {@code last}, both included. */
 public record Span(Key first, Key last) {
   /** Refuses a span that ends before it starts. */
   public Span {

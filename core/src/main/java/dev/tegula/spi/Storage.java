@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A flat set of named, append-only files: everything that the engine knows about persistence.
+ * A flat set of named, append-only files: the engine's only way to persist data, like LevelDB's
+ * {@code Env}.
  *
  * <p>Implementations are thread-safe, and ignore interrupts without clearing them. Any method here
  * or on a file reports failure with a {@link StoreException} that names the file, and lack of space
@@ -21,7 +22,7 @@ public interface Storage extends AutoCloseable {
     return directory(path, Setting::defaultValue);
   }
 
-  /** Returns the same, heeding {@link StorageProvider#READ_ONLY}. */
+  /** Returns directory storage that honours {@link StorageProvider#READ_ONLY}. */
   static Storage directory(Path path, Settings settings) {
     try {
       // The engine implements this package, so the package finds it by name and never imports it.
@@ -55,8 +56,8 @@ public interface Storage extends AutoCloseable {
   WritableFile reopen(String name, Placement placement);
 
   /**
-   * Drops what a file has beyond a size, which no one is reading or writing. A crash may bring it
-   * back, in any state.
+   * Truncates a file to a size. No one may be reading or writing the bytes beyond it, and a crash
+   * may bring them back, in any state.
    */
   void truncate(String name, long size);
 
@@ -70,10 +71,7 @@ public interface Storage extends AutoCloseable {
   /** Renames a file, which may be open for writing, atomically replacing any called {@code to}. */
   void rename(String from, String to);
 
-  /**
-   * Gives other storage a synced file that will never change, without copying it, if that can be
-   * done. Returns whether it was.
-   */
+  /** Hard-links a synced, immutable file into other storage. Returns false if it cannot. */
   default boolean link(String name, Storage into) {
     return false;
   }
@@ -81,7 +79,7 @@ public interface Storage extends AutoCloseable {
   /** Deletes a closed file, if it exists. */
   void delete(String name);
 
-  /** Makes every earlier creation, rename and deletion survive power loss. */
+  /** Syncs the directory: every earlier creation, rename and deletion survives power loss. */
   void syncNames();
 
   /** Returns the zones that hold the files, if there are any. The storage must be locked. */

@@ -5,9 +5,7 @@ import java.util.List;
 
 /** Offers a kind of {@link Storage} through {@link java.util.ServiceLoader}. */
 public interface StorageProvider {
-  /**
-   * Whether the store is opened only for reading, in which case its storage must change nothing.
-   */
+  /** Whether the store is opened read-only, in which case its storage must change nothing. */
   Setting<Boolean> READ_ONLY = Setting.flag("read.only", false);
 
   /** Returns the value of the option {@code storage} that selects this kind, in lower case. */

@@ -25,7 +25,8 @@ public interface StrategyProvider {
 
   /**
    * Returns whether it keeps keys in hash order. Each {@link Key} that it sees then starts with
-   * eight bytes of the key's hash, and users cannot scan a range. A store keeps its order for good.
+   * eight bytes of the key's hash, and users cannot scan a range. A store can never change its
+   * order.
    */
   default boolean hashesKeys() {
     return false;

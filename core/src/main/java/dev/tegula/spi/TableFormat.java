@@ -2,11 +2,8 @@ package dev.tegula.spi;
 
 /** How new tables are laid out. Each records its own, so a store may hold a mixture. */
 public enum TableFormat {
-  /** Blocks in the store's order, under an index. */
+  /** A classic SSTable: sorted data blocks and an index. */
   SORTED,
-  /**
-   * Buckets that need no index. Only for a strategy that {@linkplain StrategyProvider#hashesKeys
-   * hashes keys}.
-   */
+  /** Hash buckets with no index. Requires {@link StrategyProvider#hashesKeys}. */
   HASHED
 }

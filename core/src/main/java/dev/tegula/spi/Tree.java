@@ -12,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable picture of the store's runs. Flushes arrive in level 0 unless the strategy places
- * them deeper. Of two versions of a key the newer is never in the deeper level.
+ * An immutable view of the LSM tree's runs (SSTables), like LevelDB's {@code Version}. Flushes
+ * arrive in level 0 unless the strategy places them deeper. Of two versions of a key the newer is
+ * never in the deeper level.
  */
 public final class Tree {
   /** The number of levels that a tree can have. */

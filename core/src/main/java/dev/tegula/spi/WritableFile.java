@@ -6,8 +6,8 @@ public interface WritableFile extends AutoCloseable {
   void append(byte[] bytes, int offset, int length);
 
   /**
-   * Makes everything appended survive the death of the process. Of a table or of values, nothing
-   * need survive until it has been synced, and its name too.
+   * Makes everything appended survive the death of the process. A table or a blob file need not
+   * survive until both it and its name have been synced.
    */
   void flush();
 
@@ -22,7 +22,7 @@ public interface WritableFile extends AutoCloseable {
     return 0;
   }
 
-  /** Returns how much more a table can take and still be in one piece, which reads faster. */
+  /** Returns how many more bytes a table can take and stay contiguous, which reads faster. */
   default long room() {
     return Long.MAX_VALUE;
   }

@@ -3,7 +3,8 @@ package dev.tegula.spi;
 import java.util.Set;
 
 /**
- * A picture of one zone. Its capacity is what is live, what is dead, and what is not yet written.
+ * The state of one zone of a zoned device. Its capacity is split into live, dead and unwritten
+ * bytes.
  *
  * @param index its number on the device, from zero
  * @param holds the kinds of file that have live bytes in it

@@ -3,8 +3,9 @@ package dev.tegula.spi;
 import java.util.List;
 
 /**
- * The zones beneath a {@link Storage}. Their room is finite and the store's alone, so the engine
- * budgets it. Thread-safe, and no method does I/O, waits for it, or fails after close.
+ * The zones beneath a {@link Storage}. Their space is finite and belongs to the store alone, so the
+ * engine budgets it. <em>Cleaning</em> is zone garbage collection. Thread-safe, and no method does
+ * I/O, waits for it, or fails after close.
  */
 public interface Zones {
   /** The size of each emulated zone. */
@@ -22,13 +23,13 @@ public interface Zones {
   /** Returns the bytes that one zone holds. */
   long zoneBytes();
 
-  /** Returns the unit in which files take room. */
+  /** Returns the block size, the unit in which space is allocated. */
   int blockBytes();
 
   /** Returns the bytes that files may take between them, padding included. */
   long capacity();
 
-  /** Returns how much of the capacity no file has. Cleaning may be needed to use it. */
+  /** Returns the capacity that no file occupies. Cleaning may be needed to use it. */
   long available();
 
   /** Returns every zone, in the device's order. */
@@ -40,7 +41,7 @@ public interface Zones {
   /** Returns the index of the zone in which a file starts, which must not be empty. */
   int indexOf(String name);
 
-  /** Notes the level that a table is in now. A zone whose tables all move goes with them. */
+  /** Records a table's new level. A zone changes level once all its tables have. */
   void relabel(String name, int level);
 
   /** Returns how many zones have been reset since opening. */

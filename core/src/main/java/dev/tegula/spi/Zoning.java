@@ -1,6 +1,6 @@
 package dev.tegula.spi;
 
-/** Where the runs of a {@link Tree} are, on storage that has zones. Cleaning may move them. */
+/** Which zone of a zoned device holds each run of a {@link Tree}. Zone GC may move runs. */
 public interface Zoning {
   /** Returns the bytes that one zone holds. */
   long zoneBytes();

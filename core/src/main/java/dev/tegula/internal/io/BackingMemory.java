@@ -2,12 +2,12 @@ package dev.tegula.internal.io;
 
 import java.util.function.Supplier;
 
-/** The memory behind some bytes, which can fail if it is a mapping of a file that was cut short. */
+/** The memory behind some bytes. Reads from it yield garbage if it maps a truncated file. */
 public interface BackingMemory {
   /** Throws if what has been read so far cannot be trusted. */
   void requireIntact();
 
-  /** Returns what some reads yield, unless the memory failed under them. */
+  /** Runs some reads and returns their result, or throws if the memory failed meanwhile. */
   default <T> T guard(Supplier<T> reads) {
     try {
       T result = reads.get();

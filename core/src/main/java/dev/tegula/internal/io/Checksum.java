@@ -18,8 +18,8 @@ public final class Checksum {
   }
 
   /**
-   * Sums a copy of the bytes. The JVM survives a fault while it copies from a mapping, but not
-   * inside its checksum routine.
+   * Checksums a direct buffer through a copy. The JVM survives a fault (SIGBUS) while it copies
+   * from a mapping, but not inside its CRC intrinsic.
    */
   public static int of(ByteBuffer bytes, int offset, int length) {
     if (bytes.hasArray()) {
@@ -37,9 +37,7 @@ public final class Checksum {
     return (int) crc.getValue();
   }
 
-  /**
-   * Checks bytes against the checksum that follows them. They are at {@code position} in a file.
-   */
+  /** Checks bytes against the checksum after them. {@code position} is their file offset. */
   public static void verify(
       ByteBuffer bytes, int start, int length, FileLocation origin, long position) {
     if (of(bytes, start, length) != bytes.getInt(start + length)) {
@@ -47,7 +45,7 @@ public final class Checksum {
     }
   }
 
-  /** Sums part of a file, in bounded memory. */
+  /** Checksums part of a file, in bounded memory. */
   public static int of(ReadableFile file, long position, long length) {
     CRC32C crc = new CRC32C();
     byte[] piece = new byte[PIECE];

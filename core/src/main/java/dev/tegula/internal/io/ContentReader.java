@@ -4,7 +4,7 @@ import dev.tegula.internal.cache.TableCache;
 
 /** Reads one format from a {@link FileContent}, which it owns. */
 public interface ContentReader extends TableCache.Reader {
-  /** Returns the content, which must be found intact before what was read is trusted. */
+  /** Returns the content. Call its {@code requireIntact} before trusting what was read. */
   FileContent content();
 
   @Override

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The bytes of a finished file, mapped or read by position. Thread-safe until it is closed. */
 public sealed interface FileContent extends BackingMemory, AutoCloseable
     permits MappedContent, PositionalContent {
-  /** Takes over a file, and maps its first {@code length} bytes if that is wanted and possible. */
+  /** Takes ownership of a file, and maps its first {@code length} bytes if asked and possible. */
   static FileContent of(ReadableFile file, long length, boolean mapped, FileLocation origin) {
     try {
       if (file.size() < length) {
@@ -34,10 +34,10 @@ public sealed interface FileContent extends BackingMemory, AutoCloseable
   /** Returns the whole content if it is mapped. */
   @Nullable ByteBuffer mapping();
 
-  /** Copies bytes, unchecked. */
+  /** Copies bytes without verifying any checksum. */
   void read(long position, byte[] into);
 
-  /** Checks a section against the checksum after it, and keeps it off the heap until close. */
+  /** Verifies a section's checksum, and returns it in off-heap memory that lasts until close. */
   ByteBuffer resident(long position, int length);
 
   @Override

@@ -5,10 +5,7 @@ import dev.tegula.StoreException;
 import dev.tegula.spi.Storage;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The file that some bytes came from, and where their offsets count from, for saying what is wrong
- * with them.
- */
+/** Names a file in error messages. Offsets count from {@code start}, where a table begins in it. */
 public record FileLocation(String location, String name, long start) {
   public static FileLocation of(Storage storage, String name) {
     return new FileLocation(storage.location(), name, 0);
@@ -20,12 +17,12 @@ public record FileLocation(String location, String name, long start) {
             .formatted(this, start + offset, what));
   }
 
-  /** Returns what is damaged, for a caller with another remedy than a backup. */
+  /** Returns the message without its advice to restore a backup. */
   public static String withoutRemedy(CorruptionException damage) {
     return String.valueOf(damage.getMessage()).replace(" Restore the store from a backup.", "");
   }
 
-  /** Refuses something that is intact, but from a later release. */
+  /** Returns the error for data that is intact, but was written by a later release. */
   public StoreException unknown(String feature) {
     return new StoreException(
         "%s uses %s, which this release does not know. Upgrade Tegula to open it."

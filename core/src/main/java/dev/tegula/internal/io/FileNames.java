@@ -34,7 +34,7 @@ public final class FileNames {
     return numbered(number, "values");
   }
 
-  /** Returns the name of the file that ties a log directory to its store. */
+  /** Returns the name of the file that ties a WAL directory to its store. */
   public static String owner(long storeId) {
     return "tegula-" + HexFormat.of().toHexDigits(storeId) + ".owner";
   }
@@ -43,7 +43,7 @@ public final class FileNames {
     return name.matches("tegula-\\p{XDigit}{16}\\.owner");
   }
 
-  /** Returns whether a name is that of a file with part of a store in it. */
+  /** Returns whether a name is that of a manifest, WAL, table, Bloom cluster or blob file. */
   public static boolean isOurs(String name) {
     return name.equals(MANIFEST) || NUMBERED.matcher(name).matches();
   }

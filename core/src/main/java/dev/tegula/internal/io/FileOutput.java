@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 
-/** Buffers a file on its way to storage, and ends each section of it with a checksum. */
+/** Buffers the writes to a file, and ends each section of it with a checksum. */
 public final class FileOutput {
   private static final int BUFFER = 128 << 10;
 

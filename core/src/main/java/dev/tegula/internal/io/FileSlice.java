@@ -4,7 +4,7 @@ import dev.tegula.spi.Mapping;
 import dev.tegula.spi.ReadableFile;
 import java.util.Optional;
 
-/** Part of a file, which it owns, from an offset on. */
+/** A file from an offset on. Closing the slice closes the file. */
 public record FileSlice(ReadableFile file, long offset) implements ReadableFile {
   public static ReadableFile of(ReadableFile file, long offset) {
     return offset == 0 ? file : new FileSlice(file, offset);

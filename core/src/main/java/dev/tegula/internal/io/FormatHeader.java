@@ -40,7 +40,7 @@ public enum FormatHeader {
   }
 
   /**
-   * Returns whether this stamp is there, intact.
+   * Returns whether this format header is at an index, intact.
    *
    * @throws StoreException if it is, but with an unknown version
    */

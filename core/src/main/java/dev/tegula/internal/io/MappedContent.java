@@ -12,9 +12,9 @@ import java.util.Arrays;
 /**
  * A file in one mapping.
  *
- * <p>If something cuts the file short, a read of the lost pages yields garbage, and the JVM throws
+ * <p>If something truncates the file, a read of the lost pages yields garbage, and the JVM throws
  * an {@code InternalError} some time later. The end of the file is always among those pages, so
- * readers look at it before they trust what they have read.
+ * readers check its last eight bytes, the canary, before they trust what they have read.
  */
 record MappedContent(
     ReadableFile file,
@@ -60,7 +60,7 @@ record MappedContent(
     throw cutShort();
   }
 
-  /** Enters the JVM's runtime, where a pending fault is thrown, lest it strike the caller later. */
+  /** Calls into the JVM's runtime, so that a pending fault is thrown here and not later. */
   private void throwPendingFault() {
     Arrays.fill(new byte[1 + (canaryAt & 1)][1], null);
   }

@@ -4,26 +4,24 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 
 /**
- * Notices when a store's files do not fit in the page cache. A fault on a mapping reads far around
- * the page, which for a random read is ten times the work of reading by position, and drives out
- * what is useful. Java 17 cannot tell the kernel so. So some random reads are timed, and while more
- * than about one in a hundred is slow, they all go by position.
+ * Notices when a store's files do not fit in the page cache. A page fault triggers readahead, which
+ * makes a random read ten times the work of a positional one and evicts useful pages. Java 17 has
+ * no {@code madvise} to turn that off. So some random reads are timed, and while over about 1% are
+ * slow, all use positional reads.
  *
  * <p>Readers share the score without a lock, since a lost update only delays a change.
  */
 public final class PageFaultDetector {
-  /** For readers that are not to adapt. */
+  /** Never reports a cold cache. */
   public static final PageFaultDetector NONE = new PageFaultDetector(() -> 0);
 
   private static final long UNTIMED = Long.MIN_VALUE;
   private static final int TIME_EVERY = 32;
 
-  /** A read by position that takes longer went to the device. */
+  /** A positional read that takes longer went to the device. */
   private static final long SLOW_READ_NANOS = 50_000;
 
-  /**
-   * Mapping pages that are cached can take that long too, but reading around a fault far longer.
-   */
+  /** Higher, since a minor fault can take as long as a device read. Readahead takes longer. */
   private static final long SLOW_FAULT_NANOS = 200_000;
 
   private static final int SLOW_POINTS = 100;

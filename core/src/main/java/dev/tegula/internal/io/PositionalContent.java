@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A file that is read by position, with its resident section in direct memory. */
+/** A file that is read by position. Its resident sections are copied to direct memory. */
 record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMemory> residents)
     implements FileContent {
   private static final int PIECE = 128 << 10;

@@ -3,15 +3,15 @@ package dev.tegula.internal.io;
 import dev.tegula.internal.util.KeyHash;
 
 /**
- * The framing of logs and manifests: a {@link FormatHeader}, then records.
+ * The framing of WAL segments and manifests: a {@link FormatHeader}, then records.
  *
  * <pre>
  * record: checksum u32 | length u32     | payload
  * mark:   checksum u32 | 0xFFFFFFFF u32 | synced offset u64
  * </pre>
  *
- * <p>A mark follows each sync. It is what tells damage from a torn tail: bytes that some mark says
- * were synced cannot have been torn. Checksums are masked by position and by a salt of the file's,
+ * <p>A mark follows each sync. It distinguishes corruption from a torn tail: bytes that some mark
+ * says were synced cannot have been torn. Checksums are masked by position and by a per-file salt,
  * so neither a stale block nor a user's value can pass for a record.
  */
 final class RecordFormat {

@@ -6,7 +6,7 @@ import dev.tegula.internal.util.Decoder;
 import dev.tegula.spi.ReadableFile;
 import org.jspecify.annotations.Nullable;
 
-/** Streams the {@link RecordFormat} of a file, holding one at a time. */
+/** Reads the records of a file in {@link RecordFormat}, one at a time. */
 public final class RecordReader {
   private static final int WINDOW = 128 << 10;
 
@@ -39,7 +39,7 @@ public final class RecordReader {
    * Returns the next payload, which is valid until the next call, or null at the end of the file or
    * at a torn tail.
    *
-   * @throws CorruptionException if the records stop amid bytes that were synced
+   * @throws CorruptionException if a bad record lies in bytes that a mark says were synced
    */
   public @Nullable Decoder next() {
     while (hasHeader && markAt(position) >= 0) {
@@ -66,7 +66,7 @@ public final class RecordReader {
     return position;
   }
 
-  /** Returns whether any mark has been met so far. */
+  /** Returns whether any sync mark has been read so far. */
   public boolean wasSynced() {
     return synced;
   }
@@ -87,7 +87,7 @@ public final class RecordReader {
           ? new Decoder(window, at + RecordFormat.HEADER, at + RecordFormat.HEADER + length)
           : null;
     }
-    // The length is not trusted with an allocation until the checksum has vouched for it.
+    // Verify the checksum first, so that a corrupt length cannot cause a huge allocation.
     if (checksum
         != Checksum.of(file, start + RecordFormat.LENGTH_AT, Integer.BYTES + (long) length)) {
       return null;

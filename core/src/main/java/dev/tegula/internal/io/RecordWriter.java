@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Appends {@link RecordFormat} to a file. One thread at a time. */
+/** Appends records in {@link RecordFormat} to a file. One thread at a time. */
 public final class RecordWriter {
   /** A body up to this size is copied beside its header, to be appended in one piece. */
   private static final int MAX_COPIED = 32 << 10;
@@ -19,7 +19,7 @@ public final class RecordWriter {
   private final CRC32C crc = new CRC32C();
   private long size;
 
-  /** Starts an empty file with its stamp. {@code written} is told the size of each append. */
+  /** Writes the format header to an empty file. {@code written} gets the size of each append. */
   public RecordWriter(
       WritableFile file, FormatHeader formatHeader, long salt, LongConsumer written) {
     this.file = file;
@@ -51,7 +51,7 @@ public final class RecordWriter {
     }
   }
 
-  /** Notes that everything before the offset has been synced. */
+  /** Appends a mark, which says that everything before the offset has been synced. */
   public void mark(long synced) {
     begin().putLong(synced);
     seal(RecordFormat.MARK, null);

@@ -5,7 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.tegula.internal.util.Bytes;
 import java.nio.ByteBuffer;
 
-/** Numbered sections of a file, each of which ends in its checksum. Thread-safe. */
+/** Reads numbered sections of a file, each of which ends in its checksum. Thread-safe. */
 public final class SectionReader {
   private final FileContent content;
   private final VerifiedBlocks checked;
@@ -41,7 +41,7 @@ public final class SectionReader {
     return mapping.slice((int) position, length).order(LITTLE_ENDIAN);
   }
 
-  /** Returns a checked copy of a section of so many bytes before its checksum. */
+  /** Returns a verified copy of a section that has {@code length} bytes before its checksum. */
   public static ByteBuffer read(FileContent content, long position, int length) {
     return new SectionReader(content, 0, PageFaultDetector.NONE)
         .copy(position, Bytes.wrap(new byte[length + Integer.BYTES]));

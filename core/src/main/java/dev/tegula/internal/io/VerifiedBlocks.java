@@ -1,9 +1,8 @@
 package dev.tegula.internal.io;
 
 /**
- * The numbered parts of a mapping that have passed their checksums, so that each is checked only
- * when it is first read. Readers share it without a lock, since a lost update only means that a
- * part is checked again.
+ * The blocks of a mapped file that have passed their checksums, so that each is verified once.
+ * Readers share it without a lock, since a lost update only means that a block is verified again.
  */
 public final class VerifiedBlocks {
   private final int[] words;

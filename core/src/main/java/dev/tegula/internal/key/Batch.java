@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to commit together, held as the log stores them.
+ * Writes to commit together, encoded as in the WAL.
  *
  * <pre>
  * write: kind u8 | key length varint | value length varint | key | value
@@ -36,7 +36,7 @@ public final class Batch {
   private long userBytes;
   private boolean hasLifetimes;
 
-  /** Reads the rest of a log record, from the file named by {@code origin}. */
+  /** Decodes the rest of a WAL record, from the file named by {@code origin}. */
   public static Batch decode(Decoder in, Supplier<FileLocation> origin) {
     Batch batch = new Batch();
     batch.writes.reserve(in.remaining() + MAX_HEADER);
@@ -68,9 +68,7 @@ public final class Batch {
     add(key, value, EntryKind.NEVER);
   }
 
-  /**
-   * Does the same with an expiry. A negative one is a lifetime, which starts {@link #at} commit.
-   */
+  /** Adds a write with an expiry. A negative one is a time to live, which {@link #at} resolves. */
   public void add(byte[] key, byte @Nullable [] value, long expiry) {
     if (value == null) {
       add(EntryKind.DELETE, key, NO_VALUE);
@@ -83,7 +81,7 @@ public final class Batch {
     }
   }
 
-  /** Adds the deletion of a range that is not empty. Null is the end of all keys. */
+  /** Adds a range tombstone over a range that is not empty. A null end is unbounded. */
   public void addRange(byte[] from, byte @Nullable [] to) {
     add(EntryKind.DELETE_RANGE, from, to == null ? NO_VALUE : to);
   }
@@ -107,7 +105,7 @@ public final class Batch {
     }
   }
 
-  /** Returns this batch, or if it has lifetimes a copy in which they start now. */
+  /** Returns this batch, or a copy in which each time to live has become an expiry time. */
   public Batch at(InstantSource clock) {
     if (!hasLifetimes) {
       return this;
@@ -135,7 +133,7 @@ public final class Batch {
     forEach(new Decoder(writes.array(), 0, writes.size()), visitor);
   }
 
-  /** Visits encoded writes where they are. */
+  /** Visits encoded writes without copying them. */
   public static void forEach(Decoder in, Visitor visitor) {
     while (in.remaining() > 0) {
       int code = in.getByte();

@@ -3,25 +3,25 @@ package dev.tegula.internal.key;
 import java.nio.ByteBuffer;
 
 /**
- * What memtables and tables hold in place of a large value. Its number says which file has the
- * value, so an address never changes, however often the value is moved.
+ * What memtables and tables hold in place of a blob. Its number determines the blob file, so a
+ * handle never changes, however often garbage collection moves the blob.
  *
  * <pre>
- * offset u32 | length u32 | checksum u32 | ticket u64, if it has one
+ * offset u32 | length u32 | checksum u32 | synthetic number u64, if it has one
  * </pre>
  *
- * @param number the sequence number of the write, or a ticket if the value came out of a table
- * @param offset where the key, and after it the value, were logged in their segment
+ * @param number the sequence number of the write, or a synthetic one if the value came from a table
+ * @param offset where the key, and after it the value, were written in their WAL segment
  * @param checksum of the value
  */
 public record BlobHandle(long number, long offset, int length, int checksum) {
   public static final int SIZE = 12;
   public static final int SYNTHETIC_SIZE = SIZE + Long.BYTES;
 
-  /** The furthest that a batch may start in its segment, so that all its offsets fit. */
+  /** The highest offset of a batch in its WAL segment at which its blobs' offsets fit 32 bits. */
   public static final long MAX_BATCH_OFFSET = 2L << 30;
 
-  /** Tickets are numbers from here on, which no write reaches. */
+  /** Synthetic numbers start here, beyond any sequence number. */
   public static final long FIRST_SYNTHETIC = 1L << 62;
 
   public static BlobHandle read(ByteBuffer bytes, int at, int size, long sequence) {

@@ -24,7 +24,7 @@ public final class Entry {
   public ByteBuffer values = NO_VALUE;
   public int valueOffset;
 
-  /** With the {@linkplain EntryKind#suffix suffix} of its kind. */
+  /** Includes the {@linkplain EntryKind#suffix suffix}, if the kind has one. */
   public int valueLength;
 
   /** Sets the length of the key, keeping the bytes that it has. */
@@ -62,7 +62,7 @@ public final class Entry {
     return Bytes.compare(key, keyLength, other, other.length);
   }
 
-  /** Returns the size of the value, or of the address if that is what is here. */
+  /** Returns the size of the value or blob handle, without the suffix. */
   public int valueSize() {
     return valueLength - kind.suffix();
   }
@@ -74,7 +74,7 @@ public final class Entry {
         : backing.guard(() -> values.getLong(valueOffset + valueSize()));
   }
 
-  /** Returns where the value is, for an entry that {@linkplain EntryKind#isBlob has an address}. */
+  /** Decodes the blob handle of a {@linkplain EntryKind#isBlob blob} entry. */
   public BlobHandle handle() {
     try {
       BlobHandle handle = BlobHandle.read(values, valueOffset, valueSize(), sequence);
@@ -102,7 +102,7 @@ public final class Entry {
     }
   }
 
-  /** Copies the value to a buffer that has room for it, and advances that. */
+  /** Copies the value to a buffer that has room for it, and advances its position. */
   public void copyValue(ByteBuffer into) {
     try {
       into.put(into.position(), values, valueOffset, valueSize());

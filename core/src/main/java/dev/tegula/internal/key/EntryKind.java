@@ -5,17 +5,17 @@ public enum EntryKind {
   PUT(1),
   DELETE(2),
 
-  /** A put whose value is elsewhere, at an {@link BlobHandle}. The log has none of these. */
+  /** A put that holds a {@link BlobHandle} in place of its value. Never in the WAL. */
   BLOB(3),
 
-  /** Deletes from its key to before its value, or to the end if that is empty. Only in the log. */
+  /** A range tombstone from its key to before its value (unbounded if empty). Only in the WAL. */
   DELETE_RANGE(4),
 
   /** As {@link #PUT} and {@link #BLOB}, but the value is followed by when it expires. */
   EXPIRING(5),
   EXPIRING_BLOB(6);
 
-  /** The expiry of what has none. Others are milliseconds since the epoch. */
+  /** The expiry of an entry that never expires. Others are milliseconds since the epoch. */
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final EntryKind[] BY_CODE = values();
@@ -36,7 +36,7 @@ public enum EntryKind {
     return PUT.code <= code && code <= EXPIRING_BLOB.code && code != DELETE_RANGE.code;
   }
 
-  /** Returns whether the log may hold it. */
+  /** Returns whether the WAL may hold the kind of this code. */
   static boolean isLogged(int code) {
     return code == DELETE_RANGE.code || (isKnown(code) && !of(code).isBlob());
   }
@@ -53,17 +53,17 @@ public enum EntryKind {
     return this == BLOB || this == EXPIRING_BLOB;
   }
 
-  /** Returns how many bytes follow the value or the address. */
+  /** Returns the size of the expiry that follows the value or blob handle, or zero. */
   public int suffix() {
     return code >= EXPIRING.code ? Long.BYTES : 0;
   }
 
-  /** Returns the kind of the same put with its value moved out of the tree, or back into it. */
+  /** Returns the blob kind for an inline put, and the inline kind for a blob. */
   public EntryKind converted() {
     return suffix() == 0 ? (isInline() ? BLOB : PUT) : (isInline() ? EXPIRING_BLOB : EXPIRING);
   }
 
-  /** Returns whether so many bytes can follow the key of an entry of this kind. */
+  /** Returns whether a value of this length, suffix included, is valid for this kind. */
   public boolean allows(int length) {
     int size = length - suffix();
     return isBlob() ? size == BlobHandle.SIZE || size == BlobHandle.SYNTHETIC_SIZE : size >= 0;

@@ -6,36 +6,33 @@ import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One get on its way through memtables and tables: the key, hashed once, and the best answer so
- * far. It can be reused, so that a get allocates nothing.
- */
+/** The state of one get: its key, hashed once, and the newest version found so far. Reusable. */
 public final class GetContext {
   private static final byte[] NO_KEY = {};
 
-  /** The key as its user gave it, and as the {@link KeyOrder} has it. */
+  /** The user key. {@code key} is its {@linkplain KeyOrder#treeKey tree key}. */
   public byte[] userKey = NO_KEY;
 
   public byte[] key = NO_KEY;
   public long hash;
 
-  /** The latest write that this lookup may see. */
+  /** The highest sequence number that this get may see. */
   public long visible;
 
-  /** The newest version found, without its key. Until there is one, a deletion numbered zero. */
+  /** The newest version found, without its key. At first, a tombstone with sequence number 0. */
   public final Entry found = new Entry();
 
-  /** The first run that was searched, and how many were. */
+  /** The first table that was searched. {@code searched} counts them all. */
   public @Nullable Run firstSearched;
 
   public int searched;
 
-  /** The column of clustered filters that was read last, and where it came from. */
+  /** The Bloom cluster column that was read last. {@code columnOwner} is its cluster. */
   public @Nullable ByteBuffer column;
 
   public @Nullable Object columnOwner;
 
-  /** Whatever a table's reader keeps for the next. */
+  /** An object that a table reader leaves for the next to reuse. */
   public @Nullable Object scratch;
 
   /** Whether it refers to so much heap that it should not be kept for reuse. */
@@ -84,12 +81,12 @@ public final class GetContext {
     note(found.values);
   }
 
-  /** Notes a buffer that the lookup, or its scratch, now refers to. */
+  /** Sets {@link #bulky} if a buffer that this context now refers to is a large heap buffer. */
   public void note(ByteBuffer held) {
     bulky |= !held.isDirect() && held.capacity() > ObjectPool.MAX_BYTES;
   }
 
-  /** Makes what was found a deletion, if one of the ranges that it may see hides that. */
+  /** Turns the version found into a tombstone if a visible range tombstone covers it. */
   public void apply(RangeTombstones ranges) {
     if (found.kind != EntryKind.DELETE && !ranges.isEmpty()) {
       RangeTombstone range = ranges.hiding(userKey, 0, userKey.length, found.sequence, visible);

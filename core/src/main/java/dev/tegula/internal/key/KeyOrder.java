@@ -7,10 +7,10 @@ import java.util.Arrays;
 /**
  * How one store hashes and orders its keys.
  *
- * <p>A key's 128-bit hash has two halves. One, called its hash, serves memtables and filters. The
- * other is its <em>place</em>. In hash order memtables and tables know a key by its place and then
- * its bytes, so all that sorts and merges works unchanged, and equal places confuse nothing. Logs
- * and value files hold keys as they were given.
+ * <p>A key's 128-bit hash has two halves. One, called its hash, serves memtables and Bloom filters.
+ * The other, its <em>place</em>, is its position in hash order. A hashed store's memtables and
+ * tables prefix each user key with its place, so sorting and merging work unchanged and collisions
+ * are harmless. The WAL and blob files hold user keys.
  */
 public final class KeyOrder {
   private final long seed;
@@ -18,7 +18,7 @@ public final class KeyOrder {
   private final KeyHash places;
   private final int prefix;
 
-  /** Creates the order of a store. See {@link KeyHash} for the mask. */
+  /** {@code mask} is that of {@link KeyHash}: all ones, except in tests. */
   public KeyOrder(long seed, boolean hashed, long mask) {
     this.seed = seed;
     this.hashes = KeyHash.of(seed, 0, mask);
@@ -34,7 +34,7 @@ public final class KeyOrder {
     return prefix > 0;
   }
 
-  /** Returns how many bytes come before the user's key in an entry's. */
+  /** Returns how many bytes precede the user key in an entry's key. */
   public int prefix() {
     return prefix;
   }
@@ -51,7 +51,7 @@ public final class KeyOrder {
     return places.of(bytes, from, to);
   }
 
-  /** Returns a user's key as memtables and tables know it, which may be the same array. */
+  /** Returns a user key as memtables and tables hold it, which may be the same array. */
   public byte[] treeKey(byte[] key) {
     if (prefix == 0) {
       return key;
@@ -62,7 +62,6 @@ public final class KeyOrder {
     return placed;
   }
 
-  /** Returns a copy of an entry's key, as its user gave it. */
   public byte[] userKey(Entry entry) {
     return Arrays.copyOfRange(entry.key, prefix, entry.keyLength);
   }

@@ -4,7 +4,7 @@ import dev.tegula.internal.util.Bytes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Interleaves cursors of one direction, through a binary heap whose top is replaced in place. */
+/** Merges cursors of one direction, through a binary heap whose top is replaced in place. */
 public final class MergingCursor implements EntryCursor {
   private final EntryCursor[] sources;
   private final boolean reverse;

@@ -3,11 +3,11 @@ package dev.tegula.internal.key;
 import dev.tegula.spi.Key;
 import java.util.Arrays;
 
-/** The deletion of all that was written before it to a range of users' keys. Immutable. */
+/** Deletes the versions in a range of user keys that have lower sequence numbers. Immutable. */
 public final class RangeTombstone {
   public final byte[] from;
 
-  /** The key after the last, or empty if the range has no end. */
+  /** Exclusive, or empty if the range has no end. */
   public final byte[] to;
 
   public final long sequence;

@@ -9,9 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable set of range deletes, in order of their first keys. The middle of each stretch of
- * the array knows the furthest end and the extreme sequence numbers in it, so a search passes over
- * most.
+ * An immutable interval tree of range tombstones, laid out in an array sorted by start key. Each
+ * subtree records its furthest end and its range of sequence numbers, so a search skips most.
  */
 public final class RangeTombstones {
   public static final RangeTombstones EMPTY = new RangeTombstones(List.of());
@@ -33,7 +32,7 @@ public final class RangeTombstones {
     }
   }
 
-  /** Keys from low to high, each after so many bytes of its array, and a stretch of history. */
+  /** Keys from low to high, both at offset {@code skip}, and sequences in (after, upTo]. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
   private record Query(
       byte[] low,
@@ -91,14 +90,14 @@ public final class RangeTombstones {
     return isEmpty() ? 0 : subtrees[subtrees.length >>> 1].newest;
   }
 
-  /** Returns a range that hides a version of a key from a reader who sees up to a number. */
+  /** Returns a tombstone that hides a version of a key from a reader at {@code visible}. */
   public @Nullable RangeTombstone hiding(byte[] key, int from, int to, long version, long visible) {
     return isEmpty()
         ? null
         : find(0, subtrees.length, new Query(key, to, key, to, from, version, visible));
   }
 
-  /** Returns whether a range up to a sequence number may hide anything in a run. */
+  /** Returns whether a tombstone up to a sequence number may hide anything in a table. */
   public boolean affect(Run run, boolean hashed, long upTo) {
     if (isEmpty()) {
       return false;

@@ -3,13 +3,13 @@ package dev.tegula.internal.key;
 import dev.tegula.spi.Run;
 
 /**
- * What the engine keeps about a run for its own upkeep. It is no part of the API, so it can grow.
+ * A table's engine-private metadata. It is no part of the API, so it can gain fields.
  *
  * @param growing whether its file may be appended to
- * @param swept the sequence number up to which range deletes have been applied to it
+ * @param swept the sequence number up to which range tombstones have been applied to it
  * @param firstExpiry when its first entry expires, in milliseconds since the epoch
- * @param largestInline the size of its largest value, or -1
- * @param smallestSeparated the size of the smallest value of which it has only the address
+ * @param largestInline the size of its largest inline value, or -1
+ * @param smallestSeparated the size of the smallest blob that it refers to
  */
 public record RunNotes(
     long summary,
@@ -26,7 +26,7 @@ public record RunNotes(
     return run.notes() instanceof RunNotes notes ? notes : DEFAULTS;
   }
 
-  /** Returns a run as one that a summary covers. */
+  /** Returns a copy of a run that names the filter summary covering it. */
   public static Run summarized(Run run, long summary) {
     RunNotes old = of(run);
     return run.with(
@@ -39,7 +39,7 @@ public record RunNotes(
             old.smallestSeparated));
   }
 
-  /** Returns the sequence number up to which no range delete hides anything in a run. */
+  /** Returns the sequence number up to which no range tombstone hides anything in a table. */
   public static long sweptUpTo(Run run) {
     return Math.max(run.oldestSequence(), of(run).swept);
   }

@@ -4,22 +4,22 @@ import dev.tegula.spi.Run;
 import java.util.Arrays;
 
 /**
- * What readers can still ask for, and so what a job may drop.
+ * Which versions readers can still see, and so which a flush or compaction may drop.
  *
- * @param snapshots the sequence numbers of the open snapshots, ascending, listed after the ranges
- *     were taken
- * @param now the earliest time that any reader goes by
- * @param complete the sequence number up to which no range delete is missing
+ * @param snapshots the sequence numbers of the open snapshots, ascending. They must be read after
+ *     {@code ranges}
+ * @param now the earliest time at which any reader evaluates expiry
+ * @param complete the sequence number up to which {@code ranges} has every range tombstone
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
 public record Visibility(
     KeyOrder order, long[] snapshots, long now, RangeTombstones ranges, long complete) {
-  /** Returns the last write that every reader sees. */
+  /** Returns the highest sequence number that every reader sees. */
   public long oldest() {
     return snapshots.length == 0 ? Long.MAX_VALUE : snapshots[0];
   }
 
-  /** Snapshots cut history into stripes, numbered from the oldest. Returns that of a write. */
+  /** Returns the snapshot stripe of a sequence number. Stripes count from the oldest. */
   public int stripeOf(long sequence) {
     int found = Arrays.binarySearch(snapshots, sequence);
     return found < 0 ? -found - 1 : found;
@@ -30,13 +30,13 @@ public record Visibility(
     return stripe < snapshots.length ? snapshots[stripe] : Long.MAX_VALUE;
   }
 
-  /** Returns whether a range hides an entry from those who see up to a sequence number. */
+  /** Returns whether a range tombstone hides an entry from readers at {@code visible}. */
   public boolean hides(Entry entry, long visible) {
     return ranges.hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
         != null;
   }
 
-  /** Returns whether one range is seen to hide all of a run from every reader. */
+  /** Returns true only if one range tombstone hides a whole table from every reader. */
   public boolean erases(Run run) {
     byte[] first = run.span().first().toByteArray();
     RangeTombstone range =

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Direct memory, taken a chunk at a time, handed out by bumping a pointer and freed all at once.
  *
- * <p>One thread allocates at a time, and any may resolve an address that it has safely received. An
+ * <p>One thread allocates at a time, and any thread may read at a safely published address. An
  * address packs a chunk's number with an offset in units of eight bytes, and is never zero.
  */
 final class Arena implements AutoCloseable {
@@ -27,7 +27,7 @@ final class Arena implements AutoCloseable {
   private static final int MIN_CHUNK = 16 << 10;
   private static final int MAX_CHUNK = 8 << OFFSET_BITS;
 
-  /** A put that takes a chunk waits while it is zeroed, so they are no larger than need be. */
+  /** Kept small, since the put that allocates a chunk waits while it is zeroed. */
   private static final int USUAL_CHUNK = 256 << 10;
 
   private static final int BALLAST = 512 << 10;
@@ -77,9 +77,7 @@ final class Arena implements AutoCloseable {
     return number << OFFSET_BITS;
   }
 
-  /**
-   * Flushing needs direct memory too, for the JDK's buffers. So some is given back if it runs out.
-   */
+  /** Frees the ballast if direct memory runs out, so that the JDK has some for the flush. */
   private DirectMemory take(int size) {
     try {
       if (ballast == null && used > 4 * BALLAST) {
@@ -109,7 +107,7 @@ final class Arena implements AutoCloseable {
     return (address & ((1 << OFFSET_BITS) - 1)) << 3;
   }
 
-  /** Reads the address in a field, and with it whatever was written before it was stored. */
+  /** Reads a field with acquire semantics, pairing with {@link #publish}. */
   int follow(int address, int field) {
     return (int) INT.getAcquire(chunk(address), offset(address) + field);
   }
@@ -119,7 +117,7 @@ final class Arena implements AutoCloseable {
     chunk(address).putInt(offset(address) + field, value);
   }
 
-  /** Sets a field, for readers who {@link #follow} it. */
+  /** Sets a field with release semantics. */
   void publish(int address, int field, int value) {
     INT.setRelease(chunk(address), offset(address) + field, value);
   }
@@ -129,7 +127,6 @@ final class Arena implements AutoCloseable {
     return used;
   }
 
-  /** Returns the bytes taken from the system. */
   long taken() {
     return taken.get();
   }

@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 
 /**
- * Finds a key's node without a search, for one writer and any number of readers.
+ * A chained hash table of a memtable's key nodes, for one writer and any number of readers.
  *
  * <p>A bucket is one word: the first node of a chain, and a 32-bit Bloom filter of the chain, so
  * that an absent key usually costs one cache miss.
@@ -40,7 +40,7 @@ final class HashIndex implements AutoCloseable {
     }
   }
 
-  /** Returns whether chains would stay short with so many keys. */
+  /** Returns whether chains would stay short with this many keys. */
   boolean suits(long keys) {
     return keys <= MAX_LOAD * (mask + (long) MAX_LOAD);
   }

@@ -15,8 +15,8 @@ import java.nio.ByteBuffer;
  * </pre>
  *
  * <p>The tower of skip list links grows downwards. The links, {@code versions} and {@code chain}
- * are addresses, and so is {@code earlier}, which leads through the nodes in the order of their
- * adding.
+ * are addresses, and so is {@code earlier}, which points to the node that was added before this
+ * one.
  */
 final class KeyNodes implements AutoCloseable {
   static final int EARLIER = -4;
@@ -46,7 +46,7 @@ final class KeyNodes implements AutoCloseable {
     return node;
   }
 
-  /** Sets a node's key to a user's, after its place if the order has one. */
+  /** Sets a node's key to a user key, prefixed by its place in a hashed store. */
   void setKey(int node, KeyOrder order, byte[] bytes, int from, int to) {
     ByteBuffer chunk = arena.chunk(node);
     int at = keyOffset(node);
@@ -59,7 +59,7 @@ final class KeyNodes implements AutoCloseable {
     }
   }
 
-  /** Returns a key in the form that nodes hold it, to search with. */
+  /** Returns a search key, zero-padded to a multiple of eight bytes as in a node. */
   static ByteBuffer pad(byte[] key) {
     ByteBuffer padded = Bytes.wrap(new byte[(key.length + 7) & ~7]);
     return padded.put(0, key);
@@ -85,7 +85,7 @@ final class KeyNodes implements AutoCloseable {
     return Arena.offset(node) + KEY;
   }
 
-  /** Returns four bytes of a key, from a multiple of four, as a number. Past its end are zeroes. */
+  /** Returns the four key bytes at {@code depth}, a multiple of four, big-endian, zero-padded. */
   int word(int node, int depth) {
     return depth < keyLength(node)
         ? Integer.reverseBytes(arena.chunk(node).getInt(keyOffset(node) + depth))

@@ -21,12 +21,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recent writes, in direct memory that is taken as it fills.
+ * Recent writes, in direct memory that is allocated as it fills.
  *
- * <p>One thread writes at a time, in two steps. {@link #stage} copies a batch in, unseen. It is the
- * step that can run out of memory, so it comes before the log. {@link #link} makes the copies
- * reachable, and cannot fail. Gets take no lock, and ignore versions later than the sequence number
- * that they bring.
+ * <p>One thread writes at a time, in two steps. {@link #stage} copies a batch in, invisible to
+ * readers. It is the step that can run out of memory, so it comes before the WAL append. {@link
+ * #link} makes the copies reachable, and cannot fail. Gets take no lock, and ignore versions above
+ * their sequence number.
  *
  * <p>Keeping keys in order would be most of the cost of a put. So they are only hashed, and sorted
  * when a cursor needs them, under the monitor, until the writer is told to {@link #keepSorted}.
@@ -37,7 +37,7 @@ public final class Memtable implements AutoCloseable {
   /** The threshold that no value reaches. */
   public static final int NO_THRESHOLD = Integer.MAX_VALUE;
 
-  /** Each range delete makes a new set of them all. */
+  /** Bounds the cost of a range tombstone, since adding one copies the whole set. */
   private static final int MAX_RANGES = 1024;
 
   private static final byte[] NOTHING = {};
@@ -49,7 +49,7 @@ public final class Memtable implements AutoCloseable {
   private final VersionChains versions = new VersionChains();
   private final Stager stager = new Stager();
 
-  /** The number of keys, above the node of the last that was added. */
+  /** The key count in the high 32 bits, and the node that was added last in the low 32. */
   private final AtomicLong keys = new AtomicLong();
 
   private volatile @Nullable HashIndex index;
@@ -58,9 +58,7 @@ public final class Memtable implements AutoCloseable {
   private volatile RangeTombstones ranges = RangeTombstones.EMPTY;
   private RangeTombstones stagedRanges = RangeTombstones.EMPTY;
 
-  /**
-   * Creates a memtable that holds no memory yet, with a size to be full at and one to index for.
-   */
+  /** Allocates nothing yet. It is full at {@code capacity}; {@code likelySize} sizes its index. */
   public Memtable(long capacity, long likelySize, KeyOrder order) {
     this.likelySize = likelySize;
     this.capacity = capacity;
@@ -68,8 +66,8 @@ public final class Memtable implements AutoCloseable {
   }
 
   /**
-   * Copies a batch in, numbering its writes from {@code sequence}, and returns what to link. Of a
-   * value that reaches the threshold it keeps only the address.
+   * Copies a batch in, numbering its writes from {@code sequence}, and returns the argument for
+   * {@link #link}. For a value that reaches the threshold it keeps only a blob handle.
    */
   public int stage(Batch batch, long sequence, int threshold) {
     if (index == null) {
@@ -80,7 +78,7 @@ public final class Memtable implements AutoCloseable {
     return staged;
   }
 
-  /** Makes a staged batch reachable, now that its offset in the log is known. */
+  /** Makes a staged batch reachable, now that its offset in the WAL segment is known. */
   public void link(int staged, long offset) {
     HashIndex hashed = requireNonNull(index);
     if (ranges != stagedRanges) {
@@ -130,7 +128,6 @@ public final class Memtable implements AutoCloseable {
     return ordered == null ? sorted().cursor(direction, versions) : ordered.cursor(direction);
   }
 
-  /** Offers the lookup the newest version that it may see. */
   public void get(GetContext lookup) {
     HashIndex hashed = index;
     int node = hashed == null ? 0 : hashed.find(lookup.key, (int) lookup.hash);
@@ -142,7 +139,6 @@ public final class Memtable implements AutoCloseable {
     }
   }
 
-  /** Returns a cursor over every version. */
   public EntryCursor allVersions() {
     return new MemtableCursor(inOrder(Direction.FORWARD), nodes, versions, Long.MAX_VALUE, true);
   }
@@ -166,7 +162,7 @@ public final class Memtable implements AutoCloseable {
             || !hashed.suits((keys.getPlain() >>> 32) + batch.count()));
   }
 
-  /** Returns the size of the staged writes whose values stay in the log. For the writer. */
+  /** Returns the size of the staged writes whose values are blobs in the WAL. For the writer. */
   public long separatedBytes() {
     return stager.separatedBytes;
   }
@@ -175,7 +171,7 @@ public final class Memtable implements AutoCloseable {
     return ranges;
   }
 
-  /** Returns the bytes in use. Like the next three, it may lag for any thread but the writer. */
+  /** Returns the bytes in use. This and the next three may be stale except for the writer. */
   public long size() {
     return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
   }
@@ -192,7 +188,6 @@ public final class Memtable implements AutoCloseable {
     return stager.firstExpiry;
   }
 
-  /** Returns the direct memory held. */
   public long memory() {
     HashIndex hashed = index;
     return nodes.arena.taken() + versions.arena.taken() + (hashed == null ? 0 : hashed.bytes());

@@ -3,9 +3,9 @@ package dev.tegula.internal.memtable;
 import dev.tegula.internal.blob.WalBlobs;
 
 /**
- * A memtable, with the segment of the log that holds its writes and any large values among them.
+ * A memtable, with the WAL segment that holds its writes and its blobs.
  *
- * @param firstSequence the number of its first write
+ * @param firstSequence the sequence number of its first write
  */
 public record MemtableHandle(Memtable memtable, WalBlobs values, long firstSequence)
     implements AutoCloseable {

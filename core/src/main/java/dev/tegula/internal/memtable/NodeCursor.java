@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks {@link KeyNodes} in one direction. Zero is the end. */
 interface NodeCursor {
-  /** Starts as {@link EntryCursor#seek} does. */
+  /** Seeks as {@link EntryCursor#seek} does. */
   int seek(byte @Nullable [] key);
 
   int next();

@@ -16,10 +16,10 @@ final class SkipList {
   private final Arena arena;
   private final int head;
 
-  /** The writer's note of where a node goes in each level. */
+  /** The writer's scratch: the predecessor at each level of the node being inserted. */
   private final int[] before = new int[MAX_HEIGHT];
 
-  /** Links nodes that no list has yet. */
+  /** Builds the list in one pass from nodes that are already sorted. */
   SkipList(KeyNodes nodes, SortedNodes sorted) {
     this.nodes = nodes;
     this.arena = nodes.arena;

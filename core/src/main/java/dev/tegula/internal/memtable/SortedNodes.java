@@ -20,13 +20,13 @@ final class SortedNodes {
 
   private final KeyNodes nodes;
 
-  /** Each holds four bytes of a key above the address of its node. */
+  /** Four key bytes in the high 32 bits, and the node's address in the low 32. */
   private final long[] slots;
 
   /** Slots whose keys are known to agree up to a depth. */
   private record Tie(int from, int to, int depth) {}
 
-  /** Sorts a node and those that were added before it, which are at most so many. */
+  /** Sorts {@code newest} and the nodes added before it, at most {@code most} in all. */
   SortedNodes(KeyNodes nodes, int newest, int most) {
     this.nodes = nodes;
     this.newest = newest;
@@ -42,7 +42,7 @@ final class SortedNodes {
     }
   }
 
-  /** Sorts by the next four bytes, or by length if no key has any. */
+  /** Sorts tied slots by their next four key bytes, or by length if all the keys have ended. */
   private void refine(Tie tie, Deque<Tie> ties) {
     boolean ended = true;
     for (int i = tie.from; i < tie.to; i++) {
@@ -76,7 +76,6 @@ final class SortedNodes {
     return (int) slots[slot];
   }
 
-  /** Returns the first slot that is not before a key. */
   private int lowerBound(byte[] key) {
     ByteBuffer padded = KeyNodes.pad(key);
     int low = 0;
@@ -92,10 +91,7 @@ final class SortedNodes {
     return low;
   }
 
-  /**
-   * Returns a cursor. Nodes and their versions are all over memory, so going forwards it fetches
-   * some ahead.
-   */
+  /** Returns a cursor. Going forwards it prefetches, since nodes and versions are scattered. */
   NodeCursor cursor(Direction direction, VersionChains versions) {
     boolean forward = direction == Direction.FORWARD;
     return new NodeCursor() {

@@ -28,7 +28,7 @@ final class VersionChains implements AutoCloseable {
     return version;
   }
 
-  /** Makes a version that has the address of a logged value, and then whatever follows that. */
+  /** Creates a version that holds a blob handle, followed by any expiry. */
   int createBlobHandle(
       long sequence, EntryKind kind, byte[] bytes, int keyAt, int valueAt, int size) {
     int version = create(sequence, kind.converted(), BlobHandle.SIZE + kind.suffix());
@@ -50,7 +50,7 @@ final class VersionChains implements AutoCloseable {
     return version;
   }
 
-  /** Moves a version's address, if it has one, before the version is shared. */
+  /** Adds the batch's WAL offset to a version's blob handle, if any, before it is published. */
   void rebase(int version, long distance) {
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
@@ -65,9 +65,7 @@ final class VersionChains implements AutoCloseable {
     nodes.publish(node, KeyNodes.VERSIONS, version);
   }
 
-  /**
-   * Returns the first version from this one on that is no later than a sequence number, or zero.
-   */
+  /** Returns the first version in a chain that is visible at a sequence number, or zero. */
   int visible(int newest, long sequence) {
     int version = newest;
     while (version != 0 && sequence(version) > sequence) {
@@ -76,7 +74,7 @@ final class VersionChains implements AutoCloseable {
     return version;
   }
 
-  /** Brings the first cache lines of a version in, and returns something that depends on them. */
+  /** Prefetches a version's first cache lines, and returns a value that depends on the loads. */
   int touch(int version) {
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);

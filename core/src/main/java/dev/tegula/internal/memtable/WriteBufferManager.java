@@ -9,17 +9,17 @@ import java.util.function.BooleanSupplier;
  * Keeps the unflushed memtables of any number of stores within one size. Thread-safe, and it holds
  * no lock while it calls a store.
  *
- * <p>Once three quarters are in memtables that are still being written, the largest of those is
- * flushed. Once all is in use, writers wait for as long as some flush can be expected to end.
+ * <p>When active memtables hold three quarters of the limit, the largest is flushed. At the limit,
+ * writers stall for as long as some store has a flush that can finish.
  */
 public final class WriteBufferManager {
   /**
-   * A store, as the pool sees it.
+   * A store, as the manager sees it.
    *
    * @param trySeal queues the active memtable for flushing, unless that means waiting for its
    *     writer
-   * @param canFlush says, with no lock, whether its sealed memtables are on their way out
-   * @param wake has a writer that is waiting look again
+   * @param canFlush says, with no lock, whether its sealed memtables can be flushed
+   * @param wake makes a stalled writer check again
    */
   public record Member(Runnable trySeal, BooleanSupplier canFlush, Runnable wake) {}
 
@@ -93,7 +93,7 @@ public final class WriteBufferManager {
       accounts.stream().filter(each -> each.waiting).forEach(each -> each.member.wake.run());
     }
 
-    /** Has the largest memtable flushed, if too much is in active ones. */
+    /** Requests a flush of the largest active memtable, if the active ones hold too much. */
     public void relieve() {
       long total = 0;
       Account largest = this;
@@ -118,13 +118,13 @@ public final class WriteBufferManager {
       return used.get() >= limit;
     }
 
-    /** Returns whether any store will give memory back unaided. */
+    /** Returns whether any store has a flush pending that will free memory. */
     public boolean isDraining() {
       return accounts.stream()
           .anyMatch(each -> each.sealed.get() > 0 && each.member.canFlush.getAsBoolean());
     }
 
-    /** Runs a wait, which is woken whenever memory is given back. */
+    /** Runs a writer's stall, during which the store is woken whenever memory is freed. */
     public void whileWaiting(Runnable wait) {
       waiting = true;
       try {

@@ -42,13 +42,13 @@ public final class FilterSummaries implements AutoCloseable {
     this.reads = reads;
   }
 
-  /** Returns about the most that the summary of some runs takes, at sixteen bits a key. */
+  /** Estimates the largest size of the summary of some tables, at sixteen bits a key. */
   public static long sizeFor(List<Run> runs) {
     return 2L * TableOutput.PAGE
         + BloomClusterWriter.MAX_SPREAD * 2 * runs.stream().mapToLong(Run::keys).sum();
   }
 
-  /** Writes and syncs the summary of those tables that have buckets. The caller has retained it. */
+  /** Writes and syncs the summary of the hashed tables among these. The caller has retained it. */
   void write(long id, int level, List<Table> tables, LongConsumer written) {
     SortedMap<Long, HashedTableReader> readers = new TreeMap<>();
     for (Table table : tables) {
@@ -67,7 +67,7 @@ public final class FilterSummaries implements AutoCloseable {
     }
   }
 
-  /** Counts one more user of a summary, which does no I/O until it is read. */
+  /** Adds a reference to a summary, which does no I/O until it is read. */
   public synchronized void retain(long id) {
     users.add(id);
     Supplier<BloomCluster> opener =
@@ -88,7 +88,7 @@ public final class FilterSummaries implements AutoCloseable {
     return open.get(id);
   }
 
-  /** Counts one fewer, and deletes the file if that was the last. */
+  /** Drops a reference, and deletes the file if that was the last. */
   public void release(long id) {
     FilterSummary last;
     synchronized (this) {

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run and its file, which the table cache opens and closes. Any thread may read it, while a
- * pinned read state or a compaction's claim keeps it from being deleted.
+ * A table's metadata and its file, which the table cache opens and closes. Any thread may read it,
+ * while a pinned read state or a compaction's claim keeps it from being deleted.
  */
 public final class Table implements AutoCloseable {
   private final byte[] firstKey;
@@ -36,17 +36,15 @@ public final class Table implements AutoCloseable {
     return run;
   }
 
-  /** Returns whether all the table's keys are before this one. */
   public boolean endsBefore(byte[] key, int length) {
     return Bytes.compare(lastKey, lastKey.length, key, length) < 0;
   }
 
-  /** Returns whether the key is within the table's span. */
   public boolean spans(byte[] key, int length) {
     return Bytes.compare(firstKey, firstKey.length, key, length) <= 0 && !endsBefore(key, length);
   }
 
-  /** Offers the lookup the newest version that it may see. */
+  /** Offers the get the newest version that it may see. */
   public void get(GetContext lookup) {
     if (spans(lookup.key, lookup.key.length)) {
       if (lookup.searched++ == 0) {

@@ -20,7 +20,7 @@ import java.util.function.LongConsumer;
 
 /**
  * Creates, opens and deletes the tables of one store. Thread-safe. Several tables may share a file,
- * which goes with the last of them. The monitor guards the counts and ends.
+ * which is deleted with the last of them. The monitor guards the reference counts and end offsets.
  */
 public final class TableFiles {
   public final TableFactory factory;
@@ -39,8 +39,8 @@ public final class TableFiles {
   }
 
   /**
-   * Returns the file that a new table will be in. One that was not made to grow never does, since a
-   * checkpoint may share it.
+   * Returns the file that a new table will be in. Only a file that was created appendable is
+   * appended to, since a checkpoint may have hard-linked any other.
    */
   public static long fileOf(long id, Plan.Output output) {
     return output.home() instanceof Plan.Home.Append append && RunNotes.of(append.host()).growing()
@@ -99,7 +99,7 @@ public final class TableFiles {
         summaries.get(run.summary()));
   }
 
-  /** Returns a table of a run that is committed, counting it as a user of its file and summary. */
+  /** Returns the table of a committed run, and adds a reference to its file and summary. */
   public Table claim(Run run) {
     retain(run.file());
     if (run.summary() != 0) {
@@ -121,10 +121,7 @@ public final class TableFiles {
     }
   }
 
-  /**
-   * Writes a summary of runs, through readers of its own, so that their filters do not stay in
-   * memory.
-   */
+  /** Writes a filter summary through temporary readers, so the filters do not stay in memory. */
   public void summarize(long id, int level, List<Run> runs, LongConsumer written) {
     List<Table> tables = runs.stream().map(this::table).toList();
     try {
@@ -134,19 +131,19 @@ public final class TableFiles {
     }
   }
 
-  /** Returns a table whose footer, index and filter have been read back and checked. */
+  /** Returns a table that has been opened once, which verifies its footer and index. */
   public Table open(Run run) {
     Table table = table(run);
     table.file.acquire().close();
     return table;
   }
 
-  /** Counts one more table in a file, or on its way there. */
+  /** Adds a reference to a file, for a table that is in it or is being written to it. */
   public synchronized void retain(long file) {
     references.add(file);
   }
 
-  /** Counts one fewer, which must be closed, and deletes the file if that was the last. */
+  /** Drops a closed table's reference, and deletes the file if that was the last. */
   public void release(long file) {
     synchronized (this) {
       if (references.remove(file, 1) > 1) {
@@ -157,7 +154,7 @@ public final class TableFiles {
     storage.delete(FileNames.table(file));
   }
 
-  /** Releases a table that will never be committed, and takes back its part of a shared file. */
+  /** Releases a table that will never be committed, and truncates it off a shared file. */
   public void abandon(long file, long endBefore) {
     try {
       if (endBefore > 0) {

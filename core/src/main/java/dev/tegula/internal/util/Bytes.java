@@ -37,8 +37,8 @@ public final class Bytes {
   }
 
   /**
-   * Returns the first eight bytes of a range, padded with zeroes, as a number. Where the heads of
-   * two keys differ, their unsigned order is that of the keys.
+   * Returns the <em>head</em> of a key: its first eight bytes, zero-padded, as a big-endian number.
+   * If two heads differ, their unsigned order is that of the keys.
    */
   public static long head(byte[] bytes, int from, int to) {
     int length = to - from;
@@ -58,7 +58,7 @@ public final class Bytes {
     return head << (64 - 8 * length);
   }
 
-  /** Compares the starts of two arrays, unsigned. */
+  /** Compares prefixes of two arrays, unsigned. */
   public static int compare(byte[] a, int aLength, byte[] b, int bLength) {
     int shared = Math.min(aLength, bLength);
     for (int i = 0; i < shared; i += Long.BYTES) {
@@ -91,7 +91,6 @@ public final class Bytes {
     return aLength - (to - from);
   }
 
-  /** Returns how many leading bytes two ranges share. */
   public static int sharedPrefix(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
     int mismatch = Arrays.mismatch(a, aFrom, aTo, b, bFrom, bTo);
     return mismatch < 0 ? aTo - aFrom : mismatch;

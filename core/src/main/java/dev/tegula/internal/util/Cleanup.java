@@ -26,7 +26,7 @@ public final class Cleanup {
     }
   }
 
-  /** Runs a step on the way out of a failure, which it must not hide. */
+  /** Runs a step after a failure. If the step fails too, that is added as suppressed. */
   public static void after(Throwable failure, Runnable step) {
     try {
       step.run();

@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 
 /**
- * Reads what an {@link Encoder} wrote. Bytes that it could not have written give an {@link
- * IllegalArgumentException}, which the caller turns into a report of where the damage is.
+ * Reads what an {@link Encoder} wrote. Malformed input throws an {@link IllegalArgumentException},
+ * which the caller turns into a corruption error with the file and offset.
  */
 public final class Decoder {
   private byte[] bytes;
@@ -20,7 +20,7 @@ public final class Decoder {
     this.end = to;
   }
 
-  /** Starts again, on the first bytes of another array. */
+  /** Restarts on the first {@code length} bytes of another array. */
   public void reset(byte[] other, int length) {
     bytes = other;
     position = 0;
@@ -35,7 +35,7 @@ public final class Decoder {
     return end - position;
   }
 
-  /** Passes over some bytes, and returns the index of the first. */
+  /** Skips some bytes, and returns the index of the first. */
   public int skip(int length) {
     checkArgument(length <= remaining(), "a field runs past the end of its record");
     position += length;
@@ -50,7 +50,6 @@ public final class Decoder {
     return Bytes.getLong(bytes, skip(Long.BYTES));
   }
 
-  /** Reads a number that is not negative. */
   public long getVarint() {
     long value = 0;
     for (int shift = 0; shift < 63; shift += 7) {

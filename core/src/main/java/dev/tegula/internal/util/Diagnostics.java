@@ -4,8 +4,8 @@ import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store's messages, through {@code System.Logger}. They are often sent when descriptors or heap
- * have run out, which can break the logger too, and that must not break the store.
+ * Logs through {@code System.Logger}, ignoring its failures. Messages are often sent when
+ * descriptors or heap have run out, which can break the logger but must not break the store.
  */
 public final class Diagnostics {
   private static final System.Logger LOGGER = System.getLogger("dev.tegula");

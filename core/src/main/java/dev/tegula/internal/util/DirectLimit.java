@@ -2,7 +2,7 @@ package dev.tegula.internal.util;
 
 import java.lang.management.ManagementFactory;
 
-/** The direct memory that this JVM allows, so that a small one needs no flags. */
+/** The JVM's limit on direct memory, to which defaults are scaled so a small JVM needs no flags. */
 public final class DirectLimit {
   private static final String FLAG = "-XX:MaxDirectMemorySize=";
   private static final long MIN_SIZE = 1 << 20;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** A growing array that is written at its end. Numbers are little-endian. */
+/** A growable byte buffer that is appended to. Numbers are little-endian. */
 public final class Encoder {
   private static final int MAX_CAPACITY = Integer.MAX_VALUE - 16;
 
@@ -68,7 +68,6 @@ public final class Encoder {
     Bytes.setLong(bytes, at, value);
   }
 
-  /** Writes seven bits a byte, lowest first, with the top bit set on all but the last. */
   public void putVarint(long value) {
     long rest = value;
     for (; (rest & ~0x7FL) != 0; rest >>>= 7) {

@@ -4,14 +4,14 @@ import dev.tegula.StoreException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Blows when an {@link Error}, such as a stack overflow or a full heap, cuts short a step that must
- * not be left half done. From then on the store only reads, and it closes without flushing. Its log
- * and manifest are still right, so the next open puts everything back.
+ * Set when an {@link Error}, such as a stack overflow or a full heap, interrupts a step that must
+ * not be left half done. The store then becomes read-only, and closes without flushing. Its WAL and
+ * manifest are still consistent, so the next open recovers everything.
  */
 public final class FatalError {
   private volatile @Nullable Throwable cause;
 
-  /** Allocates nothing and calls nothing. Those who wait must therefore poll. */
+  /** Allocates nothing and calls nothing, so it cannot signal: waiters must poll. */
   public void set(Throwable error) {
     cause = error;
   }

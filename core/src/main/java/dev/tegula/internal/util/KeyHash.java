@@ -1,8 +1,8 @@
 package dev.tegula.internal.util;
 
 /**
- * A seeded 64-bit hash of keys. Tables depend on it, so it cannot change. Both factors of each
- * product hide part of the seed, so keys cannot be chosen to collide without knowing it.
+ * A seeded 64-bit hash of keys. It is part of the table format, so it cannot change. Both factors
+ * of each product are mixed with the seed, so keys cannot be chosen to collide without knowing it.
  *
  * @param mask the bits that are kept: all of them, unless a test wants collisions
  */

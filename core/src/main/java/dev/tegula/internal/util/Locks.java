@@ -12,8 +12,9 @@ public final class Locks {
   private Locks() {}
 
   /**
-   * Releases a lock if it was taken. Near the end of the stack {@code lock()} succeeds and then
-   * throws, so it belongs inside the {@code try} whose {@code finally} calls this.
+   * Releases a lock if it was taken. Near the end of the stack {@code lock()} can acquire the lock
+   * and then throw {@code StackOverflowError}, so it belongs inside the {@code try} whose {@code
+   * finally} calls this.
    */
   public static void release(ReentrantLock lock) {
     if (lock.isHeldByCurrentThread()) {
@@ -21,7 +22,7 @@ public final class Locks {
     }
   }
 
-  /** Waits for a signal, or briefly in case none can be sent, and keeps any interrupt for later. */
+  /** Waits for a signal, with a short timeout in case it is lost. Preserves the interrupt flag. */
   public static void awaitBriefly(Condition condition) {
     awaitBriefly(condition, POLL_MILLIS);
   }
@@ -39,7 +40,7 @@ public final class Locks {
     }
   }
 
-  /** Tries briefly for a lock, and keeps any interrupt for later. */
+  /** Tries briefly for a lock. Preserves the interrupt flag. */
   public static boolean tryLock(ReentrantLock lock) {
     return Uninterruptibles.tryLockUninterruptibly(lock, 5, TimeUnit.MILLISECONDS);
   }

@@ -4,11 +4,9 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Objects to reuse, so that a hot path allocates nothing. Thread-safe: a taker owns what it gets.
- */
+/** Reusable objects, so that a hot path allocates nothing. Thread-safe: a taker owns its object. */
 public final class ObjectPool<T> {
-  /** One that holds more than this is better left to the garbage collector. */
+  /** An object that holds more than this should not be returned to the pool. */
   public static final int MAX_BYTES = 32 << 10;
 
   private static final int SLOTS = 16;

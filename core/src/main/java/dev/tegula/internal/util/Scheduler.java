@@ -12,7 +12,7 @@ public interface Scheduler extends AutoCloseable {
   /** Runs the task soon, but never within this call. */
   void execute(Runnable task);
 
-  /** Does the same for a task that may take minutes, and so may have to wait its turn. */
+  /** Like {@link #execute}, for a task that may take minutes and must not delay short ones. */
   default void executeLong(Runnable task) {
     execute(task);
   }
@@ -20,7 +20,7 @@ public interface Scheduler extends AutoCloseable {
   /** Runs the task after a delay, unless the scheduler is closed first. */
   void executeLater(Runnable task, Duration delay);
 
-  /** Releases the lock for a while, or until background work signals its condition. */
+  /** Awaits a condition that background work signals. It may return early, so callers loop. */
   void await(Lock lock, Condition changed);
 
   /** Returns a monotonic time in nanoseconds. */

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Background threads and a timer, for one store or many. They exist only while some store uses
  * them.
  *
- * <p>The monitor guards all state, the members' included. Long tasks never get the last thread, so
- * a flush does not wait behind compactions. A task is queued only while a running one will take it.
+ * <p>The monitor guards all state, including that of each store's {@code Member}. Long tasks never
+ * get the last thread, so a flush does not wait behind compactions. A task is queued only while a
+ * running one will take it.
  */
 public final class ThreadPool {
   private static final long POLL_MILLIS = 20;
@@ -36,12 +37,11 @@ public final class ThreadPool {
   private int running;
   private int runningLong;
 
-  /** Creates a pool that runs at most so many tasks at once, which must be at least two. */
+  /** {@code limit}, the most tasks that run at once, must be at least two. */
   public ThreadPool(int limit) {
     this.limit = limit;
   }
 
-  /** Returns a scheduler for one store. */
   public Scheduler newMember() {
     return new Member();
   }
@@ -164,7 +164,7 @@ public final class ThreadPool {
       }
     }
 
-    /** Drops what has not begun, and waits for the rest. */
+    /** Drops this member's queued tasks, and waits for its running ones. */
     private void awaitTasks() {
       pending -= drop(shortTasks) + drop(longTasks);
       boolean interrupted = false;

@@ -17,16 +17,16 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writing side of the log: a series of segments, one for each memtable that is not yet flushed.
+ * Writes the WAL: a series of segments, one for each memtable that is not yet flushed.
  *
- * <p>One lock guards all state. It is released during a sync, which one thread leads on behalf of
- * all who are waiting, while appends go on.
+ * <p>One lock guards all state. Syncs use group commit: one thread syncs for all who are waiting,
+ * and releases the lock meanwhile so that appends go on.
  *
  * <ol>
  *   <li>A sync covers every earlier segment too, so what survives a crash is always a prefix.
- *   <li>After a failed append or sync, and after recovery, the log is <em>fenced</em>: what its
- *       files hold is in doubt, so it takes no frame until all of them have been discarded, their
- *       writes being safe in tables. A failed sync is never tried again.
+ *   <li>After a failed append or sync, and after recovery, the WAL is <em>fenced</em>: its contents
+ *       are in doubt, so it refuses appends until all its segments have been flushed and discarded.
+ *       A failed sync is never tried again.
  * </ol>
  */
 public final class Wal implements AutoCloseable {
@@ -55,9 +55,9 @@ public final class Wal implements AutoCloseable {
   private @Nullable Throwable syncFailure;
 
   /**
-   * Continues a log whose segments from {@code first} on, if there are any, are being recovered.
+   * Continues a WAL whose segments from {@code first} on, if there are any, are being recovered.
    *
-   * @param isBlobFile whether a segment has been kept as a value file, and so is not the log's
+   * @param isBlobFile whether a segment has been kept as a blob file, and so must not be deleted
    */
   public Wal(WalFiles files, long first, LongPredicate isBlobFile, LongConsumer counter) {
     NavigableSet<Long> present = files.present();
@@ -72,9 +72,7 @@ public final class Wal implements AutoCloseable {
     this.fenced = first < next;
   }
 
-  /**
-   * Deletes flushed segments that a crash left behind, once the manifest is known to be durable.
-   */
+  /** Deletes flushed segments that a crash left behind. The manifest must be durable first. */
   public void deleteStale() {
     stale.forEach(files::delete);
   }
@@ -83,7 +81,7 @@ public final class Wal implements AutoCloseable {
     return files;
   }
 
-  /** Takes no frame until a flush, even of nothing, has been committed. */
+  /** Refuses appends until a flush, even an empty one, has been committed. */
   public void fence() {
     try {
       lock.lock();
@@ -94,7 +92,7 @@ public final class Wal implements AutoCloseable {
     }
   }
 
-  /** Returns whether every memtable must be flushed before the log can be used. */
+  /** Returns whether every memtable must be flushed before the WAL can be used. */
   public boolean isFenced() {
     return fenced;
   }
@@ -128,14 +126,12 @@ public final class Wal implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns what storage had added to the segment of the last frame, for the one who appended it.
-   */
+  /** Returns the storage padding of the last frame's segment. For the thread that appended it. */
   public long padding() {
     return padding;
   }
 
-  /** Hands over all buffered frames, the older segments' first. */
+  /** Flushes all buffered frames to storage, oldest segment first. */
   private void flush() {
     if (segments.size() == 1) {
       segments.getLast().file.flush();
@@ -179,12 +175,11 @@ public final class Wal implements AutoCloseable {
     }
   }
 
-  /** Syncs every frame appended so far. */
   public void syncAll() {
     sync(Long.MAX_VALUE);
   }
 
-  /** Leaves alone the segments after the one that has the write, as a flush has no need of them. */
+  /** Leads a group commit, up to the segment with {@code sequence}: a flush needs no later one. */
   private void leadSync(long sequence) {
     record Due(WalSegment segment, long offset) {}
     List<Due> due = new ArrayList<>();
@@ -229,7 +224,7 @@ public final class Wal implements AutoCloseable {
         segment.records.mark(offset);
         segment.file.flush();
       } catch (StoreException e) {
-        fenced = true; // The frames are safe, so their writers have nothing to be told.
+        fenced = true; // The frames are durable, so their writers need no error.
       }
     }
   }

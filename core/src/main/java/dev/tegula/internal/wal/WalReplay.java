@@ -8,10 +8,10 @@ import dev.tegula.internal.util.Decoder;
 import dev.tegula.spi.ReadableFile;
 
 /**
- * Streams the batches that a crash left in the log, up to the first gap in their sequence numbers.
+ * Streams the batches that a crash left in the WAL, up to the first gap in their sequence numbers.
  *
  * <p>A gap is what power loss leaves when it tears one segment and spares the next. But a sync
- * covers all earlier segments, so a gap before anything that was synced is damage.
+ * covers all earlier segments, so a gap before anything that was synced is corruption.
  */
 public final class WalReplay {
   /** Receives each batch in order, with its segment and its offset there. */

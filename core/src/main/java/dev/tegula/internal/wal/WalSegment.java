@@ -11,7 +11,7 @@ import dev.tegula.spi.WritableFile;
 import java.util.function.LongConsumer;
 
 /**
- * One file of the log, being written.
+ * One file of the WAL, being written.
  *
  * <pre>
  * frame: kind u8 | sequence number of the first write u64 | batch
@@ -31,7 +31,6 @@ final class WalSegment {
 
   long synced;
 
-  /** The number of its last write. */
   long lastSequence;
 
   private WalSegment(long number, WritableFile file, RecordWriter records) {

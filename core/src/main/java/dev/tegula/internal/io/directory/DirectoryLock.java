@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps a directory to one store, across processes and class loaders.
  *
  * <p>On POSIX, closing any descriptor of a file drops the process's lock on it, so a refused second
- * open would unlock the first. Hence two files. The JDK refuses a second lock on the gate from
- * anywhere in this JVM, by any spelling of the path, and only the gate's holder opens the lock that
- * other processes see. Readers share that one, and take no lock whose file is missing, since they
- * may create none.
+ * open would unlock the first. Hence two files. The JDK refuses a second lock on {@code
+ * tegula.gate} from anywhere in this JVM, by any spelling of the path. Only its holder opens {@code
+ * tegula.lock}, which excludes other processes. Read-only stores take shared locks, and skip a file
+ * that is missing, since they may not create it.
  */
 record DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock lock)
     implements AutoCloseable {

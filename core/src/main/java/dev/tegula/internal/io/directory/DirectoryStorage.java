@@ -31,9 +31,7 @@ public final class DirectoryStorage implements Storage {
     this(directory, false);
   }
 
-  /**
-   * If it is read-only, it leaves what should be deleted to the next writer, and refuses the rest.
-   */
+  /** Read-only storage ignores deletions, and refuses every other change. */
   public DirectoryStorage(Path directory, boolean readOnly) {
     this.readOnly = readOnly;
     checkArgument(
@@ -43,7 +41,6 @@ public final class DirectoryStorage implements Storage {
     this.directory = directory.toAbsolutePath();
   }
 
-  /** Returns the storage at a path given as text. */
   public static Storage at(String directory, boolean readOnly) {
     return new DirectoryStorage(Path.of(directory), readOnly);
   }

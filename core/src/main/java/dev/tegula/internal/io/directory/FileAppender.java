@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * Appends with positional writes, optionally in whole huge pages. Linux then caches and maps it in
  * such pages, so a random read seldom misses the TLB.
  *
- * <p>Gathering takes a buffer, of which the process has a few. A file that is small, is flushed
- * early, or finds none free, is written as it comes. A sync touches nothing but the descriptor, so
- * it may overlap.
+ * <p>Gathering a page takes a 2 MiB buffer, of which the process has at most four. A file that is
+ * small, is flushed early, or finds none free, is written as it comes. A sync touches nothing but
+ * the descriptor, so it may run during an append.
  */
 final class FileAppender implements WritableFile {
   private static final int HUGE_PAGE = 2 << 20;

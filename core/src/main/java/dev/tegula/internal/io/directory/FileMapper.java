@@ -34,7 +34,7 @@ final class FileMapper implements AutoCloseable {
    */
   private static final Semaphore READ_MAPPINGS = new Semaphore(32_000);
 
-  /** The threads that all stores share, and who has used them. The class's monitor guards both. */
+  /** The threads that all stores share. The class's monitor guards them and {@link #USERS}. */
   private static @Nullable DaemonThreads shared;
 
   private static final Set<FileMapper> USERS = new HashSet<>();
@@ -58,10 +58,7 @@ final class FileMapper implements AutoCloseable {
             join(this).submit(() -> map(path, MapMode.READ_ONLY, position, length, 1, READ))));
   }
 
-  /**
-   * Starts to close a mapping, if one is given, and to map for writing, which extends the file with
-   * a hole if it is shorter.
-   */
+  /** In the background, closes {@code replaced} and maps a range, extending a shorter file. */
   Future<Optional<Mapping>> forWriting(
       Path path, long position, int length, @Nullable Mapping replaced) {
     return join(this)

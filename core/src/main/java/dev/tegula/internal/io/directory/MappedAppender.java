@@ -8,11 +8,11 @@ import dev.tegula.spi.WritableFile;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Appends small pieces through a mapped window, where they outlive the process at the cost of a
- * copy and no system call.
+ * Appends to a WAL segment through a mapping, so that a small write survives the death of the
+ * process at the cost of a copy and no system call.
  *
  * <p>One thread appends while another may sync. Every byte stored through the window lies below
- * {@code reserved}: touching a page that a full disk cannot back is a signal, whereas writing
+ * {@code reserved}: touching a page that a full disk cannot back raises SIGBUS, whereas writing
  * zeroes first fails with an exception.
  */
 final class MappedAppender implements WritableFile {
@@ -50,16 +50,16 @@ final class MappedAppender implements WritableFile {
   }
 
   /**
-   * Another sync is then likely soon. A store through the window would make it write a whole large
-   * page, where a plain write dirties one block.
+   * Returns whether a sync was recent, so that another is likely. A store through the mapping would
+   * make it write a whole large page, whereas a plain write dirties one block.
    */
   private boolean followsSync() {
     return plainAppends.get() > 0 && plainAppends.decrementAndGet() >= 0;
   }
 
   /**
-   * Steps are small, because zeroes that reach the disk are wasted writes. They are aligned, so
-   * that the kernel can back each with one large page.
+   * Preallocates by writing zeroes. Steps are small, because zeroes that reach the disk are wasted
+   * writes. They are aligned, so that the kernel can back each with one large page.
    */
   private void reserve() {
     int step = (int) Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length));
@@ -91,7 +91,7 @@ final class MappedAppender implements WritableFile {
     }
   }
 
-  /** The file may live on, and has no more use for the room ahead. */
+  /** Drops the preallocated zeroes, since the segment may be kept as a blob file. */
   private void trim() {
     try {
       file.truncate(size);

@@ -12,8 +12,9 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mapped part of a log file, which moves on as the file grows. Mapping and unmapping take up to
- * a millisecond, so another thread drops the last mapping and makes the next while this one fills.
+ * The mapped part of a WAL segment, which moves on as the file grows. Mapping and unmapping take up
+ * to a millisecond, so another thread unmaps the previous range and maps the next while this one
+ * fills.
  *
  * <p>One thread writes while another may force. The monitor guards replacing the mapping against
  * forcing it. Mapping sets a shorter file's length, which would cut off a write that raced past it:
@@ -46,7 +47,7 @@ final class MappedWindow implements AutoCloseable {
     this.mapper = mapper;
   }
 
-  /** Moves, if need be, to cover a piece that is shorter than the overlap. */
+  /** Advances the window, if need be, to cover a range that is shorter than the overlap. */
   void cover(long position, int length) {
     while (position + length > end) {
       if (pending == null) {

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  * A Bloom filter in which all the bits of a key are in one cache line.
  *
  * <pre>
- * probes u8 | gap u8 | so many zeroes | lines of 64 bytes
+ * probes u8 | gap u8 | gap zeroes | lines of 64 bytes
  * </pre>
  */
 final class BlockedBloomFilter implements Filter {
@@ -59,7 +59,7 @@ final class BlockedBloomFilter implements Filter {
     return (int) (((hash >>> 32) * lines) >>> 32);
   }
 
-  /** Has no branch on the bits, so a get can be waiting for the lines of several tables at once. */
+  /** Has no branch on the bits, so the CPU can overlap the cache misses of several filters. */
   @Override
   public boolean mayContain(long hash) {
     int line = linesAt + lineOf(hash, lines) * LINE;

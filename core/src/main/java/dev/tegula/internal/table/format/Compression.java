@@ -35,14 +35,14 @@ public enum Compression {
     return code;
   }
 
-  /** Throws if the library cannot be used, so that no flush finds that out. */
+  /** Throws if the library cannot be loaded, so that open fails rather than a flush. */
   public void requireUsable() {
     if (this != NONE) {
       compress(new byte[1], 1);
     }
   }
 
-  /** Returns the start of an array, compressed. */
+  /** Compresses the first {@code length} bytes of an array. */
   public ByteBuffer compress(byte[] bytes, int length) {
     try {
       return this == LZ4 ? Lz4.compress(bytes, length) : Zstandard.compress(bytes, length);
@@ -52,9 +52,9 @@ public enum Compression {
   }
 
   /**
-   * Decodes the start of an array to exactly so many bytes at the start of another.
+   * Decompresses the first {@code length} bytes of an array to exactly {@code size} bytes.
    *
-   * @throws IllegalArgumentException if that is not what it holds
+   * @throws IllegalArgumentException if the input is malformed or has another size
    */
   public void decompress(byte[] bytes, int length, byte[] into, int size) {
     long decoded;

@@ -24,9 +24,7 @@ public enum FilterKind {
     return code;
   }
 
-  /**
-   * Writes the filter of the first {@code count} hashes, which will be at a position of its table.
-   */
+  /** Writes the filter of the first {@code count} hashes, for a {@code position} in its table. */
   public void write(long[] hashes, int count, int bitsPerKey, long position, Encoder out) {
     switch (this) {
       case BLOCKED -> BlockedBloomFilter.write(hashes, count, bitsPerKey, position, out);

@@ -18,7 +18,7 @@ import java.nio.ByteBuffer;
  * strategy u8 | probes u8 | word count u32 | words u64...       (big-endian)
  * </pre>
  *
- * <p>Its elements are key hashes rather than keys, so a get reads its key once for all tables.
+ * <p>Its elements are key hashes rather than keys, so a get hashes its key once for all tables.
  */
 final class GuavaBloomFilter implements Filter {
   private static final int MURMUR128_MITZ_64 = 1;

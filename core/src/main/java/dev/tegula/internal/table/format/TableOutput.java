@@ -12,16 +12,16 @@ import dev.tegula.spi.Span;
 import dev.tegula.spi.WritableFile;
 import java.util.function.LongConsumer;
 
-/** One run on its way to the end of a file, and the tally that will describe it. */
+/** The output of one table in any format, and the statistics that become its {@link Run}. */
 public final class TableOutput implements AutoCloseable {
-  /** An append starts on a page of its own, so that tearing it harms nothing before. */
+  /** An appended table starts on a new page, so that a torn write cannot harm the one before. */
   public static final int PAGE = 4 << 10;
 
   /**
-   * Where a run goes.
+   * Where a table starts.
    *
    * @param growing whether to pad it so that another can follow
-   * @param swept up to which range deletes have been applied to its entries
+   * @param swept the sequence number up to which range tombstones have been applied to it
    */
   public record Start(long id, long file, long offset, boolean growing, long swept) {}
 
@@ -85,7 +85,7 @@ public final class TableOutput implements AutoCloseable {
     return firstKey;
   }
 
-  /** Returns the most that the run can take and still be in one piece on storage. */
+  /** Returns the most bytes that the table can take and stay contiguous on storage. */
   public long room() {
     return room;
   }
@@ -96,7 +96,7 @@ public final class TableOutput implements AutoCloseable {
     out.skipSection();
   }
 
-  /** Labels and syncs what was written, and describes it. */
+  /** Writes the trailer, syncs the table, and returns its metadata. */
   public Run finish(FormatHeader formatHeader) {
     long bytes = out.position() + TableTrailer.SIZE;
     new TableTrailer(order.seed(), start.id, bytes, order.isHashed(), formatHeader).writeTo(out);

@@ -9,10 +9,10 @@ import java.util.function.Consumer;
 
 /** An open table, safe for any number of threads until it is closed. */
 public interface TableReader extends ContentReader {
-  /** Returns false only if the table's filter rules the key out. It must be within the span. */
+  /** Returns false only if the table's filter rules out the key, which must be in its range. */
   boolean mayContain(GetContext lookup);
 
-  /** Offers the lookup the newest version that it may see, and returns whether the key is here. */
+  /** Offers the get the newest version that it may see, and returns whether the key is here. */
   boolean search(GetContext lookup);
 
   /** Returns how many parts, such as blocks, can each be read alone. */
@@ -21,6 +21,5 @@ public interface TableReader extends ContentReader {
   /** Visits the entries of one part, in no fixed order. */
   void forEachIn(int part, Consumer<Entry> visitor);
 
-  /** Returns a cursor over every version. */
   EntryCursor cursor(Direction direction);
 }

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The end of a table in any format, which says whose it is even if the manifest is lost.
+ * The end of a table in any format, which identifies it even if the manifest is lost.
  *
  * <pre>
- * label: store id u64 | run id u64 | length of the table u64 | hashed u8 | checksum u32 | stamp
+ * store id u64 | run id u64 | length of the table u64 | hashed u8 | checksum u32 | format header
  * </pre>
  */
 public record TableTrailer(
@@ -31,7 +31,7 @@ public record TableTrailer(
     formatHeader.writeTo(fields);
   }
 
-  /** Returns the label that starts at an index, if one does and is intact. */
+  /** Returns the trailer that starts at an index, if one does and is intact. */
   public static Optional<TableTrailer> read(byte[] bytes, int at, FileLocation origin) {
     return Stream.of(FormatHeader.TABLE, FormatHeader.HASHED)
         .filter(formatHeader -> formatHeader.isAt(bytes, at + SIZE - FormatHeader.SIZE, origin))

@@ -8,7 +8,7 @@ public interface TableWriter {
   /** Adds an entry, which is either of a new key or an older version of the last one. */
   void add(Entry entry, boolean newKey);
 
-  /** Returns whether the run should end before the key of this entry. */
+  /** Returns whether the table should end before the key of this entry. */
   boolean isFull(long targetBytes, Entry next);
 
   /** Completes and syncs the table, which must have an entry. */

@@ -18,14 +18,14 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * A copy of the filters of a pile of hashed tables, arranged so that one read brings all that a key
- * could be in. It names the runs that it covers, so it cannot fall out of step with its pile.
+ * A copy of the Bloom filters of some hashed tables, grouped into columns by hash range so that one
+ * read fetches every filter for a key. It lists the tables that it covers, so it cannot go stale.
  * Thread-safe until it is closed.
  *
  * <pre>
- * file:   stamp | header | checksum u32 | shapes | checksum u32 | zeroes | columns
+ * file:   format header | header | checksum u32 | layouts | checksum u32 | zeroes | columns
  * header: id u64 | first place u64 | last place u64 | columns u32 | column size u32 | tables u32
- * shape:  run id u64 | first place u64 | last place u64 | filters u32 | filter size u32 | probes u8
+ * layout: run id u64 | first place u64 | last place u64 | filters u32 | filter size u32 | probes u8
  * column: (first filter u32 | its offset u32) for each table | filters | zeroes | checksum u32
  * </pre>
  */
@@ -98,7 +98,7 @@ public final class BloomCluster implements ContentReader {
     }
   }
 
-  /** Reads every column. */
+  /** Verifies the checksum of every column. */
   public void check() {
     for (int column = 0; column < columns.count; column++) {
       SectionReader.read(
@@ -106,14 +106,12 @@ public final class BloomCluster implements ContentReader {
     }
   }
 
-  /** Returns a run's number among those that are covered, or a negative one if it is not. */
+  /** Returns a table's index in this cluster, or a negative number if it is not covered. */
   public int indexOf(Run run) {
     return Arrays.binarySearch(runIds, run.id());
   }
 
-  /**
-   * Probes a table's filter for a key within its span. The lookup keeps the column for the next.
-   */
+  /** Probes a table's filter for a key in its range. The context caches the column. */
   public boolean mayContain(int table, GetContext lookup) {
     return content.guard(() -> probe(table, lookup));
   }

@@ -10,11 +10,11 @@ import java.util.SortedMap;
 import java.util.stream.IntStream;
 
 /**
- * Writes a {@link BloomCluster}. Tables differ in their numbers of buckets, so a filter that
- * straddles two columns is in both.
+ * Writes the {@link BloomCluster} of tables, keyed by id, within a span. Tables differ in their
+ * numbers of buckets, so a filter that straddles two columns is in both.
  */
 public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span span) {
-  /** A column grows past one page rather than make the file this many times its filters. */
+  /** Columns double in size until the file is at most about this many times its filters. */
   public static final int MAX_SPREAD = 3;
 
   /** The filters of one table that one column needs. */
@@ -42,7 +42,7 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
         .allMatch(column -> shares(columns, column).stream().mapToLong(Share::bytes).sum() < room);
   }
 
-  /** Writes the cluster with the smallest columns that are not too wasteful, and the fewest. */
+  /** Writes the cluster, with the smallest column size and then the fewest columns that fit. */
   public void write(long id, FileOutput out) {
     long total = tables.values().stream().mapToLong(table -> table.bloomLayout().bytes()).sum();
     for (int size = TableOutput.PAGE; ; size = Math.multiplyExact(size, 2)) {

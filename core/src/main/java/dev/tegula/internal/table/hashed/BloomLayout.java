@@ -9,13 +9,14 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 
 /**
- * The shape of a table's Bloom filters: one for each bucket, all of a size, so that finding one
- * takes no index. A key is in the filter of its place, wherever its item went.
+ * The layout of a table's Bloom filters: one for each bucket, all of one size, so that finding one
+ * takes no index. A key's place (its position in hash order) selects its filter, even if its entry
+ * migrated.
  *
  * @param size the bytes in each filter
  */
 record BloomLayout(HashPartitioner partitioner, int size, int probes) {
-  /** Only a table of mostly large items has so many to a bucket, and then gets more filters. */
+  /** The most keys per filter. Only a table of mostly large entries needs extra filters for it. */
   private static final int MAX_KEYS = 256;
 
   BloomLayout {

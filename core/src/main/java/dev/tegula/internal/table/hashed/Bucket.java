@@ -8,15 +8,15 @@ import dev.tegula.internal.table.format.TableOutput;
 import java.nio.ByteBuffer;
 
 /**
- * One page of items, in order.
+ * One page of a hashed table. Its items are {@linkplain BucketEntry entries}, in order.
  *
  * <pre>
  * bucket: count u16 | destination u16 | mark u32 | tags u8[n] | ends u16[n] | items | zeroes | checksum u32
  * </pre>
  *
  * <p>A tag is a byte of its key's hash, so that a get reads only the items that may match. Keys
- * whose {@link #rank} here reaches the mark did not fit, and went on to the destination. The top
- * bit of an end marks a guest, which came from another bucket.
+ * whose {@link #rank} here reaches the mark did not fit, and migrated to the destination bucket.
+ * The top bit of an end offset marks a guest: an item that migrated from another bucket.
  */
 record Bucket(ByteBuffer bytes) {
   static final int SIZE = TableOutput.PAGE;
@@ -31,9 +31,7 @@ record Bucket(ByteBuffer bytes) {
   /** An item that would have to move more often goes to the overflow area. */
   static final int MAX_HOPS = 2;
 
-  /**
-   * Each bucket turns the bits differently, so a key that left one is not bound to leave the next.
-   */
+  /** Each bucket rotates the hash differently, so a key that left one may stay in the next. */
   static int rank(long place, int bucket) {
     return Integer.rotateLeft((int) place, bucket) >>> 1;
   }
@@ -69,7 +67,7 @@ record Bucket(ByteBuffer bytes) {
     into.read(bytes, start, end(slot, count) & ~GUEST, origin);
   }
 
-  /** Offers the lookup the versions of its key, and returns whether there are any. */
+  /** Offers the get the versions of its key, and returns whether there are any. */
   boolean search(GetContext lookup, BucketEntry item, FileLocation origin) {
     boolean found = false;
     int count = count();

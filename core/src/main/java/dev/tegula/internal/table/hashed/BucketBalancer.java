@@ -7,9 +7,10 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * Decides which bucket holds each item. Each starts in the bucket of its place. Then the fullest
- * bucket passes its items of highest rank to the emptiest, and takes no further part, until none is
- * overfull. Items of one place have one rank, so they stay together.
+ * Assigns entries to buckets, by LSM-trie's migration. Each starts in the bucket that its place
+ * (its position in hash order) selects. While any bucket is overfull, the fullest migrates its
+ * entries of highest rank to the emptiest, and is then final. Equal places have equal ranks, so the
+ * versions of a key stay together.
  */
 final class BucketBalancer {
   /** The bucket of an item that is in the overflow area. */
@@ -21,7 +22,7 @@ final class BucketBalancer {
   private final int[] bucketOf;
   private final byte[] hops;
 
-  /** The items of each bucket form a list, which runs backwards among those that never moved. */
+  /** The head of each bucket's linked list of items, which continues in {@code links}. */
   private final int[] heads;
 
   private final int[] links;
@@ -76,7 +77,7 @@ final class BucketBalancer {
     }
   }
 
-  /** With itself as the destination, a bucket sheds to the overflow area. */
+  /** Migrates a bucket's excess: to the overflow area, if it is its own destination. */
   private void migrate(int source, int destination) {
     int[] members = members(source);
     long[] ranked = new long[members.length];
@@ -133,7 +134,7 @@ final class BucketBalancer {
     return marks[bucket];
   }
 
-  /** Returns up to so many of the buckets that were most overloaded, in order of number. */
+  /** Returns up to {@code count} of the buckets that were most overloaded, in order of number. */
   List<Integer> busiest(int count) {
     return sources.stream().limit(count).sorted().toList();
   }

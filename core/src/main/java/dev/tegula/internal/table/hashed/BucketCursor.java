@@ -92,7 +92,7 @@ final class BucketCursor implements EntryCursor {
     }
   }
 
-  /** Items of one place are in one bucket and in order already, so places decide the rest. */
+  /** Insertion sort by place. Items with equal places share a bucket and are already in order. */
   private void insert(BucketEntry item) {
     int at = count++;
     for (; at > 0 && Long.compareUnsigned(items[at - 1].place, item.place) > 0; at--) {

@@ -12,7 +12,8 @@ import dev.tegula.internal.util.Encoder;
 import java.nio.ByteBuffer;
 
 /**
- * A reusable view of one entry of a bucket or of the overflow area. Its place is not stored.
+ * A reusable view of one entry of a bucket or of the overflow area. The key's place prefix is not
+ * stored, but recomputed from the user key.
  *
  * <pre>
  * item: sequence number × 16 + kind varint | key length varint | key | value
@@ -30,7 +31,7 @@ final class BucketEntry {
   private int keyLength;
   private int end;
 
-  /** Takes the sequence number of items that have none of their own. */
+  /** {@code runSequence} replaces the sequence number 0 of bulk-loaded entries. */
   BucketEntry(long runSequence) {
     this.runSequence = runSequence;
   }
@@ -42,7 +43,7 @@ final class BucketEntry {
     out.put(entry.key, Long.BYTES, entry.keyLength - Long.BYTES);
   }
 
-  /** Points at an item, making sure that no later read can leave it. */
+  /** Points at an item, and validates it so that no later read can go out of its bounds. */
   void read(ByteBuffer source, int from, int to, FileLocation origin) {
     checkArgument(from < to && to <= source.limit(), "an item is out of bounds");
     bytes = source;
@@ -78,12 +79,12 @@ final class BucketEntry {
     return (int) tag & ((1 << KIND_BITS) - 1);
   }
 
-  /** Works out the place of an item that is on the heap. */
+  /** Computes the place of the key. The item must be in a heap buffer. */
   void findPlace(KeyOrder order) {
     place = order.place(bytes.array(), at, at + keyLength);
   }
 
-  /** Returns whether this is the lookup's key, and if so offers it, unless it is too new. */
+  /** Returns whether this item has the get's key, and if so offers it if it is visible. */
   boolean offer(GetContext lookup) {
     if (Bytes.compare(bytes, at, keyLength, lookup.userKey, 0, lookup.userKey.length) != 0) {
       return false;

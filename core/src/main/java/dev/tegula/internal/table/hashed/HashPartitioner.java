@@ -4,8 +4,9 @@ import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Span;
 
 /**
- * Cuts a range of places into equal slices, which is how a key finds its bucket, filter or column
- * with no index. Places are unsigned, and their slices are in the same order as they are.
+ * Cuts a range of places (positions in hash order) into equal slices, which is how a key finds its
+ * bucket, filter or column with no index. Places are unsigned, and their slices are in the same
+ * order as they are.
  */
 final class HashPartitioner {
   final long first;

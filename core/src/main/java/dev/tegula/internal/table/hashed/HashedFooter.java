@@ -11,14 +11,13 @@ import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 
 /**
- * The last part of a hashed table before its {@link TableTrailer}, which says where everything else
- * is.
+ * Locates the sections of a hashed table. It comes just before the {@link TableTrailer}.
  *
  * <pre>
- * table:   large items | zeroes | buckets | unplaced items | filters | checksum u32
- *          | overflow index | migrations | checksum u32 | trailer | checksum u32 | label
- * trailer: offset of the buckets u64 | offset of the filters u64 | buckets u32
- *          | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
+ * table:  large items | zeroes | buckets | unplaced items | filters | checksum u32
+ *         | overflow index | migrations | checksum u32 | footer | checksum u32 | trailer
+ * footer: offset of the buckets u64 | offset of the filters u64 | buckets u32
+ *         | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
  * </pre>
  */
 record HashedFooter(
@@ -28,12 +27,12 @@ record HashedFooter(
     int overflow,
     int migrations,
     BloomLayout bloomLayout) {
-  /** Of a migration: source u16, destination u16, mark u32. */
+  /** The size of a migration: source u16, destination u16, mark u32. */
   static final int MIGRATION = 8;
 
   private static final int FIELDS = 37;
 
-  /** With its checksum and the label. */
+  /** With its checksum and the trailer. */
   static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
 
   void writeTo(FileOutput out) {
@@ -50,7 +49,7 @@ record HashedFooter(
     out.endSection();
   }
 
-  /** Reads the trailer of a table whose label has been checked. */
+  /** Reads the footer of a table whose trailer has been checked. */
   static HashedFooter read(FileContent content, Run run) {
     long at = Math.max(run.bytes() - SIZE, 0);
     ByteBuffer fields = SectionReader.read(content, at, FIELDS);
@@ -80,7 +79,6 @@ record HashedFooter(
         && indexAt() + indexLength() + Integer.BYTES + SIZE == run.bytes();
   }
 
-  /** Returns where the overflow index starts. */
   long indexAt() {
     return filtersAt + bloomLayout.bytes() + Integer.BYTES;
   }

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An open hashed table. Its filters are loaded when first needed, under the monitor. */
+/** An open hashed table. Thread-safe: its filters are loaded lazily, under the monitor. */
 public final class HashedTableReader implements TableReader {
   final FileLocation origin;
   final KeyOrder order;
@@ -42,7 +42,7 @@ public final class HashedTableReader implements TableReader {
 
   private volatile @Nullable ByteBuffer filters;
 
-  /** Reads a table whose label has been checked. It owns the content once this returns. */
+  /** Reads a table whose trailer has been checked. It owns the content once this returns. */
   public HashedTableReader(
       FileContent content, Run run, KeyOrder order, PageFaultDetector pageFaults) {
     this.content = content;
@@ -130,7 +130,7 @@ public final class HashedTableReader implements TableReader {
     }
   }
 
-  /** Returns where a key went from a bucket, or -1 if it stayed or only the bucket can tell. */
+  /** Returns where a key migrated from a bucket, or -1 if the bucket itself must be read. */
   private int cachedDestination(int bucket, long place) {
     int low = 0;
     int high = footer.migrations() - 1;

@@ -23,13 +23,13 @@ public final class HashedTableWriter implements TableWriter {
 
   private static final double FILL = 0.95;
 
-  /** The migrations of one bucket in this many are copied to where readers keep them in memory. */
+  /** The migrations of the most overloaded 1 in this many buckets are kept in readers' memory. */
   private static final int CACHE_EVERY = 5;
 
-  /** A table ends early rather than take more. It also keeps a bucket's number within 16 bits. */
+  /** A table ends early rather than use more heap. This also keeps bucket numbers to 16 bits. */
   private static final long MAX_HEAP = Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 12);
 
-  /** Covers the gap before the buckets, the last of them, and the trailer. */
+  /** Covers the padding before the buckets, the last bucket, the footer and the trailer. */
   private static final int SLACK = 2 * Bucket.SIZE + 256;
 
   private record Spill(int item, long offset, int length) {}
@@ -51,7 +51,7 @@ public final class HashedTableWriter implements TableWriter {
   @Override
   public void add(Entry entry, boolean newKey) {
     run.count(entry, newKey);
-    // The versions of one key never part, however many snapshots keep.
+    // A table cannot end between versions of one key, so past the heap limit they spill too.
     if ((long) entry.keyLength + entry.valueLength <= MAX_ITEM
         && items.heap() < MAX_HEAP + Bucket.SIZE) {
       items.keep(entry, order.hash(entry));

@@ -37,7 +37,6 @@ final class OverflowArea {
     this.items = new SectionReader(content, count, PageFaultDetector.NONE);
   }
 
-  /** Returns the first slot that is not before a place. */
   private int lowerBound(long place) {
     int low = 0;
     int high = count;
@@ -67,9 +66,7 @@ final class OverflowArea {
     return into;
   }
 
-  /**
-   * Offers the lookup the newest version here that it may see, and returns whether there is any.
-   */
+  /** Offers the get the newest version that it may see, and returns whether the key is here. */
   boolean search(long place, GetContext lookup) {
     boolean found = false;
     long before = lookup.found.sequence;

@@ -26,7 +26,7 @@ final class PendingEntries {
   private int count;
   private long load;
 
-  /** Notes an entry that is stored elsewhere, and returns its number. */
+  /** Records the hashes of an entry whose bytes are stored elsewhere, and returns its number. */
   int note(Entry entry, long hash) {
     if (count == places.length) {
       places = Arrays.copyOf(places, 2 * count);

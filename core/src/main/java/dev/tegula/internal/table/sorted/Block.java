@@ -10,7 +10,7 @@ import dev.tegula.internal.util.Bytes;
 import java.nio.ByteBuffer;
 
 /**
- * A reusable view of one data block.
+ * A reusable reader of one SSTable data block.
  *
  * <pre>
  * block:   values | prefix | keys | slots | trailer
@@ -36,7 +36,7 @@ final class Block {
   /** The entry after this one is an older version of its key. */
   static final int HAS_OLDER = 0x20;
 
-  /** So much of the end of a block holds its keys and slots, if values are of 100 bytes or more. */
+  /** The bytes to prefetch from a block's end: its keys and slots, for values of 100 B or more. */
   private static final int TOUCHED = 1 << 10;
 
   private static final int CACHE_LINE = 64;
@@ -54,7 +54,7 @@ final class Block {
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
   private int touched;
 
-  /** Points at a block. Its entries with no sequence number of their own take the one given. */
+  /** Points at a block. Bulk-loaded entries, with sequence number 0, get {@code runSequence}. */
   void reset(ByteBuffer source, int start, int end, long runSequence) {
     this.runSequence = runSequence;
     touch(source, Math.max(start, end - TOUCHED), end);
@@ -67,7 +67,7 @@ final class Block {
     slotsAt = trailer - count * SLOT;
   }
 
-  /** Asks for all the cache lines at once, which a search would otherwise wait for in turn. */
+  /** Prefetches all the cache lines at once, which a search would otherwise miss one by one. */
   private void touch(ByteBuffer source, int from, int to) {
     int sum = 0;
     for (int at = to - 1; at >= from; at -= CACHE_LINE) {
@@ -76,7 +76,7 @@ final class Block {
     touched = sum;
   }
 
-  /** Makes sure that no later read can leave the block, whoever computed its checksum. */
+  /** Validates the offsets, so that no read leaves even a malformed block with a good checksum. */
   void check(FileLocation origin) {
     checkArgument(
         count > 0 && valuesAt <= prefixAt && prefixAt <= keysAt && keysAt <= slotsAt,
@@ -127,7 +127,6 @@ final class Block {
     return low;
   }
 
-  /** Returns whether an entry has exactly this key. */
   boolean holds(int i, byte[] key) {
     int prefixLength = keysAt - prefixAt;
     return prefixLength <= key.length

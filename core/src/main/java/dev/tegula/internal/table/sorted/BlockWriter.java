@@ -40,12 +40,12 @@ final class BlockWriter {
     return count == 0;
   }
 
-  /** Returns the most that finishing the block will add to its values, the trailer apart. */
+  /** Returns the most bytes that {@link #finish} will write, not counting the block trailer. */
   int pendingBytes() {
     return held.size() + keys.size() + count * (Block.SLOT + 1 + Long.BYTES);
   }
 
-  /** A large value starts a block, so that reading its neighbours does not mean checking it. */
+  /** A large value starts a new block, so that reading smaller entries does not checksum it. */
   boolean hasRoomFor(Entry entry) {
     return count == 0
         || (valueBytes + keys.size() + count * Block.SLOT < TARGET && entry.valueLength < TARGET);

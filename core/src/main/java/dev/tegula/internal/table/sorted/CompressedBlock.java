@@ -20,14 +20,14 @@ final class CompressedBlock {
   /** A block with a larger value is stored as it is, so that none is ever held twice. */
   static final int MAX_VALUE = 4 << 20;
 
-  /** The codec and the checksum. */
+  /** The size of a block's last fields: the codec and the checksum. */
   static final int END = 5;
 
   private static final int MAX_SIZE = 2 * MAX_VALUE;
 
   private CompressedBlock() {}
 
-  /** Writes a block that lacks its end, compressed if that saves an eighth. */
+  /** Writes a block and its codec byte, compressed if that saves an eighth. */
   static void write(Encoder block, Compression codec, FileOutput out) {
     ByteBuffer packed = codec.compress(block.array(), block.size());
     if (packed.limit() > Block.TRAILER - END - Integer.BYTES
@@ -45,7 +45,7 @@ final class CompressedBlock {
     return bytes.get(end - END) != Block.UNCOMPRESSED;
   }
 
-  /** Returns the plain block, with zeroes for its end, given a packed one that has been checked. */
+  /** Decompresses a verified block. The result has zeroes for its codec and checksum. */
   static ByteBuffer decompress(ByteBuffer bytes, int start, int end, FileLocation origin) {
     int code = bytes.get(end - END) & 0xFF;
     Compression codec =

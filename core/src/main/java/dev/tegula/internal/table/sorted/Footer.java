@@ -11,18 +11,17 @@ import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 
 /**
- * The last part of a sorted table before its {@link TableTrailer}, which says where everything else
- * is.
+ * Locates the sections of an SSTable. It comes just before the {@link TableTrailer}.
  *
  * <pre>
- * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | label
+ * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | trailer
  * footer: data length u64 | index length u32 | block count u32 | filter kind u8
  * </pre>
  */
 record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
   private static final int FIELDS = 17;
 
-  /** With its checksum and the label. */
+  /** With its checksum and the trailer. */
   private static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
 
   void writeTo(FileOutput out) {

@@ -7,9 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/**
- * Gathers separators, and writes them as an {@link IndexBlock} once the table's prefix is known.
- */
+/** Gathers separators, and writes an {@link IndexBlock} once the table's prefix is known. */
 final class IndexBlockWriter {
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
   private record Start(long offset, byte[] separator) {}

@@ -6,7 +6,7 @@ import dev.tegula.internal.key.EntryCursor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a table. It reads nothing for a seek that leads away from the table's span. */
+/** Iterates over an SSTable. A seek past the end of its key range reads nothing. */
 final class SSTableCursor implements EntryCursor {
   private static final int NEARBY_BLOCKS = 64;
 

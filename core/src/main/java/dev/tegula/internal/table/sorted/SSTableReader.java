@@ -20,7 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An open sorted table. Thread-safe until it is closed. */
+/** An open SSTable. Thread-safe until it is closed. */
 public final class SSTableReader implements TableReader {
 
   final byte[] firstKey;
@@ -37,7 +37,7 @@ public final class SSTableReader implements TableReader {
   private final long cacheKey;
   private final long runSequence;
 
-  /** Spares plain tables the cache. A stale reading costs one more decoding. */
+  /** Lets uncompressed tables skip the block cache. A stale read costs one more decompression. */
   private boolean anyCompressed;
 
   /** Reads a table. It owns the content once this returns. */
@@ -131,7 +131,7 @@ public final class SSTableReader implements TableReader {
     }
   }
 
-  /** Points the view at a block, which stays valid until close. */
+  /** Loads a block, which stays valid until the reader is closed. */
   void load(int number, Block into, BlockAccess access) {
     if (number < 0 || number >= index.blocks()) {
       throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
@@ -172,7 +172,7 @@ public final class SSTableReader implements TableReader {
     }
   }
 
-  /** Checks a block and points the view at it. Returns it decoded, if it was compressed. */
+  /** Verifies and loads a block. Returns its decompressed bytes, if it was compressed. */
   private @Nullable ByteBuffer check(
       ByteBuffer bytes, int start, int end, Block into, long position) {
     Checksum.verify(bytes, start, end - start - Integer.BYTES, origin, position);

@@ -10,7 +10,7 @@ import dev.tegula.internal.table.format.TableWriter;
 import dev.tegula.spi.Run;
 import java.util.Arrays;
 
-/** Writes a sorted table, holding no more of it than its index and the hashes for its filter. */
+/** Writes an SSTable, holding no more of it than its index and the hashes for its filter. */
 public final class SSTableWriter implements TableWriter {
   /** Bounds the heap that the filter's hashes take while a table is being written. */
   private static final int MAX_KEYS = 1 << 20;
@@ -67,7 +67,7 @@ public final class SSTableWriter implements TableWriter {
         || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room() && !mayShrinkToFit(next));
   }
 
-  /** Ending before each value that only looks large would leave tiny tables that no merge joins. */
+  /** A large value may compress to fit. Ending before each would leave many tiny tables. */
   private boolean mayShrinkToFit(Entry next) {
     return compresses
         && next.valueLength > Math.max(out.position(), SLACK)

@@ -36,12 +36,9 @@ public final class Table implements AutoCloseable {
     return run;
   }
 
-  public boolean endsBefore(byte[] key, int length) {
-    return Bytes.compare(lastKey, lastKey.length, key, length) < 0;
-  }
-
   public boolean spans(byte[] key, int length) {
-    return Bytes.compare(firstKey, firstKey.length, key, length) <= 0 && !endsBefore(key, length);
+    return Bytes.compare(firstKey, firstKey.length, key, length) <= 0
+        && Bytes.compare(lastKey, lastKey.length, key, length) >= 0;
   }
 
   /** Offers the get the newest version that it may see. */

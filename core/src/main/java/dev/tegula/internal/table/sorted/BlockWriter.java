@@ -36,10 +36,6 @@ final class BlockWriter {
     this.compression = compression;
   }
 
-  boolean isEmpty() {
-    return count == 0;
-  }
-
   /** Returns the most bytes that {@link #finish} will write, not counting the block trailer. */
   int pendingBytes() {
     return held.size() + keys.size() + count * (Block.SLOT + 1 + Long.BYTES);

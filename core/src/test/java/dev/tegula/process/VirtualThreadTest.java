@@ -29,6 +29,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Runs many virtual threads on one or two carriers, in a JVM that has them. Virtual threads are not
  * preempted, so a wait that spins or pins its carrier hangs the child until the test times out.
  */
+@Tag("platform")
 class VirtualThreadTest {
   private static final int THREADS = 200;
   private static final int STEPS = 40;

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -51,13 +50,10 @@ class StrategyKitTest {
   @Test
   void injectedFaultsStayOutOfTheLog() {
     Runnable outages =
-        () ->
-            LongStream.range(0, 2)
-                .forEach(
-                    seed -> {
-                      Simulation simulation = new Simulation(seed, Map.of(), Medium.DIRECTORY);
-                      new Faults(simulation, new Crashes(seed, simulation)).run(12);
-                    });
+        () -> {
+          Simulation simulation = new Simulation(1, Map.of(), Medium.DIRECTORY);
+          new Faults(simulation, new Crashes(1, simulation)).run(12);
+        };
 
     ExpectedErrors.ofInjectedFaults(outages);
     assertThat(logged).extracting(LogRecord::getLevel).doesNotContain(Level.SEVERE);

@@ -13,13 +13,11 @@ public final class BlobFileSet {
   public static final BlobFileSet EMPTY = new BlobFileSet(List.of());
 
   private final List<BlobFile> files;
-  private final List<BlobFileMetadata> metadata;
-  private final long[] lastSequences;
+    private final long[] lastSequences;
 
   private BlobFileSet(List<BlobFile> files) {
     this.files = files;
-    this.metadata = files.stream().map(BlobFile::metadata).toList();
-    this.lastSequences = files.stream().mapToLong(file -> file.metadata().lastSequence()).toArray();
+        this.lastSequences = files.stream().mapToLong(file -> file.metadata().lastSequence()).toArray();
   }
 
   public BlobFileSet with(Collection<BlobFile> gone, Collection<BlobFile> added) {
@@ -37,9 +35,7 @@ public final class BlobFileSet {
     return files;
   }
 
-  public List<BlobFileMetadata> metadata() {
-    return metadata;
-  }
+  
 
   public boolean contains(BlobFile file) {
     int index = ceiling(file.metadata().lastSequence());

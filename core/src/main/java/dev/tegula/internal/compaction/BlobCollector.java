@@ -116,7 +116,7 @@ public final class BlobCollector {
   }
 
   private List<BlobFileMetadata> files() {
-    return versions.current().blobs().metadata();
+    return versions.current().state().blobs();
   }
 
   private void dispatch() {

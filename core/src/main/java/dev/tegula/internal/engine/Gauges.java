@@ -22,7 +22,7 @@ public record Gauges(
   }
 
   public List<BlobFileMetadata> blobFiles() {
-    return versions.current().blobs().metadata();
+    return versions.current().state().blobs();
   }
 
   public long liveBlobBytes() {

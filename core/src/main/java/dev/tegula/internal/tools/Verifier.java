@@ -41,7 +41,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
         .filter(id -> id != 0)
         .distinct()
         .forEach(versions.tableFiles.summaries::check);
-    for (BlobFileMetadata run : readState.version().blobs().metadata()) {
+    for (BlobFileMetadata run : readState.version().state().blobs()) {
       try (BlobFile file = versions.blobFiles.file(run)) {
         file.forEachKey((number, key) -> engine.requireOpen());
       }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The payload of a manifest record: fields, each a tag and then varints and sized bytes. The first
- * record holds the whole {@link ManifestState}, and each later one an {@link VersionEdit}.
+ * record holds the whole {@link ManifestState}, and each later one a {@link VersionEdit}.
  */
 final class ManifestCodec {
   private static final int STORE_ID = 1;
@@ -131,7 +131,6 @@ final class ManifestCodec {
         case ADD_RANGE ->
             ranges.add(new RangeTombstone(in.getSized(), in.getSized(), in.getVarint()));
         case HASHED -> hashed = true;
-
         case REMOVE_VALUES ->
             checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
         case ADD_VALUES ->

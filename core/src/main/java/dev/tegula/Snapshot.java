@@ -17,7 +17,7 @@ public final class Snapshot extends StoreReader implements AutoCloseable {
 
   Snapshot(Engine engine, Snapshots.Hold hold) {
     super(engine, hold);
-    watch = engine.leaks().watch(this, "snapshot", hold::release);
+    watch = engine.leaks.watch(this, "snapshot", hold::release);
   }
 
   /** Releases the snapshot. Later reads throw {@link IllegalStateException}. */

@@ -43,7 +43,7 @@ public final class Store extends StoreReader implements AutoCloseable {
 
   Store(Engine engine, Options given) {
     super(engine, null);
-    this.pipeline = engine.pipeline();
+    this.pipeline = engine.pipeline;
     this.durability = engine.config().get(OptionKeys.DURABILITY, Durability.class);
     this.options = new Options(engine.config().asMap(), given.attachments);
   }

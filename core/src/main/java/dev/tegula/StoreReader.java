@@ -26,7 +26,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
 
   StoreReader(Engine engine, Snapshots.@Nullable Hold hold) {
     this.engine = engine;
-    this.counters = engine.counters();
+    this.counters = engine.counters;
     this.hold = hold;
   }
 
@@ -96,7 +96,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
     Arguments.present(range, "range");
     long start = counters.start();
     Cursor cursor =
-        new Cursor(engine.reads().scan(range.from, range.to, direction, hold), engine.leaks());
+        new Cursor(engine.reads().scan(range.from, range.to, direction, hold), engine.leaks);
     finish(Operation.SCAN, start);
     return cursor;
   }
@@ -107,7 +107,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
    */
   public final Cursor scanUnordered() {
     long start = counters.start();
-    Cursor cursor = new Cursor(engine.reads().scanUnordered(hold), engine.leaks());
+    Cursor cursor = new Cursor(engine.reads().scanUnordered(hold), engine.leaks);
     finish(Operation.SCAN, start);
     return cursor;
   }

@@ -52,7 +52,7 @@ class StackOverflowTest {
     Options options = Options.builder().durability(Durability.LOGGED).build();
     try (Store store = Simulation.open(disk.storage(), options)) {
       call.write(store, key(0));
-      Object pipeline = store.engine.pipeline();
+      Object pipeline = store.engine.pipeline;
       ReentrantLock commitLock = (ReentrantLock) field(pipeline, "lock");
       ReentrantLock walLock = (ReentrantLock) field(field(pipeline, "wal"), "lock");
       StackOverflowError overflow = new StackOverflowError();

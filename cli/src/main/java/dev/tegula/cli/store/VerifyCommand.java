@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 /** {@code tegula verify}. */
 @Command(
     name = "verify",
-    description = "Reads a whole store, checking every checksum, order and address.")
+    description = "Reads a whole store, checking every checksum, order and blob handle.")
 public final class VerifyCommand extends StoreCommand {
   /** Creates the command, for picocli to fill in. */
   public VerifyCommand() {}

@@ -2,7 +2,6 @@ package dev.tegula.internal.blob;
 
 import dev.tegula.internal.cache.CachedFile;
 import dev.tegula.internal.io.FileContent;
-import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.util.Cleanup;
@@ -20,18 +19,15 @@ public final class BlobFile implements BlobSource, AutoCloseable {
 
   final CachedFile<BlobFileLayout> file;
   private final BlobFileMetadata metadata;
-  private final FileLocation origin;
   private final PageFaultDetector pageFaults;
   private final Runnable afterClose;
 
   BlobFile(
       BlobFileMetadata metadata,
-      FileLocation origin,
       CachedFile<BlobFileLayout> file,
       PageFaultDetector pageFaults,
       Runnable afterClose) {
     this.metadata = metadata;
-    this.origin = origin;
     this.file = file;
     this.pageFaults = pageFaults;
     this.afterClose = afterClose;
@@ -48,10 +44,11 @@ public final class BlobFile implements BlobSource, AutoCloseable {
       try {
         long began = pageFaults.begin();
         long position = lease.reader.locate(handle);
+        BlobReader blob =
+            BlobReader.at(content.origin(), position, metadata.bytes(), key.length, handle);
+        boolean mapped = content.mapping() != null && !pageFaults.isCold();
         byte[] value =
-            content.mapping() == null || pageFaults.isCold()
-                ? BlobReader.from(content.file(), origin, position, metadata.bytes(), key, handle)
-                : BlobReader.from(content::read, origin, position, metadata.bytes(), key, handle);
+            mapped ? blob.readApart(content::read, key) : blob.readByPosition(content.file(), key);
         pageFaults.end(began, value.length);
         return value;
       } catch (RuntimeException | InternalError e) {
@@ -62,11 +59,11 @@ public final class BlobFile implements BlobSource, AutoCloseable {
   }
 
   @Override
-  public void warm(int keyLength, BlobHandle handle, byte[] scratch) {
+  public void warm(BlobHandle handle, byte[] scratch, int length) {
     try (var lease = file.acquire()) {
       FileContent content = lease.reader.content();
       long position = content.guard(() -> lease.reader.locate(handle));
-      BlobReader.warm(content.file(), Math.max(position, 0), keyLength, handle, scratch);
+      content.file().read(Math.max(position, 0), scratch, 0, length);
     }
   }
 

@@ -83,14 +83,9 @@ public final class BlobFileWriter implements AutoCloseable {
     file.flush();
     file.sync();
     closeFile();
-    BlobFile finished =
-        files.open(
-            new BlobFileMetadata(
-                false,
-                id,
-                out.position(),
-                slots.get(0).sequence,
-                slots.get(slots.size() - 1).sequence));
+    long first = slots.get(0).sequence;
+    long last = slots.get(slots.size() - 1).sequence;
+    BlobFile finished = files.open(new BlobFileMetadata(false, id, out.position(), first, last));
     owned = false;
     return Optional.of(finished);
   }

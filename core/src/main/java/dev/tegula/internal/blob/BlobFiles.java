@@ -1,6 +1,5 @@
 package dev.tegula.internal.blob;
 
-import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.util.Cleanup;
@@ -42,9 +41,7 @@ public final class BlobFiles {
       afterClose = () -> segments.release(metadata.number());
       segments.retain(metadata.number());
     }
-    FileLocation origin = FileLocation.of(storage, metadata.fileName());
-    return new BlobFile(
-        metadata, origin, reads.tables().file(opener), reads.pageFaults(), afterClose);
+    return new BlobFile(metadata, reads.tables().file(opener), reads.pageFaults(), afterClose);
   }
 
   /** Returns a file whose framing has been read back and checked. */

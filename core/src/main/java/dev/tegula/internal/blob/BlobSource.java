@@ -7,6 +7,6 @@ public interface BlobSource {
   /** Returns a value, checked against its key and its checksum. */
   byte[] read(byte[] key, BlobHandle handle);
 
-  /** Brings a blob into the page cache, by reading it into a scratch buffer. */
-  void warm(int keyLength, BlobHandle handle, byte[] scratch);
+  /** Brings a blob into the page cache, by reading {@code length} bytes from its key on. */
+  void warm(BlobHandle handle, byte[] scratch, int length);
 }

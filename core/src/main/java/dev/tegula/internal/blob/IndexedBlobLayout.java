@@ -18,8 +18,7 @@ import java.nio.ByteBuffer;
  * slot: sequence u64 | offset u64 | key length u32 | checksum of the key u32
  * </pre>
  */
-record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer slots)
-    implements BlobFileLayout {
+record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobFileLayout {
   static final int SLOT = 24;
   static final int FOOTER_FIELDS = 12;
 
@@ -43,7 +42,7 @@ record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer sl
         throw origin.damaged(footerAt, "the footer fails its checksum, or is another file's");
       }
       return new IndexedBlobLayout(
-          content, origin, content.resident(length - TAIL - slotBytes, (int) slotBytes));
+          content, content.resident(length - TAIL - slotBytes, (int) slotBytes));
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;
@@ -81,13 +80,13 @@ record IndexedBlobLayout(FileContent content, FileLocation origin, ByteBuffer sl
           || length > Batch.MAX_KEY
           || offset < 0
           || offset > content.file().size() - TAIL - length) {
-        throw origin.damaged(offset, "a slot leads outside the file");
+        throw content.origin().damaged(offset, "a slot leads outside the file");
       }
       byte[] key = new byte[length];
       content.read(offset, key);
       // A damaged key would not be found in the tree, and its value would pass for dead.
       if (Checksum.of(key, 0, length) != checksum) {
-        throw origin.damaged(offset, "a key fails its checksum");
+        throw content.origin().damaged(offset, "a key fails its checksum");
       }
       visitor.visit(sequence, key);
     }

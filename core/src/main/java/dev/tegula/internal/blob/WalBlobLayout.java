@@ -21,7 +21,7 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata metadata, FileContent cont
       byte[] formatHeader = new byte[FormatHeader.SIZE];
       content.read(0, formatHeader);
       if (!FormatHeader.LOG.isAt(formatHeader, 0, origin)) {
-        throw origin.damaged(0, "the stamp fails its checksum");
+        throw origin.damaged(0, "the format header fails its checksum");
       }
       return new WalBlobLayout(files, metadata, content);
     } catch (RuntimeException | Error e) {

@@ -44,12 +44,13 @@ public final class WalBlobs implements BlobSource, AutoCloseable {
 
   @Override
   public byte[] read(byte[] key, BlobHandle handle) {
-    return BlobReader.from(hold(), origin, handle.offset(), Long.MAX_VALUE, key, handle);
+    return BlobReader.at(origin, handle.offset(), Long.MAX_VALUE, key.length, handle)
+        .readByPosition(hold(), key);
   }
 
   @Override
-  public void warm(int keyLength, BlobHandle handle, byte[] scratch) {
-    BlobReader.warm(hold(), handle.offset(), keyLength, handle, scratch);
+  public void warm(BlobHandle handle, byte[] scratch, int length) {
+    hold().read(handle.offset(), scratch, 0, length);
   }
 
   @Override

@@ -48,11 +48,8 @@ record BlobLiveness(Map<BlobFileMetadata, Long> live, long awaitingFlush, double
         if (entry.sequence <= readState.version().flushed()
             && flushed.keeps(entry)
             && entry.kind.isBlob()) {
-          long size =
-              (long) BlobFileWriter.OVERHEAD
-                  + entry.keyLength
-                  - readState.order.prefix()
-                  + entry.handle().length();
+          long keyLength = entry.keyLength - (long) readState.order.prefix();
+          long size = BlobFileWriter.OVERHEAD + keyLength + entry.handle().length();
           bytes[values.indexOf(entry.handle().number())] += size;
           awaitingFlush += outlivesFlush ? 0 : size;
         }

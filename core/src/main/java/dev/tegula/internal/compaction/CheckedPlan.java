@@ -12,6 +12,7 @@ import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +53,8 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
           "Run %s would move to where it is.",
           input.run().id());
       for (int i = 0; i < outputs.size(); i++) {
-        Range range =
-            new Range(
-                outputs.get(i).from(), i + 1 < outputs.size() ? outputs.get(i + 1).from() : null);
+        Key end = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
+        Range range = new Range(outputs.get(i).from(), end);
         if (range.meets(input.run().span())) {
           checkDescent(input, range, outputs.get(i).level(), tree, ids);
         }
@@ -111,11 +111,9 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
   }
 
   private static VersionEdit.Placed locate(Run run, Tree tree) {
-    return new VersionEdit.Placed(
-        tree.levelOf(run)
-            .orElseThrow(
-                () -> new IllegalArgumentException("Run " + run.id() + " is not in the tree.")),
-        run);
+    OptionalInt level = tree.levelOf(run);
+    checkArgument(level.isPresent(), "Run %s is not in the tree.", run.id());
+    return new VersionEdit.Placed(level.getAsInt(), run);
   }
 
   private static List<Plan.Output> outputs(Plan plan) {

@@ -123,17 +123,16 @@ public final class CleanupPicker {
             readState.version().tree(), flushed.oldest(), Math.min(tableSize, LEAST_GAIN));
     for (Memtable memtable : readState.memtables()) {
       flush |= isWorthFlushing(memtable, tombstones, flushed, quiet);
-      validUntil =
-          Math.min(
-              validUntil,
-              memtable.firstExpiry() > flushed.now() ? memtable.firstExpiry() : EntryKind.NEVER);
+      if (memtable.firstExpiry() > flushed.now()) {
+        validUntil = Math.min(validUntil, memtable.firstExpiry());
+      }
     }
     Optional<Span> purge = Optional.empty();
     if (mayPurge && hasSlowScans()) {
       tombstoneScanFlush = tombstoneScanFlush == 0 ? snapshots.visible() : tombstoneScanFlush;
-      flush |= readState.version().flushed() < tombstoneScanFlush;
-      purge =
-          readState.version().flushed() < tombstoneScanFlush ? Optional.empty() : takeScannedSpan();
+      boolean unflushed = readState.version().flushed() < tombstoneScanFlush;
+      flush |= unflushed;
+      purge = unflushed ? Optional.empty() : takeScannedSpan();
     } else if (mayPurge && marked.isEmpty()) {
       purge = tombstones.spanToPurge();
     }
@@ -169,12 +168,10 @@ public final class CleanupPicker {
     if (!affected && RunNotes.of(run).firstExpiry() > flushed.now()) {
       return new GarbageEstimate(RunNotes.of(run).firstExpiry(), false);
     }
+    long newest = all.ranges().newest();
     Basis basis =
         affected
-            ? new Basis(
-                flushed.ranges().newest(),
-                all.ranges().newest(),
-                Math.min(all.oldest(), all.ranges().newest()))
+            ? new Basis(flushed.ranges().newest(), newest, Math.min(all.oldest(), newest))
             : new Basis(0, 0, 0);
     Measure measure = measures.get(run.id());
     if (measure == null || !measure.basis.equals(basis)) {

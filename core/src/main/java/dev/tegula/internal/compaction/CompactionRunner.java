@@ -1,6 +1,7 @@
 package dev.tegula.internal.compaction;
 
 import dev.tegula.Stats;
+import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -13,6 +14,7 @@ import dev.tegula.internal.table.FilterSummaries;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.version.LevelReader;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.TreeReader;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.internal.version.VersionSet;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -93,14 +96,10 @@ public record CompactionRunner(
       readStates.whilePinned(
           state -> {
             Visibility visibility = snapshots.over(state.version());
+            Function<BlobFileWriter, BlobConverter> converter =
+                blobs -> new BlobConverter(conversion, state, visibility, blobs);
             edit.addBlobFile(
-                written,
-                blobs ->
-                    writeTables(
-                        checked,
-                        edit,
-                        written,
-                        new BlobConverter(conversion, state, visibility, blobs)));
+                written, blobs -> writeTables(checked, edit, written, converter.apply(blobs)));
           });
     }
     for (PendingEdit.NewTable added : edit.tables) {
@@ -116,15 +115,14 @@ public record CompactionRunner(
     Visibility visibility = snapshots.over(version);
     Set<Long> inputs = checked.inputIds();
     int top = checked.topLevel();
+    TreeReader tables = version.tables();
     Predicate<Entry> hidesOthers =
         tombstone ->
-            version
-                .tables()
-                .anySpanning(
-                    top,
-                    tombstone.key,
-                    tombstone.keyLength,
-                    run -> run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id()));
+            tables.anySpanning(
+                top,
+                tombstone.key,
+                tombstone.keyLength,
+                run -> run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id()));
     try (EntryCursor cursor = inputs(checked, visibility)) {
       new CompactionOutputs(
               cursor, new ObsoleteEntryFilter(visibility, hidesOthers), convert, cancelled)

@@ -32,14 +32,12 @@ record GarbageEstimate(long dueAt, boolean awaitsFlush) {
     List<Weight> sample = new ArrayList<>();
     table.sample(
         PARTS,
-        entry ->
-            sample.add(
-                new Weight(
-                    flushed.hides(entry, flushed.oldest()) ? Long.MIN_VALUE : entry.expiry(),
-                    all.hides(entry, all.oldest()),
-                    (long) Entry.OVERHEAD
-                        + entry.keyLength
-                        + (entry.kind.isBlob() ? entry.handle().length() : entry.valueLength))));
+        entry -> {
+          long deadAt = flushed.hides(entry, flushed.oldest()) ? Long.MIN_VALUE : entry.expiry();
+          long value = entry.kind.isBlob() ? entry.handle().length() : entry.valueLength;
+          long bytes = value + entry.keyLength + Entry.OVERHEAD;
+          sample.add(new Weight(deadAt, all.hides(entry, all.oldest()), bytes));
+        });
     double enough = WORTHWHILE * sample.stream().mapToLong(Weight::bytes).sum();
     boolean soon =
         sample.stream().filter(Weight::soonDead).mapToLong(Weight::bytes).sum() >= enough;

@@ -45,12 +45,9 @@ final class MarkedForCompaction {
             tree.level(level.getAsInt()).runs().stream()
                 .filter(other -> other.file() == file)
                 .toList();
+        long size = Math.max(tableSize, run.bytes());
         return Optional.of(
-            new Plan.Merge(
-                inputs,
-                List.of(
-                    new Plan.Output(
-                        Key.FIRST, level.getAsInt(), Math.max(tableSize, run.bytes())))));
+            new Plan.Merge(inputs, List.of(new Plan.Output(Key.FIRST, level.getAsInt(), size))));
       }
     }
     return Optional.empty();

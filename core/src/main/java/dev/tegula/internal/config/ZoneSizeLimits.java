@@ -16,14 +16,10 @@ final class ZoneSizeLimits {
   /** Returns the largest default for each option key. */
   static Map<String, Long> ceilings(Zones zones) {
     long unit = Math.max(MIN_SIZE, zones.capacity() / 256 / MIN_SIZE * MIN_SIZE);
-    return Map.of(
-        OptionKeys.MEMTABLE_SIZE.key(),
-        unit,
-        Shape.TABLE_SIZE.key(),
-        unit,
-        Shape.LEVEL_BASE.key(),
-        4 * unit,
-        OptionKeys.VALUES_SEGMENT.key(),
-        4 * unit);
+    return Map.ofEntries(
+        Map.entry(OptionKeys.MEMTABLE_SIZE.key(), unit),
+        Map.entry(Shape.TABLE_SIZE.key(), unit),
+        Map.entry(Shape.LEVEL_BASE.key(), 4 * unit),
+        Map.entry(OptionKeys.VALUES_SEGMENT.key(), 4 * unit));
   }
 }

@@ -69,21 +69,21 @@ import org.jspecify.annotations.Nullable;
  * version set's or the WAL's, and the read states'. The scheduler's pass takes none but the last.
  */
 public final class Engine implements AutoCloseable {
-  private final StoreLocation location;
-  private final Counters counters;
+  public final CommitPipeline pipeline;
+  public final Counters counters;
+  public final LeakDetector leaks;
+  public final VersionSet versions;
+  public final StoreLocation location;
   private final ErrorHandler errors;
   private final JobScheduler scheduler;
   private final SpaceManager space;
   private final ReadStates readStates;
   private final Snapshots snapshots;
-  private final LeakDetector leaks;
-  private final VersionSet versions;
   private final Wal wal;
   private final ObsoleteFileDeleter deleter;
   private final LsmTree tree;
   private final WriteBufferManager.@Nullable Account account;
   private final MemtableManager memtables;
-  private final CommitPipeline pipeline;
   private final ReentrantLock closeLock = new ReentrantLock();
   private @Nullable Meters meters;
 
@@ -271,18 +271,6 @@ public final class Engine implements AutoCloseable {
     return tree.order();
   }
 
-  public StoreLocation location() {
-    return location;
-  }
-
-  public VersionSet versions() {
-    return versions;
-  }
-
-  public LeakDetector leaks() {
-    return leaks;
-  }
-
   public InstantSource clock() {
     return snapshots.clock;
   }
@@ -291,20 +279,12 @@ public final class Engine implements AutoCloseable {
     return errors.isReadOnly();
   }
 
-  public Counters counters() {
-    return counters;
-  }
-
   public Gauges gauges() {
     return new Gauges(versions, readStates, snapshots, space, tree);
   }
 
   public ReadPath reads() {
     return tree.reads();
-  }
-
-  public CommitPipeline pipeline() {
-    return pipeline;
   }
 
   public Snapshots.Hold snapshot() {

@@ -99,11 +99,8 @@ final class Meters implements AutoCloseable {
   private void registerFilters() {
     counter("filter.checks", store.and("result", "negative"), null, counters.filterNegatives::sum);
     counter("filter.checks", store.and("result", "positive"), null, counters.filterPositives::sum);
-    counter(
-        "filter.checks",
-        store.and("result", "false-positive"),
-        null,
-        counters.filterFalsePositives::sum);
+    Tags falsePositive = store.and("result", "false-positive");
+    counter("filter.checks", falsePositive, null, counters.filterFalsePositives::sum);
   }
 
   private void registerLevels(Gauges gauges) {

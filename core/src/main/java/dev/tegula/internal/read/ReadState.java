@@ -8,12 +8,12 @@ import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.version.Version;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
@@ -106,27 +106,23 @@ public final class ReadState {
   /** Returns whether a range tombstone hides an entry from a reader. */
   boolean hides(Entry entry, long visible) {
     for (Memtable memtable : memtables) {
-      if (memtable
-              .ranges()
-              .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
-          != null) {
+      if (hides(memtable.ranges(), entry, visible)) {
         return true;
       }
     }
-    return version
-            .ranges()
-            .hiding(entry.key, order.prefix(), entry.keyLength, entry.sequence, visible)
-        != null;
+    return hides(version.ranges(), entry, visible);
+  }
+
+  private boolean hides(RangeTombstones ranges, Entry entry, long visible) {
+    int from = order.prefix();
+    return ranges.hiding(entry.key, from, entry.keyLength, entry.sequence, visible) != null;
   }
 
   /** Returns the range tombstones of the memtables and the manifest together. */
   public RangeTombstones allRanges() {
-    return version
-        .ranges()
-        .with(
-            Arrays.stream(memtables)
-                .flatMap(memtable -> memtable.ranges().list().stream())
-                .toList());
+    List<RangeTombstone> all = new ArrayList<>();
+    memtables().forEach(memtable -> all.addAll(memtable.ranges().list()));
+    return version.ranges().with(all);
   }
 
   BlobSource sourceOf(BlobHandle handle) {

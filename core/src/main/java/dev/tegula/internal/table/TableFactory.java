@@ -74,11 +74,11 @@ public record TableFactory(
     content.read(at, bytes);
     TableTrailer trailer =
         TableTrailer.read(bytes, 0, origin)
-            .orElseThrow(() -> origin.damaged(at, "the label fails its checksum"));
+            .orElseThrow(() -> origin.damaged(at, "the trailer fails its checksum"));
     FormatHeader formatHeader = order.isHashed() ? trailer.formatHeader() : FormatHeader.TABLE;
     if (!trailer.equals(
         new TableTrailer(order.seed(), run.id(), run.bytes(), order.isHashed(), formatHeader))) {
-      throw origin.damaged(at, "the label is that of another table");
+      throw origin.damaged(at, "the trailer is that of another table");
     }
     return formatHeader;
   }

@@ -21,11 +21,13 @@ import dev.tegula.spi.WritableFile;
 import dev.tegula.spi.Zones;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 
 /**
  * Copies the files of one version to empty storage, linking those that will never change. The
@@ -40,15 +42,11 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
   public static void write(Engine engine, Path path) {
     Map<String, String> options =
         new TreeMap<>(Map.of(OptionKeys.STRATEGY.key(), engine.config().get(OptionKeys.STRATEGY)));
-    engine
-        .location()
-        .storage()
-        .zones()
-        .ifPresent(
-            zones -> {
-              options.put(Zones.SIZE.key(), Long.toString(zones.zoneBytes()));
-              options.put(Zones.COUNT.key(), Integer.toString(zones.list().size()));
-            });
+    Zones zones = engine.location.storage().zones().orElse(null);
+    if (zones != null) {
+      options.put(Zones.SIZE.key(), Long.toString(zones.zoneBytes()));
+      options.put(Zones.COUNT.key(), Integer.toString(zones.list().size()));
+    }
     StorageProvider provider = StoreOpener.providerFor(path, options);
     try (Storage target = provider.open(path, Config.resolve(options, Map.of(), path.toString()))) {
       new Checkpoint(engine, target, provider.name()).write();
@@ -75,19 +73,15 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
   }
 
   private void copy(ManifestState state, long flushed) {
-    copyTables(state);
+    Storage source = engine.location.storage();
+    copyTables(source, state);
     for (BlobFileMetadata blobs : state.blobs()) {
       // A segment that was kept after our own flush may still be open for writing.
       boolean finished = !blobs.logged() || blobs.lastSequence() <= flushed;
-      copy(
-          engine.location().storage(),
-          blobs.fileName(),
-          finished,
-          blobs.bytes(),
-          new Placement.Values());
+      copy(source, blobs.fileName(), finished, blobs.bytes(), new Placement.Values());
     }
     if (engine.isReadOnly()) {
-      Storage logs = engine.location().walStorage();
+      Storage logs = engine.location.walStorage();
       for (long number : FileNames.logsIn(logs.list()).tailSet(state.flushPoint().firstSegment())) {
         copy(logs, FileNames.log(number), false, Long.MAX_VALUE, new Placement.Values());
       }
@@ -101,17 +95,12 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     }
   }
 
-  private void copyTables(ManifestState state) {
-    Storage source = engine.location().storage();
+  private void copyTables(Storage source, ManifestState state) {
     Map<Long, VersionEdit.Placed> lastOfFile = new TreeMap<>();
-    state
-        .runs()
-        .forEach(
-            placed ->
-                lastOfFile.merge(
-                    placed.run().file(),
-                    placed,
-                    (a, b) -> a.run().offset() > b.run().offset() ? a : b));
+    Comparator<VersionEdit.Placed> byOffset = Comparator.comparingLong(each -> each.run().offset());
+    for (VersionEdit.Placed placed : state.runs()) {
+      lastOfFile.merge(placed.run().file(), placed, BinaryOperator.maxBy(byOffset));
+    }
     Set<String> clusters = new HashSet<>(source.list());
     for (VersionEdit.Placed placed : lastOfFile.values()) {
       Run run = placed.run();
@@ -122,13 +111,9 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
           !growing,
           run.offset() + run.bytes(),
           new Placement.Table(placed.level(), growing ? run.file() : 0));
-      if (clusters.remove(FileNames.cluster(run.summary()))) {
-        copy(
-            source,
-            FileNames.cluster(run.summary()),
-            true,
-            Long.MAX_VALUE,
-            new Placement.Table(placed.level()));
+      String summary = FileNames.cluster(run.summary());
+      if (clusters.remove(summary)) {
+        copy(source, summary, true, Long.MAX_VALUE, new Placement.Table(placed.level()));
       }
     }
   }

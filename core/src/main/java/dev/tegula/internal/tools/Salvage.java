@@ -82,9 +82,8 @@ public record Salvage(long keys, List<String> losses) {
         logs,
         (key, sequence, expiry, value) -> {
           if (sequence > noted.applyAsLong(key)) {
-            newest
-                .pipeline()
-                .write(key, Longs.toByteArray(sequence), EntryKind.NEVER, Durability.BUFFERED);
+            newest.pipeline.write(
+                key, Longs.toByteArray(sequence), EntryKind.NEVER, Durability.BUFFERED);
           }
         });
     RangeTombstones ranges = salvaged.ranges();
@@ -101,9 +100,8 @@ public record Salvage(long keys, List<String> losses) {
           byte[] bytes = live ? requireNonNull(value).get() : null;
           if (bytes != null) {
             copier.put(key, bytes, expiry);
-            newest
-                .pipeline()
-                .write(key, null, EntryKind.NEVER, Durability.BUFFERED); // It may be in two files.
+            // The same version may be in two files, and must be counted once.
+            newest.pipeline.write(key, null, EntryKind.NEVER, Durability.BUFFERED);
             keys.incrementAndGet();
           }
         });

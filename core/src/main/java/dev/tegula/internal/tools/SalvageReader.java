@@ -227,14 +227,12 @@ final class SalvageReader implements AutoCloseable {
               next.set(first);
               Batch.forEach(
                   writes,
-                  (kind, bytes, keyAt, keyLength, valueLength) ->
-                      visit(
-                          kind,
-                          Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength),
-                          Arrays.copyOfRange(
-                              bytes, keyAt + keyLength, keyAt + keyLength + valueLength),
-                          next.getAndIncrement(),
-                          visitor));
+                  (kind, bytes, keyAt, keyLength, valueLength) -> {
+                    int valueAt = keyAt + keyLength;
+                    byte[] key = Arrays.copyOfRange(bytes, keyAt, valueAt);
+                    byte[] rest = Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength);
+                    visit(kind, key, rest, next.getAndIncrement(), visitor);
+                  });
             }
           });
     }

@@ -30,13 +30,9 @@ public final class StoreCopier implements AutoCloseable {
   public static Map<String, String> optionsFor(
       Map<String, String> kept, Map<String, String> given) {
     Map<String, String> options = new TreeMap<>(kept);
-    options
-        .keySet()
-        .removeAll(
-            List.of(
-                OptionKeys.STORAGE.key(),
-                OptionKeys.LOG_DIRECTORY.key(),
-                StoreLocation.UNFINISHED));
+    options.remove(OptionKeys.STORAGE.key());
+    options.remove(OptionKeys.LOG_DIRECTORY.key());
+    options.remove(StoreLocation.UNFINISHED);
     String strategy = given.get(OptionKeys.STRATEGY.key());
     if (strategy != null && !strategy.equals(kept.get(OptionKeys.STRATEGY.key()))) {
       options.keySet().retainAll(List.of(Shape.COMPRESSION.key()));
@@ -67,7 +63,7 @@ public final class StoreCopier implements AutoCloseable {
 
   private void commit() {
     if (batch.count() > 0) {
-      target.pipeline().write(batch, Durability.BUFFERED);
+      target.pipeline.write(batch, Durability.BUFFERED);
       batch.clear();
     }
   }
@@ -75,7 +71,7 @@ public final class StoreCopier implements AutoCloseable {
   void finish() {
     commit();
     target.flush();
-    target.versions().dropOption(StoreLocation.UNFINISHED);
+    target.versions.dropOption(StoreLocation.UNFINISHED);
   }
 
   @Override

@@ -29,7 +29,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
   }
 
   private void checkAll() {
-    VersionSet versions = engine.versions();
+    VersionSet versions = engine.versions;
     versions.checkManifest();
     for (VersionEdit.Placed placed : readState.version().state().runs()) {
       try (Table table = versions.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
@@ -82,7 +82,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
 
   private void require(boolean sound, Run run, String otherwise) {
     if (!sound) {
-      throw FileLocation.of(engine.location().storage(), FileNames.table(run.file()))
+      throw FileLocation.of(engine.location.storage(), FileNames.table(run.file()))
           .damaged(run.offset(), otherwise);
     }
   }

@@ -54,15 +54,11 @@ final class ManifestCodec {
   }
 
   static Encoder encode(ManifestState state) {
+    List<RangeTombstone> ranges = state.ranges().list();
     Encoder out =
         encode(
             new VersionEdit(
-                List.of(),
-                state.runs(),
-                List.of(),
-                state.blobs(),
-                state.ranges().list(),
-                state.flushPoint()));
+                List.of(), state.runs(), List.of(), state.blobs(), ranges, state.flushPoint()));
     out.putByte(STORE_ID);
     out.putLong(state.storeId());
     if (state.hashed()) {
@@ -201,23 +197,11 @@ final class ManifestCodec {
     if (storeId == null || flushPoint == null) {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }
-    ManifestState bare =
-        new ManifestState(
-            storeId,
-            hashed,
-            options,
-            flushPoint,
-            nextRun,
-            Tree.of(List.of()),
-            List.of(),
-            RangeTombstones.EMPTY);
-    return bare.apply(
-        new VersionEdit(
-            List.of(),
-            List.copyOf(runs.values()),
-            List.of(),
-            List.copyOf(values.values()),
-            ranges,
-            null));
+    List<VersionEdit.Placed> tables = List.copyOf(runs.values());
+    List<BlobFileMetadata> blobs = List.copyOf(values.values());
+    Tree empty = Tree.of(List.of());
+    return new ManifestState(
+            storeId, hashed, options, flushPoint, nextRun, empty, List.of(), RangeTombstones.EMPTY)
+        .apply(new VersionEdit(List.of(), tables, List.of(), blobs, ranges, null));
   }
 }

@@ -115,12 +115,10 @@ public final class VersionSet implements AutoCloseable {
   }
 
   private void relabel(List<VersionEdit.Placed> runs) {
-    storage
-        .zones()
-        .ifPresent(
-            zones ->
-                runs.forEach(
-                    placed -> zones.relabel(FileNames.table(placed.run().file()), placed.level())));
+    for (VersionEdit.Placed placed : runs) {
+      String name = FileNames.table(placed.run().file());
+      storage.zones().ifPresent(zones -> zones.relabel(name, placed.level()));
+    }
   }
 
   private void claim(String name, Set<String> unclaimed) {

@@ -256,14 +256,10 @@ public final class MemtableManager {
     FlushPoint flushPoint = new FlushPoint(sequence, nextSegment);
     if (!active().isEmpty() || !flushPoint.equals(sealed)) {
       boolean keepable = limits.keepsSegments() && padding <= NEGLIGIBLE_PADDING + logged / 256;
+      Runnable onFlushed = account == null ? () -> {} : account.seal();
       ImmutableMemtable full =
           new ImmutableMemtable(
-              active,
-              flushPoint,
-              separated,
-              keepable ? logged : 0,
-              weight,
-              account == null ? () -> {} : account.seal());
+              active, flushPoint, separated, keepable ? logged : 0, weight, onFlushed);
       active = addMemtable(nextSegment);
       sealed = flushPoint;
       logged = 0;

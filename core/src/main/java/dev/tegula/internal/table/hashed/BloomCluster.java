@@ -52,7 +52,7 @@ public final class BloomCluster implements ContentReader {
     byte[] formatHeader = new byte[FormatHeader.SIZE];
     content.read(0, formatHeader);
     checkArgument(
-        FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the stamp fails its checksum");
+        FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the format header fails its checksum");
     ByteBuffer header = SectionReader.read(content, FormatHeader.SIZE, HEADER);
     checkArgument(header.getLong() == id, "the header is another file's");
     columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());

@@ -36,7 +36,7 @@ final class StatsCollector {
             gauges.liveBlobBytes(),
             gauges.lsmTree().deadBlobBytes(),
             gauges.snapshots().count(),
-            gauges.lsmTree().reads().openScans(),
+            gauges.lsmTree().reads.openScans(),
             gauges.rangeTombstones(),
             zones,
             Gauges.utilisation(zones),

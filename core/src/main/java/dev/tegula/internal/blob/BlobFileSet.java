@@ -13,11 +13,11 @@ public final class BlobFileSet {
   public static final BlobFileSet EMPTY = new BlobFileSet(List.of());
 
   private final List<BlobFile> files;
-    private final long[] lastSequences;
+  private final long[] lastSequences;
 
   private BlobFileSet(List<BlobFile> files) {
     this.files = files;
-        this.lastSequences = files.stream().mapToLong(file -> file.metadata().lastSequence()).toArray();
+    this.lastSequences = files.stream().mapToLong(file -> file.metadata().lastSequence()).toArray();
   }
 
   public BlobFileSet with(Collection<BlobFile> gone, Collection<BlobFile> added) {
@@ -35,8 +35,6 @@ public final class BlobFileSet {
     return files;
   }
 
-  
-
   public boolean contains(BlobFile file) {
     int index = ceiling(file.metadata().lastSequence());
     return index < files.size() && files.get(index) == file;
@@ -51,9 +49,8 @@ public final class BlobFileSet {
     int index = ceiling(sequence);
     if (index == files.size() || sequence < files.get(index).metadata().firstSequence()) {
       throw new CorruptionException(
-          "No file has the value of write number "
-              + sequence
-              + ". Restore the store from a backup.");
+          "No file has the value of write number %s. Restore the store from a backup."
+              .formatted(sequence));
     }
     return index;
   }

@@ -3,6 +3,7 @@ package dev.tegula.internal.compaction;
 import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.compaction.TombstoneDensity.Tally;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.RangeTombstones;
@@ -147,13 +148,8 @@ public final class CleanupPicker {
   }
 
   private static long overdue(RangeTombstones ranges) {
-    int count = ranges.list().size();
-    return count <= MAX_RANGES
-        ? 0
-        : ranges.list().stream()
-            .mapToLong(range -> range.sequence)
-            .sorted()
-            .toArray()[count - MAX_RANGES / 2];
+    long[] sequences = ranges.list().stream().mapToLong(range -> range.sequence).sorted().toArray();
+    return sequences.length <= MAX_RANGES ? 0 : sequences[sequences.length - MAX_RANGES / 2];
   }
 
   private boolean isMisplaced(Run run) {
@@ -199,10 +195,10 @@ public final class CleanupPicker {
     if (memtable.isEmpty()) {
       return false;
     }
-    TombstoneDensity.Tally tree = tombstones.total();
-    TombstoneDensity.Tally both =
-        new TombstoneDensity.Tally(2 * memtable.tombstones(), memtable.keys(), memtable.size())
-            .plus(tree);
+    Tally both =
+        tombstones
+            .total()
+            .plus(new Tally(2 * memtable.tombstones(), memtable.keys(), memtable.size()));
     boolean mayHoldDead = memtable.firstExpiry() <= flushed.now() || !memtable.ranges().isEmpty();
     return (memtable.tombstones() > 0 && tombstones.isWorthwhile(both))
         || (mayHoldDead && quiet && memtable.size() >= tombstones.leastGain());

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,12 +146,8 @@ public final class CompactionPicker {
 
   /** Writing a summary frees nothing, so it may not use the space that is kept for merges. */
   private Optional<Plan> next(Tree tree) {
-    return strategy
-        .next(tree)
-        .filter(
-            plan ->
-                !(plan instanceof Plan.Summarize)
-                    || space.spare() > FilterSummaries.sizeFor(plan.inputs()));
+    Predicate<Plan> fits = plan -> space.spare() > FilterSummaries.sizeFor(plan.inputs());
+    return strategy.next(tree).filter(plan -> !(plan instanceof Plan.Summarize) || fits.test(plan));
   }
 
   private Horizon horizonOf(Purge purge) {

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Frees the memtables and files that readers have let go of, so that no reader waits for an unmap
  * or a deletion. Thread-safe.
  */
-public final class ObsoleteFileDeleter implements AutoCloseable {
+public final class ObsoleteFileDeleter {
   private final JobScheduler scheduler;
   private final JobQueue jobs;
   private final SpaceManager space;
@@ -58,15 +58,9 @@ public final class ObsoleteFileDeleter implements AutoCloseable {
   }
 
   /** Each action is tried once. The next open deletes any file that is left over. */
-  private void freeDue() {
+  public void freeDue() {
     List<Runnable> actions = List.copyOf(due);
     due.clear();
     Cleanup.runAll(actions);
-  }
-
-  /** Frees what is still due, once the scheduler has stopped. */
-  @Override
-  public void close() {
-    freeDue();
   }
 }

@@ -67,9 +67,7 @@ public final class Config implements Settings {
     values.putAll(kept);
     values.putAll(given);
     if (!given.containsKey(OptionKeys.MEMTABLE_SIZE.key())) {
-      int count =
-          OptionKeys.MEMTABLE_COUNT.parse(
-              requireNonNull(values.get(OptionKeys.MEMTABLE_COUNT.key())));
+      int count = Integer.parseInt(requireNonNull(values.get(OptionKeys.MEMTABLE_COUNT.key())));
       values.computeIfPresent(
           OptionKeys.MEMTABLE_SIZE.key(),
           (key, size) -> Long.toString(DirectLimit.fit(Long.parseLong(size), count)));
@@ -148,24 +146,16 @@ public final class Config implements Settings {
   /** Warns if stored options override defaults that the new strategy depends on. */
   private static void warnOfWhatStays(
       StrategyProvider strategy, Map<String, String> staying, String location) {
-    Map<String, String> passedOver = new TreeMap<>(strategy.defaults());
-    passedOver
-        .entrySet()
-        .removeIf(
-            preferred ->
-                !staying.containsKey(preferred.getKey())
-                    || OptionKeys.canonical(preferred.getKey(), preferred.getValue())
-                        .equals(staying.get(preferred.getKey())));
-    if (!passedOver.isEmpty()) {
+    Map<String, String> preferred = new TreeMap<>(strategy.defaults());
+    preferred.replaceAll(OptionKeys::canonical);
+    Set<String> keys = Maps.difference(staying, preferred).entriesDiffering().keySet();
+    if (!keys.isEmpty()) {
+      String message =
+          "The store in %s keeps %s. A new one under %s would have %s. Set any of those that you want.";
+      Map<String, String> kept = Maps.filterKeys(staying, keys::contains);
+      Map<String, String> overridden = Maps.filterKeys(preferred, keys::contains);
       Diagnostics.log(
-          WARNING,
-          "The store in %s keeps %s. A new one under %s would have %s. Set any of those that you want."
-              .formatted(
-                  location,
-                  Maps.filterKeys(staying, passedOver::containsKey),
-                  strategy.name(),
-                  passedOver),
-          null);
+          WARNING, message.formatted(location, kept, strategy.name(), overridden), null);
     }
   }
 

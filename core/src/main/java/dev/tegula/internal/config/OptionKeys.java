@@ -19,7 +19,7 @@ public final class OptionKeys {
   public static final String OFF = "off";
 
   public static final Setting<String> STRATEGY =
-      ProviderOption.choice("strategy", Providers.STRATEGIES.keySet());
+      Providers.choice("strategy", Providers.STRATEGIES.keySet());
   public static final Setting<Boolean> STRATEGY_CHANGE = Setting.flag("strategy.change", false);
   public static final Setting<String> DURABILITY =
       Setting.choice("durability", "logged", "buffered", "sync");
@@ -45,7 +45,7 @@ public final class OptionKeys {
           OFF,
           text -> text.equalsIgnoreCase(OFF) ? OFF : OptionParsers.millis(text) + "ms");
   public static final Setting<String> STORAGE =
-      ProviderOption.choice("storage", Providers.STORAGES.keySet());
+      Providers.choice("storage", Providers.STORAGES.keySet());
   public static final Setting<String> READ_MODE =
       Setting.choice("read.mode", "mapped", "positional");
 

@@ -1,15 +1,24 @@
 package dev.tegula.internal.config;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.io.directory.DirectoryProvider;
 import dev.tegula.internal.strategy.LeveledProvider;
+import dev.tegula.internal.util.OptionParsers;
+import dev.tegula.spi.Setting;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.StrategyProvider;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.function.Function;
 
@@ -53,5 +62,34 @@ public final class Providers {
 
   static StorageProvider storage(String name) {
     return requireNonNull(STORAGES.get(name));
+  }
+
+  /**
+   * Returns an option that chooses among the providers present, the first being the default. For a
+   * known provider that is absent, its error names the artifact to add.
+   */
+  static Setting<String> choice(String key, Collection<String> present) {
+    return Setting.of(
+        key,
+        present.iterator().next(),
+        text -> {
+          String name = text.toLowerCase(Locale.ROOT);
+          String artifact =
+              present.contains(name) ? null : artifacts().getProperty(key + "." + name);
+          checkArgument(artifact == null, "Add %s to the class path or module path.", artifact);
+          return OptionParsers.choice(text, present);
+        });
+  }
+
+  private static Properties artifacts() {
+    Properties artifacts = new Properties();
+    try (InputStream list = Providers.class.getResourceAsStream("modules.properties")) {
+      if (list != null) {
+        artifacts.load(list);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return artifacts;
   }
 }

@@ -43,7 +43,6 @@ import dev.tegula.internal.wal.Wal;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.internal.write.CommitPipeline;
-import dev.tegula.internal.write.MemtableLimits;
 import dev.tegula.internal.write.MemtableManager;
 import dev.tegula.internal.write.Sequencer;
 import dev.tegula.internal.write.SpaceAdmission;
@@ -167,12 +166,12 @@ public final class Engine implements AutoCloseable {
             deleter,
             controller,
             new SpaceAdmission(tree, space, scheduler, snapshots, controller),
-            MemtableLimits.of(config, location.walStorage() == storage),
+            config,
+            location.walStorage() == storage,
             account,
             state.flushPoint());
     pipeline =
-        new CommitPipeline(
-            memtables, wal, sequencer, tree.reads(), fatalError, controller, counters);
+        new CommitPipeline(memtables, wal, sequencer, tree.reads, fatalError, controller, counters);
   }
 
   private static TableFactory tableFactory(Config config, KeyOrder order, Env env) {
@@ -284,7 +283,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public ReadPath reads() {
-    return tree.reads();
+    return tree.reads;
   }
 
   public Snapshots.Hold snapshot() {
@@ -300,7 +299,7 @@ public final class Engine implements AutoCloseable {
   /** Flushes every write so far, and returns the sequence number of the last. */
   public long flush() {
     long sequence = pipeline.seal();
-    scheduler.await(() -> tree.flushes().hasFlushed(sequence));
+    scheduler.await(() -> tree.flushes.hasFlushed(sequence));
     return sequence;
   }
 
@@ -368,7 +367,7 @@ public final class Engine implements AutoCloseable {
       wal.syncAll();
       return;
     }
-    if (!tree.flushes().tryDrainTo(0)) {
+    if (!tree.flushes.tryDrainTo(0)) {
       wal.syncAll();
     }
   }
@@ -394,7 +393,7 @@ public final class Engine implements AutoCloseable {
             readStates::shut,
             reads()::closeScans,
             readStates::drain,
-            deleter::close,
+            deleter::freeDue,
             tree::close,
             versions::close,
             wal::close,

@@ -30,13 +30,8 @@ public record Env(
   public static Env real(
       InstantSource clock, @Nullable SharedResources shared, @Nullable MeterRegistry registry) {
     ThreadPool threads = shared == null ? new ThreadPool(Integer.MAX_VALUE) : shared.threads();
-    return new Env(
-        threads.newMember(),
-        clock,
-        () -> new SecureRandom().nextLong(),
-        id -> -1,
-        shared == null ? TableCache.PROCESS : shared.tables(),
-        shared,
-        registry);
+    TableCache tables = shared == null ? TableCache.PROCESS : shared.tables();
+    LongSupplier ids = () -> new SecureRandom().nextLong();
+    return new Env(threads.newMember(), clock, ids, id -> -1, tables, shared, registry);
   }
 }

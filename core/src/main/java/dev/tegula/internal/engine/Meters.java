@@ -55,7 +55,7 @@ final class Meters implements AutoCloseable {
     gauge("values.size", store.and("state", "live"), "bytes", gauges::liveBlobBytes);
     gauge("values.size", store.and("state", "dead"), "bytes", gauges.lsmTree()::deadBlobBytes);
     gauge("snapshots", store, null, gauges.snapshots()::count);
-    gauge("cursors", store, null, gauges.lsmTree().reads()::openScans);
+    gauge("cursors", store, null, gauges.lsmTree().reads::openScans);
     gauge("range.deletes", store, null, gauges::rangeTombstones);
     counter("leaks", store, null, counters.leaks::sum);
   }

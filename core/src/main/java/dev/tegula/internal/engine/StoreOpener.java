@@ -57,10 +57,8 @@ public final class StoreOpener {
         wantsAnyZones(given)
             && provider instanceof DirectoryProvider
             && Storage.directory(path).list().isEmpty();
-    return emulate
-        ? Providers.storageFor(
-            path, Map.of(OptionKeys.STORAGE.key(), OptionKeys.STORAGE.parse(EMULATED)))
-        : provider;
+    String kind = emulate ? OptionKeys.STORAGE.parse(EMULATED) : provider.name();
+    return Providers.storageFor(path, Map.of(OptionKeys.STORAGE.key(), kind));
   }
 
   private static boolean wantsAnyZones(Map<String, String> given) {
@@ -96,12 +94,10 @@ public final class StoreOpener {
       ManifestState found =
           exists ? Manifest.read(storage) : ManifestState.empty(env.newId().getAsLong());
       requireFitFor(purpose, found, storage);
-      Config config =
-          Config.resolve(
-                  found.options().isEmpty() ? forNewStore(given, kind, storage) : given,
-                  WalDirectory.resolved(found.options(), storage),
-                  storage.location())
-              .on(kind, storage);
+      Map<String, String> asked =
+          found.options().isEmpty() ? forNewStore(given, kind, storage) : given;
+      Map<String, String> stored = WalDirectory.resolved(found.options(), storage);
+      Config config = Config.resolve(asked, stored, storage.location()).on(kind, storage);
       requireSameOrder(found, config, storage);
       config.get(Shape.COMPRESSION, Compression.class).requireUsable();
       storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
@@ -121,20 +117,15 @@ public final class StoreOpener {
         }
       } else if (hadLogDirectory) {
         throw new StoreException(
-            "The store in "
-                + storage.location()
-                + " has a log directory. Leave log.directory unset, or name where it is now.");
+            "The store in %s has a log directory. Leave log.directory unset, or name where it is now."
+                .formatted(storage.location()));
       }
       Map<String, String> kept = WalDirectory.relative(config.kept(), storage);
       if (purpose == Purpose.FILL) {
         kept.put(StoreLocation.UNFINISHED, "true");
       }
-      return new StoreLocation(
-          storage,
-          logs,
-          config,
-          found.withOptions(kept).inOrder(config.hashesKeys()),
-          !found.options().equals(kept));
+      ManifestState state = found.withOptions(kept).inOrder(config.hashesKeys());
+      return new StoreLocation(storage, logs, config, state, !found.options().equals(kept));
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);
@@ -145,9 +136,8 @@ public final class StoreOpener {
   private static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
     if (found.options().containsKey(StoreLocation.UNFINISHED)) {
       throw new StoreException(
-          "The store in "
-              + storage.location()
-              + " is a copy that was cut short. Remove it, and make it again.");
+          "The store in %s is a copy that was cut short. Remove it, and make it again."
+              .formatted(storage.location()));
     }
     if (purpose == Purpose.FILL && !found.options().isEmpty()) {
       throw new StoreException(
@@ -186,9 +176,8 @@ public final class StoreOpener {
             .reduce(0, Math::max);
     if (!before.equals(config.get(OptionKeys.STRATEGY)) && 2 * largest > zones.available()) {
       throw new StoreFullException(
-          "There is too little room to change the strategy. Call compact() under "
-              + before
-              + " first, or delete keys.");
+          "There is too little room to change the strategy. Call compact() under %s first, or delete keys."
+              .formatted(before));
     }
   }
 

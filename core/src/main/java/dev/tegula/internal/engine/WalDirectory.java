@@ -42,12 +42,10 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
 
   private static Map<String, String> replace(Map<String, String> options, String from, String to) {
     Map<String, String> replaced = new TreeMap<>(options);
-    replaced.computeIfPresent(
-        OptionKeys.LOG_DIRECTORY.key(),
-        (key, path) ->
-            path.startsWith(from) && path.indexOf("..", from.length()) < 0
-                ? to + path.substring(from.length())
-                : path);
+    String path = options.getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "");
+    if (path.startsWith(from) && path.indexOf("..", from.length()) < 0) {
+      replaced.put(OptionKeys.LOG_DIRECTORY.key(), to + path.substring(from.length()));
+    }
     return replaced;
   }
 
@@ -55,9 +53,8 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
   void adopt() {
     if (!FileNames.logsIn(store.list()).isEmpty()) {
       throw new StoreException(
-          "The store in "
-              + store.location()
-              + " has a log to recover, or values in its log, so log.directory cannot be set now.");
+          "The store in %s has a log to recover, or values in its log, so log.directory cannot be set now."
+              .formatted(store.location()));
     }
     requireVacant();
     logs.lock();

@@ -103,13 +103,11 @@ public final class RecordReader {
       return -1;
     }
     int at = load(start, RecordFormat.MARK_SIZE);
+    int from = at + RecordFormat.LENGTH_AT;
     boolean intact =
-        Bytes.getInt(window, at + RecordFormat.LENGTH_AT) == RecordFormat.MARK
+        Bytes.getInt(window, from) == RecordFormat.MARK
             && (Bytes.getInt(window, at) ^ RecordFormat.mask(salt, start))
-                == Checksum.of(
-                    window,
-                    at + RecordFormat.LENGTH_AT,
-                    RecordFormat.MARK_SIZE - RecordFormat.LENGTH_AT);
+                == Checksum.of(window, from, RecordFormat.MARK_SIZE - RecordFormat.LENGTH_AT);
     return intact ? Bytes.getLong(window, at + RecordFormat.HEADER) : -1;
   }
 

@@ -36,11 +36,11 @@ import java.util.function.Supplier;
  * <p>Thread-safe. It has no lock, since each part guards itself.
  */
 public final class LsmTree implements AutoCloseable {
+  public final ReadPath reads;
+  public final FlushScheduler flushes;
   private final Wal wal;
   private final ReadStates readStates;
-  private final ReadPath reads;
   private final CompactionScheduler compactions;
-  private final FlushScheduler flushes;
   private final BlobCollector blobs;
   private final CleanupScheduler cleanup;
   private final Supplier<IngestJob> ingests;
@@ -108,14 +108,6 @@ public final class LsmTree implements AutoCloseable {
 
   public KeyOrder order() {
     return readStates.order;
-  }
-
-  public ReadPath reads() {
-    return reads;
-  }
-
-  public FlushScheduler flushes() {
-    return flushes;
   }
 
   /** Shows readers a new, empty memtable, whose writes will be in the given WAL segment. */

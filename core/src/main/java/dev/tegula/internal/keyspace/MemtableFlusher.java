@@ -49,11 +49,8 @@ record MemtableFlusher(
     Visibility visibility = snapshots.over(memtable.ranges(), last);
     LongConsumer written = counters.writesOf(Stats.Cause.FLUSH);
     edit.replace(writes, sealed.flushPoint());
-    new CompactionOutputs(
-            memtable.allVersions(),
-            ObsoleteEntryFilter.keepingTombstones(visibility),
-            UnaryOperator.identity(),
-            () -> false)
+    ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
+    new CompactionOutputs(memtable.allVersions(), filter, UnaryOperator.identity(), () -> false)
         .write(LEVEL_0, edit, written);
     if (sealed.separated() > 0) {
       writes.values().hold();

@@ -49,12 +49,15 @@ public final class Events {
     }
   }
 
-  @Name("dev.tegula.Flush")
-  @Label("Flush")
   @Category("Tegula")
-  static final class Flush extends Event {
+  abstract static class StoreEvent extends Event {
     @Label("Store")
     String store = "";
+  }
+
+  @Name("dev.tegula.Flush")
+  @Label("Flush")
+  static final class Flush extends StoreEvent {
 
     @Label("Written")
     @DataAmount
@@ -71,10 +74,7 @@ public final class Events {
 
   @Name("dev.tegula.Compaction")
   @Label("Compaction")
-  @Category("Tegula")
-  static final class Compaction extends Event {
-    @Label("Store")
-    String store = "";
+  static final class Compaction extends StoreEvent {
 
     @Label("Highest Level")
     int level;
@@ -99,10 +99,7 @@ public final class Events {
 
   @Name("dev.tegula.Stall")
   @Label("Write Stall")
-  @Category("Tegula")
-  static final class Stall extends Event {
-    @Label("Store")
-    String store = "";
+  static final class Stall extends StoreEvent {
 
     @Label("Reason")
     String reason = "";

@@ -25,6 +25,10 @@ public final class ReadPath {
   /** Means the present. The clock is read only if the entry that is found has an expiry. */
   private static final long NOW = Long.MIN_VALUE;
 
+  /** What an update reads: a value, and the sequence number of the key's last write or zero. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
+  public record VersionedValue(long sequence, byte @Nullable [] value, long expiry) {}
+
   private final TombstoneScanTracker tombstoneScans;
   private final ReadStates readStates;
   private final Snapshots snapshots;
@@ -72,10 +76,8 @@ public final class ReadPath {
       GetContext lookup =
           find(readState, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
       Entry found = lookup.found;
-      int size =
-          found.kind.isBlob()
-              ? found.handle().length()
-              : found.kind.isInline() ? found.valueSize() : -1;
+      int inline = found.kind.isInline() ? found.valueSize() : -1;
+      int size = found.kind.isBlob() ? found.handle().length() : inline;
       if (size <= into.remaining() && found.kind.isBlob()) {
         into.put(readState.read(key, found.handle()));
       } else if (size <= into.remaining() && size >= 0) {
@@ -108,9 +110,9 @@ public final class ReadPath {
     return readStates.pinning(
         readState -> {
           GetContext lookup = find(readState, key, sequenceOf(null), NOW);
-          VersionedValue version =
-              new VersionedValue(
-                  lookup.found.sequence, readState.valueOf(lookup), lookup.found.expiry());
+          Entry found = lookup.found;
+          var version =
+              new VersionedValue(found.sequence, readState.valueOf(lookup), found.expiry());
           recycle(lookup);
           return version;
         });

@@ -17,6 +17,7 @@ import dev.tegula.internal.table.hashed.HashedTableReader;
 import dev.tegula.internal.table.hashed.HashedTableWriter;
 import dev.tegula.internal.table.sorted.SSTableReader;
 import dev.tegula.internal.table.sorted.SSTableWriter;
+import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.TableFormat;
@@ -31,13 +32,9 @@ public record TableFactory(
     ReadSettings reads) {
   /** Returns a factory with default options, for tools that know only the key order. */
   public static TableFactory plain(KeyOrder order, boolean mapped) {
-    return new TableFactory(
-        order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED,
-        order,
-        FilterKind.BLOCKED,
-        10,
-        Compression.NONE,
-        ReadSettings.plain(mapped));
+    TableFormat format = order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED;
+    ReadSettings reads = ReadSettings.plain(mapped);
+    return new TableFactory(format, order, FilterKind.BLOCKED, 10, Compression.NONE, reads);
   }
 
   public TableWriter writer(TableOutput output) {
@@ -50,12 +47,8 @@ public record TableFactory(
     FileLocation origin =
         new FileLocation(storage.location(), FileNames.table(run.file()), run.offset());
     long length = Math.max(run.bytes(), 2 * TableTrailer.SIZE + Long.BYTES);
-    FileContent content =
-        FileContent.of(
-            FileSlice.of(storage.open(origin.name()), run.offset()),
-            length,
-            reads.mapped(),
-            origin);
+    ReadableFile file = FileSlice.of(storage.open(origin.name()), run.offset());
+    FileContent content = FileContent.of(file, length, reads.mapped(), origin);
     try {
       return content.guard(
           () ->

@@ -105,12 +105,8 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     for (VersionEdit.Placed placed : lastOfFile.values()) {
       Run run = placed.run();
       boolean growing = RunNotes.of(run).growing();
-      copy(
-          source,
-          FileNames.table(run.file()),
-          !growing,
-          run.offset() + run.bytes(),
-          new Placement.Table(placed.level(), growing ? run.file() : 0));
+      Placement placement = new Placement.Table(placed.level(), growing ? run.file() : 0);
+      copy(source, FileNames.table(run.file()), !growing, run.offset() + run.bytes(), placement);
       String summary = FileNames.cluster(run.summary());
       if (clusters.remove(summary)) {
         copy(source, summary, true, Long.MAX_VALUE, new Placement.Table(placed.level()));

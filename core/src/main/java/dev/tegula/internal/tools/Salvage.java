@@ -9,7 +9,7 @@ import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Env;
-import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.engine.StoreLocation.Purpose;
 import dev.tegula.internal.engine.StoreOpener;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.EntryKind;
@@ -54,11 +54,8 @@ public record Salvage(long keys, List<String> losses) {
           Storage logs = StoreOpener.logsOf(storage, salvaged.options(), source);
           StoreCopier copier =
               new StoreCopier(
-                  open(
-                      target,
-                      StoreCopier.optionsFor(salvaged.options(), given),
-                      StoreLocation.Purpose.FILL));
-          Engine newest = open(scratch, Map.of(), StoreLocation.Purpose.USE)) {
+                  open(target, StoreCopier.optionsFor(salvaged.options(), given), Purpose.FILL));
+          Engine newest = open(scratch, Map.of(), Purpose.USE)) {
         long keys = copy(salvaged, logs, newest, copier);
         copier.finish();
         return new Salvage(keys, List.copyOf(salvaged.losses));
@@ -66,8 +63,7 @@ public record Salvage(long keys, List<String> losses) {
     }
   }
 
-  private static Engine open(
-      Path path, Map<String, String> options, StoreLocation.Purpose purpose) {
+  private static Engine open(Path path, Map<String, String> options, Purpose purpose) {
     return Engine.open(path, options, Env.real(InstantSource.system(), null, null), purpose);
   }
 

@@ -161,9 +161,8 @@ final class SalvageReader implements AutoCloseable {
     }
     if (logs != storage && !logs.list().contains(FileNames.owner(known.seed()))) {
       losses.add(
-          "The log is not in "
-              + logs.location()
-              + ", so any writes that were only there are lost.");
+          "The log is not in %s, so any writes that were only there are lost."
+              .formatted(logs.location()));
     }
     AtomicLong next = new AtomicLong(flushed + 1);
     WalFiles segments = new WalFiles(logs, known.seed());

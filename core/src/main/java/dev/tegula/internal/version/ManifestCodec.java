@@ -131,12 +131,11 @@ final class ManifestCodec {
             checkArgument(values.remove(in.getVarint()) != null, "unknown values are removed");
         case ADD_VALUES ->
             add(
-                new BlobFileMetadata(
-                    in.getVarint(1) == 1,
-                    in.getVarint(),
-                    in.getVarint(),
-                    in.getVarint(),
-                    in.getVarint()));
+                in.getVarint(1) == 1,
+                in.getVarint(),
+                in.getVarint(),
+                in.getVarint(),
+                in.getVarint());
         default -> throw origin.unknown("manifest field " + tag);
       }
     }
@@ -150,13 +149,8 @@ final class ManifestCodec {
             run.keys(), run.entries(), run.tombstones(), run.oldestSequence(), run.newestSequence())
         .forEach(out::putVarint);
     RunNotes notes = RunNotes.of(run);
-    LongStream.of(
-            notes.summary(),
-            notes.growing() ? 1 : 0,
-            notes.swept(),
-            notes.firstExpiry(),
-            notes.largestInline() + 1,
-            notes.smallestSeparated())
+    LongStream.of(notes.summary(), notes.growing() ? 1 : 0, notes.swept()).forEach(out::putVarint);
+    LongStream.of(notes.firstExpiry(), notes.largestInline() + 1, notes.smallestSeparated())
         .forEach(out::putVarint);
   }
 
@@ -187,7 +181,8 @@ final class ManifestCodec {
     nextRun = Math.max(nextRun, Math.max(run.id(), run.summary()) + 1);
   }
 
-  private void add(BlobFileMetadata run) {
+  private void add(boolean logged, long number, long bytes, long first, long last) {
+    BlobFileMetadata run = new BlobFileMetadata(logged, number, bytes, first, last);
     checkArgument(values.put(run.firstSequence(), run) == null, "values are added twice");
     nextRun = run.logged() ? nextRun : Math.max(nextRun, run.number() + 1);
   }

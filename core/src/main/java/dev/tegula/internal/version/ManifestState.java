@@ -40,15 +40,9 @@ public record ManifestState(
     List<BlobFileMetadata> blobs,
     RangeTombstones ranges) {
   public static ManifestState empty(long storeId) {
+    Tree tree = Tree.of(List.of());
     return new ManifestState(
-        storeId,
-        false,
-        Map.of(),
-        new FlushPoint(0, 1),
-        1,
-        Tree.of(List.of()),
-        List.of(),
-        RangeTombstones.EMPTY);
+        storeId, false, Map.of(), new FlushPoint(0, 1), 1, tree, List.of(), RangeTombstones.EMPTY);
   }
 
   public ManifestState withOptions(Map<String, String> stored) {
@@ -79,15 +73,11 @@ public record ManifestState(
             .mapToObj(level -> apply(edit, level, removed.getOrDefault(level, Set.of())))
             .toList();
     Tree after = Tree.of(levels);
+    FlushPoint flushed = edit.flushPoint() == null ? flushPoint : edit.flushPoint();
+    RangeTombstones needed =
+        ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after));
     return new ManifestState(
-        storeId,
-        hashed,
-        options,
-        edit.flushPoint() == null ? flushPoint : edit.flushPoint(),
-        next,
-        after,
-        blobsAfter(edit),
-        ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after)));
+        storeId, hashed, options, flushed, next, after, blobsAfter(edit), needed);
   }
 
   /** Returns whether a range tombstone may hide an entry. Once false, this stays false. */

@@ -49,12 +49,9 @@ public final class WalReplay {
   private void read(long number) {
     RecordReader reader;
     try (ReadableFile file = files.open(number)) {
-      reader =
-          files.forEachFrame(
-              number,
-              file,
-              file.size(),
-              (sequence, end, writes) -> accept(sequence, writes, number, end));
+      WalFiles.FrameVisitor frames =
+          (sequence, end, writes) -> accept(sequence, writes, number, end);
+      reader = files.forEachFrame(number, file, file.size(), frames);
     }
     if (!gap) {
       lastSegment = number;

@@ -5,7 +5,7 @@ import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.ReadPath;
-import dev.tegula.internal.read.VersionedValue;
+import dev.tegula.internal.read.ReadPath.VersionedValue;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.ObjectPool;

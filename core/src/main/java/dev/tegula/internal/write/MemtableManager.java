@@ -4,6 +4,8 @@ import dev.tegula.Durability;
 import dev.tegula.Stats.Stall;
 import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.KeyOrder;
@@ -40,10 +42,19 @@ public final class MemtableManager {
   private final ErrorHandler errors;
   private final ObsoleteFileDeleter deleter;
   private final FlushScheduler flushes;
-  private final MemtableLimits limits;
   private final WriteController controller;
   private final SpaceAdmission admission;
   private final WriteBufferManager.@Nullable Account account;
+  private final long maxSize;
+  private final int maxCount;
+  private final int blobThreshold;
+
+  /** A memtable with blobs is also full when its WAL segment has this size. */
+  private final long maxSegmentSize;
+
+  /** Whether the WAL is on the same storage as the blob files, so that a segment can become one. */
+  private final boolean keepsSegments;
+
   private MemtableHandle active;
 
   /** The number of the last write. */
@@ -73,11 +84,12 @@ public final class MemtableManager {
       ObsoleteFileDeleter deleter,
       WriteController controller,
       SpaceAdmission admission,
-      MemtableLimits limits,
+      Config config,
+      boolean keepsSegments,
       WriteBufferManager.@Nullable Account account,
       FlushPoint flushed) {
     this.tree = tree;
-    this.flushes = tree.flushes();
+    this.flushes = tree.flushes;
     this.wal = wal;
     this.sequencer = sequencer;
     this.scheduler = scheduler;
@@ -85,7 +97,11 @@ public final class MemtableManager {
     this.deleter = deleter;
     this.controller = controller;
     this.admission = admission;
-    this.limits = limits;
+    this.maxSize = config.get(OptionKeys.MEMTABLE_SIZE);
+    this.maxCount = config.get(OptionKeys.MEMTABLE_COUNT);
+    this.blobThreshold = config.threshold();
+    this.maxSegmentSize = config.get(OptionKeys.VALUES_SEGMENT);
+    this.keepsSegments = keepsSegments;
     this.account = account;
     this.sequence = flushed.sequence();
     this.sealed = flushed;
@@ -94,8 +110,7 @@ public final class MemtableManager {
   }
 
   private MemtableHandle addMemtable(long segment) {
-    long size =
-        account == null ? limits.size() : Math.min(limits.size(), account.largestMemtable());
+    long size = account == null ? maxSize : Math.min(maxSize, account.largestMemtable());
     long likely = account == null ? size : Math.min(size, account.likelyMemtable());
     return tree.addMemtable(size, likely, segment, sequence + 1);
   }
@@ -117,8 +132,8 @@ public final class MemtableManager {
     scheduler.check();
     restoreWal();
     if (active().isFullFor(batch)
-        || (logged >= limits.segmentSize() && separated > 0)
-        || padding > PADDING_FACTOR * limits.size()
+        || (logged >= maxSegmentSize && separated > 0)
+        || padding > PADDING_FACTOR * maxSize
         || isOutOfReach(batch, logged)
         || (account != null && account.isAsked())) {
       rotate();
@@ -162,13 +177,13 @@ public final class MemtableManager {
     if (tree.isScanned()) {
       active().keepSorted();
     }
-    int staged = active().stage(batch, sequence + 1, limits.threshold());
+    int staged = active().stage(batch, sequence + 1, blobThreshold);
     charge();
     return staged;
   }
 
   private boolean isOutOfReach(Batch batch, long offset) {
-    return offset > BlobHandle.MAX_BATCH_OFFSET && batch.largestValue() >= limits.threshold();
+    return offset > BlobHandle.MAX_BATCH_OFFSET && batch.largestValue() >= blobThreshold;
   }
 
   /** Logs and links the batch that was staged last. */
@@ -201,7 +216,7 @@ public final class MemtableManager {
     restoreWal();
     if (!active().isEmpty()) {
       controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
-      controller.until(Stall.MEMTABLES, () -> flushes.queued() < limits.count() - 1);
+      controller.until(Stall.MEMTABLES, () -> flushes.queued() < maxCount - 1);
     }
     seal();
   }
@@ -210,7 +225,7 @@ public final class MemtableManager {
   void rotateIfQuiet() {
     if (!errors.isClosing()
         && errors.isHealthy()
-        && flushes.queued() < limits.count() - 1
+        && flushes.queued() < maxCount - 1
         && !tree.stallsWrites()) {
       seal();
     }
@@ -255,7 +270,7 @@ public final class MemtableManager {
   private void seal(long nextSegment) {
     FlushPoint flushPoint = new FlushPoint(sequence, nextSegment);
     if (!active().isEmpty() || !flushPoint.equals(sealed)) {
-      boolean keepable = limits.keepsSegments() && padding <= NEGLIGIBLE_PADDING + logged / 256;
+      boolean keepable = keepsSegments && padding <= NEGLIGIBLE_PADDING + logged / 256;
       Runnable onFlushed = account == null ? () -> {} : account.seal();
       ImmutableMemtable full =
           new ImmutableMemtable(
@@ -277,12 +292,12 @@ public final class MemtableManager {
   public void replay(long first, Batch batch, long segment, long offset) {
     if (active().isFullFor(batch) || segment != active.values().segment()) {
       seal(segment);
-      if (flushes.queued() > limits.count() && !errors.isReadOnly()) {
+      if (flushes.queued() > maxCount && !errors.isReadOnly()) {
         scheduler.start();
-        flushes.tryDrainTo(limits.count() - 1);
+        flushes.tryDrainTo(maxCount - 1);
       }
     }
-    int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : limits.threshold();
+    int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : blobThreshold;
     active().link(active().stage(batch, first, threshold), offset);
     sequence = first + batch.count() - 1;
     weight += SpaceAdmission.weight(batch);

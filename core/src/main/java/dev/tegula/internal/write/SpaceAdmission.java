@@ -120,9 +120,8 @@ public final class SpaceAdmission {
     if (!done.getAsBoolean()) {
       exhausted = hopeless ? exhausted : now;
       throw space.noRoomFor(
-          "a write of "
-              + batch.userBytes()
-              + " bytes. Delete keys, or close old snapshots and cursors, and writes resume.");
+          "a write of %s bytes. Delete keys, or close old snapshots and cursors, and writes resume."
+              .formatted(batch.userBytes()));
     }
   }
 }

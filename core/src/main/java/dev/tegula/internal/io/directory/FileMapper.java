@@ -80,12 +80,9 @@ final class FileMapper implements AutoCloseable {
       return Optional.of(MappedRegion.map(channel, mode, position, length, release));
     } catch (Exception | OutOfMemoryError e) {
       release.run();
-      Diagnostics.log(
-          WARNING,
-          "Could not map "
-              + path
-              + ", so it is accessed by position. Check vm.max_map_count and ulimit.",
-          e);
+      String message =
+          "Could not map %s, so it is accessed by position. Check vm.max_map_count and ulimit.";
+      Diagnostics.log(WARNING, message.formatted(path), e);
       return Optional.empty();
     }
   }

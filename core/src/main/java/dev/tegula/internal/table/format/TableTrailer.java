@@ -33,17 +33,13 @@ public record TableTrailer(
 
   /** Returns the trailer that starts at an index, if one does and is intact. */
   public static Optional<TableTrailer> read(byte[] bytes, int at, FileLocation origin) {
+    long storeId = Bytes.getLong(bytes, at);
+    long runId = Bytes.getLong(bytes, at + 8);
+    long length = Bytes.getLong(bytes, at + 16);
     return Stream.of(FormatHeader.TABLE, FormatHeader.HASHED)
-        .filter(formatHeader -> formatHeader.isAt(bytes, at + SIZE - FormatHeader.SIZE, origin))
-        .filter(formatHeader -> Bytes.getInt(bytes, at + FIELDS) == Checksum.of(bytes, at, FIELDS))
+        .filter(format -> format.isAt(bytes, at + SIZE - FormatHeader.SIZE, origin))
+        .filter(format -> Bytes.getInt(bytes, at + FIELDS) == Checksum.of(bytes, at, FIELDS))
         .findFirst()
-        .map(
-            formatHeader ->
-                new TableTrailer(
-                    Bytes.getLong(bytes, at),
-                    Bytes.getLong(bytes, at + 8),
-                    Bytes.getLong(bytes, at + 16),
-                    bytes[at + 24] != 0,
-                    formatHeader));
+        .map(format -> new TableTrailer(storeId, runId, length, bytes[at + 24] != 0, format));
   }
 }

@@ -38,12 +38,9 @@ record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
     ByteBuffer fields = SectionReader.read(content, at, FIELDS);
     FileLocation origin = content.origin();
     int filter = fields.get(FIELDS - 1) & 0xFF;
-    Footer footer =
-        new Footer(
-            fields.getLong(),
-            fields.getInt(),
-            fields.getInt(),
-            FilterKind.of(filter).orElseThrow(() -> origin.unknown("filter kind " + filter)));
+    FilterKind kind =
+        FilterKind.of(filter).orElseThrow(() -> origin.unknown("filter kind " + filter));
+    Footer footer = new Footer(fields.getLong(), fields.getInt(), fields.getInt(), kind);
     long metadata = footer.metadataLength(run);
     if (footer.dataLength < 0
         || footer.dataLength > at

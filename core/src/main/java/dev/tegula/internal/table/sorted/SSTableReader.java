@@ -58,12 +58,8 @@ public final class SSTableReader implements TableReader {
     ByteBuffer metadata = content.resident(footer.dataLength(), length);
     try {
       int prefix = IndexBlock.prefixOf(firstKey, lastKey);
-      index =
-          new IndexBlock(
-              metadata.slice(0, split).order(LITTLE_ENDIAN),
-              footer.blocks(),
-              prefix,
-              footer.dataLength());
+      ByteBuffer indexBytes = metadata.slice(0, split).order(LITTLE_ENDIAN);
+      index = new IndexBlock(indexBytes, footer.blocks(), prefix, footer.dataLength());
       filter = footer.filter().read(metadata.slice(split, length - split).order(LITTLE_ENDIAN));
     } catch (IllegalArgumentException e) {
       throw origin.damaged(footer.dataLength(), e.getMessage());

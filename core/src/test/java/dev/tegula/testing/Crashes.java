@@ -126,7 +126,12 @@ final class Crashes {
       options.remove("values.threshold");
     }
     options.putAll(simulation.fixed);
-    SeededScheduler scheduler = SeededScheduler.interleaving(random.nextLong(), () -> {});
+    // Each task that can yield costs two thread switches, and there are thousands of recoveries.
+    long seed = random.nextLong();
+    SeededScheduler scheduler =
+        dice.oneIn(4)
+            ? SeededScheduler.interleaving(seed, () -> {})
+            : new SeededScheduler(seed, () -> {});
     return Stores.open(
         new YieldingStorage(storage, scheduler),
         scheduler,

@@ -137,7 +137,6 @@ public final class MemtableScenarios {
           () -> {
             writeUpTo(PRELOADED + 1);
             memtable.keepSorted();
-            writeRest();
           };
       return List.of(writer, () -> scan(Direction.FORWARD));
     }

@@ -83,7 +83,10 @@ public final class CompactionPicker {
       running.clear(); // A full heap may have come between picking a plan and starting its job.
       rewritingMarked = false;
     }
-    purges.removeIf(purge -> purge.ended || (purge.ended = purge.enough.getAsBoolean()));
+    purges.stream()
+        .filter(purge -> purge.enough.getAsBoolean())
+        .forEach(purge -> purge.ended = true);
+    purges.removeIf(Purge::hasEnded);
     Tree tree = versions.current().tree();
     if (!space.isUnlimited() && tree != measured) {
       space.setLargestPlan(strategy.largestPlan(onZones(tree)));

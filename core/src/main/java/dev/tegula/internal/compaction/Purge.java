@@ -18,6 +18,7 @@ public final class Purge {
   /** Set by the picker once the jobs that began before the request have ended. */
   @Nullable Horizon horizon;
 
+  /** Any thread may set it, and none clears it. */
   volatile boolean ended;
 
   public Purge(long sequence, @Nullable Span span, BooleanSupplier enough) {

@@ -21,8 +21,10 @@ import java.util.function.BooleanSupplier;
  * have ended and runs the dispatchers of the woken queues, in the order in which they were created.
  *
  * <ol>
- *   <li>Passes run one at a time, under the monitor, and only on background threads. So a
- *       dispatcher's own state needs no lock, and no caller's thread ever plans work.
+ *   <li>Passes run one at a time, and only on background threads. So a dispatcher's own state needs
+ *       no lock, and no caller's thread ever plans work.
+ *   <li>No thread waits for its turn. An event during a pass leaves it to that pass to queue the
+ *       next, so a slow strategy holds only one thread.
  *   <li>A pass does no I/O and never waits for a job.
  *   <li>A waiter tests its condition after each pass, so the condition must be thread-safe.
  *   <li>A pass that is lost, to a full heap or for lack of a thread, is repeated by the next event
@@ -34,6 +36,7 @@ public final class JobScheduler {
   private final ErrorHandler errors;
   private final List<JobQueue> queues = new CopyOnWriteArrayList<>();
   private final AtomicBoolean passQueued = new AtomicBoolean();
+  private final AtomicBoolean passRunning = new AtomicBoolean();
   private final AtomicInteger callerJobs = new AtomicInteger();
   private final ReentrantLock waiters = new ReentrantLock();
   private final Condition changed = waiters.newCondition();
@@ -75,7 +78,7 @@ public final class JobScheduler {
   /** Has a background thread run a pass soon. Requests that arrive before it starts share it. */
   void requestPass() {
     events.incrementAndGet();
-    if (started && passQueued.compareAndSet(false, true)) {
+    if (started && !passRunning.get() && passQueued.compareAndSet(false, true)) {
       boolean submitted = false;
       try {
         executor.execute(this::runQueuedPass);
@@ -98,24 +101,36 @@ public final class JobScheduler {
     runPass();
   }
 
-  /** Runs a pass on this thread, which must be a background thread. */
+  /** Runs a pass on this thread, which must be a background thread, unless one is running. */
   void runPass() {
-    synchronized (this) {
-      try {
-        long seen = events.incrementAndGet();
-        passLost = false;
-        if (started) {
-          errors.clear(this);
-          queues.forEach(JobQueue::finishEndedJobs);
-          queues.forEach(JobQueue::dispatch);
-        }
-        handled = seen;
-      } catch (RuntimeException | Error e) {
-        passLost = true;
-        throw e;
-      }
+    events.incrementAndGet();
+    if (!passRunning.compareAndSet(false, true)) {
+      return;
+    }
+    try {
+      pass();
+    } catch (RuntimeException | Error e) {
+      passLost = true;
+      throw e;
+    } finally {
+      passRunning.set(false);
+    }
+    if (events.get() != handled) {
+      requestPass();
     }
     signalWaiters();
+  }
+
+  /** The monitor lets {@link #stop} wait for the pass. */
+  private synchronized void pass() {
+    long seen = events.incrementAndGet();
+    passLost = false;
+    if (started) {
+      errors.clear(this);
+      queues.forEach(JobQueue::finishEndedJobs);
+      queues.forEach(JobQueue::dispatch);
+    }
+    handled = seen;
   }
 
   /** Makes waiters test their conditions again. */

@@ -58,21 +58,30 @@ public final class ThreadPool {
   private synchronized void submit(Task task) {
     DaemonThreads workers = task.member.join().workers;
     if (hasRoomFor(task)) {
-      workers.execute(() -> work(task));
-      count(task, 1);
+      // A stack overflow may strike after the hand-over. The worker then finds the task uncounted,
+      // and drops it. No call comes between the hand-over and the counting.
+      boolean[] counted = {false};
+      workers.execute(() -> work(task, counted));
+      counted[0] = true;
+      running++;
+      runningLong += task.isLong ? 1 : 0;
     } else {
       (task.isLong ? longTasks : shortTasks).add(task);
     }
     task.member.pending++;
   }
 
-  private void work(Task first) {
+  private void work(Task first, boolean[] counted) {
+    synchronized (this) {
+      if (!counted[0]) {
+        return;
+      }
+    }
     for (Task task = first; task != null; task = after(task)) {
       try {
         task.work.run();
       } catch (RuntimeException | Error e) {
-        // Tasks report their own failures. With a full heap, even logging here would lose the
-        // thread.
+        // Tasks report their own failures. With a full heap, even logging would end the thread.
 
       }
     }

@@ -3,7 +3,6 @@ import org.jspecify.annotations.NullMarked;
 /** An embedded, ordered key-value store. */
 @NullMarked
 module dev.tegula {
-  requires com.github.benmanes.caffeine;
   requires com.google.common;
   requires io.netty.buffer;
   requires io.netty.common;

@@ -71,13 +71,10 @@ public final class Stores {
     }
   }
 
-  /**
-   * One id in five leaves no room for open files, so each is closed as soon as it has been read.
-   * Sizes in between would make runs differ, since Caffeine's choice of victim is not seeded.
-   */
+  /** One id in five has no room for open files, and another has room for about four. */
   private static TableCache tableCache(long id) {
-    long capacity = id % 5 == 3 ? 0 : 1L << 40;
-    return new TableCache(new FileCache(capacity), new FileCache(capacity));
+    long files = id % 5 == 3 ? 0 : id % 5 == 4 ? 4 : 1L << 30;
+    return new TableCache(new FileCache(files), new FileCache(files * 1500));
   }
 
   /** A quarter of all ids leave a store with hashes of five bits, and some of those with none. */

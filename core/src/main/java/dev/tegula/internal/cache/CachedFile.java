@@ -37,21 +37,14 @@ public final class CachedFile<R> implements AutoCloseable {
   /** Returns a lease on the reader, which stays open until the lease is closed. */
   public Lease acquire() {
     Lease lease = current;
-    if (lease != null && lease.pinned) {
-      return lease;
-    }
-    if (lease != null && lease.tryRetain()) {
-      lease.charge.cache.touch(this);
-      return lease;
-    }
-    return open();
+    return lease != null && lease.tryRetain() ? lease : open();
   }
 
   private Lease open() {
     Lease lease;
     synchronized (this) {
       lease = current;
-      if (lease != null && (lease.pinned || lease.tryRetain())) {
+      if (lease != null && lease.tryRetain()) {
         return lease;
       }
       closeReader(lease); // Its last user may not have got this far yet.
@@ -60,7 +53,7 @@ public final class CachedFile<R> implements AutoCloseable {
       current = lease;
     }
     if (!lease.pinned) {
-      lease.charge.cache.add(this, lease);
+      lease.cache.add(lease);
     }
     return lease;
   }
@@ -69,7 +62,9 @@ public final class CachedFile<R> implements AutoCloseable {
     if (lease != null && lease == current) {
       current = null;
       if (lease.pinned) {
-        lease.charge.cache.unpin(lease.charge.weight);
+        lease.cache.unpin(lease.weight);
+      } else {
+        lease.cache.remove(lease);
       }
       closer.accept(lease.reader);
     }
@@ -77,39 +72,34 @@ public final class CachedFile<R> implements AutoCloseable {
 
   /** Closes the reader now, even if a lease on it was never closed. */
   @Override
-  public void close() {
-    Lease lease;
-    synchronized (this) {
-      lease = current; // Waits for a thread that is closing an evicted reader.
-    }
-    try {
-      closeReader(lease);
-    } finally {
-      if (lease != null && !lease.pinned) {
-        lease.charge.cache.remove(this);
-      }
-    }
+  public synchronized void close() {
+    closeReader(current);
   }
 
   /** An open reader, shared by its users. Close it once for each {@link #acquire}. */
-  public final class Lease implements AutoCloseable {
+  public final class Lease extends FileCache.Entry implements AutoCloseable {
     public final R reader;
 
     /** Whether the reader, and so its memory, outlives the lease. */
     public final boolean pinned;
 
-    final Charge charge;
+    private final FileCache cache;
 
     /** At first these are the cache and the thread that opened the reader. */
     private final AtomicInteger references = new AtomicInteger(2);
 
     private Lease(R reader, Charge charge) {
+      super(charge.weight);
       this.reader = reader;
-      this.charge = charge;
+      this.cache = charge.cache;
       this.pinned = charge.cache.tryPin(charge.weight);
     }
 
     private boolean tryRetain() {
+      if (pinned) {
+        return true;
+      }
+      used = true;
       return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 

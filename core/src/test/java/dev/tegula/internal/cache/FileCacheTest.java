@@ -2,6 +2,7 @@ package dev.tegula.internal.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.testing.Overflows;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class FileCacheTest {
   private final AtomicInteger opens = new AtomicInteger();
@@ -89,6 +91,27 @@ class FileCacheTest {
     assertThat(open).hasValue(0);
     lease.close();
     assertThat(open).hasValue(0);
+  }
+
+  @Test
+  void aFileThatCouldNeverFitEvictsNoOther() {
+    FileCache cache = new FileCache(8);
+    files(8, cache, 1).forEach(FileCacheTest::read);
+    read(files(1, cache, 7).get(0));
+    assertThat(open).hasValue(8);
+  }
+
+  @Test
+  @Timeout(60)
+  void readersWhoseStacksOverflowLeaveTheCacheWorking() throws InterruptedException {
+    FileCache cache = new FileCache(8);
+    var before = files(30, cache, 1);
+    Overflows.during(step -> before.get(step % before.size()).acquire().close());
+    before.forEach(CachedFile::close);
+
+    open.set(0);
+    files(5000, cache, 1).forEach(FileCacheTest::read);
+    assertThat(open).hasValueBetween(6, 8);
   }
 
   @Test

@@ -70,7 +70,7 @@ class PlatformTest {
         Jvm.classPath(
             entry ->
                 entry.matches(
-                    ".*(target.classes|(netty|caffeine|guava|failureaccess|micrometer|jspecify)[^/]*\\.jar)"));
+                    ".*(target.classes|(netty|guava|failureaccess|micrometer|jspecify)[^/]*\\.jar)"));
     Jvm modular = jdk.with("--module-path", modules, "--add-modules", "dev.tegula");
     if (jdk.feature() >= 23) {
       modular = modular.with("--sun-misc-unsafe-memory-access=deny");

@@ -11,8 +11,9 @@ import dev.tegula.internal.util.ObjectPool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,11 @@ public final class ReadPath {
   private final Counters counters;
   private final PrefetchBudget prefetch;
   private final @Nullable ReadSampler sampler;
-  private final Set<ScanCursor> scans = ConcurrentHashMap.newKeySet();
+  private final AtomicLong scanIds = new AtomicLong();
+
+  /** Keyed by number, not identity, so that closing the store closes them in a repeatable order. */
+  private final Map<Long, ScanCursor> scans = new ConcurrentHashMap<>();
+
   private final ObjectPool<GetContext> lookups = new ObjectPool<>(GetContext::new);
 
   public ReadPath(
@@ -161,6 +166,7 @@ public final class ReadPath {
       UserIterator.Bounds bounds,
       @Nullable TombstoneScanTracker reported,
       Snapshots.@Nullable Hold snapshot) {
+    long id = scanIds.incrementAndGet();
     int stripe = ReadState.stripe();
     ReadState readState = readStates.pin(stripe);
     ScanCursor scan;
@@ -172,11 +178,11 @@ public final class ReadPath {
               readStates.order,
               keys,
               new ScanBlobReader(readState, keys, prefetch),
-              done -> {
-                scans.remove(done);
+              () -> {
+                scans.remove(id);
                 readStates.unpin(readState, stripe);
               });
-      scans.add(scan);
+      scans.put(id, scan);
     } catch (RuntimeException | Error e) {
       readStates.unpin(readState, stripe);
       throw e;
@@ -208,6 +214,6 @@ public final class ReadPath {
 
   /** Closes the scans that their users have left open, once the read states are shut. */
   public void closeScans() {
-    scans.forEach(ScanCursor::close);
+    scans.values().forEach(ScanCursor::close);
   }
 }

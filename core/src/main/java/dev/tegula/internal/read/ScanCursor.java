@@ -5,7 +5,6 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Rethrown;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +22,13 @@ public final class ScanCursor {
   private final KeyOrder order;
   private final UserIterator keys;
   private final ScanBlobReader values;
-  private final Consumer<ScanCursor> onClose;
+  private final Runnable onClose;
   private @Nullable Entry current;
 
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
-  ScanCursor(
-      KeyOrder order, UserIterator keys, ScanBlobReader values, Consumer<ScanCursor> onClose) {
+  ScanCursor(KeyOrder order, UserIterator keys, ScanBlobReader values, Runnable onClose) {
     this.order = order;
     this.values = values;
     this.keys = keys;
@@ -115,7 +113,7 @@ public final class ScanCursor {
         values.close();
         keys.close();
       } finally {
-        onClose.accept(this);
+        onClose.run();
       }
     }
   }

@@ -244,9 +244,14 @@ public final class Hardships {
     IntFunction<byte[]> keys = i -> Bytes.concat(key(i / 2), new byte[2000], key(i));
     try (Store store = Store.open(folder, Options.from(options))) {
       IntStream.range(0, 20_000).forEach(i -> store.put(keys.apply(i), value(i, 4000)));
+    }
+    // The application now leaves less direct memory than the table cache would fill.
+    ByteBuffer taken = ByteBuffer.allocateDirect(10 << 20);
+    try (Store store = Store.open(folder, Options.from(options))) {
       IntStream.range(0, 20_000)
           .forEach(i -> assertThat(store.get(keys.apply(i))).isEqualTo(value(i, 4000)));
     }
+    assertThat(taken.get(0)).isZero();
   }
 
   /** Reads first until the paths are compiled, since compiled code meets a fault differently. */

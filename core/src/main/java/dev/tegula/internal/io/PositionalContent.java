@@ -2,15 +2,22 @@ package dev.tegula.internal.io;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.DirectLimit;
 import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.spi.ReadableFile;
 import java.nio.ByteBuffer;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A file that is read by position. Its resident sections are copied to direct memory. */
-record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMemory> residents)
+/**
+ * A file that is read by position. Its resident sections are copied to direct memory, or to the
+ * heap while that is scarce, since a flush must open its new table before it can free its memtable.
+ */
+record PositionalContent(ReadableFile file, FileLocation origin, Queue<Section> residents)
     implements FileContent {
+  record Section(int bytes, Runnable free) {}
+
   private static final int PIECE = 128 << 10;
 
   @Override
@@ -25,10 +32,16 @@ record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMem
 
   @Override
   public ByteBuffer resident(long position, int length) {
-    DirectMemory memory = new DirectMemory(length + Integer.BYTES);
+    int total = length + Integer.BYTES;
+    if (DirectLimit.isScarce(total)) {
+      ByteBuffer section = fill(Bytes.wrap(new byte[total]), position, length);
+      residents.add(new Section(total, () -> {}));
+      return section;
+    }
+    DirectMemory memory = new DirectMemory(total);
     try {
       ByteBuffer section = fill(memory.bytes(), position, length);
-      residents.add(memory);
+      residents.add(new Section(total, memory::close));
       return section;
     } catch (RuntimeException | Error e) {
       memory.close();
@@ -37,7 +50,7 @@ record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMem
   }
 
   private ByteBuffer fill(ByteBuffer bytes, long position, int length) {
-    int total = length + Integer.BYTES;
+    int total = bytes.capacity();
     byte[] piece = new byte[Math.min(total, PIECE)];
     int done = 0;
     while (done < total) {
@@ -51,7 +64,7 @@ record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMem
   }
 
   long residentBytes() {
-    return residents.stream().mapToLong(memory -> memory.bytes().capacity()).sum();
+    return residents.stream().mapToLong(Section::bytes).sum();
   }
 
   @Override
@@ -59,7 +72,7 @@ record PositionalContent(ReadableFile file, FileLocation origin, Queue<DirectMem
 
   @Override
   public void close() {
-    residents.forEach(DirectMemory::close);
+    residents.forEach(section -> section.free.run());
     file.close();
   }
 }

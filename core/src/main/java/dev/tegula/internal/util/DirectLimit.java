@@ -1,6 +1,8 @@
 package dev.tegula.internal.util;
 
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 
 /** The JVM's limit on direct memory, to which defaults are scaled so a small JVM needs no flags. */
 public final class DirectLimit {
@@ -9,7 +11,19 @@ public final class DirectLimit {
 
   public static final long BYTES = limit();
 
+  private static final List<BufferPoolMXBean> POOLS =
+      ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
+
   private DirectLimit() {}
+
+  /** Returns whether this many more bytes would leave under a quarter of direct memory free. */
+  public static boolean isScarce(long bytes) {
+    return POOLS.stream()
+        .anyMatch(
+            pool ->
+                pool.getName().equals("direct")
+                    && pool.getMemoryUsed() + bytes > BYTES - BYTES / 4);
+  }
 
   /** Returns the size, or less if that many memtables would take over half of the direct memory. */
   public static long fit(long size, int count) {

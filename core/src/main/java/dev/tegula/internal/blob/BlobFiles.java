@@ -21,9 +21,7 @@ public final class BlobFiles {
     this.reads = reads;
   }
 
-  /**
-   * Starts an indexed file. {@code counter} is told the size of each piece that goes to storage.
-   */
+  /** Starts an indexed file, and tells {@code counter} the size of each write. */
   public BlobFileWriter create(long id, LongConsumer counter) {
     return new BlobFileWriter(this, id, counter);
   }

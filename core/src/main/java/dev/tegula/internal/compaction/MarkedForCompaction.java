@@ -33,9 +33,7 @@ final class MarkedForCompaction {
     return urgent && !due.isEmpty();
   }
 
-  /**
-   * Plans the next run that is still in the tree, with all that share its file, to free the file.
-   */
+  /** Plans the next run that is still in the tree, along with the others in its file. */
   Optional<Plan> take(Tree tree) {
     for (Run run = due.poll(); run != null; run = due.poll()) {
       OptionalInt level = tree.levelOf(run);

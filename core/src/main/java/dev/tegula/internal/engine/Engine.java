@@ -381,8 +381,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void abort() {
-    scheduler.beginClosing();
-    Cleanup.runAll(List.of(scheduler::stop, this::release));
+    Cleanup.runAll(List.of(scheduler::beginClosing, scheduler::stop, this::release));
   }
 
   /** Frees everything, once the last reader has left. No job may be running. */

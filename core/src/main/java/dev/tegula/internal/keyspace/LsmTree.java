@@ -8,7 +8,6 @@ import dev.tegula.internal.compaction.CleanupScheduler;
 import dev.tegula.internal.compaction.CompactionPicker;
 import dev.tegula.internal.compaction.CompactionRunner;
 import dev.tegula.internal.compaction.CompactionScheduler;
-import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.key.KeyOrder;
@@ -38,9 +37,9 @@ import java.util.function.Supplier;
 public final class LsmTree implements AutoCloseable {
   public final ReadPath reads;
   public final FlushScheduler flushes;
+  public final CompactionScheduler compactions;
   private final Wal wal;
   private final ReadStates readStates;
-  private final CompactionScheduler compactions;
   private final BlobCollector blobs;
   private final CleanupScheduler cleanup;
   private final Supplier<IngestJob> ingests;
@@ -139,10 +138,6 @@ public final class LsmTree implements AutoCloseable {
   public void compact(long sequence) {
     compactions.purge(sequence);
     blobs.collectAll(() -> false);
-  }
-
-  public void start(Purge purge) {
-    compactions.start(purge);
   }
 
   /** Returns once no blob that was dead at the call is left, or {@code enough} is true. */

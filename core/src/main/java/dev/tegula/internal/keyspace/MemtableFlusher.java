@@ -66,9 +66,7 @@ record MemtableFlusher(
     return edit.bytes();
   }
 
-  /**
-   * The segments of a fenced WAL may not have reached storage, and no sync could prove otherwise.
-   */
+  /** A fenced WAL's segments are never kept, since no sync could prove them durable. */
   private boolean isSegmentWorthKeeping(ImmutableMemtable sealed) {
     return sealed.keepable() > 0 && 2 * sealed.separated() >= sealed.keepable() && !wal.isFenced();
   }

@@ -61,9 +61,7 @@ public final class Snapshots {
     return over(version.ranges(), version.flushed());
   }
 
-  /**
-   * Returns the same, given all the range tombstones up to the sequence number {@code complete}.
-   */
+  /** Returns the same, given every range tombstone up to sequence number {@code complete}. */
   public synchronized Visibility over(RangeTombstones ranges, long complete) {
     long[] sequences = holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
     long now = holds.stream().mapToLong(hold -> hold.time).reduce(clock.millis(), Math::min);

@@ -6,9 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Records where scans step over many deleted keys, so that clean-up compacts there. Thread-safe.
- */
+/** Records where scans skip many deleted keys, so that clean-up compacts there. Thread-safe. */
 public final class TombstoneScanTracker {
   /** A step of a scan is reported if it skips this many deleted keys. */
   static final int STRETCH = 64;

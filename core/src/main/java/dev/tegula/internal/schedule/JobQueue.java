@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * One kind of background job: its dispatcher, its running jobs, and its pause after a failure.
  *
  * <p>A failed job changes nothing. The queue pauses, for 50 ms at first and at most 2 s, and then
- * runs its dispatcher again. Any thread may call {@link #wake} and {@link #running}. Everything
- * else belongs to the {@link JobScheduler}'s pass.
+ * runs its dispatcher again. Any thread may call {@link #wake} and {@link #running}, or set a
+ * volatile flag. Everything else belongs to the {@link JobScheduler}'s pass.
  */
 public final class JobQueue {
   private static final long FIRST_PAUSE = Duration.ofMillis(50).toNanos();
@@ -28,8 +28,8 @@ public final class JobQueue {
   private final Alarm retry;
   private final Alarm timer;
   private final List<Job> jobs = new CopyOnWriteArrayList<>();
-  private volatile boolean woken;
-  private volatile boolean skipPause;
+  volatile boolean woken;
+  volatile boolean skipPause;
   private boolean paused;
   private long resumeAt;
   private long nextPause = FIRST_PAUSE;
@@ -65,14 +65,6 @@ public final class JobQueue {
   private void onTimer() {
     woken = true;
     scheduler.runPass();
-  }
-
-  void markWoken() {
-    woken = true;
-  }
-
-  void skipPause() {
-    skipPause = true;
   }
 
   public int running() {

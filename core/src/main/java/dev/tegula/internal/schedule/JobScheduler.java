@@ -72,7 +72,7 @@ public final class JobScheduler {
   }
 
   void markAllWoken() {
-    queues.forEach(JobQueue::markWoken);
+    queues.forEach(queue -> queue.woken = true);
   }
 
   /** Has a background thread run a pass soon. Requests that arrive before it starts share it. */
@@ -228,7 +228,7 @@ public final class JobScheduler {
   /** Refuses further writes, cancels long jobs, and retries failed jobs without their pause. */
   public void beginClosing() {
     errors.beginClosing();
-    queues.forEach(JobQueue::skipPause);
+    queues.forEach(queue -> queue.skipPause = true);
     wakeAll();
   }
 

@@ -50,11 +50,6 @@ public final class ThreadPool {
     return running < limit && (!task.isLong || runningLong < limit - 1);
   }
 
-  private void count(Task task, int change) {
-    running += change;
-    runningLong += task.isLong ? change : 0;
-  }
-
   private synchronized void submit(Task task) {
     DaemonThreads workers = task.member.join().workers;
     if (hasRoomFor(task)) {
@@ -82,13 +77,13 @@ public final class ThreadPool {
         task.work.run();
       } catch (RuntimeException | Error e) {
         // Tasks report their own failures. With a full heap, even logging would end the thread.
-
       }
     }
   }
 
   private synchronized @Nullable Task after(Task done) {
-    count(done, -1);
+    running--;
+    runningLong -= done.isLong ? 1 : 0;
     if (--done.member.pending == 0) {
       notifyAll();
     }
@@ -97,7 +92,8 @@ public final class ThreadPool {
     if (next == null || !hasRoomFor(next)) {
       return null;
     }
-    count(next, 1);
+    running++;
+    runningLong += next.isLong ? 1 : 0;
     return queue.remove();
   }
 

@@ -117,10 +117,6 @@ public final class PendingEdit implements AutoCloseable {
     return tables.stream().mapToLong(added -> added.table().run().bytes()).sum();
   }
 
-  boolean addsFiles() {
-    return !tables.isEmpty() || !blobs.isEmpty();
-  }
-
   VersionEdit build() {
     List<VersionEdit.Placed> added = new ArrayList<>(moved);
     tables.forEach(each -> added.add(new VersionEdit.Placed(each.level(), each.table().run())));

@@ -180,7 +180,7 @@ public final class VersionSet implements AutoCloseable {
   }
 
   public void commit(PendingEdit pending) {
-    if (pending.addsFiles()) {
+    if (!pending.tables.isEmpty() || !pending.blobs.isEmpty()) {
       storage.syncNames();
     }
     lock.lock();

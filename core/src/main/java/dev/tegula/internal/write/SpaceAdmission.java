@@ -108,7 +108,7 @@ public final class SpaceAdmission {
       // The purge continues after this write is admitted, so that the next does not stall at once.
       long plenty = space.usable() / 16;
       Purge purge = new Purge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
-      tree.start(purge);
+      tree.compactions.start(purge);
       purgeEnded = purge::hasEnded;
       scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
       tree.collectBlobs(done);

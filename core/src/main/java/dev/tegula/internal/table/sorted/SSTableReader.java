@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An open SSTable. Thread-safe until it is closed. */
 public final class SSTableReader implements TableReader {
-
   final byte[] firstKey;
   final byte[] lastKey;
   final IndexBlock index;

@@ -110,8 +110,9 @@ public final class Store extends StoreReader implements AutoCloseable {
    * Replaces a key's value by a function of it, atomically against every other write.
    *
    * <p>The function gets null if the key is absent, and returns null to delete it. It may run more
-   * than once, and must not call the store. If it throws, nothing is written. The key keeps any
-   * expiry that it has.
+   * than once. So it may read this store, but any write, flush or close from inside it throws
+   * {@link IllegalStateException}. If it throws, nothing is written. The key keeps any expiry that
+   * it has.
    *
    * @return the new value
    */

@@ -9,6 +9,7 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tegula.testing.Data;
 import dev.tegula.testing.Folders;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -95,16 +96,40 @@ class StoreTest {
   }
 
   @Test
-  void anUpdateThatKeepsWritingItsOwnKeyIsRefused() {
-    try (Store store = Store.open(folder)) {
-      UnaryOperator<byte[]> meddling =
-          old -> {
-            store.put(bytes("k"), bytes("inner"));
-            return bytes("outer");
-          };
+  void anUpdatesFunctionMayReadItsStoreButNeverChangeIt() {
+    byte[] key = bytes("inner");
+    try (Store store = Store.open(folder.resolve("one"));
+        Store other = Store.open(folder.resolve("other"))) {
+      List<Runnable> changes =
+          List.of(
+              () -> store.put(key, key),
+              () -> store.delete(key),
+              () -> store.deleteRange(KeyRange.all()),
+              () -> store.write(new WriteBatch().put(key, key)),
+              () -> store.update(key, old -> key),
+              () -> store.compareAndSet(key, key, key),
+              () -> store.load(List.of(Map.entry(key, key)).iterator()),
+              store::flush,
+              store::compact,
+              store::close);
+      store.put(bytes("read"), bytes("seen"));
 
-      assertThatThrownBy(() -> store.update(bytes("k"), meddling))
-          .hasMessageContaining("must not call the store");
+      store.update(
+          bytes("outer"),
+          old -> {
+            changes.forEach(
+                change ->
+                    assertThatThrownBy(change::run)
+                        .isInstanceOf(IllegalStateException.class)
+                        .hasMessageContaining("function passed to update"));
+            other.update(key, unused -> key);
+            return store.get(bytes("read"));
+          });
+
+      store.put(bytes("after"), bytes("taken"));
+      assertThat(Data.entries(store.scan(KeyRange.all())))
+          .containsExactly("after=taken", "outer=seen", "read=seen");
+      assertThat(other.get(key)).isEqualTo(key);
     }
   }
 

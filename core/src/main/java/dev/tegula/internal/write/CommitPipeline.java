@@ -50,6 +50,12 @@ public final class CommitPipeline {
   private final ObjectPool<Batch> batches = new ObjectPool<>(Batch::new);
   private final WriteController controller;
 
+  /** Whether this thread is in an update's function. An array can be cleared without a call. */
+  private final ThreadLocal<boolean[]> inFunction = ThreadLocal.withInitial(() -> new boolean[1]);
+
+  /** Spares other stores the thread-local. It needs no fence: a thread looks for its own update. */
+  private boolean anyUpdates;
+
   /** The last write that asked for a sync. */
   private long lastToSync;
 
@@ -119,6 +125,7 @@ public final class CommitPipeline {
   /** Replaces a value by a function of it, with no other write to the key in between. */
   public byte @Nullable [] update(
       byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+    refuseReentry();
     try {
       return replace(key, function, durability);
     } catch (StackOverflowError e) {
@@ -133,7 +140,7 @@ public final class CommitPipeline {
       // Read first, since a get misses writes to a memtable that is newer than its read state.
       long covered = sequencer.visible();
       VersionedValue old = reads.versionOf(key);
-      byte[] value = function.apply(old.value());
+      byte[] value = apply(function, old);
       if (value == UNCHANGED
           || commit(
               key, value, old.expiry(), durability, new Basis(key, old.sequence(), covered))) {
@@ -145,7 +152,7 @@ public final class CommitPipeline {
       acquire(start);
       sequencer.await(memtables.sequence());
       VersionedValue old = reads.versionOf(key);
-      byte[] value = function.apply(old.value());
+      byte[] value = apply(function, old);
       if (value != UNCHANGED) {
         Batch batch = new Batch();
         batch.add(key, value, old.expiry());
@@ -154,6 +161,19 @@ public final class CommitPipeline {
       return value;
     } finally {
       Locks.release(lock);
+    }
+  }
+
+  private byte @Nullable [] apply(UnaryOperator<byte @Nullable []> function, VersionedValue old) {
+    if (!anyUpdates) {
+      anyUpdates = true;
+    }
+    boolean[] inside = inFunction.get();
+    try {
+      inside[0] = true;
+      return function.apply(old.value());
+    } finally {
+      inside[0] = false;
     }
   }
 
@@ -292,10 +312,11 @@ public final class CommitPipeline {
     }
   }
 
-  /** Throws if called from an update's function while that holds the commit lock. */
+  /** Throws if called from an update's function, whose writes would repeat with each retry. */
   public void refuseReentry() {
-    if (lock.isHeldByCurrentThread()) {
-      throw new IllegalStateException("The function passed to update must not call the store.");
+    if ((anyUpdates && inFunction.get()[0]) || lock.isHeldByCurrentThread()) {
+      throw new IllegalStateException(
+          "The function passed to update may read the store, but must not write, flush or close it, since it may run more than once.");
     }
   }
 

@@ -7,6 +7,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.LongSupplier;
 import jnr.ffi.Pointer;
 
 /**
@@ -36,6 +38,10 @@ final class ZbcCommands implements DriveCommands {
   private static final int RESET = 1;
   private static final int FINISH = 4;
 
+  /** The SCSI generic driver's {@code SG_MAX_QUEUE}. It fails any further command with EDOM. */
+  private static final int MAX_GENERIC_COMMANDS = 16;
+
+  private final Semaphore slots;
   private final Zbc zbc;
   private final DeviceLock lock;
   private final long handle;
@@ -48,6 +54,7 @@ final class ZbcCommands implements DriveCommands {
     byte[] bytes = new byte[INFO];
     zbc.zbc_get_device_info(handle, bytes);
     this.info = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    this.slots = new Semaphore(usesBlockLayer() ? Integer.MAX_VALUE : MAX_GENERIC_COMMANDS, true);
   }
 
   /**
@@ -101,7 +108,7 @@ final class ZbcCommands implements DriveCommands {
   public List<ZoneDescriptor> report(long position, int room, Pointer scratch)
       throws ErrnoException {
     int[] count = {room};
-    check(zbc.zbc_report_zones(handle, position / SECTOR, ALL_CONDITIONS, scratch, count));
+    run(() -> zbc.zbc_report_zones(handle, position / SECTOR, ALL_CONDITIONS, scratch, count));
     List<ZoneDescriptor> zones = new ArrayList<>();
     for (int i = 0; i < Math.min(count[0], room); i++) {
       long at = (long) i * ENTRY;
@@ -120,27 +127,27 @@ final class ZbcCommands implements DriveCommands {
 
   @Override
   public long read(long position, Pointer buffer, int length) throws ErrnoException {
-    return check(zbc.zbc_pread(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
+    return run(() -> zbc.zbc_pread(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
   }
 
   @Override
   public long write(long position, Pointer buffer, int length) throws ErrnoException {
-    return check(zbc.zbc_pwrite(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
+    return run(() -> zbc.zbc_pwrite(handle, buffer, length / SECTOR, position / SECTOR)) * SECTOR;
   }
 
   @Override
   public void finish(ZoneDescriptor zone) throws ErrnoException {
-    check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, FINISH, 0));
+    run(() -> zbc.zbc_zone_operation(handle, zone.start() / SECTOR, FINISH, 0));
   }
 
   @Override
   public void reset(ZoneDescriptor zone) throws ErrnoException {
-    check(zbc.zbc_zone_operation(handle, zone.start() / SECTOR, RESET, 0));
+    run(() -> zbc.zbc_zone_operation(handle, zone.start() / SECTOR, RESET, 0));
   }
 
   @Override
   public void flush() throws ErrnoException {
-    int result = zbc.zbc_flush(handle);
+    long result = inSlot(() -> zbc.zbc_flush(handle));
     if (result == -1 && usesBlockLayer()) {
       throw ErrnoException.last(); // Here -1 is fsync's return value, and not -EPERM.
     }
@@ -153,6 +160,19 @@ final class ZbcCommands implements DriveCommands {
     lock.release();
     if (result < 0) {
       throw new ErrnoException(-result);
+    }
+  }
+
+  private long run(LongSupplier command) throws ErrnoException {
+    return check(inSlot(command));
+  }
+
+  private long inSlot(LongSupplier command) {
+    slots.acquireUninterruptibly();
+    try {
+      return command.getAsLong();
+    } finally {
+      slots.release();
     }
   }
 

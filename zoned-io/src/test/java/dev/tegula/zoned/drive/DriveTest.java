@@ -15,15 +15,20 @@ import static dev.tegula.zoned.drive.FakeDrive.Command.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.StoreException;
+import dev.tegula.testing.Threads;
 import dev.tegula.zoned.device.ZoneDevice;
 import dev.tegula.zoned.device.ZoneReport;
 import dev.tegula.zoned.drive.FakeDrive.Command;
 import dev.tegula.zoned.drive.Machine.Route;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,6 +67,36 @@ class DriveTest {
   void changesNothingByOpeningAndClosing() {
     device.close();
     assertThat(List.of(WRITE, FINISH, RESET, FLUSH)).allMatch(each -> drive.count(each) == 0);
+  }
+
+  @Test
+  void manyThreadsStayWithinTheScsiGenericDriversQueue() {
+    int threads = 40;
+    int limit = route == Route.LIBZBC_6_GENERIC ? 16 : threads;
+    int errorOfDomain = 33;
+    AtomicInteger inFlight = new AtomicInteger();
+    CountDownLatch queueIsFull = new CountDownLatch(limit);
+    write(2, 0);
+    for (int i = 0; i < threads; i++) {
+      drive.next(
+          FakeDrive.Command.READ,
+          () -> {
+            int queued = inFlight.incrementAndGet();
+            queueIsFull.countDown();
+            Uninterruptibles.awaitUninterruptibly(queueIsFull);
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+            inFlight.decrementAndGet();
+            return queued > limit ? errorOfDomain : 0;
+          });
+    }
+
+    Threads.race(
+        threads,
+        thread -> {
+          byte[] read = new byte[bytes.length];
+          device.read(2, 0, read, 0, read.length);
+          assertThat(read).isEqualTo(bytes);
+        });
   }
 
   @Test

@@ -18,7 +18,7 @@ public final class LogTarget {
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
     Storage storage = Sample.holding(NAME, input.harmRecords(FormatHeader.LOG, 2L << 40, FRAME));
-    try (Memtable memtable = new Memtable(1, 1, Sample.ORDER)) {
+    try (Memtable memtable = new Memtable(1, Sample.ORDER)) {
       WalReplay.Receiver receiver =
           (sequence, batch, segment, offset) ->
               memtable.link(memtable.stage(batch, sequence, 100), offset);

@@ -45,7 +45,7 @@ public final class TableTarget {
   /** Items of one size fill two buckets unevenly enough that some migrate or overflow. */
   private static Run writeHashed() {
     try (Storage storage = HASHED_DISK.storage();
-        Memtable memtable = new Memtable(1 << 20, 1 << 20, BY_HASH)) {
+        Memtable memtable = new Memtable(1 << 20, BY_HASH)) {
       storage.lock();
       Batch batch = new Batch();
       IntStream.range(0, 15).forEach(i -> batch.add(Data.key(i), new byte[490]));

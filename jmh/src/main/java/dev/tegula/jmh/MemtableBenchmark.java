@@ -38,8 +38,8 @@ public class MemtableBenchmark {
 
   @Setup
   public void setUp() {
-    full = new Memtable(size, size, order);
-    copier = new Memtable(size, size, order);
+    full = new Memtable(size, order);
+    copier = new Memtable(size, order);
     while (!full.isFullFor(batch)) {
       put(full, records++);
     }
@@ -57,7 +57,7 @@ public class MemtableBenchmark {
   public void insert() {
     if (copier.isFullFor(batch)) {
       copier.close();
-      copier = new Memtable(size, size, order);
+      copier = new Memtable(size, order);
       inserted = 0;
     }
     put(copier, inserted++);

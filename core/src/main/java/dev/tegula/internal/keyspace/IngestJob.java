@@ -76,7 +76,7 @@ public final class IngestJob implements AutoCloseable {
     long memtableSize = Math.max(config.get(OptionKeys.MEMTABLE_SIZE), 64 << 10);
     Batch batch = new Batch();
     while (entries.hasNext()) {
-      try (Memtable memtable = new Memtable(memtableSize, memtableSize, order)) {
+      try (Memtable memtable = new Memtable(memtableSize, order)) {
         do {
           Map.Entry<byte[], byte[]> entry = entries.next();
           batch.clear();

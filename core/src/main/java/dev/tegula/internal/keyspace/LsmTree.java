@@ -110,12 +110,10 @@ public final class LsmTree implements AutoCloseable {
   }
 
   /** Shows readers a new, empty memtable, whose writes will be in the given WAL segment. */
-  public MemtableHandle addMemtable(long size, long likelySize, long segment, long firstSequence) {
+  public MemtableHandle addMemtable(long size, long segment, long firstSequence) {
     MemtableHandle handle =
         new MemtableHandle(
-            new Memtable(size, likelySize, order()),
-            new WalBlobs(wal.files(), segment),
-            firstSequence);
+            new Memtable(size, order()), new WalBlobs(wal.files(), segment), firstSequence);
     readStates.add(handle);
     return handle;
   }

@@ -43,7 +43,6 @@ public final class Memtable implements AutoCloseable {
   private static final byte[] NOTHING = {};
 
   private final long capacity;
-  private final long likelySize;
   private final KeyOrder order;
   private final KeyNodes nodes = new KeyNodes();
   private final VersionChains versions = new VersionChains();
@@ -52,17 +51,23 @@ public final class Memtable implements AutoCloseable {
   /** The key count in the high 32 bits, and the node that was added last in the low 32. */
   private final AtomicLong keys = new AtomicLong();
 
+  private long likelySize;
   private volatile @Nullable HashIndex index;
   private volatile @Nullable SkipList list;
   private @Nullable SortedNodes sorted;
   private volatile RangeTombstones ranges = RangeTombstones.EMPTY;
   private RangeTombstones stagedRanges = RangeTombstones.EMPTY;
 
-  /** Allocates nothing yet. It is full at {@code capacity}; {@code likelySize} sizes its index. */
-  public Memtable(long capacity, long likelySize, KeyOrder order) {
-    this.likelySize = likelySize;
+  /** Allocates nothing yet. It is full at {@code capacity}. */
+  public Memtable(long capacity, KeyOrder order) {
+    this.likelySize = capacity;
     this.capacity = capacity;
     this.order = order;
+  }
+
+  /** Sizes the index for less than the capacity, if the writer calls it before the first batch. */
+  public void expect(long size) {
+    likelySize = Math.min(capacity, size);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.tegula.internal.memtable;
 
+import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -9,8 +10,9 @@ import java.util.function.BooleanSupplier;
  * Keeps the unflushed memtables of any number of stores within one size. Thread-safe, and it holds
  * no lock while it calls a store.
  *
- * <p>When active memtables hold three quarters of the limit, the largest is flushed. At the limit,
- * writers stall for as long as some store has a flush that can finish.
+ * <p>When active memtables hold three quarters of the limit, the oldest are flushed, so each
+ * store's share follows its rate of writes. At the limit, writers stall for as long as some store
+ * has a flush that can finish.
  */
 public final class WriteBufferManager {
   /**
@@ -26,6 +28,8 @@ public final class WriteBufferManager {
   private final long limit;
   private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
   private final AtomicLong used = new AtomicLong();
+
+  private final AtomicLong memtablesBegun = new AtomicLong();
 
   public WriteBufferManager(long limit) {
     this.limit = limit;
@@ -46,6 +50,8 @@ public final class WriteBufferManager {
     private final Member member;
     private final AtomicLong sealed = new AtomicLong();
     private volatile long active;
+    private volatile long activeSince;
+    private long lastSealed;
     private volatile boolean asked;
     private volatile boolean waiting;
 
@@ -58,15 +64,20 @@ public final class WriteBufferManager {
       return limit / 2;
     }
 
-    /** Returns the size that a memtable can expect to reach. */
+    /**
+     * Returns the size that a memtable can expect to reach: an equal share among the stores that
+     * hold memory, or more if this store's last memtable shows that it is busier than they are.
+     */
     public long likelyMemtable() {
-      return limit / Math.max(1, accounts.size());
+      long others = accounts.stream().filter(each -> each != this && each.active > 0).count();
+      return Math.max(limit / (others + 1), 2 * lastSealed);
     }
 
     /** Notes the memory of the active memtable, and returns whether that has grown. */
     public boolean charge(long bytes) {
       long growth = bytes - active;
       if (growth != 0) {
+        activeSince = active == 0 ? memtablesBegun.incrementAndGet() : activeSince;
         active = bytes;
         used.addAndGet(growth);
       }
@@ -82,6 +93,7 @@ public final class WriteBufferManager {
     public Runnable seal() {
       long bytes = active;
       sealed.addAndGet(bytes);
+      lastSealed = bytes;
       active = 0;
       asked = false;
       return () -> release(bytes);
@@ -93,25 +105,32 @@ public final class WriteBufferManager {
       accounts.stream().filter(each -> each.waiting).forEach(each -> each.member.wake.run());
     }
 
-    /** Requests a flush of the largest active memtable, if the active ones hold too much. */
+    /** Requests flushes until the remaining active memtables no longer hold too much. */
     public void relieve() {
-      long total = 0;
-      Account largest = this;
-      long most = 0;
-      for (Account each : accounts) {
-        long bytes = each.asked ? 0 : each.active;
-        total += bytes;
-        if (bytes > most) {
-          largest = each;
-          most = bytes;
+      long total = accounts.stream().mapToLong(Account::unasked).sum();
+      for (boolean stuck = isSpent() && !isDraining();
+          stuck || total > limit - limit / 4;
+          stuck = false) {
+        Account oldest =
+            accounts.stream()
+                .filter(each -> each.unasked() > 0)
+                .min(Comparator.comparingLong(each -> each.activeSince))
+                .orElse(null);
+        if (oldest == null) {
+          break;
         }
+        total -= oldest.unasked();
+        oldest.asked = true;
       }
-      largest.asked |= most > 0 && (total > limit - limit / 4 || (isSpent() && !isDraining()));
       for (Account each : accounts) {
         if (each.asked && each != this) {
           each.member.trySeal.run();
         }
       }
+    }
+
+    private long unasked() {
+      return asked ? 0 : active;
     }
 
     public boolean isSpent() {

@@ -111,8 +111,8 @@ public final class MemtableManager {
 
   private MemtableHandle addMemtable(long segment) {
     long size = account == null ? maxSize : Math.min(maxSize, account.largestMemtable());
-    long likely = account == null ? size : Math.min(size, account.likelyMemtable());
-    return tree.addMemtable(size, likely, segment, sequence + 1);
+
+    return tree.addMemtable(size, segment, sequence + 1);
   }
 
   long sequence() {
@@ -177,9 +177,16 @@ public final class MemtableManager {
     if (tree.isScanned()) {
       active().keepSorted();
     }
-    int staged = active().stage(batch, sequence + 1, blobThreshold);
+    int staged = stage(batch, sequence + 1, blobThreshold);
     charge();
     return staged;
+  }
+
+  private int stage(Batch batch, long first, int threshold) {
+    if (account != null && active().isEmpty()) {
+      active().expect(account.likelyMemtable());
+    }
+    return active().stage(batch, first, threshold);
   }
 
   private boolean isOutOfReach(Batch batch, long offset) {
@@ -298,7 +305,7 @@ public final class MemtableManager {
       }
     }
     int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : blobThreshold;
-    active().link(active().stage(batch, first, threshold), offset);
+    active().link(stage(batch, first, threshold), offset);
     sequence = first + batch.count() - 1;
     weight += SpaceAdmission.weight(batch);
     separated = active().separatedBytes();

@@ -38,7 +38,7 @@ public final class MemtableScenarios {
   }
 
   private abstract static class Fixture implements Scenario {
-    final Memtable memtable = new Memtable(1 << 10, 1 << 10, ORDER);
+    final Memtable memtable = new Memtable(1 << 10, ORDER);
     private final int[] staged = new int[WRITES.length() + 1];
     private volatile int published;
 

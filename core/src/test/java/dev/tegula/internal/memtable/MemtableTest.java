@@ -49,7 +49,7 @@ class MemtableTest {
           Random random = new Random(seed);
           NavigableSet<Key> model = new TreeSet<>();
           int sortFrom = random.nextInt(600);
-          try (Memtable memtable = new Memtable(1 << 16, 1 << 16, ORDER)) {
+          try (Memtable memtable = new Memtable(1 << 16, ORDER)) {
             for (int n = 1; n <= 400; n++) {
               byte[] key = new byte[random.nextInt(20)];
               for (int i = 0; i < key.length; i++) {
@@ -76,7 +76,7 @@ class MemtableTest {
   void readersSeeEveryPublishedKeyWhileTheWriterStartsSorting() {
     int count = 40_000;
     AtomicInteger published = new AtomicInteger();
-    try (Memtable memtable = new Memtable(1 << 22, 1 << 22, ORDER)) {
+    try (Memtable memtable = new Memtable(1 << 22, ORDER)) {
       Threads.race(
           3,
           thread -> {

@@ -59,7 +59,7 @@ public final class ReadStatesScenarios {
     }
 
     private MemtableHandle memtable(long number) {
-      return new MemtableHandle(new Memtable(1, 1, ORDER), new WalBlobs(walFiles, number), number);
+      return new MemtableHandle(new Memtable(1, ORDER), new WalBlobs(walFiles, number), number);
     }
 
     final void collect() {

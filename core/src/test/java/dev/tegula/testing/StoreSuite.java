@@ -135,6 +135,19 @@ public abstract class StoreSuite {
   }
 
   @Test
+  void loadsWaitForCompactionAsOtherWritesDo() {
+    Storage storage = medium.over(new SimulatedDisk().storage(), new Random(1));
+    try (Store store = Simulation.open(storage, Options.from(options))) {
+      for (int round = 0; round < 60; round++) {
+        byte[] value = Data.value(round, 10);
+        store.load(
+            List.of(Map.entry(Data.key(0), value), Map.entry(Data.key(1), value)).iterator());
+        assertThat(store.stats().levelRuns(0)).as("runs in level 0").isLessThanOrEqualTo(24);
+      }
+    }
+  }
+
+  @Test
   void oneSeedReplaysEveryStorageOperation() {
     Seeds.spend(
         share(5),

@@ -256,7 +256,7 @@ public final class Engine implements AutoCloseable {
     if (!isReadOnly()) {
       scheduler.start();
       if (!space.isUnlimited()) {
-        scheduler.awaitFirstPass(); // It asks the strategy how much space to keep from writers.
+        scheduler.awaitPass(); // It asks the strategy how much space to keep from writers.
       }
     }
     opened = true;

@@ -183,9 +183,10 @@ public final class JobScheduler {
     waitUntil(() -> condition.getAsBoolean() || passLost || isSettled(() -> queue.running() == 0));
   }
 
-  /** Waits until every dispatcher has run once, if there is a thread to run them. */
-  public void awaitFirstPass() {
-    waitUntil(() -> handled > 0 || passLost);
+  /** Waits until the events so far have been handled, if there is a thread to handle them. */
+  public void awaitPass() {
+    long posted = events.get();
+    waitUntil(() -> handled >= posted || passLost || !started);
   }
 
   private void waitUntil(BooleanSupplier condition) {

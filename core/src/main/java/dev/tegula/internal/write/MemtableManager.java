@@ -245,6 +245,8 @@ public final class MemtableManager {
   void commit(IngestJob load) {
     scheduler.check();
     drain(Stall.MEMTABLES);
+    scheduler.awaitPass(); // The strategy must have seen the tables of the previous load.
+    controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
     restoreWal();
     FlushPoint flushPoint = new FlushPoint(sequence + 1, sealed.firstSegment());
     try {

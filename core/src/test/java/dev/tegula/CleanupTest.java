@@ -66,6 +66,35 @@ class CleanupTest {
     return disk.files().values().stream().mapToLong(file -> file.length).sum();
   }
 
+  /** Scans past the first keys for some seconds, and returns the compactions that this caused. */
+  private long compactionsWhileScanning(Store store) {
+    long before = store.stats().compactions();
+    for (int second = 0; second < 20; second++) {
+      for (int scan = 0; scan < 50; scan++) {
+        try (Cursor cursor = store.scan(KeyRange.all())) {
+          assertThat(cursor.next()).isTrue();
+        }
+      }
+      scheduler.runFor(Duration.ofSeconds(1));
+    }
+    return store.stats().compactions() - before;
+  }
+
+  @Test
+  void scansDoNotRewriteTombstonesAgainWhileASnapshotKeepsThem() {
+    try (Store store = filled("table.size", "4M", "level.base", "64M")) {
+      try (Snapshot held = store.snapshot()) {
+        IntStream.range(0, 500).forEach(n -> store.delete(key(n)));
+        store.compact();
+
+        assertThat(compactionsWhileScanning(store)).isLessThanOrEqualTo(1);
+        assertThat(held.get(key(0))).isNotNull();
+      }
+      assertThat(compactionsWhileScanning(store)).isEqualTo(1);
+      assertThat(store.stats().levelEntries(1)).isEqualTo(KEYS - 500);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"off", "100"})
   void expiryIsExactAndNoOlderVersionShowsThrough(String threshold) {

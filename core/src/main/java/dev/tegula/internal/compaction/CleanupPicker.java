@@ -27,11 +27,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** Finds the runs and key ranges with enough dead data to rewrite. One job at a time owns it. */
 public final class CleanupPicker {
   /** With more range tombstones than this, the runs that need the older half are rewritten. */
   private static final int MAX_RANGES = 2048;
+
+  /** After this many purges for slow scans, the next waits for the oldest snapshot to close. */
+  private static final int MAX_PURGES_UNDER_SNAPSHOT = 64;
 
   private static final long LEAST_GAIN = 64 << 10;
 
@@ -68,6 +72,14 @@ public final class CleanupPicker {
 
   /** The write that must be flushed before the range of slow scans is purged, or zero. */
   private long tombstoneScanFlush;
+
+  /**
+   * The key ranges that were purged for slow scans while the snapshot {@code purgedUnder} was the
+   * oldest. The tombstones that are left there are newer, and cannot go until it closes.
+   */
+  private final List<Span> purged = new ArrayList<>();
+
+  private long purgedUnder = Long.MAX_VALUE;
 
   public CleanupPicker(
       Config config,
@@ -129,6 +141,7 @@ public final class CleanupPicker {
       }
     }
     Optional<Span> purge = Optional.empty();
+    forgetFutileScans(flushed.oldest());
     if (mayPurge && hasSlowScans()) {
       tombstoneScanFlush = tombstoneScanFlush == 0 ? snapshots.visible() : tombstoneScanFlush;
       boolean unflushed = readState.version().flushed() < tombstoneScanFlush;
@@ -140,8 +153,23 @@ public final class CleanupPicker {
     return new Findings(flush, marked, overdue > 0, purge, validUntil);
   }
 
+  private void forgetFutileScans(long oldestSnapshot) {
+    if (oldestSnapshot != purgedUnder || oldestSnapshot == Long.MAX_VALUE) {
+      purged.clear();
+      purgedUnder = oldestSnapshot;
+    }
+    Predicate<Span> futile =
+        span ->
+            purged.size() >= MAX_PURGES_UNDER_SNAPSHOT || purged.stream().anyMatch(span::overlaps);
+    if (tombstoneScans.worst().filter(futile).isPresent()) {
+      tombstoneScans.forget();
+      tombstoneScanFlush = 0;
+    }
+  }
+
   private Optional<Span> takeScannedSpan() {
     Optional<Span> span = tombstoneScans.worst();
+    span.ifPresent(purged::add);
     tombstoneScans.forget();
     tombstoneScanFlush = 0;
     return span;

@@ -153,6 +153,7 @@ public final class CleanupPicker {
     return new Findings(flush, marked, overdue > 0, purge, validUntil);
   }
 
+  /** Drops the report of slow scans if purging their range again could remove nothing. */
   private void forgetFutileScans(long oldestSnapshot) {
     if (oldestSnapshot != purgedUnder || oldestSnapshot == Long.MAX_VALUE) {
       purged.clear();

@@ -108,9 +108,11 @@ public final class WriteBufferManager {
     /** Requests flushes until the remaining active memtables no longer hold too much. */
     public void relieve() {
       long total = accounts.stream().mapToLong(Account::unasked).sum();
-      for (boolean stuck = isSpent() && !isDraining();
-          stuck || total > limit - limit / 4;
-          stuck = false) {
+      long target = limit - limit / 4;
+      if (isSpent() && !isDraining()) {
+        target = Math.min(target, total - 1); // No flush is under way, so at least one is needed.
+      }
+      while (total > target) {
         Account oldest =
             accounts.stream()
                 .filter(each -> each.unasked() > 0)

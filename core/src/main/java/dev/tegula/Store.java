@@ -166,6 +166,9 @@ public final class Store extends StoreReader implements AutoCloseable {
    * They become visible together, as one write that is made when the call ends and survives power
    * loss. Other calls go on meanwhile.
    *
+   * <p>If compaction is behind, the load waits for it before it commits. Other writers then stall
+   * too, and {@code write.timeout} applies only to them.
+   *
    * @param entries in ascending order of their keys, with no repeats. It must not close the store
    * @throws IllegalArgumentException if they are not, in which case none is applied
    */

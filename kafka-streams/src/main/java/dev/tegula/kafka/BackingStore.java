@@ -5,8 +5,10 @@ import dev.tegula.StoreException;
 import dev.tegula.WriteBatch;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.StateStoreContext;
@@ -15,52 +17,53 @@ import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Tegula store behind a state store, and its position, from {@code init} until {@code close}.
- * It translates failures to the exceptions that Streams expects.
+ * The Tegula store behind a state store, with its position and offsets, from {@code init} until
+ * {@code close}. It translates failures to the exceptions that Streams expects.
  *
  * <p>One thread at a time writes: the task's thread or the restoring thread. Any thread may read. A
  * write and the advance of the position are atomic under the position's monitor, which Streams'
  * record cache also takes.
  */
 final class BackingStore implements AutoCloseable {
-  private static final byte[] POSITION = {0, 'P'};
-
   final StoreSchema schema;
   final Position position;
 
   private final Path directory;
   private final Store store;
   private final StateStoreContext context;
+  private final ChangelogOffsets offsets;
   private Position saved;
   private volatile boolean closed;
 
-  private BackingStore(Path directory, Store store, StoreSchema wanted, StateStoreContext context) {
+  /** Takes over an open Tegula store. */
+  BackingStore(
+      String name,
+      Store store,
+      StoreSchema wanted,
+      StateStoreContext context,
+      boolean exactlyOnce) {
     if (!store.isOrdered()) {
       throw new StoreException("Its strategy keeps no key order, which Streams needs.");
     }
-    this.directory = directory;
+    this.directory = directory(name, context);
     this.store = store;
     this.context = context;
+    Path checkpointFile = context.stateDir().toPath().resolve(".checkpoint_" + name);
+    LayoutUpgrade.run(store, checkpointFile, /* global= */ context.taskId().partition() < 0);
     this.schema = SchemaMigration.adopt(store, wanted);
-    byte[] stored = store.get(POSITION);
+    byte[] stored = store.get(Positions.KEY);
     this.position = stored == null ? Position.emptyPosition() : Positions.decode(stored);
     this.saved = position.copy();
+    this.offsets = new ChangelogOffsets(store, exactlyOnce);
   }
 
   static BackingStore open(
       String name, StoreSchema schema, StateStoreContext context, StoreConfig config) {
-    Path task = context.stateDir().toPath();
-    Path directory = task.resolve("tegula").resolve(name);
+    Path directory = directory(name, context);
     Store store = null;
     try {
-      if (Files.notExists(directory) && hasOffsets(task, name)) {
-        throw new StoreException(
-            "Streams holds offsets for state that is not there, and would not restore it. Delete "
-                + task
-                + ", or call KafkaStreams.cleanUp() once.");
-      }
-      store = Store.open(directory, config.optionsIn(task));
-      return new BackingStore(directory, store, schema, context);
+      store = Store.open(directory, config.optionsIn(context.stateDir().toPath()));
+      return new BackingStore(name, store, schema, context, config.exactlyOnce());
     } catch (RuntimeException e) {
       if (store != null) {
         store.close();
@@ -69,15 +72,8 @@ final class BackingStore implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns whether Streams has checkpointed offsets for the store, in the store's own file or in
-   * the per-task file of Kafka before 4.3.
-   */
-  private static boolean hasOffsets(Path task, String name) {
-    return Files.exists(task.resolve(".checkpoint_" + name))
-        || (Files.exists(task.resolve(".checkpoint"))
-            && (Files.exists(task.resolve(name))
-                || Files.exists(task.resolve("rocksdb").resolve(name))));
+  private static Path directory(String name, StateStoreContext context) {
+    return context.stateDir().toPath().resolve("tegula").resolve(name);
   }
 
   int partition() {
@@ -124,6 +120,7 @@ final class BackingStore implements AutoCloseable {
    */
   void process(Consumer<Store> writes) {
     synchronized (position) {
+      offsets.beforeWrite();
       run(writes);
       RecordMetadata record = context.recordMetadata().orElse(null);
       if (record != null && record.topic() != null) {
@@ -138,18 +135,38 @@ final class BackingStore implements AutoCloseable {
   }
 
   /**
-   * Saves the position and syncs all writes, since Streams is about to record their changelog
-   * offsets.
+   * Returns the offset from which Streams should restore, or null for the start.
+   *
+   * <p>A tainted store is emptied first, since Streams wipes a task that has no offsets but never a
+   * global store. That waits until now because Streams asks only stores that it can restore.
    */
-  void commit() {
-    run(this::savePosition);
-    run(Store::sync);
+  @Nullable Long committedOffset(TopicPartition partition) {
+    if (offsets.isTainted()) {
+      run(open -> offsets.discard(schema.everything()));
+    }
+    return offsets.get(partition);
+  }
+
+  /** Saves the position and the changelog offsets, and syncs all writes. */
+  void commit(Map<TopicPartition, Long> changelogOffsets) {
+    // If a task has the checkpoint file of Kafka 4.2, Streams commits its offsets to the stores and
+    // then deletes it. Those offsets may describe RocksDB's entries, so they are ignored.
+    if (!changelogOffsets.isEmpty()
+        && Files.exists(context.stateDir().toPath().resolve(".checkpoint"))) {
+      return;
+    }
+    run(
+        open -> {
+          savePosition(open);
+          offsets.commit(changelogOffsets);
+          open.sync();
+        });
   }
 
   private void savePosition(Store open) {
     if (!position.equals(saved)) {
       Position now = position.copy();
-      open.put(POSITION, Positions.encode(now));
+      open.put(Positions.KEY, Positions.encode(now));
       saved = now;
     }
   }
@@ -158,6 +175,7 @@ final class BackingStore implements AutoCloseable {
   public void close() {
     try (store) {
       savePosition(store);
+      offsets.close();
       closed = true;
     } catch (StoreException e) {
       closed = true;

@@ -8,6 +8,8 @@ import org.apache.kafka.streams.query.PositionBound;
 
 /** Stores and compares positions: the offsets of the input records that a store reflects. */
 final class Positions {
+  static final byte[] KEY = {0, 'P'};
+
   private Positions() {}
 
   static byte[] encode(Position position) {

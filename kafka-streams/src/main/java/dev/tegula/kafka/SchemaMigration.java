@@ -15,7 +15,6 @@ import org.apache.kafka.streams.state.TimestampedBytesStore;
  * and deletes the original, so a crash loses nothing.
  */
 final class SchemaMigration {
-  private static final byte[] SCHEMA_KEY = {0, 'L'};
   private static final int BATCH_BYTES = 1 << 20;
 
   private SchemaMigration() {}
@@ -25,9 +24,9 @@ final class SchemaMigration {
    * use.
    */
   static StoreSchema adopt(Store store, StoreSchema wanted) {
-    byte[] stored = store.get(SCHEMA_KEY);
+    byte[] stored = store.get(StoreSchema.KEY);
     if (stored == null) {
-      store.put(SCHEMA_KEY, wanted.encode());
+      store.put(StoreSchema.KEY, wanted.encode());
       return wanted;
     }
     StoreSchema old = StoreSchema.decode(stored);
@@ -35,7 +34,8 @@ final class SchemaMigration {
     StoreSchema next = wanted.after(old);
     if (!next.equals(old)) {
       copy(store, old, next, conversion(old, next));
-      store.write(new WriteBatch().put(SCHEMA_KEY, next.encode()).deleteRange(old.everything()));
+      store.write(
+          new WriteBatch().put(StoreSchema.KEY, next.encode()).deleteRange(old.everything()));
     }
     return next;
   }

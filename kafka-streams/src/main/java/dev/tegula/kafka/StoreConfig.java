@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cached whether Streams' record cache may be in front of the stores
  */
-record StoreConfig(Options options, long memory, int threads, boolean cached) {
+record StoreConfig(Options options, long memory, int threads, boolean cached, boolean exactlyOnce) {
   private static final String PREFIX = "tegula.";
   private static final Setting<Long> MEMORY =
       Setting.size(
@@ -81,7 +81,10 @@ record StoreConfig(Options options, long memory, int threads, boolean cached) {
     }
     boolean cached =
         !text(configs.get(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG)).equals("0");
-    return new StoreConfig(options.build(), memory, threads, cached);
+    boolean exactlyOnce =
+        text(configs.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG))
+            .equals(StreamsConfig.EXACTLY_ONCE_V2);
+    return new StoreConfig(options.build(), memory, threads, cached, exactlyOnce);
   }
 
   private static String text(@Nullable Object value) {

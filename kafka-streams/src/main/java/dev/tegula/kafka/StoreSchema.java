@@ -22,14 +22,16 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Rows sort in the order that Streams' record cache expects when it merges them with its own
- * entries.
+ * entries. No tag is zero, so keys that start with a zero byte are free for the store's metadata.
  *
  * @param interval the time span of a segment in milliseconds, or zero for a key-value store
  * @param indexed whether there is also an index by time
  * @param tag the first byte of row keys, 1 or 3. A migration copies the entries to the other tag
  */
 record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed, int tag) {
-  private static final int VERSION = 1;
+  static final byte[] KEY = {0, 'L'};
+
+  private static final int VERSION = 2;
   private static final int FIRST_TAG = 1;
   private static final int SECOND_TAG = 3;
   private static final byte[] NOTHING = {};
@@ -160,10 +162,15 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     return out.toByteArray();
   }
 
+  /** Returns the layout version of an encoded schema. */
+  static int version(byte[] bytes) {
+    return Byte.toUnsignedInt(bytes[0]);
+  }
+
   static StoreSchema decode(byte[] bytes) {
     ByteArrayDataInput in = ByteStreams.newDataInput(bytes);
     int version = in.readUnsignedByte();
-    if (version != VERSION) {
+    if (version > VERSION) {
       throw new StoreException(
           "Its layout has version " + version + ", which needs a later release of Tegula.");
     }

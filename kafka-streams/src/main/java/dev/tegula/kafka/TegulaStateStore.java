@@ -20,9 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The lifecycle of a state store, which Streams may open and close any number of times. One thread
  * at a time does that, while queries may come from any thread.
  *
- * <p>Streams keeps the changelog offsets, not the store. After a crash under exactly-once it finds
- * no offsets, so it wipes the store, including any uncommitted writes, and restores it from the
- * changelog.
+ * <p>The store keeps its own changelog offsets. Otherwise Streams would hide it in a wrapper that
+ * is no session store, and would restore sessions with headers in the wrong format.
  *
  * @param <T> the class through which the entries of an open store are accessed
  */
@@ -96,10 +95,21 @@ abstract class TegulaStateStore<T> implements StateStore {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Streams still asks, and the default is false.
+  public final boolean managesOffsets() {
+    return true;
+  }
+
+  @Override
+  public final @Nullable Long committedOffset(TopicPartition partition) {
+    return open().backing.committedOffset(partition);
+  }
+
+  @Override
   public final void commit(Map<TopicPartition, Long> changelogOffsets) {
     Open<T> now = open;
     if (now != null) {
-      now.backing.commit();
+      now.backing.commit(changelogOffsets);
     }
   }
 

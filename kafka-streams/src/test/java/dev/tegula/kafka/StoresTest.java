@@ -13,7 +13,6 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.testing.NoLeaks;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -320,13 +319,6 @@ class StoresTest {
 
     assertThat(configuration.optionsIn(folder.resolve("one/1_4"))).isEqualTo(first);
     assertThat(configuration.optionsIn(folder.resolve("two/0_0"))).isNotEqualTo(first);
-  }
-
-  @Test
-  void offsetsWithoutStateAreRefused() throws IOException {
-    Files.createFile(Files.createDirectories(task.directory).resolve(".checkpoint_s"));
-
-    assertThatThrownBy(() -> keyValue(PLAIN)).hasMessageContaining("would not restore it");
   }
 
   @ParameterizedTest

@@ -17,6 +17,7 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 final class Task {
   final Map<String, Object> configs = new HashMap<>();
   final Path directory;
+  TaskId id = new TaskId(0, 3);
   long offset = -1;
   private BatchingStateRestoreCallback callback;
 
@@ -27,24 +28,26 @@ final class Task {
   }
 
   <T extends StateStore> T init(T store) {
-    StateStoreContext context =
-        Reflection.newProxy(
-            StateStoreContext.class,
-            (proxy, method, arguments) ->
-                switch (method.getName()) {
-                  case "appConfigs" -> configs;
-                  case "stateDir" -> directory.toFile();
-                  case "taskId" -> new TaskId(0, 3);
-                  case "recordMetadata" ->
-                      Optional.of(new Metadata("in", 3, offset)).filter(record -> offset >= 0);
-                  case "register" -> {
-                    callback = (BatchingStateRestoreCallback) arguments[1];
-                    yield null;
-                  }
-                  default -> throw new UnsupportedOperationException(method.getName());
-                });
-    store.init(context, store);
+    store.init(context(), store);
     return store;
+  }
+
+  StateStoreContext context() {
+    return Reflection.newProxy(
+        StateStoreContext.class,
+        (proxy, method, arguments) ->
+            switch (method.getName()) {
+              case "appConfigs" -> configs;
+              case "stateDir" -> directory.toFile();
+              case "taskId" -> id;
+              case "recordMetadata" ->
+                  Optional.of(new Metadata("in", 3, offset)).filter(record -> offset >= 0);
+              case "register" -> {
+                callback = (BatchingStateRestoreCallback) arguments[1];
+                yield null;
+              }
+              default -> throw new UnsupportedOperationException(method.getName());
+            });
   }
 
   /** Restores records to the store that was opened last. */

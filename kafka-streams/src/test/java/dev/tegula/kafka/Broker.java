@@ -65,13 +65,17 @@ final class Broker implements AutoCloseable {
 
   /** Creates topics, once the broker is up. */
   void create(int partitions, String... topics) throws Exception {
-    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address))) {
+    try (Admin admin = admin()) {
       admin
           .createTopics(
               Stream.of(topics).map(name -> new NewTopic(name, partitions, (short) 1)).toList())
           .all()
           .get();
     }
+  }
+
+  Admin admin() {
+    return Admin.create(Map.<String, Object>of("bootstrap.servers", address));
   }
 
   KafkaProducer<String, String> producer() {

@@ -7,18 +7,30 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import dev.tegula.internal.io.Checksum;
+import dev.tegula.internal.io.Fields;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FormatHeader;
+import dev.tegula.internal.io.RecordReader;
+import dev.tegula.internal.io.RecordWriter;
 import dev.tegula.internal.io.directory.DirectoryStorage;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.Encoder;
 import dev.tegula.internal.version.Manifest;
+import dev.tegula.spi.Placement;
+import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.Folders;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,6 +106,44 @@ class FormatTest {
     }
 
     assertRefused(key + "=" + value);
+  }
+
+  private void addManifestField(Consumer<Fields> field) {
+    Store.open(folder).close();
+    try (Storage storage = new DirectoryStorage(folder);
+        ReadableFile old = storage.open(FileNames.MANIFEST)) {
+      Decoder state =
+          new RecordReader(
+                  old, old.size(), FileLocation.of(storage, "old"), FormatHeader.MANIFEST, 0)
+              .next();
+      try (WritableFile file = storage.create(FileNames.MANIFEST, new Placement.Manifest())) {
+        RecordWriter records = new RecordWriter(file, FormatHeader.MANIFEST, 0, written -> {});
+        Encoder record = records.begin();
+        record.put(state.array(), state.skip(0), state.remaining());
+        field.accept(new Fields(record));
+        records.finish(new Encoder());
+      }
+    }
+  }
+
+  @Test
+  void anUnknownManifestFieldIsSkippedOnlyIfItIsOptional() {
+    addManifestField(fields -> fields.putOptional(99, out -> out.putText("later")));
+    aStoreOfTheFirstFormatOpensWhole();
+    addManifestField(fields -> fields.put(99, out -> out.putText("later")));
+    assertRefused("manifest field 99");
+  }
+
+  @Test
+  void onlyAWriterUpgradesAStore() throws IOException {
+    Path manifest = folder.resolve(FileNames.MANIFEST);
+    Store.open(folder, Options.builder().readOnly(true).build()).close();
+    assertThat(FormatHeader.versionAt(Files.readAllBytes(manifest), 0)).isOne();
+    List<Path> tables = Folders.files(folder, ".table");
+    Store.open(folder).close();
+    assertThat(FormatHeader.versionAt(Files.readAllBytes(manifest), 0)).isEqualTo(2);
+    assertThat(Folders.files(folder, ".table")).containsAnyElementsOf(tables);
+    aStoreOfTheFirstFormatOpensWhole();
   }
 
   private void assertRefused(String feature) {

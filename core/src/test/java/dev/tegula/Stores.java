@@ -1,11 +1,11 @@
 package dev.tegula;
 
-import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.cache.FileCache;
 import dev.tegula.internal.cache.TableCache;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Env;
 import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
@@ -88,7 +88,13 @@ public final class Stores {
 
   /** Returns the names of the files that hold a store's separated values. */
   public static List<String> valueFiles(Store store) {
-    return store.engine.gauges().blobFiles().stream().map(BlobFileMetadata::fileName).toList();
+    return store.engine.gauges().blobFiles().stream()
+        .map(file -> file.fileName(names(store)))
+        .toList();
+  }
+
+  public static FileNames names(Store store) {
+    return store.engine.versions.tableFiles.names;
   }
 
   public static Tree tree(Store store) {

@@ -109,8 +109,8 @@ class TableCacheTest {
   void theWalCannotDeleteABlobFileThatIsNotOpen() {
     try (Storage storage = Storage.directory(folder)) {
       storage.lock();
-      storage.create(FileNames.log(1), new Placement.Values()).close();
-      WalFiles segments = new WalFiles(storage, 0);
+      storage.create(FileNames.PLAIN.log(1), new Placement.Values()).close();
+      WalFiles segments = new WalFiles(storage, 0, FileNames.PLAIN);
       BlobFile blobs =
           new BlobFiles(storage, segments, ReadSettings.plain(true))
               .file(new BlobFileMetadata(true, 1, 100, 1, 1));

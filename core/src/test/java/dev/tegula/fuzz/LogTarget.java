@@ -10,8 +10,9 @@ import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.spi.Storage;
 
 public final class LogTarget {
-  private static final String NAME = FileNames.log(2);
-  private static final byte[] FRAME = Sample.firstRecord(Sample.FILES.get(NAME));
+  private static final String NAME = FileNames.PLAIN.log(2);
+  private static final byte[] FRAME =
+      Sample.firstRecord(Sample.FILES.get(Sample.CONTENTS.names().log(2)));
 
   private LogTarget() {}
 
@@ -25,7 +26,10 @@ public final class LogTarget {
       input.read(
           () ->
               WalReplay.run(
-                  new WalFiles(storage, 0), 2, Sample.CONTENTS.flushPoint().sequence(), receiver));
+                  new WalFiles(storage, 0, FileNames.PLAIN),
+                  2,
+                  Sample.CONTENTS.flushPoint().sequence(),
+                  receiver));
       assertThat(data.length >= 3 || !memtable.isEmpty())
           .as("an unharmed log is replayed")
           .isTrue();

@@ -30,7 +30,8 @@ import java.util.stream.IntStream;
 /** Harms a sorted table, a hashed one, or the cluster of that one's filters. */
 public final class TableTarget {
   private static final Run SORTED = Sample.CONTENTS.runs().get(0).run();
-  private static final byte[] SORTED_FILE = Sample.FILES.get(FileNames.table(SORTED.id()));
+  private static final byte[] SORTED_FILE =
+      Sample.FILES.get(Sample.CONTENTS.names().table(SORTED.id()));
   private static final KeyOrder BY_HASH = new KeyOrder(1, true, -1);
   private static final SimulatedDisk HASHED_DISK = new SimulatedDisk();
   private static final Run HASHED = writeHashed();
@@ -39,7 +40,8 @@ public final class TableTarget {
   private TableTarget() {}
 
   private static TableFiles files(Storage storage, KeyOrder order, boolean mapped) {
-    return new TableFiles(storage, TableFactory.plain(order, mapped));
+    FileNames names = order.isHashed() ? FileNames.PLAIN : Sample.CONTENTS.names();
+    return new TableFiles(storage, names, TableFactory.plain(order, mapped));
   }
 
   /** Items of one size fill two buckets unevenly enough that some migrate or overflow. */
@@ -51,7 +53,8 @@ public final class TableTarget {
       IntStream.range(0, 15).forEach(i -> batch.add(Data.key(i), new byte[490]));
       memtable.link(memtable.stage(batch, 1, Memtable.NO_THRESHOLD), 0);
       TableFiles files = files(storage, BY_HASH, true);
-      try (TableOutput out = files.create(1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
+      try (TableOutput out =
+          files.create(1, 1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
         TableWriter writer = files.factory.writer(out);
         EntryCursor cursor = memtable.allVersions();
         for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
@@ -67,11 +70,11 @@ public final class TableTarget {
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
     if (data.length % 3 == 0) {
-      String name = FileNames.table(SORTED.id());
+      String name = Sample.CONTENTS.names().table(SORTED.id());
       read(input, Map.of(name, harm(input, "sorted", SORTED_FILE, 0)), SORTED, Sample.ORDER);
     } else {
       boolean clustered = data.length % 3 == 1;
-      String name = clustered ? FileNames.cluster(2) : FileNames.table(1);
+      String name = clustered ? FileNames.PLAIN.cluster(2) : FileNames.PLAIN.table(1);
       Map<String, byte[]> files = HASHED_DISK.files();
       files.put(name, harm(input, name, files.get(name), clustered ? TableOutput.PAGE : 0));
       read(input, files, clustered ? RunNotes.summarized(HASHED, 2) : HASHED, BY_HASH);

@@ -31,7 +31,8 @@ public final class ValuesTarget {
   private ValuesTarget() {}
 
   private static BlobFiles files(Storage storage, boolean mapped) {
-    return new BlobFiles(storage, new WalFiles(storage, 0), ReadSettings.plain(mapped));
+    return new BlobFiles(
+        storage, new WalFiles(storage, 0, FileNames.PLAIN), ReadSettings.plain(mapped));
   }
 
   private static byte[] pack() {
@@ -42,12 +43,14 @@ public final class ValuesTarget {
       IntStream.rangeClosed(1, COUNT).forEach(i -> blobWriter.add(i, Data.key(i), VALUE));
       blobWriter.finish().orElseThrow().close();
     }
-    return disk.files().get(FileNames.values(1));
+    return disk.files().get(FileNames.PLAIN.values(1));
   }
 
   public static void fuzzerTestOneInput(byte[] data) {
     Input input = new Input(data);
-    Storage storage = Sample.holding(RUN.fileName(), input.harmSections(FILE, SLOTS_AT, CHECKSUMS));
+    Storage storage =
+        Sample.holding(
+            RUN.fileName(FileNames.PLAIN), input.harmSections(FILE, SLOTS_AT, CHECKSUMS));
     try (BlobFile file = files(storage, data.length % 2 == 0).file(RUN)) {
       for (int i = 1; i <= COUNT; i++) {
         int sequence = i;

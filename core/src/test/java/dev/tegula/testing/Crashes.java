@@ -145,9 +145,9 @@ final class Crashes {
     expected.addAll(Stores.valueFiles(store));
     for (int level = 0; level < tree.depth(); level++) {
       for (Run run : tree.level(level).runs()) {
-        expected.add(FileNames.table(run.file()));
+        expected.add(Stores.names(store).table(run.file()));
         if (run.summary() != 0) {
-          expected.add(FileNames.cluster(run.summary()));
+          expected.add(Stores.names(store).cluster(run.summary()));
         }
       }
     }

@@ -2,6 +2,7 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -33,12 +34,12 @@ final class TreeAudit {
   private Tree last;
 
   /** Fails unless each run is as described, and no version is deeper than an older one. */
-  void check(Tree tree, Storage storage, KeyOrder order) {
+  void check(Tree tree, Storage storage, FileNames names, KeyOrder order) {
     if (tree == last) {
       return;
     }
     last = tree;
-    TableFiles files = new TableFiles(storage, TableFactory.plain(order, true));
+    TableFiles files = new TableFiles(storage, names, TableFactory.plain(order, true));
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();

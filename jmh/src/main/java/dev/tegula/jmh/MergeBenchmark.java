@@ -5,6 +5,7 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 
 import com.google.common.io.MoreFiles;
 import dev.tegula.cli.bench.Dataset;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.directory.DirectoryStorage;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
@@ -59,7 +60,8 @@ public class MergeBenchmark {
     directory = Files.createTempDirectory("tegula-jmh-");
     storage = new DirectoryStorage(directory);
     TableFiles files =
-        new TableFiles(storage, TableFactory.plain(new KeyOrder(1, false, -1), true));
+        new TableFiles(
+            storage, FileNames.PLAIN, TableFactory.plain(new KeyOrder(1, false, -1), true));
     Dataset data = new Dataset(ENTRIES, 100);
     for (int run = 0; run < runs; run++) {
       List<byte[]> keys =
@@ -68,7 +70,7 @@ public class MergeBenchmark {
               .sorted(Arrays::compareUnsigned)
               .toList();
       try (TableOutput out =
-          files.create(run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, written -> {})) {
+          files.create(run, run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, written -> {})) {
         TableWriter writer = files.factory.writer(out);
         Entry entry = new Entry();
         for (byte[] key : keys) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.config.Config;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
@@ -74,6 +75,7 @@ public class MetadataBenchmark {
     files =
         new TableFiles(
             Storage.directory(Path.of("unused")),
+            FileNames.PLAIN,
             TableFactory.plain(new KeyOrder(1, false, -1), true));
     List<VersionEdit.Placed> added = new ArrayList<>();
     for (int level = BOTTOM, count = tables * 9 / 10; level > 0; level--, count /= 10) {

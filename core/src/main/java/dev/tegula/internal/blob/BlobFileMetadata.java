@@ -17,7 +17,7 @@ public record BlobFileMetadata(
     return firstSequence >= BlobHandle.FIRST_SYNTHETIC;
   }
 
-  public String fileName() {
-    return logged ? FileNames.log(number) : FileNames.values(number);
+  public String fileName(FileNames names) {
+    return logged ? names.log(number) : names.values(number);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tegula.internal.blob;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.io.FileLocation;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -49,8 +50,7 @@ public final class BlobFileSet {
     int index = ceiling(sequence);
     if (index == files.size() || sequence < files.get(index).metadata().firstSequence()) {
       throw new CorruptionException(
-          "No file has the value of write number %s. Restore the store from a backup."
-              .formatted(sequence));
+          "The value of write number " + sequence + " is missing." + FileLocation.REMEDY);
     }
     return index;
   }

@@ -1,7 +1,6 @@
 package dev.tegula.internal.blob;
 
 import dev.tegula.internal.io.Checksum;
-import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.key.BlobHandle;
@@ -51,7 +50,7 @@ public final class BlobFileWriter implements AutoCloseable {
   public void add(long sequence, byte[] key, byte[] value) {
     if (out == null) {
       owned = true;
-      file = files.storage.create(FileNames.values(id), new Placement.Values());
+      file = files.storage.create(files.names.values(id), new Placement.Values());
       out = new FileOutput(file, counter);
     }
     slots.add(new Slot(sequence, out.position(), key.length, Checksum.of(key, 0, key.length)));
@@ -75,7 +74,7 @@ public final class BlobFileWriter implements AutoCloseable {
       out.drainIfFull();
     }
     out.endSection();
-    bytes.putLong(id);
+    bytes.putLong(files.names.identityOf(id));
     bytes.putInt(slots.size());
     out.endSection();
     FormatHeader.VALUES.writeTo(bytes);

@@ -11,12 +11,14 @@ import java.util.function.Supplier;
 /** Creates, opens and deletes the blob files of one store. Thread-safe. */
 public final class BlobFiles {
   final Storage storage;
+  final FileNames names;
 
   private final WalFiles segments;
   private final ReadSettings reads;
 
   public BlobFiles(Storage storage, WalFiles segments, ReadSettings reads) {
     this.storage = storage;
+    this.names = segments.names;
     this.segments = segments;
     this.reads = reads;
   }
@@ -32,7 +34,7 @@ public final class BlobFiles {
    */
   public BlobFile file(BlobFileMetadata metadata) {
     Supplier<BlobFileLayout> opener =
-        () -> IndexedBlobLayout.open(storage, metadata, reads.mapped());
+        () -> IndexedBlobLayout.open(storage, names, metadata, reads.mapped());
     Runnable afterClose = () -> {};
     if (metadata.logged()) {
       opener = () -> WalBlobLayout.open(segments, metadata, reads.mapped());
@@ -62,7 +64,7 @@ public final class BlobFiles {
     }
   }
 
-  public void deleteIndexed(long id) {
-    storage.delete(FileNames.values(id));
+  void deleteIndexed(long id) {
+    storage.delete(names.values(id));
   }
 }

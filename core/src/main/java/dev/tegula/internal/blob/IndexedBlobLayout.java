@@ -3,6 +3,7 @@ package dev.tegula.internal.blob;
 import dev.tegula.internal.io.Checksum;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
@@ -14,7 +15,7 @@ import java.nio.ByteBuffer;
  * A file of blobs that were copied, with an index from sequence number to offset.
  *
  * <pre>
- * file: (key | value)... | slots | checksum u32 | id u64 | count u32 | checksum u32 | format header
+ * file: (key | value)... | slots | checksum u32 | identity u64 | count u32 | checksum u32 | format header
  * slot: sequence u64 | offset u64 | key length u32 | checksum of the key u32
  * </pre>
  */
@@ -25,8 +26,9 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
   /** All that follows the slots. */
   static final int TAIL = Integer.BYTES + FOOTER_FIELDS + Integer.BYTES + FormatHeader.SIZE;
 
-  static BlobFileLayout open(Storage storage, BlobFileMetadata metadata, boolean mapped) {
-    FileLocation origin = FileLocation.of(storage, metadata.fileName());
+  static BlobFileLayout open(
+      Storage storage, FileNames names, BlobFileMetadata metadata, boolean mapped) {
+    FileLocation origin = FileLocation.of(storage, metadata.fileName(names));
     long length = Math.max(metadata.bytes(), TAIL);
     FileContent content = FileContent.of(storage.open(origin.name()), length, mapped, origin);
     try {
@@ -36,7 +38,7 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
       long slotBytes = (long) Bytes.getInt(footer, Long.BYTES) * SLOT;
       if (!FormatHeader.VALUES.isAt(footer, footer.length - FormatHeader.SIZE, origin)
           || Bytes.getInt(footer, FOOTER_FIELDS) != Checksum.of(footer, 0, FOOTER_FIELDS)
-          || Bytes.getLong(footer, 0) != metadata.number()
+          || Bytes.getLong(footer, 0) != names.identityOf(metadata.number())
           || slotBytes < 0
           || slotBytes > Math.min(length, Integer.MAX_VALUE) - TAIL) {
         throw origin.damaged(footerAt, "the footer fails its checksum, or is another file's");

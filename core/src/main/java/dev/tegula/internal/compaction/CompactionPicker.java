@@ -190,7 +190,10 @@ public final class CompactionPicker {
   }
 
   private Tree onZones(Tree tree) {
-    return space.zones().map(zones -> tree.on(new TableZoning(zones))).orElse(tree);
+    return space
+        .zones()
+        .map(zones -> tree.on(new TableZoning(zones, versions.tableFiles.names)))
+        .orElse(tree);
   }
 
   @Override

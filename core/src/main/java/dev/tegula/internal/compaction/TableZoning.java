@@ -7,7 +7,7 @@ import dev.tegula.spi.Zones;
 import dev.tegula.spi.Zoning;
 
 /** Tells a strategy where its runs are, by the names of their files. */
-record TableZoning(Zones zones) implements Zoning {
+record TableZoning(Zones zones, FileNames names) implements Zoning {
   @Override
   public long zoneBytes() {
     return zones.zoneBytes();
@@ -15,7 +15,7 @@ record TableZoning(Zones zones) implements Zoning {
 
   @Override
   public int indexOf(Run run) {
-    return zones.indexOf(FileNames.table(run.file()));
+    return zones.indexOf(names.table(run.file()));
   }
 
   @Override

@@ -98,7 +98,7 @@ public final class Engine implements AutoCloseable {
     KeyOrder order = new KeyOrder(id, state.hashed(), env.hashMask().applyAsLong(id));
     FatalError fatalError = new FatalError();
     Sequencer sequencer = new Sequencer(fatalError);
-    WalFiles segments = new WalFiles(location.walStorage(), id);
+    WalFiles segments = new WalFiles(location.walStorage(), id, state.names());
     TableFactory factory = tableFactory(config, order, env);
 
     this.location = location;
@@ -123,7 +123,7 @@ public final class Engine implements AutoCloseable {
     versions =
         new VersionSet(
             storage,
-            new TableFiles(storage, factory),
+            new TableFiles(storage, state.names(), factory),
             new BlobFiles(storage, segments, factory.reads()),
             new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST)),
             readStates,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a store takes from the process around it, all of which a test can replace.
  *
  * @param scheduler which the store then owns
- * @param newId the id that the store gets if it is new, which also seeds its hashes
+ * @param newId random numbers, for the id of a new store and for the writer id of each open
  * @param hashMask for a store's id, the bits of its hashes that count
  * @param shared what it shares with other stores, if anything
  */

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -111,7 +112,7 @@ public final class StoreOpener {
         }
         WalDirectory claim = new WalDirectory(storage, logs, found.storeId());
         if (hadLogDirectory) {
-          claim.reclaim(readOnly);
+          claim.reclaim(found, readOnly);
         } else {
           claim.adopt();
         }
@@ -125,12 +126,21 @@ public final class StoreOpener {
         kept.put(StoreLocation.UNFINISHED, "true");
       }
       ManifestState state = found.withOptions(kept).inOrder(config.hashesKeys());
+      if (!readOnly) {
+        state = withWriter(state, logs, env);
+      }
       return new StoreLocation(storage, logs, config, state, !found.options().equals(kept));
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);
       throw e;
     }
+  }
+
+  private static ManifestState withWriter(ManifestState state, Storage logs, Env env) {
+    NavigableSet<Long> segments = state.names().logsIn(logs.list());
+    return state.withWriter(
+        env.newId().getAsLong(), segments.tailSet(state.flushPoint().firstSegment(), true));
   }
 
   private static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
@@ -186,12 +196,11 @@ public final class StoreOpener {
     if (names.contains(FileNames.MANIFEST)) {
       return true;
     }
-    if (!FileNames.tablesIn(names).isEmpty()
-        || !FileNames.logsIn(names).isEmpty()
-        || !FileNames.valuesIn(names).isEmpty()) {
+    if (names.stream().anyMatch(FileNames::isNumbered)) {
       throw new CorruptionException(
           FileLocation.of(storage, FileNames.MANIFEST)
-              + " is missing, though other files of a store are there. Restore the store from a backup.");
+              + " is missing, though other files of a store are there."
+              + FileLocation.REMEDY);
     }
     names.remove(FileNames.NEW_MANIFEST);
     requireEmpty(storage, names, "a Tegula store");

@@ -51,7 +51,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
 
   /** Locks an empty directory for a store that has had none. */
   void adopt() {
-    if (!FileNames.logsIn(store.list()).isEmpty()) {
+    if (store.list().stream().anyMatch(FileNames::isLog)) {
       throw new StoreException(
           "The store in %s has a log to recover, or values in its log, so log.directory cannot be set now."
               .formatted(store.location()));
@@ -77,8 +77,21 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
     StoreOpener.requireEmpty(logs, names, "this store's log");
   }
 
+  /** Refuses a directory with writes that the manifest knows nothing of, and would delete. */
+  private void requireNoLaterLog(ManifestState state) {
+    List<String> names = logs.list();
+    for (long number :
+        FileNames.foundIn(names).logsIn(names).tailSet(state.flushPoint().firstSegment())) {
+      if (!names.contains(state.names().log(number))) {
+        throw new StoreException(
+            "The log in %s was written by another copy of the store in %s. Open that copy, or remove the log's .log files to lose their writes."
+                .formatted(logs.location(), store.location()));
+      }
+    }
+  }
+
   /** Locks the directory that the store has been using. Either of them may have been moved. */
-  void reclaim(boolean readOnly) {
+  void reclaim(ManifestState state, boolean readOnly) {
     if (!logs.list().contains(FileNames.owner(storeId))) {
       throw new StoreException(
           "The log of the store in %s is not in %s. Mount or restore it, or set log.directory to where it is now."
@@ -86,15 +99,15 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
     }
     logs.lock();
     String owner = readOwner();
-    if (!owner.equals(store.location())) {
-      if (isUsedFrom(owner)) {
-        throw new StoreException(
-            "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
-                .formatted(store.location(), owner, logs.location()));
-      }
-      if (!readOnly) {
-        writeOwner();
-      }
+    boolean moved = !owner.equals(store.location());
+    if (moved && isUsedFrom(owner)) {
+      throw new StoreException(
+          "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
+              .formatted(store.location(), owner, logs.location()));
+    }
+    requireNoLaterLog(state);
+    if (moved && !readOnly) {
+      writeOwner();
     }
   }
 

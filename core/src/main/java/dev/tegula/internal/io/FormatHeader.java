@@ -12,12 +12,15 @@ import java.util.Locale;
  * that damage is never mistaken for a later version.
  */
 public enum FormatHeader {
-  LOG("TegulaLg", 1),
-  MANIFEST("TegulaMf", 1),
-  TABLE("TegulaTb", 1),
-  HASHED("TegulaHt", 1),
-  CLUSTER("TegulaBc", 1),
-  VALUES("TegulaVl", 1);
+  LOG("TegulaLg"),
+  MANIFEST("TegulaMf"),
+  TABLE("TegulaTb"),
+  HASHED("TegulaHt"),
+  CLUSTER("TegulaBc"),
+  VALUES("TegulaVl");
+
+  /** The version that is written. All earlier ones are read too. */
+  public static final int VERSION = 2;
 
   public static final int SIZE = 16;
 
@@ -25,17 +28,15 @@ public enum FormatHeader {
   private static final int CHECKSUM_AT = 12;
 
   private final long magic;
-  private final int version;
 
-  FormatHeader(String magic, int version) {
+  FormatHeader(String magic) {
     this.magic = Bytes.getLong(magic.getBytes(UTF_8), 0);
-    this.version = version;
   }
 
   public void writeTo(Encoder out) {
     int at = out.size();
     out.putLong(magic);
-    out.putInt(version);
+    out.putInt(VERSION);
     out.putInt(Checksum.of(out.array(), at, CHECKSUM_AT));
   }
 
@@ -49,10 +50,15 @@ public enum FormatHeader {
         || Bytes.getInt(bytes, at + CHECKSUM_AT) != Checksum.of(bytes, at, CHECKSUM_AT)) {
       return false;
     }
-    int found = Bytes.getInt(bytes, at + VERSION_AT);
-    if (found != version) {
+    int found = versionAt(bytes, at);
+    if (found < 1 || found > VERSION) {
       throw origin.unknown(name().toLowerCase(Locale.ROOT) + " format version " + found);
     }
     return true;
+  }
+
+  /** Returns the version in the format header that is at an index. */
+  public static int versionAt(byte[] bytes, int at) {
+    return Bytes.getInt(bytes, at + VERSION_AT);
   }
 }

@@ -15,6 +15,7 @@ public final class RecordReader {
   private final long salt;
   private final long size;
   private final boolean hasHeader;
+  private final int version;
   private final byte[] window;
   private long windowStart;
   private int windowLength;
@@ -32,7 +33,13 @@ public final class RecordReader {
     this.window = new byte[(int) Math.min(size, WINDOW)];
     this.hasHeader =
         size >= FormatHeader.SIZE && formatHeader.isAt(window, load(0, FormatHeader.SIZE), origin);
+    this.version = hasHeader ? FormatHeader.versionAt(window, 0) : FormatHeader.VERSION;
     this.position = hasHeader ? FormatHeader.SIZE : 0;
+  }
+
+  /** Returns the file's format version. */
+  public int version() {
+    return version;
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.tegula.spi.Run;
  * @param firstExpiry when its first entry expires, in milliseconds since the epoch
  * @param largestInline the size of its largest inline value, or -1
  * @param smallestSeparated the size of the smallest blob that it refers to
+ * @param compression the code of the codec that its blocks may have
  */
 public record RunNotes(
     long summary,
@@ -17,10 +18,11 @@ public record RunNotes(
     long swept,
     long firstExpiry,
     int largestInline,
-    int smallestSeparated)
+    int smallestSeparated,
+    int compression)
     implements Run.Notes {
   private static final RunNotes DEFAULTS =
-      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE);
+      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE, 0);
 
   public static RunNotes of(Run run) {
     return run.notes() instanceof RunNotes notes ? notes : DEFAULTS;
@@ -28,15 +30,17 @@ public record RunNotes(
 
   /** Returns a copy of a run that names the filter summary covering it. */
   public static Run summarized(Run run, long summary) {
-    RunNotes old = of(run);
-    return run.with(
-        new RunNotes(
-            summary,
-            old.growing,
-            old.swept,
-            old.firstExpiry,
-            old.largestInline,
-            old.smallestSeparated));
+    return run.with(of(run).with(summary, of(run).compression));
+  }
+
+  /** Returns a copy of a run that names a codec. */
+  public static Run compressed(Run run, int codec) {
+    return run.with(of(run).with(run.summary(), codec));
+  }
+
+  private RunNotes with(long newSummary, int codec) {
+    return new RunNotes(
+        newSummary, growing, swept, firstExpiry, largestInline, smallestSeparated, codec);
   }
 
   /** Returns the sequence number up to which no range tombstone hides anything in a table. */

@@ -33,11 +33,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FilterSummaries implements AutoCloseable {
   private final Storage storage;
+  private final FileNames names;
   private final ReadSettings reads;
   private final Map<Long, FilterSummary> open = new HashMap<>();
   private final Multiset<Long> users = HashMultiset.create();
 
-  FilterSummaries(Storage storage, ReadSettings reads) {
+  FilterSummaries(Storage storage, FileNames names, ReadSettings reads) {
+    this.names = names;
     this.storage = storage;
     this.reads = reads;
   }
@@ -57,10 +59,10 @@ public final class FilterSummaries implements AutoCloseable {
         readers.put(table.run().id(), reader);
       }
     }
-    try (WritableFile file = storage.create(FileNames.cluster(id), new Placement.Table(level))) {
+    try (WritableFile file = storage.create(names.cluster(id), new Placement.Table(level))) {
       FileOutput out = new FileOutput(file, written);
       new BloomClusterWriter(readers, Span.covering(Lists.transform(tables, Table::run)))
-          .write(id, out);
+          .write(names.identityOf(id), out);
       out.drain();
       file.flush();
       file.sync();
@@ -71,13 +73,14 @@ public final class FilterSummaries implements AutoCloseable {
   public synchronized void retain(long id) {
     users.add(id);
     Supplier<BloomCluster> opener =
-        () -> BloomCluster.open(storage, id, reads.mapped(), reads.pageFaults());
+        () -> BloomCluster.open(storage, names, id, reads.mapped(), reads.pageFaults());
     open.computeIfAbsent(id, unused -> new FilterSummary(reads.tables().file(opener)));
   }
 
   /** Reads a summary afresh, and warns if it is damaged. */
   public void check(long id) {
-    try (BloomCluster cluster = BloomCluster.open(storage, id, false, PageFaultDetector.NONE)) {
+    try (BloomCluster cluster =
+        BloomCluster.open(storage, names, id, false, PageFaultDetector.NONE)) {
       cluster.check();
     } catch (CorruptionException e) {
       FilterSummary.warn(e);
@@ -100,7 +103,7 @@ public final class FilterSummaries implements AutoCloseable {
     if (last != null) {
       last.close();
     }
-    storage.delete(FileNames.cluster(id));
+    storage.delete(names.cluster(id));
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.table.format.FilterKind;
 import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.table.format.TableTrailer;
 import dev.tegula.internal.table.format.TableWriter;
@@ -43,25 +44,22 @@ public record TableFactory(
         : new SSTableWriter(output, filter, filterBits, compression);
   }
 
-  public TableReader reader(Storage storage, Run run) {
+  public TableReader reader(Storage storage, FileNames names, Run run) {
     FileLocation origin =
-        new FileLocation(storage.location(), FileNames.table(run.file()), run.offset());
+        new FileLocation(storage.location(), names.table(run.file()), run.offset());
     long length = Math.max(run.bytes(), 2 * TableTrailer.SIZE + Long.BYTES);
     ReadableFile file = FileSlice.of(storage.open(origin.name()), run.offset());
     FileContent content = FileContent.of(file, length, reads.mapped(), origin);
     try {
-      return content.guard(
-          () ->
-              formatOf(content, run, origin) == FormatHeader.HASHED
-                  ? new HashedTableReader(content, run, order, reads.pageFaults())
-                  : new SSTableReader(content, run, reads.blocks(), reads.pageFaults()));
+      return content.guard(() -> open(content, run, names.writerOf(run.file())));
     } catch (RuntimeException | Error e) {
       content.close();
       throw e;
     }
   }
 
-  private FormatHeader formatOf(FileContent content, Run run, FileLocation origin) {
+  private TableReader open(FileContent content, Run run, long writer) {
+    FileLocation origin = content.origin();
     long at = Math.max(0, run.bytes() - TableTrailer.SIZE);
     byte[] bytes = new byte[TableTrailer.SIZE];
     content.read(at, bytes);
@@ -69,10 +67,28 @@ public record TableFactory(
         TableTrailer.read(bytes, 0, origin)
             .orElseThrow(() -> origin.damaged(at, "the trailer fails its checksum"));
     FormatHeader formatHeader = order.isHashed() ? trailer.formatHeader() : FormatHeader.TABLE;
-    if (!trailer.equals(
-        new TableTrailer(order.seed(), run.id(), run.bytes(), order.isHashed(), formatHeader))) {
-      throw origin.damaged(at, "the trailer is that of another table");
+    checkIdentity(
+        trailer.equals(
+            new TableTrailer(
+                order.seed(),
+                run.id(),
+                run.bytes(),
+                order.isHashed(),
+                formatHeader,
+                trailer.version())),
+        origin,
+        at);
+    TableProperties properties = TableProperties.read(content, trailer);
+    checkIdentity(properties.writer() == writer, origin, at);
+    return formatHeader == FormatHeader.HASHED
+        ? new HashedTableReader(content, run, properties, order, reads.pageFaults())
+        : new SSTableReader(content, run, properties, reads.blocks(), reads.pageFaults());
+  }
+
+  private static void checkIdentity(boolean matches, FileLocation origin, long at) {
+    if (!matches) {
+      throw origin.damaged(
+          at, "it is another table than the manifest names, perhaps from a copy of the store");
     }
-    return formatHeader;
   }
 }

@@ -26,37 +26,53 @@ public final class TableFiles {
   public final TableFactory factory;
   public final FilterSummaries summaries;
 
+  public final FileNames names;
   private final Storage storage;
   private final Multiset<Long> references = HashMultiset.create();
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
   private final Map<Long, Long> ends = new HashMap<>();
 
-  public TableFiles(Storage storage, TableFactory factory) {
+  /** Files with lower numbers are not appended to, since a copy of the store may have them too. */
+  private volatile long firstAppendable;
+
+  public TableFiles(Storage storage, FileNames names, TableFactory factory) {
+    this.names = names;
     this.storage = storage;
     this.factory = factory;
-    this.summaries = new FilterSummaries(storage, factory.reads());
+    this.summaries = new FilterSummaries(storage, names, factory.reads());
   }
 
   /**
    * Returns the file that a new table will be in. Only a file that was created appendable is
    * appended to, since a checkpoint may have hard-linked any other.
    */
-  public static long fileOf(long id, Plan.Output output) {
-    return output.home() instanceof Plan.Home.Append append && RunNotes.of(append.host()).growing()
+  public long fileOf(long id, Plan.Output output) {
+    return output.home() instanceof Plan.Home.Append append
+            && RunNotes.of(append.host()).growing()
+            && append.host().file() >= firstAppendable
         ? append.host().file()
         : id;
   }
 
-  /** Starts a table. {@code written} is told the size of each piece that goes to storage. */
-  public TableOutput create(long id, Plan.Output output, long swept, LongConsumer written) {
-    long number = fileOf(id, output);
-    String name = FileNames.table(number);
+  /** Stops appending to the files below a number. A table that would join one starts a new file. */
+  public synchronized void endAppends(long belowFile) {
+    firstAppendable = Math.max(firstAppendable, belowFile);
+  }
+
+  /**
+   * Starts a table in the file of a number. {@code written} is told the size of each piece that
+   * goes to storage.
+   */
+  public TableOutput create(
+      long id, long number, Plan.Output output, long swept, LongConsumer written) {
+    long writer = names.writerOf(number);
+    String name = names.table(number);
     boolean grows = !(output.home() instanceof Plan.Home.Shared);
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
       return new TableOutput(
-          new TableOutput.Start(id, id, 0, grows, swept),
+          new TableOutput.Start(id, id, writer, 0, grows, swept),
           factory.order(),
           storage.create(name, placement),
           written);
@@ -78,7 +94,10 @@ public final class TableFiles {
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
       return new TableOutput(
-          new TableOutput.Start(id, number, start, true, swept), factory.order(), file, written);
+          new TableOutput.Start(id, number, writer, start, true, swept),
+          factory.order(),
+          file,
+          written);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, file::close);
       throw e;
@@ -95,7 +114,7 @@ public final class TableFiles {
     ends.merge(run.file(), run.offset() + run.bytes(), Math::max);
     return new Table(
         run,
-        factory.reads().tables().file(() -> factory.reader(storage, run)),
+        factory.reads().tables().file(() -> factory.reader(storage, names, run)),
         summaries.get(run.summary()));
   }
 
@@ -151,7 +170,7 @@ public final class TableFiles {
       }
       ends.remove(file);
     }
-    storage.delete(FileNames.table(file));
+    storage.delete(names.table(file));
   }
 
   /** Releases a table that will never be committed, and truncates it off a shared file. */
@@ -161,7 +180,7 @@ public final class TableFiles {
         synchronized (this) {
           ends.merge(file, endBefore, Math::min);
         }
-        storage.truncate(FileNames.table(file), endBefore + TableOutput.gapAfter(endBefore));
+        storage.truncate(names.table(file), endBefore + TableOutput.gapAfter(endBefore));
       }
     } finally {
       release(file);

@@ -58,6 +58,8 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
     target.lock();
     requireEmptyTarget();
+    // A file that went on growing would differ from the copy that has its name.
+    engine.versions.tableFiles.endAppends(engine.versions.nextRun());
     try {
       engine.whilePinned((state, visibility) -> copy(state.version().state(), flushed));
     } catch (RuntimeException | Error e) {
@@ -78,12 +80,13 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     for (BlobFileMetadata blobs : state.blobs()) {
       // A segment that was kept after our own flush may still be open for writing.
       boolean finished = !blobs.logged() || blobs.lastSequence() <= flushed;
-      copy(source, blobs.fileName(), finished, blobs.bytes(), new Placement.Values());
+      copy(source, blobs.fileName(state.names()), finished, blobs.bytes(), new Placement.Values());
     }
     if (engine.isReadOnly()) {
       Storage logs = engine.location.walStorage();
-      for (long number : FileNames.logsIn(logs.list()).tailSet(state.flushPoint().firstSegment())) {
-        copy(logs, FileNames.log(number), false, Long.MAX_VALUE, new Placement.Values());
+      for (long number :
+          state.names().logsIn(logs.list()).tailSet(state.flushPoint().firstSegment())) {
+        copy(logs, state.names().log(number), false, Long.MAX_VALUE, new Placement.Values());
       }
     }
     target.syncNames();
@@ -106,8 +109,9 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
       Run run = placed.run();
       boolean growing = RunNotes.of(run).growing();
       Placement placement = new Placement.Table(placed.level(), growing ? run.file() : 0);
-      copy(source, FileNames.table(run.file()), !growing, run.offset() + run.bytes(), placement);
-      String summary = FileNames.cluster(run.summary());
+      copy(
+          source, state.names().table(run.file()), !growing, run.offset() + run.bytes(), placement);
+      String summary = state.names().cluster(run.summary());
       if (clusters.remove(summary)) {
         copy(source, summary, true, Long.MAX_VALUE, new Placement.Table(placed.level()));
       }

@@ -46,7 +46,8 @@ public record Salvage(long keys, List<String> losses) {
     try (Storage storage =
         Providers.storageFor(damaged, reading)
             .open(damaged, Config.resolve(reading, Map.of(), damaged.toString()))) {
-      if (storage.list().stream().noneMatch(FileNames::isOurs)) {
+      if (storage.list().stream()
+          .noneMatch(name -> name.equals(FileNames.MANIFEST) || FileNames.isNumbered(name))) {
         throw new StoreException("There is no store at " + storage.location() + ".");
       }
       storage.lock();

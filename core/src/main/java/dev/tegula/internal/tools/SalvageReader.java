@@ -55,6 +55,7 @@ final class SalvageReader implements AutoCloseable {
 
   private final Storage storage;
   private final @Nullable ManifestState manifest;
+  private final FileNames names;
   private final List<Run> runs = new ArrayList<>();
   private final List<BlobFile> values = new ArrayList<>();
   private final Map<Long, RangeTombstone> ranges = new HashMap<>();
@@ -65,6 +66,7 @@ final class SalvageReader implements AutoCloseable {
   SalvageReader(Storage storage) {
     this.storage = storage;
     manifest = readManifest();
+    names = manifest == null ? FileNames.foundIn(storage.list()) : manifest.names();
     if (manifest != null) {
       order = new KeyOrder(manifest.storeId(), manifest.hashed(), -1);
       flushed = manifest.flushPoint().sequence();
@@ -75,11 +77,12 @@ final class SalvageReader implements AutoCloseable {
       }
       manifest.ranges().list().forEach(range -> ranges.put(range.sequence, range));
     } else {
-      FileNames.tablesIn(storage.list()).forEach(file -> attempt(() -> findRuns(file), "A table"));
+      names.tablesIn(storage.list()).forEach(file -> attempt(() -> findRuns(file), "A table"));
     }
     if (order != null) {
       BlobFiles files =
-          new BlobFiles(storage, new WalFiles(storage, order.seed()), ReadSettings.plain(false));
+          new BlobFiles(
+              storage, new WalFiles(storage, order.seed(), names), ReadSettings.plain(false));
       (manifest == null ? findValues() : manifest.blobs())
           .forEach(run -> values.add(files.file(run)));
     }
@@ -107,7 +110,7 @@ final class SalvageReader implements AutoCloseable {
 
   /** Walks back through the tables of a file, each of which may be followed by padding. */
   private void findRuns(long file) {
-    FileLocation origin = FileLocation.of(storage, FileNames.table(file));
+    FileLocation origin = FileLocation.of(storage, names.table(file));
     try (ReadableFile bytes = storage.open(origin.name())) {
       for (long end = bytes.size(); end > 0; ) {
         byte[] tail = new byte[(int) Math.min(end, TableOutput.PAGE + TableTrailer.SIZE)];
@@ -132,10 +135,10 @@ final class SalvageReader implements AutoCloseable {
 
   /** Without a manifest any file may hold any blob, and only the checksum identifies it. */
   private List<BlobFileMetadata> findValues() {
-    List<String> names = storage.list();
+    List<String> present = storage.list();
     return Stream.concat(
-            FileNames.logsIn(names).stream().map(id -> anyBlobs(true, id, FileNames.log(id))),
-            FileNames.valuesIn(names).stream().map(id -> anyBlobs(false, id, FileNames.values(id))))
+            names.logsIn(present).stream().map(id -> anyBlobs(true, id, names.log(id))),
+            names.valuesIn(present).stream().map(id -> anyBlobs(false, id, names.values(id))))
         .toList();
   }
 
@@ -165,7 +168,8 @@ final class SalvageReader implements AutoCloseable {
               .formatted(logs.location()));
     }
     AtomicLong next = new AtomicLong(flushed + 1);
-    WalFiles segments = new WalFiles(logs, known.seed());
+    WalFiles segments =
+        new WalFiles(logs, known.seed(), manifest == null ? FileNames.foundIn(logs.list()) : names);
     for (long number :
         segments.present().tailSet(manifest == null ? 0 : manifest.flushPoint().firstSegment())) {
       attempt(() -> readLog(segments, number, next, visitor), "The rest of a segment of the log");
@@ -173,7 +177,7 @@ final class SalvageReader implements AutoCloseable {
   }
 
   private void readTable(Run run, KeyOrder known, String what, Visitor visitor) {
-    try (TableReader reader = TableFactory.plain(known, false).reader(storage, run)) {
+    try (TableReader reader = TableFactory.plain(known, false).reader(storage, names, run)) {
       for (int number = 0; number < reader.parts(); number++) {
         int part = number;
         attempt(

@@ -5,7 +5,6 @@ import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.io.FileLocation;
-import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -82,7 +81,8 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
 
   private void require(boolean sound, Run run, String otherwise) {
     if (!sound) {
-      throw FileLocation.of(engine.location.storage(), FileNames.table(run.file()))
+      throw FileLocation.of(
+              engine.location.storage(), engine.versions.tableFiles.names.table(run.file()))
           .damaged(run.offset(), otherwise);
     }
   }

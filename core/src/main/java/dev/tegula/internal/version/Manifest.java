@@ -42,7 +42,7 @@ public final class Manifest implements AutoCloseable {
     try (ReadableFile file = storage.open(origin.name())) {
       RecordReader reader =
           new RecordReader(file, file.size(), origin, FormatHeader.MANIFEST, SALT);
-      ManifestCodec fields = new ManifestCodec(origin);
+      ManifestDecoder fields = new ManifestDecoder(origin, reader.version());
       try {
         for (Decoder record = reader.next(); record != null; record = reader.next()) {
           fields.read(record);
@@ -64,7 +64,7 @@ public final class Manifest implements AutoCloseable {
     }
     try {
       open.records.begin();
-      open.records.finish(ManifestCodec.encode(edit));
+      open.records.finish(ManifestEncoder.encode(edit));
       open.file.flush();
       open.file.sync();
       open.records.mark(open.records.size());
@@ -82,7 +82,7 @@ public final class Manifest implements AutoCloseable {
     try {
       RecordWriter records = new RecordWriter(file, FormatHeader.MANIFEST, SALT, counter);
       records.begin();
-      records.finish(ManifestCodec.encode(state));
+      records.finish(ManifestEncoder.encode(state));
       file.flush();
       file.sync();
       storage.rename(FileNames.NEW_MANIFEST, FileNames.MANIFEST);

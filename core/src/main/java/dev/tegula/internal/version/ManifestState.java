@@ -1,10 +1,12 @@
 package dev.tegula.internal.version;
 
 import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.util.Delta;
+import dev.tegula.internal.util.KeyHash;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Node;
@@ -14,9 +16,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +30,7 @@ import java.util.stream.Stream;
  *     hashes
  * @param hashed whether the tree is in hash order
  * @param options the options that a store keeps from one open to the next
+ * @param names the names of the files
  * @param nextRun above the id of every run that was ever committed
  * @param blobs the blob files, in order of sequence number
  * @param ranges the range tombstones that may still hide something in the tree
@@ -34,6 +39,7 @@ public record ManifestState(
     long storeId,
     boolean hashed,
     Map<String, String> options,
+    FileNames names,
     FlushPoint flushPoint,
     long nextRun,
     Tree tree,
@@ -42,15 +48,51 @@ public record ManifestState(
   public static ManifestState empty(long storeId) {
     Tree tree = Tree.of(List.of());
     return new ManifestState(
-        storeId, false, Map.of(), new FlushPoint(0, 1), 1, tree, List.of(), RangeTombstones.EMPTY);
+        storeId,
+        false,
+        Map.of(),
+        FileNames.PLAIN,
+        new FlushPoint(0, 1),
+        1,
+        tree,
+        List.of(),
+        RangeTombstones.EMPTY);
   }
 
   public ManifestState withOptions(Map<String, String> stored) {
-    return new ManifestState(storeId, hashed, stored, flushPoint, nextRun, tree, blobs, ranges);
+    return new ManifestState(
+        storeId, hashed, stored, names, flushPoint, nextRun, tree, blobs, ranges);
   }
 
   public ManifestState inOrder(boolean byHash) {
-    return new ManifestState(storeId, byHash, options, flushPoint, nextRun, tree, blobs, ranges);
+    return new ManifestState(
+        storeId, byHash, options, names, flushPoint, nextRun, tree, blobs, ranges);
+  }
+
+  /**
+   * Returns this state for a new writer, whose files will have names of their own.
+   *
+   * @param unflushed the WAL segments that recovery will read
+   */
+  public ManifestState withWriter(long random, NavigableSet<Long> unflushed) {
+    long firstSegment = unflushed.isEmpty() ? flushPoint.firstSegment() : unflushed.last() + 1;
+    LongStream files =
+        LongStream.concat(
+            tree.runs().flatMapToLong(run -> LongStream.of(run.file(), run.summary())),
+            blobNumbers(false));
+    LongStream segments =
+        LongStream.concat(unflushed.stream().mapToLong(Long::longValue), blobNumbers(true));
+    // Mixing in the last id keeps ids apart even if a simulation's random numbers repeat.
+    long writer = (random + names.writerOf(nextRun) + 1) * KeyHash.GOLDEN | 1;
+    FileNames renewed = names.retaining(files, segments).withWriter(writer, nextRun, firstSegment);
+    return new ManifestState(
+        storeId, hashed, options, renewed, flushPoint, nextRun, tree, blobs, ranges);
+  }
+
+  private LongStream blobNumbers(boolean logged) {
+    return blobs.stream()
+        .filter(file -> file.logged() == logged)
+        .mapToLong(BlobFileMetadata::number);
   }
 
   /** Returns the state after an edit. Levels and nodes that it does not touch are shared. */
@@ -77,7 +119,7 @@ public record ManifestState(
     RangeTombstones needed =
         ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after));
     return new ManifestState(
-        storeId, hashed, options, flushed, next, after, blobsAfter(edit), needed);
+        storeId, hashed, options, names, flushed, next, after, blobsAfter(edit), needed);
   }
 
   /** Returns whether a range tombstone may hide an entry. Once false, this stays false. */

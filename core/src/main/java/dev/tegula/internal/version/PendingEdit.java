@@ -67,12 +67,12 @@ public final class PendingEdit implements AutoCloseable {
   public void addTable(
       Plan.Output output, long swept, LongConsumer written, Consumer<TableWriter> filler) {
     long id = ids.getAndIncrement();
-    long file = TableFiles.fileOf(id, output);
+    long file = tableFiles.fileOf(id, output);
     long endBefore = tableFiles.endOf(file);
     deletions.add(() -> tableFiles.abandon(file, endBefore));
     tableFiles.retain(file);
     Run run;
-    try (TableOutput out = tableFiles.create(id, output, swept, written)) {
+    try (TableOutput out = tableFiles.create(id, file, output, swept, written)) {
       TableWriter writer = tableFiles.factory.writer(out);
       filler.accept(writer);
       run = writer.finish();

@@ -19,14 +19,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A commit takes these steps in order: the job syncs its files, their names are synced, the
  *       edit is synced to the manifest, readers get the new version, and it becomes {@link
  *       #current}.
+ *   <li>No file is created until the manifest on storage has its {@linkplain FileNames writer id}.
  *   <li>A file is deleted only when no reader has it, and no manifest that a crash could bring back
  *       names it.
  * </ol>
@@ -88,24 +87,22 @@ public final class VersionSet implements AutoCloseable {
     this.listener = listener;
     this.fatalError = fatalError;
     this.state = state;
+    FileNames names = state.names();
     Set<String> unclaimed = new TreeSet<>(storage.list());
-    List<Long> files = state.runs().stream().map(placed -> placed.run().file()).toList();
+    state
+        .tree()
+        .runs()
+        .map(Run::file)
+        .distinct()
+        .forEach(file -> claim(names.table(file), unclaimed));
+    state.blobs().forEach(file -> claim(file.fileName(names), unclaimed));
+    state.tree().runs().map(Run::summary).distinct().map(names::cluster).forEach(unclaimed::remove);
+    unclaimed.stream()
+        .filter(name -> FileNames.isNumbered(name) && !FileNames.isLog(name))
+        .forEach(orphan -> deferred.add(() -> storage.delete(orphan)));
+    nextRun = new AtomicLong(state.nextRun());
+    tableFiles.endAppends(state.nextRun());
 
-    files.stream().distinct().forEach(file -> claim(FileNames.table(file), unclaimed));
-    state.blobs().forEach(run -> claim(run.fileName(), unclaimed));
-    NavigableSet<Long> orphanTables = FileNames.tablesIn(unclaimed);
-    NavigableSet<Long> orphanBlobs = FileNames.valuesIn(unclaimed);
-    NavigableSet<Long> orphanSummaries = FileNames.clustersIn(unclaimed);
-    state.runs().forEach(placed -> orphanSummaries.remove(placed.run().summary()));
-    orphanSummaries.forEach(id -> deferred.add(() -> tableFiles.summaries.release(id)));
-    orphanTables.forEach(id -> deferred.add(() -> tableFiles.release(id)));
-    orphanBlobs.forEach(id -> deferred.add(() -> blobFiles.deleteIndexed(id)));
-    nextRun =
-        new AtomicLong(
-            Stream.of(orphanTables, orphanSummaries, orphanBlobs)
-                .flatMap(Set::stream)
-                .map(id -> id + 1)
-                .reduce(state.nextRun(), Math::max));
     state.runs().forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
     install(
         BlobFileSet.EMPTY.with(List.of(), state.blobs().stream().map(blobFiles::file).toList()),
@@ -116,7 +113,7 @@ public final class VersionSet implements AutoCloseable {
 
   private void relabel(List<VersionEdit.Placed> runs) {
     for (VersionEdit.Placed placed : runs) {
-      String name = FileNames.table(placed.run().file());
+      String name = tableFiles.names.table(placed.run().file());
       storage.zones().ifPresent(zones -> zones.relabel(name, placed.level()));
     }
   }
@@ -124,7 +121,7 @@ public final class VersionSet implements AutoCloseable {
   private void claim(String name, Set<String> unclaimed) {
     if (!unclaimed.remove(name)) {
       throw new CorruptionException(
-          FileLocation.of(storage, name) + " is missing. Restore the store from a backup.");
+          FileLocation.of(storage, name) + " is missing." + FileLocation.REMEDY);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tegula.internal.wal;
 
 import dev.tegula.StoreException;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
@@ -10,10 +11,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +37,7 @@ public final class Wal implements AutoCloseable {
   private final Storage storage;
   private final LongPredicate isBlobFile;
   private final LongConsumer counter;
-  private final List<Long> stale;
+  private final List<String> stale;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition syncEnded = lock.newCondition();
 
@@ -60,9 +63,15 @@ public final class Wal implements AutoCloseable {
    * @param isBlobFile whether a segment has been kept as a blob file, and so must not be deleted
    */
   public Wal(WalFiles files, long first, LongPredicate isBlobFile, LongConsumer counter) {
-    NavigableSet<Long> present = files.present();
+    List<String> names = files.storage.list();
+    NavigableSet<Long> present = files.names.logsIn(names);
+    Set<String> needed =
+        present.stream()
+            .filter(number -> number >= first || isBlobFile.test(number))
+            .map(files.names::log)
+            .collect(Collectors.toSet());
     this.stale =
-        present.headSet(first).stream().filter(number -> !isBlobFile.test(number)).toList();
+        names.stream().filter(name -> FileNames.isLog(name) && !needed.contains(name)).toList();
     this.files = files;
     this.storage = files.storage;
     this.isBlobFile = isBlobFile;
@@ -72,9 +81,12 @@ public final class Wal implements AutoCloseable {
     this.fenced = first < next;
   }
 
-  /** Deletes flushed segments that a crash left behind. The manifest must be durable first. */
+  /**
+   * Deletes the flushed segments that a crash left behind, and those of other copies of the store.
+   * The manifest must be durable first.
+   */
   public void deleteStale() {
-    stale.forEach(files::delete);
+    stale.forEach(storage::delete);
   }
 
   public WalFiles files() {
@@ -108,7 +120,7 @@ public final class Wal implements AutoCloseable {
         throw inDoubt();
       }
       if (current == null) {
-        current = WalSegment.create(storage, files.storeId, next++, counter);
+        current = WalSegment.create(files, next++, counter);
         segments.add(current);
       }
       current.append(sequence, batch);

@@ -24,26 +24,33 @@ public final class WalFiles {
   }
 
   final Storage storage;
-  final long storeId;
+  private final long storeId;
+  public final FileNames names;
 
   private final Multiset<Long> readers = HashMultiset.create();
   private final Set<Long> pendingDeletes = new HashSet<>();
 
-  public WalFiles(Storage storage, long storeId) {
+  public WalFiles(Storage storage, long storeId, FileNames names) {
+    this.names = names;
     this.storage = storage;
     this.storeId = storeId;
   }
 
+  /** Returns what sets the checksums of a segment apart from those of any other, in any store. */
+  long salt(long number) {
+    return storeId + names.writerOfSegment(number) + (number << 40);
+  }
+
   public FileLocation origin(long number) {
-    return FileLocation.of(storage, FileNames.log(number));
+    return FileLocation.of(storage, names.log(number));
   }
 
   public NavigableSet<Long> present() {
-    return FileNames.logsIn(storage.list());
+    return names.logsIn(storage.list());
   }
 
   public ReadableFile open(long number) {
-    return storage.open(FileNames.log(number));
+    return storage.open(names.log(number));
   }
 
   /** Puts off the deletion of a segment until it is {@linkplain #release released}. */
@@ -57,7 +64,7 @@ public final class WalFiles {
         return;
       }
     }
-    storage.delete(FileNames.log(number));
+    storage.delete(names.log(number));
   }
 
   public void delete(long number) {
@@ -67,15 +74,14 @@ public final class WalFiles {
         return;
       }
     }
-    storage.delete(FileNames.log(number));
+    storage.delete(names.log(number));
   }
 
   /** Streams the frames of a segment up to a size or a torn tail, and returns the reader. */
   public RecordReader forEachFrame(
       long number, ReadableFile file, long size, FrameVisitor visitor) {
     FileLocation origin = origin(number);
-    RecordReader reader =
-        new RecordReader(file, size, origin, FormatHeader.LOG, WalSegment.salt(storeId, number));
+    RecordReader reader = new RecordReader(file, size, origin, FormatHeader.LOG, salt(number));
     try {
       for (Decoder frame = reader.next(); frame != null; frame = reader.next()) {
         int kind = frame.getByte();

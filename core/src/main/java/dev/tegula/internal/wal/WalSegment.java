@@ -1,12 +1,10 @@
 package dev.tegula.internal.wal;
 
-import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.io.RecordWriter;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Placement;
-import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
 import java.util.function.LongConsumer;
 
@@ -39,19 +37,15 @@ final class WalSegment {
     this.records = records;
   }
 
-  static WalSegment create(Storage storage, long storeId, long number, LongConsumer counter) {
-    WritableFile file = storage.create(FileNames.log(number), new Placement.Log());
+  static WalSegment create(WalFiles files, long number, LongConsumer counter) {
+    WritableFile file = files.storage.create(files.names.log(number), new Placement.Log());
     try {
       return new WalSegment(
-          number, file, new RecordWriter(file, FormatHeader.LOG, salt(storeId, number), counter));
+          number, file, new RecordWriter(file, FormatHeader.LOG, files.salt(number), counter));
     } catch (RuntimeException | Error e) {
       file.close();
       throw e;
     }
-  }
-
-  static long salt(long storeId, long number) {
-    return storeId + (number << 40);
   }
 
   void append(long sequence, Batch batch) {

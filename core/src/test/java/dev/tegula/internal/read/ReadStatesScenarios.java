@@ -39,8 +39,8 @@ public final class ReadStatesScenarios {
    */
   private abstract static class Fixture implements Scenario {
     final ReadStates states = new ReadStates(ORDER, this::collect);
-    final SimulatedDisk disk = SimulatedDisk.holding(Map.of(FileNames.log(1), new byte[0]));
-    final WalFiles walFiles = new WalFiles(disk.storage(), 1);
+    final SimulatedDisk disk = SimulatedDisk.holding(Map.of(FileNames.PLAIN.log(1), new byte[0]));
+    final WalFiles walFiles = new WalFiles(disk.storage(), 1, FileNames.PLAIN);
     final MemtableHandle memtable = memtable(1);
     final MemtableHandle nextMemtable = memtable(2);
     volatile int timesFileFreed;

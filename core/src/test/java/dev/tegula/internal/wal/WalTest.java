@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tegula.StoreException;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.SimulatedDisk;
@@ -26,7 +27,8 @@ class WalTest {
     Batch batch = new Batch();
     batch.add(new byte[] {1}, new byte[] {2});
     try (Storage storage = disk.storage();
-        Wal log = new Wal(new WalFiles(storage, 7), 1, number -> false, written -> {})) {
+        Wal log =
+            new Wal(new WalFiles(storage, 7, FileNames.PLAIN), 1, number -> false, written -> {})) {
       storage.lock();
       log.append(1, batch, true);
       failing = true;

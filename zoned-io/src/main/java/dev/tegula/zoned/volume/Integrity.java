@@ -25,7 +25,9 @@ public final class Integrity {
    * its full stop.
    */
   public static CorruptionException lost(String finding) {
-    return new CorruptionException(finding + ". Restore the store from a backup.");
+    return new CorruptionException(
+        finding
+            + ". Restore the store from a backup, or run 'tegula salvage' to copy what is readable.");
   }
 
   /** Returns the exception for intact data that a later release wrote. */

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.CorruptionException;
+import dev.tegula.internal.io.FileLocation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -60,7 +61,7 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
     try {
       return new Descriptor(path, channel(path, access));
     } catch (NoSuchFileException e) {
-      throw new CorruptionException(path + " is missing. Restore the store from a backup.", e);
+      throw new CorruptionException(path + " is missing." + FileLocation.REMEDY, e);
     } catch (IOException e) {
       throw IoErrors.of("open", path, e);
     }
@@ -92,8 +93,8 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
           await("read", channel.read(piece(into, offset + done, length - done), position + done));
       if (count < 0) {
         throw new CorruptionException(
-            "%s is cut short, before offset %s. Restore the store from a backup."
-                .formatted(path, position + done));
+            "%s is cut short, before offset %s.%s"
+                .formatted(path, position + done, FileLocation.REMEDY));
       }
       done += count;
     }

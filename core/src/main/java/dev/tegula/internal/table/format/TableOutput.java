@@ -23,7 +23,7 @@ public final class TableOutput implements AutoCloseable {
    * @param growing whether to pad it so that another can follow
    * @param swept the sequence number up to which range tombstones have been applied to it
    */
-  public record Start(long id, long file, long offset, boolean growing, long swept) {}
+  public record Start(long id, long file, long writer, long offset, boolean growing, long swept) {}
 
   public final FileOutput out;
   public final KeyOrder order;
@@ -33,7 +33,9 @@ public final class TableOutput implements AutoCloseable {
 
   private final Start start;
   private final WritableFile file;
+  private final LargeValues.Writer largeValues = new LargeValues.Writer();
   private byte[] firstKey = {};
+  private long rawBytes;
   private long room = Long.MAX_VALUE;
   private int keys;
   private long entries;
@@ -64,7 +66,9 @@ public final class TableOutput implements AutoCloseable {
     if (newKey) {
       keys++;
       last.setKey(entry);
+      largeValues.add(entry, order);
     }
+    rawBytes += entry.keyLength + entry.valueLength;
     if (entry.kind.isInline()) {
       largestInline = Math.max(largestInline, entry.valueSize());
     } else if (entry.kind.isBlob()) {
@@ -85,9 +89,9 @@ public final class TableOutput implements AutoCloseable {
     return firstKey;
   }
 
-  /** Returns the most bytes that the table can take and stay contiguous on storage. */
+  /** Returns the most bytes that the body can take and the table stay contiguous on storage. */
   public long room() {
-    return room;
+    return room == Long.MAX_VALUE ? room : room - largeValues.bytes() - TableProperties.MAX_SIZE;
   }
 
   /** Writes zeroes, which no checksum covers, up to the next page. */
@@ -96,10 +100,13 @@ public final class TableOutput implements AutoCloseable {
     out.skipSection();
   }
 
-  /** Writes the trailer, syncs the table, and returns its metadata. */
-  public Run finish(FormatHeader formatHeader) {
+  /** Writes all that follows the body, syncs the table, and returns its metadata. */
+  public Run finish(FormatHeader formatHeader, Compression compression) {
+    TableProperties.write(out, start.writer, largeValues, rawBytes);
     long bytes = out.position() + TableTrailer.SIZE;
-    new TableTrailer(order.seed(), start.id, bytes, order.isHashed(), formatHeader).writeTo(out);
+    new TableTrailer(
+            order.seed(), start.id, bytes, order.isHashed(), formatHeader, FormatHeader.VERSION)
+        .writeTo(out);
     if (start.growing) {
       align();
     }
@@ -108,7 +115,14 @@ public final class TableOutput implements AutoCloseable {
     file.sync();
     Span span = new Span(Key.of(firstKey), Key.of(last.copyKey()));
     RunNotes notes =
-        new RunNotes(0, start.growing, start.swept, firstExpiry, largestInline, smallestSeparated);
+        new RunNotes(
+            0,
+            start.growing,
+            start.swept,
+            firstExpiry,
+            largestInline,
+            smallestSeparated,
+            compression.code());
     return new Run(
         start.id,
         start.file,

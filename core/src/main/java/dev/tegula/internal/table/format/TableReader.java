@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 
 /** An open table, safe for any number of threads until it is closed. */
 public interface TableReader extends ContentReader {
+  TableProperties properties();
+
   /** Returns false only if the table's filter rules out the key, which must be in its range. */
   boolean mayContain(GetContext lookup);
 

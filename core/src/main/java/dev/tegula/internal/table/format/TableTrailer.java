@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * </pre>
  */
 public record TableTrailer(
-    long storeId, long runId, long bytes, boolean hashed, FormatHeader formatHeader) {
+    long storeId, long runId, long bytes, boolean hashed, FormatHeader formatHeader, int version) {
   private static final int FIELDS = 25;
   public static final int SIZE = FIELDS + Integer.BYTES + FormatHeader.SIZE;
 
@@ -40,6 +40,14 @@ public record TableTrailer(
         .filter(format -> format.isAt(bytes, at + SIZE - FormatHeader.SIZE, origin))
         .filter(format -> Bytes.getInt(bytes, at + FIELDS) == Checksum.of(bytes, at, FIELDS))
         .findFirst()
-        .map(format -> new TableTrailer(storeId, runId, length, bytes[at + 24] != 0, format));
+        .map(
+            format ->
+                new TableTrailer(
+                    storeId,
+                    runId,
+                    length,
+                    bytes[at + 24] != 0,
+                    format,
+                    FormatHeader.versionAt(bytes, at + SIZE - FormatHeader.SIZE)));
   }
 }

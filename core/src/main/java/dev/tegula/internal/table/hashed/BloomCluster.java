@@ -24,7 +24,7 @@ import java.util.Arrays;
  *
  * <pre>
  * file:   format header | header | checksum u32 | layouts | checksum u32 | zeroes | columns
- * header: id u64 | first place u64 | last place u64 | columns u32 | column size u32 | tables u32
+ * header: identity u64 | first place u64 | last place u64 | columns u32 | column size u32 | tables u32
  * layout: run id u64 | first place u64 | last place u64 | filters u32 | filter size u32 | probes u8
  * column: (first filter u32 | its offset u32) for each table | filters | zeroes | checksum u32
  * </pre>
@@ -46,7 +46,7 @@ public final class BloomCluster implements ContentReader {
 
   private final BloomLayout[] layouts;
 
-  private BloomCluster(FileContent content, long id, PageFaultDetector pageFaults) {
+  private BloomCluster(FileContent content, long identity, PageFaultDetector pageFaults) {
     this.content = content;
     this.origin = content.origin();
     byte[] formatHeader = new byte[FormatHeader.SIZE];
@@ -54,7 +54,7 @@ public final class BloomCluster implements ContentReader {
     checkArgument(
         FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the format header fails its checksum");
     ByteBuffer header = SectionReader.read(content, FormatHeader.SIZE, HEADER);
-    checkArgument(header.getLong() == id, "the header is another file's");
+    checkArgument(header.getLong() == identity, "the header is another file's");
     columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());
     columnSize = header.getInt();
     int tables = header.getInt();
@@ -82,13 +82,13 @@ public final class BloomCluster implements ContentReader {
   }
 
   public static BloomCluster open(
-      Storage storage, long id, boolean mapped, PageFaultDetector pageFaults) {
-    FileLocation origin = FileLocation.of(storage, FileNames.cluster(id));
+      Storage storage, FileNames names, long id, boolean mapped, PageFaultDetector pageFaults) {
+    FileLocation origin = FileLocation.of(storage, names.cluster(id));
     ReadableFile file = storage.open(origin.name());
     FileContent content =
         FileContent.of(file, Math.max(file.size(), TableOutput.PAGE), mapped, origin);
     try {
-      return new BloomCluster(content, id, pageFaults);
+      return new BloomCluster(content, names.identityOf(id), pageFaults);
     } catch (RuntimeException | Error e) {
       content.close();
       if (e instanceof IllegalArgumentException) {

@@ -43,7 +43,7 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
   }
 
   /** Writes the cluster, with the smallest column size and then the fewest columns that fit. */
-  public void write(long id, FileOutput out) {
+  public void write(long identity, FileOutput out) {
     long total = tables.values().stream().mapToLong(table -> table.bloomLayout().bytes()).sum();
     for (int size = TableOutput.PAGE; ; size = Math.multiplyExact(size, 2)) {
       for (long count = total / size + 1;
@@ -51,7 +51,7 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
           count += count / 8 + 1) {
         HashPartitioner columns = HashPartitioner.of(span, Math.toIntExact(count));
         if (fits(columns, size)) {
-          writeHeader(id, columns, size, out);
+          writeHeader(identity, columns, size, out);
           for (int column = 0; column < count; column++) {
             writeColumn(shares(columns, column), size, out);
           }
@@ -61,11 +61,11 @@ public record BloomClusterWriter(SortedMap<Long, HashedTableReader> tables, Span
     }
   }
 
-  private void writeHeader(long id, HashPartitioner columns, int size, FileOutput out) {
+  private void writeHeader(long identity, HashPartitioner columns, int size, FileOutput out) {
     Encoder fields = out.buffer();
     FormatHeader.CLUSTER.writeTo(fields);
     out.skipSection();
-    fields.putLong(id);
+    fields.putLong(identity);
     writePartitioner(columns, fields);
     fields.putInt(size);
     fields.putInt(tables.size());

@@ -5,17 +5,16 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.SectionReader;
-import dev.tegula.internal.table.format.TableTrailer;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 
 /**
- * Locates the sections of a hashed table. It comes just before the {@link TableTrailer}.
+ * Locates the sections of a hashed table. It ends the table's body.
  *
  * <pre>
- * table:  large items | zeroes | buckets | unplaced items | filters | checksum u32
- *         | overflow index | migrations | checksum u32 | footer | checksum u32 | trailer
+ * body:   large items | zeroes | buckets | unplaced items | filters | checksum u32
+ *         | overflow index | migrations | checksum u32 | footer | checksum u32
  * footer: offset of the buckets u64 | offset of the filters u64 | buckets u32
  *         | overflow items u32 | migrations u32 | filters u32 | filter size u32 | probes u8
  * </pre>
@@ -32,8 +31,8 @@ record HashedFooter(
 
   private static final int FIELDS = 37;
 
-  /** With its checksum and the trailer. */
-  static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
+  /** With its checksum. */
+  static final int SIZE = FIELDS + Integer.BYTES;
 
   void writeTo(FileOutput out) {
     Encoder fields = out.buffer();
@@ -50,8 +49,8 @@ record HashedFooter(
   }
 
   /** Reads the footer of a table whose trailer has been checked. */
-  static HashedFooter read(FileContent content, Run run) {
-    long at = Math.max(run.bytes() - SIZE, 0);
+  static HashedFooter read(FileContent content, Run run, long bodyLength) {
+    long at = Math.max(bodyLength - SIZE, 0);
     ByteBuffer fields = SectionReader.read(content, at, FIELDS);
     try {
       HashedFooter footer =
@@ -65,18 +64,18 @@ record HashedFooter(
                   HashPartitioner.of(run.span(), fields.getInt()),
                   fields.getInt(),
                   fields.get() & 0xFF));
-      checkArgument(footer.describes(run), "the trailer is not that of this table");
+      checkArgument(footer.describes(bodyLength), "the footer is not that of this table");
       return footer;
     } catch (IllegalArgumentException e) {
       throw content.origin().damaged(at, e.getMessage());
     }
   }
 
-  private boolean describes(Run run) {
+  private boolean describes(long bodyLength) {
     return (bucketsAt | filtersAt | buckets | overflow | migrations) >= 0
         && bucketsAt <= filtersAt - (long) buckets * Bucket.SIZE
         && indexLength() < Integer.MAX_VALUE - Integer.BYTES
-        && indexAt() + indexLength() + Integer.BYTES + SIZE == run.bytes();
+        && indexAt() + indexLength() + Integer.BYTES + SIZE == bodyLength;
   }
 
   long indexAt() {

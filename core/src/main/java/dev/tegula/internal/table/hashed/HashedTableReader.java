@@ -15,6 +15,7 @@ import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Run;
@@ -30,6 +31,7 @@ public final class HashedTableReader implements TableReader {
   final HashPartitioner buckets;
 
   private final FileContent content;
+  private final TableProperties properties;
   private final HashedFooter footer;
   private final SectionReader pages;
   private final OverflowArea overflow;
@@ -44,13 +46,18 @@ public final class HashedTableReader implements TableReader {
 
   /** Reads a table whose trailer has been checked. It owns the content once this returns. */
   public HashedTableReader(
-      FileContent content, Run run, KeyOrder order, PageFaultDetector pageFaults) {
+      FileContent content,
+      Run run,
+      TableProperties properties,
+      KeyOrder order,
+      PageFaultDetector pageFaults) {
     this.content = content;
+    this.properties = properties;
     this.origin = content.origin();
     this.order = order;
     runSequence = run.newestSequence();
     skipsFilters = run.summary() != 0 && content.mapping() == null;
-    footer = HashedFooter.read(content, run);
+    footer = HashedFooter.read(content, run, properties.bodyLength());
     buckets = HashPartitioner.of(run.span(), footer.buckets());
     pages = new SectionReader(content, footer.buckets(), pageFaults);
     hasOlderVersions = run.entries() > run.keys();
@@ -82,6 +89,11 @@ public final class HashedTableReader implements TableReader {
   @Override
   public FileContent content() {
     return content;
+  }
+
+  @Override
+  public TableProperties properties() {
+    return properties;
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.format.TableWriter;
 import dev.tegula.internal.util.Encoder;
@@ -104,7 +105,7 @@ public final class HashedTableWriter implements TableWriter {
     writeIndex(cached, balancer);
     new HashedFooter(bucketsAt, filtersAt, count, spills.size(), cached.size(), bloomLayout)
         .writeTo(out);
-    return run.finish(FormatHeader.HASHED);
+    return run.finish(FormatHeader.HASHED, Compression.NONE);
   }
 
   private void writeBucket(int bucket, BucketBalancer balancer) {

@@ -5,24 +5,22 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.SectionReader;
 import dev.tegula.internal.table.format.FilterKind;
-import dev.tegula.internal.table.format.TableTrailer;
 import dev.tegula.internal.util.Encoder;
-import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 
 /**
- * Locates the sections of an SSTable. It comes just before the {@link TableTrailer}.
+ * Locates the sections of an SSTable. It ends the table's body.
  *
  * <pre>
- * table:  blocks | index | filter | checksum u32 | footer | checksum u32 | trailer
+ * body:   blocks | index | filter | checksum u32 | footer | checksum u32
  * footer: data length u64 | index length u32 | block count u32 | filter kind u8
  * </pre>
  */
 record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
   private static final int FIELDS = 17;
 
-  /** With its checksum and the trailer. */
-  private static final int SIZE = FIELDS + Integer.BYTES + TableTrailer.SIZE;
+  /** With its checksum. */
+  private static final int SIZE = FIELDS + Integer.BYTES;
 
   void writeTo(FileOutput out) {
     Encoder fields = out.buffer();
@@ -33,15 +31,15 @@ record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
     out.endSection();
   }
 
-  static Footer read(FileContent content, Run run) {
-    long at = Math.max(run.bytes() - SIZE, 0);
+  static Footer read(FileContent content, long bodyLength) {
+    long at = Math.max(bodyLength - SIZE, 0);
     ByteBuffer fields = SectionReader.read(content, at, FIELDS);
     FileLocation origin = content.origin();
     int filter = fields.get(FIELDS - 1) & 0xFF;
     FilterKind kind =
         FilterKind.of(filter).orElseThrow(() -> origin.unknown("filter kind " + filter));
     Footer footer = new Footer(fields.getLong(), fields.getInt(), fields.getInt(), kind);
-    long metadata = footer.metadataLength(run);
+    long metadata = footer.metadataLength(bodyLength);
     if (footer.dataLength < 0
         || footer.dataLength > at
         || footer.indexLength < 0
@@ -53,7 +51,7 @@ record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
   }
 
   /** Returns the size of the index and the filter together, without their checksum. */
-  long metadataLength(Run run) {
-    return run.bytes() - SIZE - Integer.BYTES - dataLength;
+  long metadataLength(long bodyLength) {
+    return bodyLength - SIZE - Integer.BYTES - dataLength;
   }
 }

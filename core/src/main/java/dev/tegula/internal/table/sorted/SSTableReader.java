@@ -13,6 +13,7 @@ import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.table.format.Filter;
+import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Run;
@@ -27,6 +28,7 @@ public final class SSTableReader implements TableReader {
   final IndexBlock index;
 
   private final FileContent content;
+  private final TableProperties properties;
   private final @Nullable ByteBuffer mapping;
   private final FileLocation origin;
   private final Filter filter;
@@ -41,7 +43,12 @@ public final class SSTableReader implements TableReader {
 
   /** Reads a table. It owns the content once this returns. */
   public SSTableReader(
-      FileContent content, Run run, BlockCache cache, PageFaultDetector pageFaults) {
+      FileContent content,
+      Run run,
+      TableProperties properties,
+      BlockCache cache,
+      PageFaultDetector pageFaults) {
+    this.properties = properties;
     this.pageFaults = pageFaults;
     this.cache = cache;
     this.cacheKey = cache.newTable();
@@ -51,8 +58,8 @@ public final class SSTableReader implements TableReader {
     this.content = content;
     this.mapping = content.mapping();
     this.origin = content.origin();
-    Footer footer = Footer.read(content, run);
-    int length = (int) footer.metadataLength(run);
+    Footer footer = Footer.read(content, properties.bodyLength());
+    int length = (int) footer.metadataLength(properties.bodyLength());
     int split = footer.indexLength();
     ByteBuffer metadata = content.resident(footer.dataLength(), length);
     try {
@@ -106,6 +113,11 @@ public final class SSTableReader implements TableReader {
   @Override
   public FileContent content() {
     return content;
+  }
+
+  @Override
+  public TableProperties properties() {
+    return properties;
   }
 
   @Override

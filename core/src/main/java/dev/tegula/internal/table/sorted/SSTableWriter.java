@@ -23,7 +23,7 @@ public final class SSTableWriter implements TableWriter {
 
   private final FilterKind filter;
   private final int filterBits;
-  private final boolean compresses;
+  private final Compression compression;
   private final BlockWriter block;
   private final IndexBlockWriter index = new IndexBlockWriter();
   private long[] hashes = new long[256];
@@ -34,7 +34,7 @@ public final class SSTableWriter implements TableWriter {
     this.out = run.out;
     this.filter = filter;
     this.filterBits = filterBits;
-    this.compresses = compression != Compression.NONE;
+    this.compression = compression;
     this.block = new BlockWriter(out, compression);
   }
 
@@ -69,7 +69,7 @@ public final class SSTableWriter implements TableWriter {
 
   /** A large value may compress to fit. Ending before each would leave many tiny tables. */
   private boolean mayShrinkToFit(Entry next) {
-    return compresses
+    return compression != Compression.NONE
         && next.valueLength > Math.max(out.position(), SLACK)
         && out.position() < run.room();
   }
@@ -95,6 +95,6 @@ public final class SSTableWriter implements TableWriter {
     filter.write(hashes, run.keys(), filterBits, out.position(), out.buffer());
     out.endSection();
     new Footer(dataLength, indexLength, index.blocks(), filter).writeTo(out);
-    return run.finish(FormatHeader.TABLE);
+    return run.finish(FormatHeader.TABLE, compression);
   }
 }

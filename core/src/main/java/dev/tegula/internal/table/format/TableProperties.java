@@ -1,0 +1,95 @@
+package dev.tegula.internal.table.format;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.tegula.internal.io.Fields;
+import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.FileOutput;
+import dev.tegula.internal.io.SectionReader;
+import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.Decoder;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What follows the body of a table in any format. Tables of format version 1 have none of it.
+ *
+ * <pre>
+ * table: body | large values | checksum u32 | properties | checksum u32 | their length u32 | trailer
+ * </pre>
+ *
+ * @param writer the {@linkplain FileNames writer id}, which with the run's id identifies the table
+ * @param bodyLength the size of all that is particular to the table's format
+ * @param largeValues null if the table has no such list, and so may have any
+ */
+public record TableProperties(long writer, long bodyLength, @Nullable LargeValues largeValues) {
+  /** More than the properties take, with their framing and that of the large values. */
+  static final int MAX_SIZE = 64;
+
+  private static final int WRITER = 1;
+  private static final int BODY = 2;
+  private static final int LARGE_VALUES = 3;
+
+  /** Writes all between the body, which ends here, and the trailer. */
+  static void write(FileOutput out, long writer, LargeValues.Writer largeValues, long rawBytes) {
+    long body = out.position();
+    largeValues.writeTo(out, Math.max(1, (double) rawBytes / body));
+    long start = out.position();
+    Fields fields = new Fields(out.buffer());
+    fields.put(WRITER, field -> field.putLong(writer));
+    fields.put(BODY, field -> field.putVarint(body));
+    fields.putOptional(LARGE_VALUES, field -> field.putVarint(largeValues.bytes()));
+    int length = (int) (out.position() - start);
+    out.endSection();
+    out.buffer().putInt(length);
+    out.skipSection();
+  }
+
+  /** Reads the properties of a table whose trailer has been checked. */
+  public static TableProperties read(FileContent content, TableTrailer trailer) {
+    long end = trailer.bytes() - TableTrailer.SIZE;
+    if (trailer.version() == 1) {
+      return new TableProperties(0, end, null);
+    }
+    try {
+      byte[] word = new byte[Integer.BYTES];
+      content.read(end - word.length, word);
+      int length = Bytes.getInt(word, 0);
+      long start = end - 2 * Integer.BYTES - length;
+      checkArgument(length > 0 && start > 0, "the properties have an impossible size");
+      byte[] encoded = new byte[length];
+      SectionReader.read(content, start, length).get(encoded);
+      return decode(new Decoder(encoded, 0, length), content, start);
+    } catch (IllegalArgumentException e) {
+      throw content.origin().damaged(end, e.getMessage());
+    }
+  }
+
+  private static TableProperties decode(Decoder in, FileContent content, long start) {
+    Map<Integer, Long> values = new HashMap<>();
+    Fields.read(
+        in,
+        content.origin(),
+        "table property",
+        (tag, field) -> {
+          boolean known = WRITER <= tag && tag <= LARGE_VALUES;
+          if (known) {
+            values.put(tag, tag == WRITER ? field.getLong() : field.getVarint());
+          }
+          return known;
+        });
+    long body = values.getOrDefault(BODY, start);
+    long listed = values.getOrDefault(LARGE_VALUES, 0L);
+    checkArgument(
+        listed < 1 << 30 && body <= start - Integer.BYTES - listed,
+        "the properties lead outside the table");
+    return new TableProperties(
+        values.getOrDefault(WRITER, 0L),
+        body,
+        values.containsKey(LARGE_VALUES)
+            ? new LargeValues(content.resident(body, (int) listed))
+            : null);
+  }
+}

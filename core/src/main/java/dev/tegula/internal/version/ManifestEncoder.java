@@ -1,0 +1,142 @@
+package dev.tegula.internal.version;
+
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.io.Fields;
+import dev.tegula.internal.key.RangeTombstone;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Run;
+import java.util.List;
+import java.util.TreeMap;
+
+/**
+ * Writes the payload of a manifest record, as {@link Fields}. The first record holds the whole
+ * {@link ManifestState}, and each later one a {@link VersionEdit}.
+ */
+final class ManifestEncoder {
+  private final Encoder record = new Encoder();
+  private final Fields fields = new Fields(record);
+
+  private ManifestEncoder() {}
+
+  static Encoder encode(ManifestState state) {
+    return new ManifestEncoder().put(state);
+  }
+
+  static Encoder encode(VersionEdit edit) {
+    return new ManifestEncoder().put(edit);
+  }
+
+  private Encoder put(ManifestState state) {
+    fields.put(ManifestTags.STORE_ID, out -> out.putLong(state.storeId()));
+    if (state.hashed()) {
+      putNumbers(ManifestTags.HASHED);
+    }
+    putNumbers(ManifestTags.NEXT_RUN, state.nextRun());
+    new TreeMap<>(state.options()).forEach(this::putOption);
+    state
+        .names()
+        .fileWriters()
+        .forEach((first, id) -> putWriter(ManifestTags.FILE_WRITER, first, id));
+    state
+        .names()
+        .segmentWriters()
+        .forEach((first, id) -> putWriter(ManifestTags.SEGMENT_WRITER, first, id));
+    return put(
+        new VersionEdit(
+            List.of(),
+            state.runs(),
+            List.of(),
+            state.blobs(),
+            state.ranges().list(),
+            state.flushPoint()));
+  }
+
+  private Encoder put(VersionEdit edit) {
+    FlushPoint flushed = edit.flushPoint();
+    if (flushed != null) {
+      putNumbers(ManifestTags.FLUSH_POINT, flushed.sequence(), flushed.firstSegment());
+    }
+    edit.removed().stream()
+        .mapToLong(Run::id)
+        .sorted()
+        .forEach(id -> putNumbers(ManifestTags.REMOVE_RUN, id));
+    edit.added().forEach(this::putRun);
+    edit.addedRanges().forEach(this::putRange);
+    edit.removedBlobs()
+        .forEach(file -> putNumbers(ManifestTags.REMOVE_BLOBS, file.firstSequence()));
+    for (BlobFileMetadata file : edit.addedBlobs()) {
+      putNumbers(
+          ManifestTags.ADD_BLOBS,
+          file.logged() ? 1 : 0,
+          file.number(),
+          file.bytes(),
+          file.firstSequence(),
+          file.lastSequence());
+    }
+    return record;
+  }
+
+  private void putNumbers(int tag, long... numbers) {
+    fields.put(tag, out -> write(out, numbers));
+  }
+
+  private void putOption(String key, String value) {
+    fields.put(
+        ManifestTags.OPTION,
+        out -> {
+          out.putText(key);
+          out.putText(value);
+        });
+  }
+
+  private void putWriter(int tag, long firstNumber, long id) {
+    fields.put(
+        tag,
+        out -> {
+          out.putVarint(firstNumber);
+          out.putLong(id);
+        });
+  }
+
+  private void putRun(VersionEdit.Placed placed) {
+    fields.put(
+        ManifestTags.ADD_RUN,
+        out -> {
+          out.putVarint(placed.level());
+          write(out, placed.run());
+        });
+  }
+
+  private void putRange(RangeTombstone range) {
+    fields.put(
+        ManifestTags.ADD_RANGE,
+        out -> {
+          out.putSized(range.from);
+          out.putSized(range.to);
+          out.putVarint(range.sequence);
+        });
+  }
+
+  private static void write(Encoder out, Run run) {
+    RunNotes notes = RunNotes.of(run);
+    write(out, run.id(), run.file(), run.offset(), run.bytes());
+    out.putSized(run.span().first().toByteArray());
+    out.putSized(run.span().last().toByteArray());
+    write(
+        out,
+        run.keys(),
+        run.entries(),
+        run.tombstones(),
+        run.oldestSequence(),
+        run.newestSequence());
+    write(out, notes.summary(), notes.growing() ? 1 : 0, notes.swept(), notes.firstExpiry());
+    write(out, notes.largestInline() + 1, notes.smallestSeparated(), notes.compression());
+  }
+
+  private static void write(Encoder out, long... numbers) {
+    for (long number : numbers) {
+      out.putVarint(number);
+    }
+  }
+}

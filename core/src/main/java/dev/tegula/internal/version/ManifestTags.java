@@ -1,0 +1,19 @@
+package dev.tegula.internal.version;
+
+/** The tags of a manifest's fields. Those up to {@link #HASHED} are in format version 1 too. */
+final class ManifestTags {
+  static final int STORE_ID = 1;
+  static final int OPTION = 2;
+  static final int FLUSH_POINT = 3;
+  static final int NEXT_RUN = 4;
+  static final int REMOVE_RUN = 5;
+  static final int ADD_RUN = 6;
+  static final int REMOVE_BLOBS = 7;
+  static final int ADD_BLOBS = 8;
+  static final int ADD_RANGE = 9;
+  static final int HASHED = 10;
+  static final int FILE_WRITER = 11;
+  static final int SEGMENT_WRITER = 12;
+
+  private ManifestTags() {}
+}

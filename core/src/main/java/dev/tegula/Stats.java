@@ -45,7 +45,10 @@ public final class Stats {
     MANIFEST,
     /** Zone garbage collection: copying live files out of a zone, so that it can be reset. */
     CLEANING,
-    /** Padding writes to the block size of a zoned device, and journaling where its files are. */
+    /**
+     * Padding writes to the block size of a zoned device and journaling where its files are, or
+     * filling the reserve file of a directory.
+     */
     PADDING
   }
 
@@ -65,13 +68,13 @@ public final class Stats {
   public enum Stall {
     /** Every memtable was full, and waiting to be flushed. */
     MEMTABLES,
-    /** The strategy held writers back until compaction caught up. */
+    /** Writers were held back until compaction, or the collection of values, caught up. */
     COMPACTION,
     /** After a crash or a failed write, memtables had to be flushed before a new log (WAL). */
     LOG,
-    /** The zones were nearly full, and garbage had to be reclaimed first. */
+    /** The disk or the zones were nearly full, and garbage had to be reclaimed first. */
     SPACE,
-    /** The stores of a {@link Budget} had used all its memory. */
+    /** The stores of a {@link Budget}, or all those without one, had used all their memory. */
     BUDGET
   }
 
@@ -98,6 +101,7 @@ public final class Stats {
       long memtableBytes,
       long liveValueBytes,
       long deadValueBytes,
+      int damagedFiles,
       int snapshots,
       int cursors,
       int rangeDeletes,
@@ -194,6 +198,14 @@ public final class Stats {
     return totals.failures;
   }
 
+  /**
+   * Returns how many damaged tables and value files background work has set aside. While this is
+   * above zero, some reads throw {@link CorruptionException}.
+   */
+  public int damagedFiles() {
+    return state.damagedFiles;
+  }
+
   /** Returns how many cursors and snapshots were released because no one had closed them. */
   public long leaks() {
     return totals.leaks;
@@ -244,7 +256,7 @@ public final class Stats {
     return state.liveValueBytes;
   }
 
-  /** Returns the bytes of the value (blob) files that were garbage when last measured. */
+  /** Returns the bytes of the value (blob) files that flushed writes have made garbage. */
   public long deadValueBytes() {
     return state.deadValueBytes;
   }
@@ -287,13 +299,14 @@ public final class Stats {
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "Stats[given=%d, written=%d, amplification=%.2f, flushes=%d, compactions=%d, failures=%d, stalls=%s, memtableBytes=%d, levels=%s]",
+        "Stats[given=%d, written=%d, amplification=%.2f, flushes=%d, compactions=%d, failures=%d, damagedFiles=%d, stalls=%s, memtableBytes=%d, levels=%s]",
         totals.userBytes,
         bytesWritten(),
         writeAmplification(),
         totals.flushes,
         totals.compactions,
         totals.failures,
+        state.damagedFiles,
         Arrays.stream(Stall.values())
             .map(reason -> reason + " " + stallTime(reason).toMillis() + " ms")
             .toList(),

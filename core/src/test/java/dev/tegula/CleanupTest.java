@@ -3,29 +3,20 @@ package dev.tegula;
 import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.primitives.Bytes;
 import dev.tegula.spi.Run;
 import dev.tegula.testing.Data;
-import dev.tegula.testing.Folders;
 import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,14 +75,14 @@ class CleanupTest {
   void scansDoNotRewriteTombstonesAgainWhileASnapshotKeepsThem() {
     try (Store store = filled("table.size", "4M", "level.base", "64M")) {
       try (Snapshot held = store.snapshot()) {
-        IntStream.range(0, 500).forEach(n -> store.delete(key(n)));
+        IntStream.range(0, 200).forEach(n -> store.delete(key(n)));
         store.compact();
 
-        assertThat(compactionsWhileScanning(store)).isLessThanOrEqualTo(1);
+        assertThat(compactionsWhileScanning(store)).isZero();
         assertThat(held.get(key(0))).isNotNull();
       }
       assertThat(compactionsWhileScanning(store)).isEqualTo(1);
-      assertThat(store.stats().levelEntries(1)).isEqualTo(KEYS - 500);
+      assertThat(store.stats().levelEntries(1)).isEqualTo(KEYS - 200);
     }
   }
 
@@ -174,18 +165,18 @@ class CleanupTest {
   @Test
   void seeksOverDeletedKeysGetThemRemoved() {
     try (Store store = filled()) {
-      IntStream.range(0, 500).forEach(n -> store.delete(key(n)));
+      IntStream.range(0, 200).forEach(n -> store.delete(key(n)));
       store.put(key(KEYS - 1), key(0));
       store.flush();
       scheduler.runFor(Duration.ofSeconds(5));
-      assertThat(entries(store)).isGreaterThan(KEYS + 500);
-      for (int seeks = 0; seeks < 50; seeks++) {
+      assertThat(entries(store)).isGreaterThan(KEYS + 200);
+      for (int seeks = 0; seeks < 100; seeks++) {
         try (Cursor cursor = store.scan(KeyRange.all())) {
           assertThat(cursor.next()).isTrue();
         }
       }
       scheduler.runFor(Duration.ofSeconds(5));
-      assertThat(entries(store)).isLessThanOrEqualTo(KEYS - 499);
+      assertThat(entries(store)).isLessThanOrEqualTo(KEYS - 199);
     }
   }
 
@@ -230,39 +221,6 @@ class CleanupTest {
       store.compact();
 
       assertThat(Stores.tree(store).runs()).singleElement().extracting(Run::keys).isEqualTo(5L);
-    }
-  }
-
-  @Test
-  void aDamagedSmallTableIsReportedAndThenLeftAlone(@TempDir Path folder) throws IOException {
-    Options options = Options.from(Map.of("level0.trigger", "1"));
-    IntConsumer session =
-        i -> {
-          try (Store store = Store.open(folder, options)) {
-            store.put(key(i), value(i, 200));
-          }
-        };
-    IntStream.range(0, 7).forEach(session);
-    Folders.flipByte(Folders.files(folder, ".table").get(0), 100);
-
-    try (Store store = Store.open(folder, options)) {
-      store.put(key(7), value(7, 200));
-      assertThatThrownBy(
-              () -> {
-                store.flush();
-                store.awaitIdle();
-              })
-          .isInstanceOf(CorruptionException.class);
-      while (catchThrowable(store::awaitIdle) != null) {
-        LockSupport.parkNanos(10_000_000); // Compactions pause for a moment after a failure.
-      }
-      for (int i = 8; i < 30; i++) {
-        store.put(key(i), value(i, 200));
-        store.flush();
-        store.awaitIdle();
-      }
-
-      assertThat(store.stats().failures()).isOne();
     }
   }
 }

@@ -7,18 +7,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.tegula.internal.util.Scheduler;
 import dev.tegula.testing.Data;
+import dev.tegula.testing.ExpectedErrors;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +79,99 @@ class SeparationTest {
       assertThat(stats.liveValueBytes())
           .isCloseTo(stats.bytesWritten(Stats.Cause.LOG), withinPercentage(1));
       assertThat(stats.deadValueBytes() + stats.bytesWritten(Stats.Cause.RELOCATION)).isZero();
+    }
+  }
+
+  @Test
+  void aLoadSeparatesItsLargeValues() {
+    try (Store store = open(disk)) {
+      store.load(
+          IntStream.range(0, KEYS).mapToObj(i -> Map.entry(key(i), value(i, SIZE))).iterator());
+      store.awaitIdle();
+      assertThat(Stores.tree(store).bytes()).isLessThan(KEYS * SIZE / 10);
+      assertThat(Stores.valueFiles(store))
+          .hasSizeBetween(KEYS * SIZE / SEGMENT, KEYS * SIZE / SEGMENT + 2);
+      assertThat(store.stats().writeAmplification()).isLessThan(1.2);
+      assertThat(store.get(key(KEYS - 1))).isEqualTo(value(KEYS - 1, SIZE));
+    }
+  }
+
+  @Test
+  void garbageIsKnownAfterReopeningWithNoFileRead() {
+    try (Store store = open(disk)) {
+      load(store, 0);
+      store.flush();
+      IntStream.range(0, KEYS / 10).forEach(i -> store.delete(key(i)));
+    }
+    disk.observe(
+        (operation, name) -> assertThat(name).doesNotEndWith(".table").doesNotEndWith(".log"));
+    try (Store store =
+        Stores.open(disk.storage(), scheduler, Options.builder().readOnly(true).build())) {
+      assertThat(store.stats().deadValueBytes())
+          .isCloseTo((long) KEYS / 10 * SIZE, withinPercentage(5));
+    }
+  }
+
+  /**
+   * Long jobs get a turn only while the writer waits for something that short ones cannot bring
+   * about.
+   */
+  @Test
+  void writersWaitForACollectionThatIsBehind() {
+    Deque<Runnable> postponed = new ArrayDeque<>();
+    Scheduler unfair =
+        new Scheduler() {
+          @Override
+          public void execute(Runnable task) {
+            scheduler.execute(task);
+          }
+
+          @Override
+          public void executeLong(Runnable task) {
+            postponed.add(task);
+          }
+
+          @Override
+          public void executeLater(Runnable task, Duration delay) {
+            scheduler.executeLater(task, delay);
+          }
+
+          @Override
+          public void await(Lock lock, Condition changed) {
+            lock.unlock();
+            try {
+              if (!scheduler.runOne()) {
+                postponed.remove().run();
+              }
+            } finally {
+              lock.lock();
+            }
+          }
+
+          @Override
+          public long nanoTime() {
+            return scheduler.nanoTime();
+          }
+
+          @Override
+          public void close() {
+            scheduler.close();
+          }
+        };
+    try (Store store =
+        Stores.open(
+            disk.storage(),
+            unfair,
+            Options.builder()
+                .valuesThreshold(512)
+                .valuesSegment(SEGMENT)
+                .set("level0.trigger", "1000")
+                .build())) {
+      for (int generation = 0; generation < 5; generation++) {
+        load(store, generation);
+        assertThat(diskUse()).isLessThan(KEYS * SIZE * 5 / 2);
+      }
+      assertThat(store.stats().stalls(Stats.Stall.COMPACTION)).isPositive();
     }
   }
 
@@ -163,6 +262,44 @@ class SeparationTest {
   }
 
   @Test
+  void anOldSnapshotDoesNotKeepWhatOnlyYoungerOnesSaw() {
+    try (Store store = open(disk);
+        Snapshot old = store.snapshot()) {
+      for (int generation = 0; generation < 5; generation++) {
+        try (Snapshot young = store.snapshot()) {
+          load(store, generation);
+          store.flush();
+          store.awaitIdle();
+          assertThat(young.get(key(0)) == null).isEqualTo(generation == 0);
+        }
+      }
+      scheduler.runFor(Duration.ofSeconds(5));
+      assertThat(diskUse()).isLessThan(KEYS * SIZE * 3 / 2);
+      assertThat(old.get(key(0))).isNull();
+    }
+  }
+
+  /** The storage does not say how much is free, as under a quota. */
+  @Test
+  void aCollectionThatDoesNotFitStopsNoDelete() {
+    try (Store store = open(disk)) {
+      load(store, 0);
+      store.compact();
+      disk.limitSpace(SEGMENT / 3);
+      ExpectedErrors.ofInjectedFaults(
+          () -> {
+            IntStream.range(0, KEYS * 2 / 7).forEach(i -> store.delete(key(i)));
+            store.flush();
+            scheduler.runFor(Duration.ofSeconds(1));
+          });
+      assertThat(store.stats().failures()).isZero();
+      disk.unlimitSpace();
+      scheduler.runFor(Duration.ofSeconds(15));
+      assertThat(store.stats().deadValueBytes()).isLessThan(store.stats().liveValueBytes() / 3);
+    }
+  }
+
+  @Test
   void smallFilesAreMergedWithoutBeingCopiedOverAndOver() {
     try (Store store = Stores.open(disk.storage(), scheduler, tiny("values.threshold", "512"))) {
       for (int i = 0; i < 300; i++) {
@@ -192,15 +329,16 @@ class SeparationTest {
           .isInstanceOf(CorruptionException.class)
           .hasMessageContaining(name);
       IntStream.range(0, 60).forEach(i -> store.delete(key(i)));
-      assertThatThrownBy(store::compact)
-          .isInstanceOf(CorruptionException.class)
-          .hasMessageContaining(name);
+      store.compact();
+      assertThat(store.stats().damagedFiles()).isOne();
       scheduler.runFor(Duration.ofSeconds(15));
 
       assertThat(store.get(key(99))).isEqualTo(value(99, SIZE));
       IntStream.range(60, 100).forEach(i -> store.delete(key(i)));
+      store.flush();
       scheduler.runFor(Duration.ofSeconds(15));
       assertThat(Stores.valueFiles(store)).isEmpty();
+      assertThat(store.stats().damagedFiles()).isZero();
     }
   }
 

@@ -10,6 +10,7 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.util.Scheduler;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import java.nio.file.Path;
@@ -37,7 +38,15 @@ public final class Stores {
   static Store open(Path path, TableCache tables, Options options) {
     Env real = options.newEnv();
     Env env =
-        new Env(real.scheduler(), real.clock(), real.newId(), real.hashMask(), tables, null, null);
+        new Env(
+            real.scheduler(),
+            real.clock(),
+            real.newId(),
+            real.hashMask(),
+            tables,
+            null,
+            null,
+            null);
     return new Store(Engine.open(path, options.asMap(), env, StoreLocation.Purpose.USE), options);
   }
 
@@ -49,6 +58,7 @@ public final class Stores {
         () -> newId,
         Stores::hashMask,
         tableCache(newId),
+        real.shared() == null ? null : real.memtables(),
         real.shared(),
         real.registry());
   }
@@ -95,6 +105,14 @@ public final class Stores {
 
   public static FileNames names(Store store) {
     return store.engine.versions.tableFiles.names;
+  }
+
+  public static ManifestState state(Store store) {
+    return store.engine.versions.current().state();
+  }
+
+  public static Storage storage(Store store) {
+    return store.engine.location.storage();
   }
 
   public static Tree tree(Store store) {

@@ -291,8 +291,8 @@ class DataCommandsTest {
   @Test
   void salvageNamesAKeyWhoseValueIsLost() throws IOException {
     Path damaged = larger("leveled");
-    Path values = files(damaged, ".log").get(0);
-    flip(values, (int) Files.size(values) - 100);
+    Path values = files(damaged, ".values").get(0);
+    flip(values, Files.readString(values, ISO_8859_1).indexOf("key999") + 100);
 
     assertThat(Run.of("salvage", damaged, folder.resolve("saved")).out())
         .contains(HexFormat.of().formatHex(bytes("key999")), "Saved 899 keys");

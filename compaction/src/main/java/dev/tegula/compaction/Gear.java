@@ -63,6 +63,13 @@ final class Gear implements CompactionStrategy {
 
   @Override
   public Optional<Plan> next(Tree tree) {
+    Optional<Plan> light =
+        isFree(tree, 0, 0) && !isSequential(tree)
+            ? leveling.mergeLightLevel0(tree)
+            : Optional.empty();
+    if (light.isPresent()) {
+      return light.map(plan -> reserve(plan, 0, 0));
+    }
     for (int level : leveling.overfull(tree)) {
       if (isFree(tree, level, level + 1) && !isBackedUp(tree, level + 1)) {
         Optional<Plan> plan = compactLevel(tree, level);

@@ -45,10 +45,14 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   @Override
   public Optional<Plan> next(Tree tree) {
-    return leveling.overfull(tree).stream()
-        .filter(level -> isUnclaimed(tree, level))
-        .flatMap(level -> compactLevel(tree, level).stream())
-        .findFirst()
+    return leveling
+        .mergeLightLevel0(tree)
+        .or(
+            () ->
+                leveling.overfull(tree).stream()
+                    .filter(level -> isUnclaimed(tree, level))
+                    .flatMap(level -> compactLevel(tree, level).stream())
+                    .findFirst())
         .or(() -> seekCompaction(tree))
         .or(() -> leveling.flatten(tree))
         .or(() -> leveling.join(tree));

@@ -75,7 +75,9 @@ final class LsmTrie implements CompactionStrategy {
             .filter(container -> score(container) >= 1)
             .sorted(Comparator.comparingDouble(container -> -score(container)))
             .toList();
-    return first(full, container -> compact(tree, container))
+    return leveling
+        .mergeLightLevel0(tree)
+        .or(() -> first(full, container -> compact(tree, container)))
         .or(() -> first(trie.leaves(), leaf -> collect(tree, leaf)))
         .or(() -> cluster(tree));
   }

@@ -61,7 +61,10 @@ final class Lwc implements CompactionStrategy {
   public Optional<Plan> next(Tree tree) {
     checkFinished(tree);
     for (int level : leveling.overfull(tree)) {
-      Optional<Plan> plan = level == 0 ? pushLevel0(tree) : compactLevel(tree, level);
+      Optional<Plan> plan =
+          level == 0
+              ? leveling.mergeLightLevel0(tree).or(() -> pushLevel0(tree))
+              : compactLevel(tree, level);
       if (plan.isPresent()) {
         return plan;
       }

@@ -32,12 +32,11 @@ final class SmrDb implements CompactionStrategy {
   @Override
   public Optional<Plan> next(Tree tree) {
     List<Run> pile = tallest(tree, run -> true);
-    return step(
-            tree,
-            pile.size() > overlap
-                ? pile
-                : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of())
-        .or(() -> leveling.join(tree));
+    List<Run> due =
+        pile.size() > overlap
+            ? pile
+            : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of();
+    return leveling.mergeLightLevel0(tree).or(() -> step(tree, due)).or(() -> leveling.join(tree));
   }
 
   @Override

@@ -22,6 +22,7 @@ import dev.tegula.testing.Simulation;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,6 +54,28 @@ class LwcStoreTest {
     }
     store.flush();
     store.awaitIdle();
+  }
+
+  @Test
+  void aFileThatACopyMayHaveIsNeverAppendedTo() throws IOException {
+    Path original = folder.resolve("store");
+    try (Store store = Store.open(original, options())) {
+      load(store, 2000, 0);
+      store.checkpoint(folder.resolve("copy"));
+      assertUnchangedByWrites(store, original);
+    }
+    try (Store store = Store.open(original, options())) {
+      assertUnchangedByWrites(store, original);
+    }
+  }
+
+  private static void assertUnchangedByWrites(Store store, Path folder) throws IOException {
+    Map<Path, Long> sizes =
+        Maps.toMap(Folders.files(folder, ".table"), file -> file.toFile().length());
+    load(store, 500, 1);
+    assertThat(Maps.filterKeys(sizes, Files::exists))
+        .isNotEmpty()
+        .allSatisfy((file, size) -> assertThat(file).hasSize(size));
   }
 
   /** Counts, job by job, the bytes read from what a file held before the job appended to it. */
@@ -190,7 +213,8 @@ class LwcStoreTest {
   void smallNeighboursAreJoined() {
     try (Store store =
         Simulation.open(
-            new SimulatedDisk().storage(), options("table.size", "1M", "level.base", "4M"))) {
+            new SimulatedDisk().storage(),
+            options("table.size", "1M", "level.base", "4M", "level0.trigger", "1"))) {
       for (int n = 0; n < 200; n++) {
         store.put(key(n), value(n, 100));
         store.flush();

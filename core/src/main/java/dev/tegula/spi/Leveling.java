@@ -19,11 +19,20 @@ public final class Leveling {
   /** A run should overlap at most this many tables of the next level, to bound its own merge. */
   private static final int MAX_OVERLAP_TABLES = 10;
 
+  /** Level 0 is light if taking it down would rewrite this many times its size. */
+  private static final int LIGHT = 4;
+
+  /** Its newest runs are merged in any case if this many like them would fit in a table. */
+  private static final int TINY = 64;
+
   private final long tableSize;
   private final long levelBase;
   private final int growth;
   private final int trigger;
   private final SmallTableMerger smallTables;
+
+  /** The newest write of level 0 when it was last merged into itself. */
+  private long mergedUpTo = -1;
 
   /** Creates an instance for a tree of the {@link Shape} that the settings give. */
   public Leveling(Settings settings) {
@@ -53,7 +62,7 @@ public final class Leveling {
   /** Returns how full a level is, 1 being its limit. Runs already leaving it do not count. */
   private double pressure(Tree tree, int level) {
     if (level == 0) {
-      return (double) flushes(tree.level(0)) / trigger;
+      return (double) flushes(tree.level(0)).size() / trigger;
     }
     return (tree.level(level).bytes() - tree.busyBytes(level)) / limit(level);
   }
@@ -63,16 +72,64 @@ public final class Leveling {
     return levelBase * Math.pow(growth, level - 1);
   }
 
-  /** Counts flushes, not runs: one that crosses zones leaves runs of interleaved sequences. */
-  private static int flushes(Level level) {
-    int flushes = 0;
+  /**
+   * Groups runs by flush, oldest first. A flush that crosses zones leaves several runs, whose
+   * sequence numbers interleave.
+   */
+  private static List<List<Run>> flushes(Level level) {
+    List<List<Run>> flushes = new ArrayList<>();
     long newest = -1;
     for (Run run :
         level.runs().stream().sorted(Comparator.comparingLong(Run::oldestSequence)).toList()) {
-      flushes += run.oldestSequence() > newest ? 1 : 0;
+      if (run.oldestSequence() > newest) {
+        flushes.add(new ArrayList<>());
+      }
+      flushes.get(flushes.size() - 1).add(run);
       newest = Math.max(newest, run.newestSequence());
     }
     return flushes;
+  }
+
+  /**
+   * Returns a plan that merges the newest runs of level 0 into one that stays there, if the level
+   * has reached its trigger with few bytes. Ask for this before any other plan, or a few small
+   * flushes may rewrite all of level 1. The caller should hand it to the engine, since it is not
+   * offered again.
+   */
+  public Optional<Plan> mergeLightLevel0(Tree tree) {
+    Level level = tree.level(0);
+    List<List<Run>> flushes = flushes(level);
+    long newest = level.runs().stream().mapToLong(Run::newestSequence).reduce(0, Math::max);
+    if (trigger == 1
+        || flushes.size() < trigger
+        || newest == mergedUpTo
+        || level.runs().stream().anyMatch(tree::isBusy)) {
+      return Optional.empty();
+    }
+
+    // Enough to get under the trigger, and then any older flush that is not much larger than those.
+    List<Run> inputs = new ArrayList<>();
+    for (int i = flushes.size() - 1;
+        i >= trigger - 2 || (i >= 0 && bytes(flushes.get(i)) <= 2 * bytes(inputs));
+        i--) {
+      inputs.addAll(flushes.get(i));
+    }
+    if (!isLight(tree) && bytes(inputs) >= tableSize / TINY) {
+      return Optional.empty();
+    }
+    mergedUpTo = newest;
+    return Optional.of(
+        new Plan.Merge(inputs, List.of(new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE))));
+  }
+
+  private boolean isLight(Tree tree) {
+    Level level = tree.level(0);
+    long below = overlap(tree, 1, Span.covering(level.runs()));
+    return level.bytes() < Math.min(levelBase, below) / LIGHT;
+  }
+
+  private static long bytes(List<Run> runs) {
+    return runs.stream().mapToLong(Run::bytes).sum();
   }
 
   /** Returns the size of the nodes in a level that a span overlaps. */

@@ -82,6 +82,15 @@ public interface Storage extends AutoCloseable {
   /** Syncs the directory: every earlier creation, rename and deletion survives power loss. */
   void syncNames();
 
+  /**
+   * Returns how many more bytes could be written now, or {@code Long.MAX_VALUE} if that is unknown.
+   * The engine refuses puts a little before this runs out, so that deletes still have room. It must
+   * be quick and must not fail. Storage with {@link #zones} is not asked.
+   */
+  default long freeBytes() {
+    return Long.MAX_VALUE;
+  }
+
   /** Returns the zones that hold the files, if there are any. The storage must be locked. */
   default Optional<Zones> zones() {
     return Optional.empty();

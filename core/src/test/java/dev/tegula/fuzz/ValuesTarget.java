@@ -25,7 +25,8 @@ public final class ValuesTarget {
       new BlobHandle(0, 0, VALUE.length, Checksum.of(VALUE, 0, VALUE.length));
   private static final int SLOTS_AT = COUNT * (Data.key(0).length + VALUE.length);
   private static final byte[] FILE = pack();
-  private static final BlobFileMetadata RUN = new BlobFileMetadata(false, 1, FILE.length, 1, COUNT);
+  private static final BlobFileMetadata RUN =
+      new BlobFileMetadata(false, 1, FILE.length, 1, COUNT, 0);
   private static final List<Integer> CHECKSUMS = Input.checksumsOf(FILE, SLOTS_AT);
 
   private ValuesTarget() {}
@@ -63,9 +64,9 @@ public final class ValuesTarget {
       }
       input.read(
           () ->
-              file.forEachKey(
-                  (sequence, key) ->
-                      assertThat(input.isResealed() || Arrays.equals(key, Data.key(sequence)))
+              file.forEach(
+                  (blob, key) ->
+                      assertThat(input.isResealed() || Arrays.equals(key, Data.key(blob.number())))
                           .isTrue()));
     }
   }

@@ -98,6 +98,17 @@ class HardshipTest {
   }
 
   @Test
+  void flushesNeedNoDirectMemoryAndStoresShareIt() throws Exception {
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=12m"), "stores", folder);
+  }
+
+  @Test
+  void recoveryWorksInLessMemoryThanTheWriterHad() throws Exception {
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=512m"), "crash", folder);
+    assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=6m"), "recover", folder);
+  }
+
+  @Test
   void unmappedTablesMayHaveMoreMetadataThanThereIsDirectMemory() throws Exception {
     assertSurvives(List.of(), brief("-XX:MaxDirectMemorySize=12m"), "metadata", folder);
   }

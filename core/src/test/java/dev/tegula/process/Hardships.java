@@ -17,6 +17,7 @@ import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
+import dev.tegula.internal.util.DirectLimit;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
@@ -63,6 +64,9 @@ public final class Hardships {
       case "truncate" -> truncateTables(folder);
       case "collect" -> collectLargeValues(folder);
       case "blocks" -> readLargeBlocks(folder);
+      case "stores" -> writeToManyStores(folder);
+      case "crash" -> writeAndHalt(folder);
+      case "recover" -> recover(folder);
       case "gather" -> writeALargeTable(folder);
       default -> throw new IllegalArgumentException(arguments[0]);
     }
@@ -228,13 +232,51 @@ public final class Hardships {
 
   /** The store finds less direct memory than it was told to use. */
   private static void shareDirectMemory(Path folder) {
-    ByteBuffer taken = ByteBuffer.allocateDirect(8 << 20);
+    ByteBuffer taken = ByteBuffer.allocateDirect(14 << 20);
     try (Store store = Store.open(folder, Options.builder().memtableSize(16 << 20).build())) {
       IntStream.range(0, 100_000).forEach(i -> put(store, i));
       verify(store, 100_000);
       assertThat(store.stats().stalls(Stats.Stall.MEMTABLES)).isPositive();
     }
     assertThat(taken.get(0)).isZero();
+  }
+
+  /** Together the stores' memtables would need several times the direct memory there is. */
+  private static void writeToManyStores(Path folder) {
+    List<Store> stores =
+        IntStream.range(0, 12).mapToObj(i -> Store.open(folder.resolve("store" + i))).toList();
+    IntStream.range(0, 100_000).forEach(i -> stores.get(i % 12).put(key(i), value(i, 300)));
+    stores.forEach(Store::flush);
+
+    // A flush must work, on a new thread too, when the application has taken all that is left.
+    stores.get(0).put(key(0), key(1));
+    stores.get(0).awaitIdle();
+    ByteBuffer taken = ByteBuffer.allocateDirect((int) DirectLimit.free() - 1000);
+    CompletableFuture.runAsync(
+            () -> stores.get(0).load(List.of(Map.entry(key(1), value(1, 500_000))).iterator()),
+            load -> new Thread(load).start())
+        .join();
+    assertThat(stores.get(0).get(key(0))).isEqualTo(key(1));
+    assertThat(taken.get(0)).isZero();
+  }
+
+  private static void writeAndHalt(Path folder) {
+    Store store = Store.open(folder);
+    IntStream.range(0, 100_000).forEach(i -> put(store, i));
+    store.put(key(-1), value(-1, 10 << 20));
+    System.out.print("survived");
+    System.out.flush();
+    Runtime.getRuntime().halt(0);
+  }
+
+  /** The log, and even its last batch, is larger than all direct memory. */
+  private static void recover(Path folder) {
+    for (boolean readOnly : List.of(true, false)) {
+      try (Store store = Store.open(folder, Options.builder().readOnly(readOnly).build())) {
+        verify(store, 100_000);
+        assertThat(Arrays.equals(store.get(key(-1)), value(-1, 10 << 20))).isTrue();
+      }
+    }
   }
 
   /** Long keys make the tables' indexes exceed all the direct memory there is. */
@@ -280,7 +322,9 @@ public final class Hardships {
         assertThatThrownBy(() -> store.scanReverse(KeyRange.all()).next())
             .isInstanceOf(CorruptionException.class);
         put(store, 0);
-        assertThatThrownBy(store::compact).isInstanceOf(CorruptionException.class);
+        store.compact();
+        assertThat(store.stats().damagedFiles()).isOne();
+        verify(store, 1);
       }
     }
   }

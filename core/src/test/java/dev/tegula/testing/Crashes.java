@@ -151,7 +151,11 @@ final class Crashes {
         }
       }
     }
-    assertThat(List.copyOf(new TreeSet<>(storage.list())))
+    assertThat(
+            storage.list().stream()
+                .filter(name -> !name.equals(FileNames.RESERVE))
+                .sorted()
+                .toList())
         .as("the files of a flushed and idle store")
         .isEqualTo(List.copyOf(expected));
     assertThat(store.stats().zones())

@@ -3,6 +3,7 @@ package dev.tegula.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.CorruptionException;
+import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
@@ -11,12 +12,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Damages the files of a store, and accepts only the right answer or a precise complaint. */
 final class Damage {
   private static final int TRIALS = 150;
 
+  private final ManualClock clock = new ManualClock();
   private final Dice dice;
   private final Medium medium;
   private final Random random;
@@ -33,7 +37,7 @@ final class Damage {
     Map<String, String> chosen = dice.options();
     chosen.putAll(fixed);
     chosen.put("memtable.size", "8K");
-    ManualClock clock = new ManualClock();
+
     options = Options.from(chosen).toBuilder().clock(clock).build();
     SimulatedDisk disk = new SimulatedDisk();
     List<State.Write> writes = dice.writes(200, clock.instant());
@@ -107,9 +111,60 @@ final class Damage {
     };
   }
 
+  /**
+   * If the store opens, it must take writes, never show an older value, and be emptied of the
+   * damage.
+   */
+  private void goOn(SimulatedDisk disk, String name) {
+    try {
+      open(disk).close();
+    } catch (CorruptionException refused) {
+      return;
+    }
+    List<State.Write> writes = dice.writes(40, clock.instant());
+    try (Store store = open(disk)) {
+      writes.forEach(write -> store.write(Writes.batchOf(List.of(write))));
+      store.compact();
+    }
+    try (Store store = open(disk)) {
+      State now = expected.after(writes);
+      Set<String> rewritten =
+          writes.stream()
+              .filter(State.Put.class::isInstance)
+              .map(put -> ((State.Put) put).key())
+              .collect(Collectors.toSet());
+      for (String key : dice.allKeys()) {
+        try {
+          assertThat(State.string(store.get(State.raw(key))))
+              .as("a get of %s with %s damaged", key, name)
+              .isEqualTo(now.entries().get(key));
+        } catch (CorruptionException e) {
+          assertThat(rewritten)
+              .as("keys written since the damage, against %s", e)
+              .doesNotContain(key);
+        }
+      }
+      try {
+        Promises.requireAmong(List.of(now), State.of(store));
+      } catch (CorruptionException e) {
+        assertThat(e).hasMessageContaining("tegula salvage");
+      }
+
+      store.deleteRange(KeyRange.all());
+      store.compact();
+      store.verify();
+      assertThat(store.stats().damagedFiles()).as("damaged files of an emptied store").isZero();
+      Crashes.assertNoOrphans(store, Stores.storage(store));
+    }
+    disk.assertReleased();
+  }
+
   private boolean isReported(Map<String, byte[]> files, String name) {
     SimulatedDisk disk = SimulatedDisk.holding(files);
     boolean verified = false;
+    if (dice.oneIn(4)) {
+      goOn(SimulatedDisk.holding(files), name);
+    }
     try (Store store = open(disk)) {
       if (dice.oneIn(3)) {
         store.compact();
@@ -130,7 +185,8 @@ final class Damage {
       return false;
     } catch (CorruptionException e) {
       assertThat(verified).as("verify() missed %s", e).isFalse();
-      if (isDirect()) {
+      // Collection copies a damaged value as it is, to a file of another name.
+      if (isDirect() && !e.getMessage().contains("a value fails its checksum")) {
         assertThat(e)
             .as("the report of damage to %s", name)
             .hasMessageContaining(name)

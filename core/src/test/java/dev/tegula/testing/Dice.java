@@ -53,6 +53,10 @@ final class Dice {
     return letters.toString();
   }
 
+  List<String> allKeys() {
+    return keys;
+  }
+
   String key() {
     return oneOf(keys);
   }

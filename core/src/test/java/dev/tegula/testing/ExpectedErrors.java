@@ -3,6 +3,7 @@ package dev.tegula.testing;
 import com.google.common.base.Throwables;
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
 import java.util.function.Predicate;
 import java.util.logging.Filter;
 import java.util.logging.Logger;
@@ -11,16 +12,16 @@ import java.util.logging.Logger;
  * Keeps the failures that a test causes on purpose out of the store's log while it runs. Any other
  * failure, such as an exception from a strategy, is still logged.
  */
-final class ExpectedErrors {
+public final class ExpectedErrors {
   private ExpectedErrors() {}
 
   /** Runs a test that makes simulated storage fail or run out of space. */
-  static void ofInjectedFaults(Runnable test) {
+  public static void ofInjectedFaults(Runnable test) {
     hide(ExpectedErrors::isInjected, test);
   }
 
   /** Runs a test that damages files. */
-  static void ofDamage(Runnable test) {
+  public static void ofDamage(Runnable test) {
     hide(CorruptionException.class::isInstance, test);
   }
 
@@ -29,9 +30,10 @@ final class ExpectedErrors {
    */
   private static boolean isInjected(Throwable failure) {
     StackTraceElement[] frames = failure.getStackTrace();
-    return failure instanceof StoreException
-        && frames.length > 0
-        && frames[0].getClassName().startsWith(ExpectedErrors.class.getPackageName() + ".");
+    return failure instanceof StoreFullException
+        || (failure instanceof StoreException
+            && frames.length > 0
+            && frames[0].getClassName().startsWith(ExpectedErrors.class.getPackageName() + "."));
   }
 
   private static void hide(Predicate<Throwable> expected, Runnable test) {

@@ -43,7 +43,8 @@ final class Faults implements SimulatedDisk.Observer {
     for (int i = 0; i < outages; i++) {
       boolean full = dice.oneIn(4);
       if (full) {
-        simulation.disk.limitSpace(dice.below(dice.oneOf(10, 1000, 20_000)));
+        simulation.disk.reportSpace(dice.oneIn(2));
+        simulation.disk.limitSpace(dice.below(dice.oneOf(10, 1000, 20_000, 400_000)));
       } else {
         Operation kind = dice.oneOf(List.of(Operation.values()));
         failing = dice.oneIn(3) ? operation -> true : kind::equals;

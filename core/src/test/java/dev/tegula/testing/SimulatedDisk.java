@@ -60,6 +60,7 @@ public final class SimulatedDisk {
   private final List<String> misuses = new ArrayList<>();
   private Observer observer = (operation, name) -> {};
   private long capacity = Long.MAX_VALUE;
+  private boolean reportsSpace;
 
   /** Returns a disk that durably holds these files. */
   public static SimulatedDisk holding(Map<String, byte[]> files) {
@@ -96,6 +97,15 @@ public final class SimulatedDisk {
 
   public synchronized void observe(Observer next) {
     observer = next;
+  }
+
+  /** Makes the storage tell how much is free, as a disk does and a quota does not. */
+  public synchronized void reportSpace(boolean reports) {
+    reportsSpace = reports;
+  }
+
+  synchronized long reportedFree() {
+    return reportsSpace ? free() : Long.MAX_VALUE;
   }
 
   /** Leaves this many bytes free. */
@@ -160,7 +170,7 @@ public final class SimulatedDisk {
     return capacity == Long.MAX_VALUE ? capacity : Math.max(0, capacity - used());
   }
 
-  private long used() {
+  public synchronized long used() {
     return names.values().stream().mapToLong(SimulatedFile::size).sum();
   }
 

@@ -120,6 +120,11 @@ final class SimulatedStorage implements Storage {
   }
 
   @Override
+  public long freeBytes() {
+    return disk.reportedFree();
+  }
+
+  @Override
   public String location() {
     return "the simulated disk";
   }

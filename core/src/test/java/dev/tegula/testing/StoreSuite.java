@@ -17,10 +17,12 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -238,6 +240,65 @@ public abstract class StoreSuite {
                       .as("the value of key %d", i)
                       .isEqualTo(Data.value(i, 10)));
     }
+  }
+
+  private void checkSpace(Consumer<SpaceChecks> check) {
+    Seeds.once(seed -> check.accept(new SpaceChecks(seed, options, medium)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "512"})
+  void diskUseLevelsOffUnderOverwritesOfMixedSizes(String threshold) {
+    checkSpace(space -> space.diskUseLevelsOff(threshold));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"delete", "delete under a snapshot", "overwrite", "range", "load", "expiry"})
+  void aFewDeadLargeValuesAreReclaimed(String death) {
+    Stream.of("off", "512")
+        .forEach(threshold -> checkSpace(space -> space.deadLargeValuesGo(threshold, death)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "512"})
+  void anIdleStoreWritesNothing(String threshold) {
+    checkSpace(space -> space.idleStoreWritesNothing(threshold));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "50"})
+  void openingWritingAndClosingLeavesFewFiles(String threshold) {
+    assumeDecidedByStrategy();
+    checkSpace(space -> space.reopeningLeavesFewFiles(threshold));
+  }
+
+  @Test
+  void lightFlushesDoNotRewriteLevel1() {
+    assumeDecidedByStrategy();
+    checkSpace(SpaceChecks::lightFlushesRewriteLittle);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "off, true, false",
+    "off, false, false",
+    "off, true, true",
+    "512, true, false",
+    "512, false, false",
+    "512, true, true"
+  })
+  void aFullDiskCanBeEmptied(String threshold, boolean byRange, boolean filledByAnother) {
+    assumeTrue(medium == Medium.DIRECTORY, "Zones have a capacity of their own.");
+    ExpectedErrors.ofInjectedFaults(
+        () -> checkSpace(space -> space.deletesFreeAFullDisk(threshold, byRange, filledByAnother)));
+  }
+
+  @Test
+  void aFullDiskOfTinyEntriesCanBeEmptied() {
+    assumeTrue(medium == Medium.DIRECTORY, "Zones have a capacity of their own.");
+    ExpectedErrors.ofInjectedFaults(
+        () -> checkSpace(SpaceChecks::tinyEntriesCanBeDeletedFromAFullDisk));
   }
 
   private void assumeDecidedByStrategy() {

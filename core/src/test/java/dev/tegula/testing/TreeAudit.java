@@ -2,7 +2,9 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.blob.BlobRecord;
+import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -12,6 +14,8 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.version.GarbageCounts;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -24,22 +28,29 @@ import java.util.TreeMap;
 
 /** Checks a tree against the entries that its tables really hold. */
 final class TreeAudit {
-  private record Sequences(long oldest, long newest) {
+  /** The versions of a key. If the newest is a blob, {@code blob} is its handle. */
+  private record Sequences(long oldest, long newest, BlobHandle blob) {
     Sequences and(Sequences other) {
-      return new Sequences(Math.min(oldest, other.oldest), Math.max(newest, other.newest));
+      return new Sequences(
+          Math.min(oldest, other.oldest),
+          Math.max(newest, other.newest),
+          newest > other.newest ? blob : other.blob);
     }
   }
 
   private final Map<Run, Map<Key, Sequences>> audited = new HashMap<>();
-  private Tree last;
+  private ManifestState last;
 
   /** Fails unless each run is as described, and no version is deeper than an older one. */
-  void check(Tree tree, Storage storage, FileNames names, KeyOrder order) {
-    if (tree == last) {
+  @SuppressWarnings("ReferenceEquality")
+  void check(ManifestState state, Storage storage, KeyOrder order) {
+    if (state == last) {
       return;
     }
-    last = tree;
-    TableFiles files = new TableFiles(storage, names, TableFactory.plain(order, true));
+    last = state;
+    Tree tree = state.tree();
+    Map<Key, Sequences> all = new HashMap<>();
+    TableFiles files = new TableFiles(storage, state.names(), TableFactory.plain(order, true));
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -50,11 +61,37 @@ final class TreeAudit {
       }
       here.forEach(
           (key, range) -> {
+            all.merge(key, range, Sequences::and);
             Sequences higher = above.put(key, range);
             if (higher != null && higher.oldest <= range.newest) {
               throw new AssertionError("A version of " + key + " is deeper than an older one.");
             }
           });
+    }
+    checkGarbageCounts(state, all, order);
+  }
+
+  /** Bytes may be counted as dead twice. But any that were missed would never be collected. */
+  private static void checkGarbageCounts(
+      ManifestState state, Map<Key, Sequences> keys, KeyOrder order) {
+    NavigableMap<Long, Long> sizes = new TreeMap<>();
+    keys.forEach(
+        (key, versions) -> {
+          if (versions.blob != null) {
+            sizes.put(
+                versions.blob.number(),
+                BlobRecord.size(key.toByteArray().length - order.prefix(), versions.blob.length()));
+          }
+        });
+    for (BlobFileMetadata file : state.blobs()) {
+      long live =
+          sizes.subMap(file.firstSequence(), true, file.lastSequence(), true).values().stream()
+              .mapToLong(size -> size)
+              .sum();
+      GarbageCounts.BlobUsage usage = state.garbage().usageOf(file);
+      if (usage.complete() && usage.live() > live) {
+        throw new AssertionError(file + " has " + live + " live bytes, but is counted as " + usage);
+      }
     }
   }
 
@@ -71,7 +108,11 @@ final class TreeAudit {
             && (!before.getKey().equals(key) || before.getValue().oldest <= entry.sequence)) {
           throw new AssertionError("Run " + run.id() + " is out of order at " + key + ".");
         }
-        keys.merge(key, new Sequences(entry.sequence, entry.sequence), Sequences::and);
+        keys.merge(
+            key,
+            new Sequences(
+                entry.sequence, entry.sequence, entry.kind.isBlob() ? entry.handle() : null),
+            Sequences::and);
         if (entry.expiry() < RunNotes.of(run).firstExpiry()) {
           throw new AssertionError("Run " + run.id() + " expires sooner than it says.");
         }

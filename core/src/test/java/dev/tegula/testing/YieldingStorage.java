@@ -100,6 +100,11 @@ final class YieldingStorage implements Storage {
   }
 
   @Override
+  public long freeBytes() {
+    return storage.freeBytes();
+  }
+
+  @Override
   public String location() {
     return storage.location();
   }

@@ -57,6 +57,9 @@ public class AmplificationBenchmark {
     /** Space amplification: bytes on disk divided by the bytes of live keys and values. */
     public double space;
 
+    /** The same at its highest, from a sample after each MiB that was given. */
+    public double peak;
+
     /** On zones, the size of the tables divided by the capacity of the zones that hold them. */
     public double fill;
 
@@ -142,16 +145,26 @@ public class AmplificationBenchmark {
     Dataset data = new Dataset(records, valueSize);
     LongUnaryOperator numbers = numbers();
     boolean sequential = keys.equals("sequential");
+    long peak = 0;
     for (long n = 0; n < (long) passes * records; n++) {
       long number = numbers.applyAsLong(n);
       byte[] key = sequential ? Dataset.ascendingKey(number) : data.key(number);
       store.put(key, data.value(key));
+      if (n % Math.max(1, (1 << 20) / (Dataset.KEY_SIZE + valueSize)) == 0) {
+        peak = Math.max(peak, diskUse());
+      }
     }
     store.flush();
     store.awaitIdle();
     account(store.stats(), cost);
+    double live = (double) liveBytes(data);
+    cost.space = diskUse() / live;
+    cost.peak = Math.max(cost.space, peak / live);
+  }
+
+  private long diskUse() throws IOException {
     try (Stream<Path> files = Files.list(directory)) {
-      cost.space = (double) files.mapToLong(file -> file.toFile().length()).sum() / liveBytes(data);
+      return files.mapToLong(file -> file.toFile().length()).sum();
     }
   }
 

@@ -57,8 +57,7 @@ abstract class StoreCommand implements Callable<Integer> {
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     } catch (CorruptionException e) {
-      throw CommandException.damage(
-          e.getMessage() + " Or copy what is readable with: tegula salvage STORE TARGET");
+      throw CommandException.damage(String.valueOf(e.getMessage()));
     } catch (StoreException | IllegalStateException e) {
       throw CommandException.of(String.valueOf(e.getMessage()));
     }

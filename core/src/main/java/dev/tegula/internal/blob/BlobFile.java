@@ -12,9 +12,9 @@ import java.util.List;
  * state keeps it from being deleted.
  */
 public final class BlobFile implements BlobSource, AutoCloseable {
-  /** Receives the keys of a file. */
-  public interface KeyVisitor {
-    void visit(long sequence, byte[] key);
+  /** Receives the blobs of a file, without their values. */
+  public interface Visitor {
+    void visit(BlobRecord blob, byte[] key);
   }
 
   final CachedFile<BlobFileLayout> file;
@@ -67,11 +67,26 @@ public final class BlobFile implements BlobSource, AutoCloseable {
     }
   }
 
-  /** Visits the key of each blob, and perhaps of other writes, in order of sequence number. */
-  public void forEachKey(KeyVisitor visitor) {
+  /** Visits each blob, in order of sequence number. */
+  public void forEach(Visitor visitor) {
     try (var lease = file.acquire()) {
-      lease.reader.forEachKey(visitor);
+      lease.reader.forEach(visitor);
     }
+  }
+
+  /** Copies a blob unchecked. Its checksum is in its handle, so any damage is still found later. */
+  public void copy(BlobRecord blob, BlobFileWriter to) {
+    byte[] key = new byte[blob.keyLength()];
+    byte[] value = new byte[blob.valueLength()];
+    try (var lease = file.acquire()) {
+      FileContent content = lease.reader.content();
+      if (blob.position() + key.length + value.length > metadata.bytes()) {
+        throw content.origin().damaged(blob.position(), "a blob handle leads outside the file");
+      }
+      content.read(blob.position(), key);
+      content.read(blob.position() + key.length, value);
+    }
+    to.add(blob.number(), key, value);
   }
 
   @Override

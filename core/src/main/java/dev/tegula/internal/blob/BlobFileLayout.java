@@ -8,6 +8,6 @@ sealed interface BlobFileLayout extends ContentReader permits WalBlobLayout, Ind
   /** Returns the offset of the key that precedes a blob, or -1 if the file does not have it. */
   long locate(BlobHandle handle);
 
-  /** Visits the key of each blob, and perhaps of other writes, in order of sequence number. */
-  void forEachKey(BlobFile.KeyVisitor visitor);
+  /** Visits each blob, in order of sequence number. */
+  void forEach(BlobFile.Visitor visitor);
 }

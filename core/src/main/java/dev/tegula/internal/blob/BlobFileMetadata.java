@@ -9,9 +9,15 @@ import dev.tegula.internal.key.BlobHandle;
  *
  * @param logged whether it is a WAL segment that was kept, rather than an indexed file
  * @param number the segment's number, or else an id from the same series as runs have
+ * @param smallestValue no blob is smaller, so any smaller value in a WAL segment is also in a table
  */
 public record BlobFileMetadata(
-    boolean logged, long number, long bytes, long firstSequence, long lastSequence) {
+    boolean logged,
+    long number,
+    long bytes,
+    long firstSequence,
+    long lastSequence,
+    int smallestValue) {
   /** Returns whether its blobs were moved out of tables, and so have synthetic numbers. */
   public boolean isSynthetic() {
     return firstSequence >= BlobHandle.FIRST_SYNTHETIC;

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,18 +42,24 @@ public final class BlobFileSet {
     return index < files.size() && files.get(index) == file;
   }
 
+  /** Returns the file that holds a live blob. */
   public BlobFile fileOf(long sequence) {
-    return files.get(indexOf(sequence));
+    return overlapping(sequence, sequence)
+        .orElseThrow(
+            () ->
+                new CorruptionException(
+                    "The value of write number "
+                        + sequence
+                        + " is missing."
+                        + FileLocation.REMEDY));
   }
 
-  /** Returns the index of the file that holds a live blob. */
-  public int indexOf(long sequence) {
-    int index = ceiling(sequence);
-    if (index == files.size() || sequence < files.get(index).metadata().firstSequence()) {
-      throw new CorruptionException(
-          "The value of write number " + sequence + " is missing." + FileLocation.REMEDY);
-    }
-    return index;
+  /** Returns the first file whose range of sequence numbers meets the given one. */
+  public Optional<BlobFile> overlapping(long first, long last) {
+    int index = ceiling(first);
+    return index == files.size() || last < files.get(index).metadata().firstSequence()
+        ? Optional.empty()
+        : Optional.of(files.get(index));
   }
 
   private int ceiling(long sequence) {

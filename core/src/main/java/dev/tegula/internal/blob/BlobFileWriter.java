@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes an {@link IndexedBlobLayout}, from blobs in any order. Closing early deletes it. */
 public final class BlobFileWriter implements AutoCloseable {
-  /** The bytes that the index adds for each blob. */
-  public static final int OVERHEAD = IndexedBlobLayout.SLOT;
 
   /** The bytes that the footer adds to a file. */
   public static final int FILE_OVERHEAD = IndexedBlobLayout.TAIL;
@@ -34,6 +32,7 @@ public final class BlobFileWriter implements AutoCloseable {
   private final List<Slot> slots = new ArrayList<>();
   private @Nullable WritableFile file;
   private @Nullable FileOutput out;
+  private int smallestValue = Integer.MAX_VALUE;
   private boolean owned;
 
   BlobFileWriter(BlobFiles files, long id, LongConsumer counter) {
@@ -42,9 +41,14 @@ public final class BlobFileWriter implements AutoCloseable {
     this.counter = counter;
   }
 
-  /** Returns the number that the next blob should have, if it is being moved out of a table. */
-  public long nextSyntheticNumber() {
-    return BlobHandle.FIRST_SYNTHETIC + (id << SLOT_BITS) + slots.size();
+  /** Returns the number of the n'th blob of a file, for one that is moved out of a table. */
+  public static long syntheticNumber(long id, int n) {
+    return BlobHandle.FIRST_SYNTHETIC + (id << SLOT_BITS) + n;
+  }
+
+  /** Returns whether a file with a lower id than this one gave out a synthetic number. */
+  public static boolean precedes(long syntheticNumber, long id) {
+    return (syntheticNumber - BlobHandle.FIRST_SYNTHETIC) >>> SLOT_BITS < id;
   }
 
   public void add(long sequence, byte[] key, byte[] value) {
@@ -53,6 +57,7 @@ public final class BlobFileWriter implements AutoCloseable {
       file = files.storage.create(files.names.values(id), new Placement.Values());
       out = new FileOutput(file, counter);
     }
+    smallestValue = Math.min(smallestValue, value.length);
     slots.add(new Slot(sequence, out.position(), key.length, Checksum.of(key, 0, key.length)));
     out.buffer().put(key, 0, key.length);
     out.put(ByteBuffer.wrap(value), 0, value.length);
@@ -84,7 +89,8 @@ public final class BlobFileWriter implements AutoCloseable {
     closeFile();
     long first = slots.get(0).sequence;
     long last = slots.get(slots.size() - 1).sequence;
-    BlobFile finished = files.open(new BlobFileMetadata(false, id, out.position(), first, last));
+    BlobFile finished =
+        files.open(new BlobFileMetadata(false, id, out.position(), first, last, smallestValue));
     owned = false;
     return Optional.of(finished);
   }

@@ -10,6 +10,7 @@ import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Storage;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * A file of blobs that were copied, with an index from sequence number to offset.
@@ -71,17 +72,19 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
   }
 
   @Override
-  public void forEachKey(BlobFile.KeyVisitor visitor) {
+  public void forEach(BlobFile.Visitor visitor) {
+    // A value's length is not stored. It ends where the next key in the file starts.
+    long[] starts = new long[slots.limit() / SLOT + 1];
+    long end = content.file().size() - TAIL - slots.limit();
+    Arrays.setAll(starts, i -> i * SLOT < slots.limit() ? slots.getLong(i * SLOT + 8) : end);
+    Arrays.sort(starts);
     for (int at = 0; at < slots.limit(); at += SLOT) {
       long sequence = slots.getLong(at);
       long offset = slots.getLong(at + 8);
       int length = slots.getInt(at + 16);
       int checksum = slots.getInt(at + 20);
       content.requireIntact();
-      if (length < 0
-          || length > Batch.MAX_KEY
-          || offset < 0
-          || offset > content.file().size() - TAIL - length) {
+      if (length < 0 || length > Batch.MAX_KEY || offset < 0 || offset > end - length) {
         throw content.origin().damaged(offset, "a slot leads outside the file");
       }
       byte[] key = new byte[length];
@@ -90,7 +93,11 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
       if (Checksum.of(key, 0, length) != checksum) {
         throw content.origin().damaged(offset, "a key fails its checksum");
       }
-      visitor.visit(sequence, key);
+      int next = Arrays.binarySearch(starts, Math.min(end, offset + Math.max(1, length)));
+      long valueLength = starts[next < 0 ? -next - 1 : next] - offset - length;
+      visitor.visit(
+          new BlobRecord(sequence, offset, length, (int) Math.min(valueLength, Batch.MAX_VALUE)),
+          key);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.io.RecordReader;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.wal.WalFiles;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,15 +37,8 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata metadata, FileContent cont
   }
 
   @Override
-  public void forEachKey(BlobFile.KeyVisitor visitor) {
+  public void forEach(BlobFile.Visitor visitor) {
     AtomicLong next = new AtomicLong(metadata.firstSequence());
-    Batch.Visitor writes =
-        (kind, bytes, keyAt, keyLength, valueLength) -> {
-          long sequence = next.getAndIncrement();
-          if (kind.isInline()) {
-            visitor.visit(sequence, Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength));
-          }
-        };
     RecordReader reader =
         files.forEachFrame(
             metadata.number(),
@@ -52,12 +46,27 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata metadata, FileContent cont
             metadata.bytes(),
             (sequence, end, frame) -> {
               if (sequence == next.get() && sequence <= metadata.lastSequence()) {
-                Batch.forEach(frame, writes);
+                visit(frame, end, next, visitor);
               }
             });
     // Otherwise the blobs in the missing frames would be taken for dead, and dropped.
     if (next.get() <= metadata.lastSequence()) {
       throw files.origin(metadata.number()).damaged(reader.offset(), "the frames stop early");
     }
+  }
+
+  private void visit(Decoder frame, long end, AtomicLong next, BlobFile.Visitor visitor) {
+    long arrayStart = end - frame.remaining() - frame.skip(0);
+    Batch.forEach(
+        frame,
+        (kind, bytes, keyAt, keyLength, valueLength) -> {
+          long sequence = next.getAndIncrement();
+          int size = valueLength - kind.suffix();
+          if (kind.isInline() && size >= metadata.smallestValue()) {
+            visitor.visit(
+                new BlobRecord(sequence, arrayStart + keyAt, keyLength, size),
+                Arrays.copyOfRange(bytes, keyAt, keyAt + keyLength));
+          }
+        });
   }
 }

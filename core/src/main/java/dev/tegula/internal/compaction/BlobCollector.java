@@ -1,70 +1,74 @@
 package dev.tegula.internal.compaction;
 
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.tegula.StoreFullException;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
-import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.ClosingBudget;
 import dev.tegula.internal.schedule.JobQueue;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.GarbageCounts;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.VersionSet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects garbage in blob files, to keep their dead share under a target. It alternates between
- * measuring {@link BlobLiveness} and rewriting files, one job at a time.
- *
- * <p>It measures when enough has been flushed to put the target at risk. Otherwise it measures
- * every few seconds if anything has changed, so an idle store gives space back too.
+ * Collects garbage in blob files, one job at a time, to keep their dead share under a target. It
+ * goes by the {@link GarbageCounts} that flushes and compactions keep, and makes writers wait when
+ * it falls behind.
  *
  * <p>The scheduler's pass owns all state that is not in a concurrent collection or volatile.
  */
 public final class BlobCollector {
-  private static final long PERIOD = Duration.ofSeconds(5).toNanos();
+  /** How often to look whether snapshots have closed, or space has returned. */
+  private static final long POLL = Duration.ofSeconds(1).toNanos();
 
-  /** Periodic measurements take at most one part in this many of the time. */
-  private static final int DUTY = 20;
+  private static final long PAUSE_WHEN_FULL = Duration.ofSeconds(10).toNanos();
 
-  /** By how much the dead share may exceed its target before it is measured early. */
-  private static final double SLACK = 0.1;
+  /** By how much the dead share may exceed its target before writers wait. */
+  private static final double SLACK = 0.03;
 
-  /** The inputs of a measurement. While they are unchanged, so is its result. */
-  private record Inputs(long visible, long flushed, long snapshotsReleased, long merges) {}
-
-  /** A request to collect all garbage, as found by a measurement that starts after the request. */
+  /** A request to collect all the garbage of some files. */
   private static final class FullCollection {
-    boolean measured;
+    final Set<BlobFileMetadata> files;
+
+    FullCollection(List<BlobFileMetadata> files) {
+      this.files = Set.copyOf(files);
+    }
   }
 
   private final JobScheduler scheduler;
   private final JobQueue jobs;
   private final SpaceManager space;
   private final VersionSet versions;
-  private final Supplier<Inputs> inputs;
+  private final Snapshots snapshots;
   private final BlobRewriter rewriter;
-  private final Runnable requestFlush;
+  private final ClosingBudget closing;
   private final double deadShare;
   private final long fileBytes;
   private final Queue<FullCollection> requests = new ConcurrentLinkedQueue<>();
+  private final Map<BlobFileMetadata, BlobRewriter.Obstacle> obstacles = new ConcurrentHashMap<>();
 
-  /** Retrying these would only keep writes failing, so only a full collection does. */
-  private final Set<BlobFileMetadata> damaged = ConcurrentHashMap.newKeySet();
+  /** Until then files are only measured or deleted, since a rewrite has run out of space. */
+  private volatile long rewriteFrom;
 
-  private volatile BlobLiveness liveness = new BlobLiveness(Map.of(), 0, Batch.MAX_VALUE);
-  private Inputs measured;
-  private long nextCheck;
+  private volatile boolean behind;
 
   public BlobCollector(
       Config config,
@@ -72,31 +76,27 @@ public final class BlobCollector {
       SpaceManager space,
       VersionSet versions,
       Snapshots snapshots,
-      LongSupplier merges,
-      BlobRewriter rewriter,
-      Runnable requestFlush) {
+      BlobRewriter rewriter) {
     this.scheduler = scheduler;
     this.space = space;
     this.versions = versions;
-    this.inputs =
-        () ->
-            new Inputs(
-                snapshots.visible(),
-                versions.current().flushed(),
-                snapshots.released(),
-                merges.getAsLong());
+    this.snapshots = snapshots;
     this.rewriter = rewriter;
-    this.requestFlush = requestFlush;
+    this.rewriteFrom = scheduler.nanoTime();
+    this.closing = new ClosingBudget(scheduler, config);
     this.deadShare = config.get(OptionKeys.VALUES_GARBAGE) / 100.0;
     this.fileBytes = config.get(OptionKeys.VALUES_SEGMENT);
-    this.measured = new Inputs(-1, versions.current().flushed(), 0, 0);
-    this.nextCheck = scheduler.nanoTime() + PERIOD;
     this.jobs = scheduler.newQueue("collection of values", true, this::dispatch);
   }
 
-  /** Returns the bytes of the blob files that were dead when last measured. */
-  public long deadBytes() {
-    return liveness.deadIn(files());
+  /** Returns whether writers should wait for collection. */
+  public boolean stalls() {
+    return behind;
+  }
+
+  /** Returns how many files could not be collected because they are damaged. */
+  public int damagedFiles() {
+    return (int) obstacles.values().stream().filter(BlobRewriter.Obstacle::damaged).count();
   }
 
   /** Returns once no value that was dead at the call is left, or {@code enough} is true. */
@@ -104,8 +104,7 @@ public final class BlobCollector {
     if (enough.getAsBoolean()) {
       return;
     }
-    FullCollection request = new FullCollection();
-    damaged.clear();
+    FullCollection request = new FullCollection(versions.current().state().blobs());
     requests.add(request);
     try {
       jobs.wake();
@@ -115,98 +114,89 @@ public final class BlobCollector {
     }
   }
 
-  private List<BlobFileMetadata> files() {
-    return versions.current().state().blobs();
+  /** Waits for the jobs that may run while the store closes. */
+  public void awaitLastJobs() {
+    scheduler.awaitWhileBusy(jobs, () -> false);
   }
 
   private void dispatch() {
     List<FullCollection> waiting = List.copyOf(requests);
-    List<BlobFileMetadata> files = files();
-    if (files.isEmpty()) {
+    long firstPendingId = versions.firstPendingId();
+    ManifestState state = versions.current().state();
+    if (state.blobs().isEmpty() && jobs.running() == 0) {
       requests.removeAll(waiting);
-    } else if (jobs.hasRoom(1) && !scheduler.isClosing()) {
-      boolean full = waiting.stream().anyMatch(request -> request.measured);
-      BlobLiveness known = liveness;
-      List<BlobFileMetadata> chosen =
-          new BlobPicker(files, known, damaged, fileBytes).choose(full ? 0 : deadShare);
-      if (!chosen.isEmpty()) {
-        long bytes = chosen.stream().mapToLong(known::liveIn).sum();
-        space.tryStart(
-            jobs, bytes, used -> rewriter.rewrite(chosen, known, used, damaged::add), () -> {});
-        return;
+      behind = false;
+      return;
+    }
+    long room = scheduler.nanoTime() - rewriteFrom < 0 ? 0 : space.roomForJobs();
+    BlobPicker picker = new BlobPicker(state, obstacles, fileBytes, room, firstPendingId);
+    if (jobs.hasRoom(1)) {
+      forgetClosedSnapshots();
+      choose(picker, waiting).ifPresent(choice -> start(choice, picker));
+    }
+    behind = jobs.running() > 0 && picker.excess(deadShare + SLACK) > fileBytes;
+    if (state.blobs().stream().anyMatch(picker::isPostponed)) {
+      jobs.wakeAfter(POLL);
+    }
+  }
+
+  private void forgetClosedSnapshots() {
+    if (!obstacles.isEmpty()) {
+      Set<Long> open = snapshots.sequences();
+      obstacles.replaceAll(
+          (file, old) ->
+              open.containsAll(old.holders())
+                  ? old
+                  : new BlobRewriter.Obstacle(file, 0, List.of(), old.damaged()));
+      obstacles.values().removeIf(BlobRewriter.Obstacle::isEmpty);
+    }
+  }
+
+  private Optional<BlobPicker.Choice> choose(BlobPicker picker, List<FullCollection> waiting) {
+    for (FullCollection request : waiting) {
+      Optional<BlobPicker.Choice> step = picker.choose(0, request.files::contains);
+      if (step.isPresent()) {
+        return step;
       }
-      requests.removeIf(request -> request.measured);
-      if (!requests.isEmpty() || isMeasurementDue(files)) {
-        startMeasuring();
-      } else {
-        jobs.wakeAfter(Math.min(PERIOD, nextCheck - scheduler.nanoTime()));
+      requests.remove(request);
+    }
+    return picker.choose(deadShare, file -> true);
+  }
+
+  private void start(BlobPicker.Choice choice, BlobPicker picker) {
+    if (closing.tryStart(choice.bytes())) {
+      long output =
+          Math.min(
+              Math.max(0, choice.mostOutput()),
+              choice.files().stream().mapToLong(picker::neededIn).sum());
+      AtomicReference<@Nullable List<BlobRewriter.Obstacle>> found = new AtomicReference<>();
+      space.tryStart(
+          jobs,
+          output,
+          used -> found.set(collect(choice, used)),
+          () -> Optional.ofNullable(found.get()).ifPresent(each -> note(choice, each)));
+    }
+  }
+
+  /** A rewrite that does not fit is no failure for writers, whose deletes may be what it needs. */
+  private @Nullable List<BlobRewriter.Obstacle> collect(
+      BlobPicker.Choice choice, LongConsumer used) {
+    try {
+      return rewriter.collect(choice, used, closing.cancellation(choice.bytes()));
+    } catch (StoreFullException e) {
+      if (choice.mostOutput() <= 0) {
+        throw e; // Even the manifest has no room.
       }
+      Diagnostics.log(WARNING, "A collection of values is put off until there is more space.", e);
+      rewriteFrom = scheduler.nanoTime() + PAUSE_WHEN_FULL;
+      return null;
     }
   }
 
-  private boolean isMeasurementDue(List<BlobFileMetadata> files) {
-    Inputs now = inputs.get();
-    double suspect = suspectBytes(now, files);
-    if (suspect > 0 && isWellOverTarget(liveness.deadIn(files) + suspect, files)) {
-      return true;
-    }
-    if (scheduler.nanoTime() - nextCheck < 0) {
-      return false;
-    }
-    boolean changed = !now.equals(measured) || wantsFlush(liveness, files);
-    if (!changed) {
-      nextCheck = scheduler.nanoTime() + PERIOD;
-    }
-    return changed;
-  }
-
-  /**
-   * Estimates the bytes that have died since the last measurement. Both estimates are scaled by the
-   * tree, which a measurement reads. So a few blobs in a large tree do not cause one at each flush.
-   */
-  private double suspectBytes(Inputs now, List<BlobFileMetadata> files) {
-    long fresh =
-        files.stream()
-            .filter(file -> file.firstSequence() > measured.flushed && !file.isSynthetic())
-            .mapToLong(BlobFileMetadata::bytes)
-            .sum();
-    return Math.max(
-        (now.flushed - measured.flushed) * liveness.bytesPerEntry(),
-        fresh >= versions.current().tree().bytes() ? (double) fresh : 0);
-  }
-
-  private boolean wantsFlush(BlobLiveness latest, List<BlobFileMetadata> files) {
-    return latest.awaitingFlush() > 0
-        && isWellOverTarget((double) latest.deadIn(files) + latest.awaitingFlush(), files);
-  }
-
-  private boolean isWellOverTarget(double dead, List<BlobFileMetadata> files) {
-    return dead > (deadShare + SLACK) * files.stream().mapToLong(BlobFileMetadata::bytes).sum();
-  }
-
-  private void startMeasuring() {
-    Inputs before = inputs.get();
-    List<FullCollection> waiting = List.copyOf(requests);
-    long start = scheduler.nanoTime();
-    boolean periodic = start - nextCheck >= 0;
-    AtomicReference<@Nullable BlobLiveness> outcome = new AtomicReference<>();
-    jobs.start(
-        () -> {
-          BlobLiveness result = rewriter.measure();
-          outcome.set(result);
-          if (periodic && wantsFlush(result, files())) {
-            requestFlush.run();
-          }
-        },
-        () -> {
-          BlobLiveness result = outcome.get();
-          if (result != null) {
-            long end = scheduler.nanoTime();
-            liveness = result;
-            measured = before;
-            nextCheck = end + Math.max(PERIOD, DUTY * (end - start));
-            waiting.forEach(request -> request.measured = true);
-          }
-        });
+  private void note(BlobPicker.Choice choice, List<BlobRewriter.Obstacle> found) {
+    choice.files().forEach(obstacles::remove);
+    found.stream()
+        .filter(obstacle -> !obstacle.isEmpty())
+        .forEach(obstacle -> obstacles.put(obstacle.file(), obstacle));
   }
 }

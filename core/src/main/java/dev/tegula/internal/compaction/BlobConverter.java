@@ -1,95 +1,113 @@
 package dev.tegula.internal.compaction;
 
-import dev.tegula.internal.blob.BlobFileWriter;
-import dev.tegula.internal.io.Checksum;
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.blob.BlobRecord;
+import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
-import dev.tegula.internal.read.ReadState;
 import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.util.Bytes;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.function.UnaryOperator;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.GarbageDelta;
+import dev.tegula.internal.version.Version;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Shape;
 
 /**
  * Moves values between a table and blob files while the table is rewritten, after the threshold has
  * changed. It stops at a budget, and leaves the rest for a later rewrite.
  */
-final class BlobConverter implements UnaryOperator<Entry> {
-  /** The size from which values belong in blob files, and how many bytes one job may move. */
-  record Rule(int threshold, long budget) {
+public final class BlobConverter implements EntryConverter {
+  /** Where values belong, and how many bytes one job may move. Thread-safe. */
+  public static final class Rule {
     private static final int BUDGET_TABLES = 8;
 
-    static Rule of(int threshold, long tableSize) {
-      return new Rule(threshold, BUDGET_TABLES * tableSize);
+    final int threshold;
+    final long budget;
+
+    /** A blob that cannot be read would have its table rewritten for ever, so inlining stops. */
+    private volatile boolean metDamage;
+
+    public Rule(Config config) {
+      this.threshold = config.threshold();
+      this.budget = BUDGET_TABLES * config.get(Shape.TABLE_SIZE);
     }
 
     /** A moved value takes space twice, until its old copy is deleted. */
     boolean fitsIn(SpaceManager space) {
       return space.spare() > 2 * budget;
     }
+
+    boolean isBrokenBy(Run run) {
+      RunNotes notes = RunNotes.of(run);
+      return notes.largestInline() >= threshold
+          || (notes.smallestSeparated() < threshold && !metDamage);
+    }
   }
 
   private final Rule rule;
-  private final ReadState readState;
+  private final Version version;
   private final Visibility visibility;
-  private final BlobFileWriter blobWriter;
+  private final BlobSeparator separator;
+  private final GarbageDelta garbage;
   private final Entry converted = new Entry();
   private long moved;
 
-  /** The read state must be pinned from before the snapshots were listed until the job ends. */
-  BlobConverter(Rule rule, ReadState readState, Visibility visibility, BlobFileWriter blobWriter) {
+  /** The version must be pinned from before the snapshots were listed until the job ends. */
+  BlobConverter(
+      Rule rule,
+      Version version,
+      Visibility visibility,
+      BlobSeparator separator,
+      GarbageDelta garbage) {
     this.rule = rule;
-    this.readState = readState;
+    this.version = version;
     this.visibility = visibility;
-    this.blobWriter = blobWriter;
+    this.separator = separator;
+    this.garbage = garbage;
   }
 
   @Override
   public Entry apply(Entry entry) {
-    if (moved < rule.budget && entry.kind.isInline() && entry.valueSize() >= rule.threshold) {
-      return separate(entry);
+    if (moved < rule.budget && separator.separates(entry)) {
+      moved += BlobRecord.size(entry.keyLength, entry.valueSize());
+      return separator.apply(entry);
     }
     if (moved < rule.budget && entry.kind.isBlob() && entry.handle().length() < rule.threshold) {
-      return inline(entry);
+      try {
+        return inline(entry);
+      } catch (CorruptionException e) {
+        rule.metDamage = true;
+        Diagnostics.log(WARNING, "A value that cannot be read stays separated.", e);
+      }
     }
     return entry;
   }
 
-  private Entry separate(Entry entry) {
-    byte[] value = entry.copyValue();
-    BlobHandle handle =
-        new BlobHandle(
-            blobWriter.nextSyntheticNumber(), 0, value.length, Checksum.of(value, 0, value.length));
-    blobWriter.add(handle.number(), readState.order.userKey(entry), value);
-    byte[] encoded = new byte[BlobHandle.SYNTHETIC_SIZE];
-    handle.write(Bytes.wrap(encoded), 0);
-    moved += value.length + entry.keyLength + BlobFileWriter.OVERHEAD;
-    return convert(entry, encoded);
+  @Override
+  public boolean isFull() {
+    return separator.isFull();
+  }
+
+  @Override
+  public void betweenTables() {
+    separator.betweenTables();
   }
 
   /** The blob of an entry that no reader can see may be gone, so that entry becomes a tombstone. */
   private Entry inline(Entry entry) {
-    byte[] key = readState.order.userKey(entry);
-    BlobHandle handle = readState.version().liveBlob(key, entry.handle().number(), visibility);
+    byte[] key = visibility.order().userKey(entry);
+    BlobHandle handle = version.liveBlob(key, entry.handle().number(), visibility);
     if (handle == null) {
       entry.becomeTombstone();
       return entry;
     }
-    moved += handle.length();
-    return convert(entry, readState.read(key, handle));
-  }
-
-  private Entry convert(Entry entry, byte[] value) {
-    ByteBuffer bytes = Bytes.wrap(Arrays.copyOf(value, value.length + entry.kind.suffix()));
-    if (entry.kind.suffix() > 0) {
-      bytes.putLong(value.length, entry.expiry());
-    }
-    converted.setKey(entry);
-    converted.sequence = entry.sequence;
-    converted.kind = entry.kind.converted();
-    converted.setValue(bytes, 0, bytes.capacity());
-    return converted;
+    byte[] value = version.blobs().fileOf(handle.number()).read(key, handle);
+    garbage.addDeadBlob(version, key.length, handle);
+    moved += value.length;
+    return converted.setConverted(entry, value);
   }
 }

@@ -1,61 +1,118 @@
 package dev.tegula.internal.compaction;
 
 import dev.tegula.internal.blob.BlobFileMetadata;
-import java.util.Collections;
+import dev.tegula.internal.blob.BlobFileWriter;
+import dev.tegula.internal.version.GarbageCounts;
+import dev.tegula.internal.version.ManifestState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
- * Chooses the blob files to rewrite next. Unless they are wholly dead they are adjacent, so that
+ * Chooses the blob files to collect next. Unless they are wholly dead they are adjacent, so that
  * the new file's range of sequence numbers overlaps no other's.
  *
- * @param files every blob file, in order
- * @param damaged files that cannot be copied, and so must wait until nothing in them is live
+ * @param obstacles what earlier collections found in some of the files
  * @param fileBytes the size that a new file should not exceed
+ * @param room the most that a collection may write
+ * @param firstPendingId the lowest id of a file that a running job may yet commit
  */
 record BlobPicker(
-    List<BlobFileMetadata> files,
-    BlobLiveness liveness,
-    Set<BlobFileMetadata> damaged,
-    long fileBytes) {
+    ManifestState state,
+    Map<BlobFileMetadata, BlobRewriter.Obstacle> obstacles,
+    long fileBytes,
+    long room,
+    long firstPendingId) {
   /** A file is small if this many like it would fit in one new file. */
   private static final int SMALL = 64;
 
   /** Small files with no garbage are merged this many at a time. */
   private static final int MERGE_WIDTH = 16;
 
-  /** Returns the files to replace if at most this share of all bytes may be dead. */
-  List<BlobFileMetadata> choose(double deadShare) {
+  /** Files to measure, and to rewrite if that frees enough and writes little enough. */
+  record Choice(List<BlobFileMetadata> files, long leastGain, long mostOutput) {
+    long bytes() {
+      return bytesOf(files);
+    }
+  }
+
+  private static long bytesOf(List<BlobFileMetadata> files) {
+    return files.stream().mapToLong(BlobFileMetadata::bytes).sum();
+  }
+
+  /** Returns the bytes of a file that a rewrite is expected to keep. */
+  long neededIn(BlobFileMetadata file) {
+    BlobRewriter.Obstacle obstacle = obstacles.get(file);
+    long held = obstacle == null ? 0 : obstacle.held();
+    return GarbageCounts.sizeAfterRewrite(file, state.garbage().usageOf(file).live() + held);
+  }
+
+  private double deadShareOf(BlobFileMetadata file) {
+    return (double) (file.bytes() - neededIn(file)) / file.bytes();
+  }
+
+  /** A damaged file cannot be copied, and so must wait until nothing in it is live. */
+  private boolean isCopyable(BlobFileMetadata file) {
+    BlobRewriter.Obstacle obstacle = obstacles.get(file);
+    return (obstacle == null || !obstacle.damaged()) && neededIn(file) <= room;
+  }
+
+  /** Returns whether some of a file's garbage waits for a snapshot to close, or for space. */
+  boolean isPostponed(BlobFileMetadata file) {
+    return neededIn(file) > Math.min(room, state.garbage().liveIn(file));
+  }
+
+  /** Returns by how many bytes the garbage that can be collected exceeds a share of its files. */
+  double excess(double deadShare) {
+    return state.blobs().stream()
+        .filter(this::isCopyable)
+        .mapToDouble(file -> file.bytes() - neededIn(file) - deadShare * file.bytes())
+        .sum();
+  }
+
+  /**
+   * Returns the next step, if at most a share of all bytes may be dead. Only wanted files count.
+   */
+  Optional<Choice> choose(double deadShare, Predicate<BlobFileMetadata> wanted) {
+    List<BlobFileMetadata> files = state.blobs().stream().filter(wanted).toList();
     List<BlobFileMetadata> empty =
-        files.stream().filter(file -> liveness.liveIn(file) == 0).toList();
+        files.stream().filter(file -> neededIn(file) == 0).limit(MERGE_WIDTH).toList();
     if (!empty.isEmpty()) {
-      return empty;
+      return Optional.of(new Choice(empty, 0, 0));
     }
-    List<BlobFileMetadata> sound = files.stream().filter(file -> !damaged.contains(file)).toList();
-    if (liveness.deadIn(sound)
-        <= deadShare * sound.stream().mapToLong(BlobFileMetadata::bytes).sum()) {
-      return smallFiles();
-    }
-    return withSmallNeighbours(
-        Collections.max(
-            sound,
-            Comparator.comparingDouble(file -> (double) liveness.deadIn(file) / file.bytes())));
+    return files.stream()
+        .filter(file -> !state.garbage().usageOf(file).complete())
+        .findFirst()
+        .map(uncounted -> new Choice(List.of(uncounted), 0, 0))
+        .or(() -> excess(deadShare) > 0 ? deadest(files, deadShare) : Optional.empty())
+        .or(this::smallFiles);
+  }
+
+  private Optional<Choice> deadest(List<BlobFileMetadata> files, double deadShare) {
+    return files.stream()
+        .filter(file -> isCopyable(file) && deadShareOf(file) > deadShare)
+        .max(Comparator.comparingDouble(this::deadShareOf))
+        .map(
+            victim ->
+                new Choice(
+                    withSmallNeighbours(victim),
+                    Math.max(1, (long) (deadShare * victim.bytes()) - 1),
+                    room));
   }
 
   private List<BlobFileMetadata> withSmallNeighbours(BlobFileMetadata victim) {
-    if (victim.isSynthetic()) {
-      return List.of(victim); // A running merge may hold the numbers between two such files.
-    }
+    List<BlobFileMetadata> files = state.blobs();
     int from = files.indexOf(victim);
     int to = from + 1;
-    long room = fileBytes - liveness.liveIn(victim);
-    while (from > 0 && room > 0 && isSmall(files.get(from - 1))) {
-      room -= liveness.liveIn(files.get(--from));
+    long left = Math.min(fileBytes, room) - neededIn(victim);
+    while (from > 0 && fits(files.get(from - 1), left) && canJoin(files.get(from - 1), victim)) {
+      left -= neededIn(files.get(--from));
     }
-    while (to < files.size() && room > 0 && isSmall(files.get(to))) {
-      room -= liveness.liveIn(files.get(to++));
+    while (to < files.size() && fits(files.get(to), left) && canJoin(victim, files.get(to))) {
+      left -= neededIn(files.get(to++));
     }
     return files.subList(from, to);
   }
@@ -64,24 +121,30 @@ record BlobPicker(
    * Merges small files only if none holds over half their bytes. The output is then twice any
    * input, so a value is rewritten O(log n) times.
    */
-  private List<BlobFileMetadata> smallFiles() {
+  private Optional<Choice> smallFiles() {
+    List<BlobFileMetadata> files = state.blobs();
     int streak = 0;
     for (int end = 1; end <= files.size(); end++) {
-      streak = isSmall(files.get(end - 1)) ? streak + 1 : 0;
-      if (streak >= MERGE_WIDTH) {
+      streak = fits(files.get(end - 1), room) ? streak + 1 : 0;
+      if (streak >= MERGE_WIDTH && canJoin(files.get(end - MERGE_WIDTH), files.get(end - 1))) {
         List<BlobFileMetadata> row = files.subList(end - MERGE_WIDTH, end);
-        LongSummaryStatistics sizes = row.stream().mapToLong(liveness::liveIn).summaryStatistics();
-        if (2 * sizes.getMax() <= sizes.getSum()) {
-          return row;
+        LongSummaryStatistics sizes = row.stream().mapToLong(this::neededIn).summaryStatistics();
+        if (2 * sizes.getMax() <= sizes.getSum() && sizes.getSum() <= room) {
+          return Optional.of(new Choice(row, 0, room));
         }
       }
     }
-    return List.of();
+    return Optional.empty();
   }
 
-  private boolean isSmall(BlobFileMetadata file) {
-    return liveness.liveIn(file) <= fileBytes / SMALL
-        && !damaged.contains(file)
-        && !file.isSynthetic();
+  /** Returns whether a file is small, and needs no more than some bytes. */
+  private boolean fits(BlobFileMetadata file, long bytes) {
+    return neededIn(file) <= Math.min(bytes, fileBytes / SMALL) && isCopyable(file);
+  }
+
+  /** Returns whether no new file can ever have numbers between those of two files. */
+  private boolean canJoin(BlobFileMetadata earlier, BlobFileMetadata later) {
+    return !later.isSynthetic()
+        || (earlier.isSynthetic() && BlobFileWriter.precedes(later.lastSequence(), firstPendingId));
   }
 }

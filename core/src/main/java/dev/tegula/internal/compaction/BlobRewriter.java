@@ -1,86 +1,124 @@
 package dev.tegula.internal.compaction;
 
+import static java.lang.System.Logger.Level.ERROR;
+
 import dev.tegula.CorruptionException;
 import dev.tegula.Stats;
-import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
-import dev.tegula.internal.blob.BlobFileWriter;
-import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.GarbageCounts;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
 import java.util.List;
-import java.util.concurrent.CancellationException;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
- * Measures blob files, and replaces some by one file that holds their live values. It writes no
- * key, so it cannot lose or undo a concurrent write. {@link BlobLiveness} says which are live.
+ * Replaces blob files by one that holds their live values. It writes no key, so it cannot lose or
+ * undo a concurrent write.
  */
 public record BlobRewriter(
     VersionSet versions,
     ReadStates readStates,
     Snapshots snapshots,
-    Counters counters,
-    BooleanSupplier cancelled) {
-  BlobLiveness measure() {
-    return readStates.pinning(
-        state ->
-            BlobLiveness.of(
-                state, snapshots.visible(), snapshots.over(state.version()), cancelled));
-  }
-
-  void rewrite(
-      List<BlobFileMetadata> inputs,
-      BlobLiveness liveness,
-      LongConsumer used,
-      Consumer<BlobFileMetadata> onDamage) {
-    LongConsumer written = counters.writesOf(Stats.Cause.RELOCATION).andThen(used);
-    readStates.whilePinned(
-        state -> {
-          Version version = state.version();
-          Visibility visibility = snapshots.over(version);
-          try (PendingEdit edit = versions.begin()) {
-            inputs.forEach(
-                input -> edit.removedBlobs.add(version.blobs().fileOf(input.firstSequence())));
-            List<BlobFile> live =
-                edit.removedBlobs.stream()
-                    .filter(file -> liveness.liveIn(file.metadata()) > 0)
-                    .toList();
-            edit.addBlobFile(
-                written,
-                out -> live.forEach(file -> copy(file, version, visibility, out, onDamage)));
-            versions.commit(edit);
-          }
-        });
-  }
-
-  private void copy(
-      BlobFile file,
-      Version version,
-      Visibility visibility,
-      BlobFileWriter out,
-      Consumer<BlobFileMetadata> onDamage) {
-    try {
-      file.forEachKey(
-          (number, key) -> {
-            if (cancelled.getAsBoolean()) {
-              throw new CancellationException();
-            }
-            BlobHandle handle = version.liveBlob(key, number, visibility);
-            if (handle != null) {
-              out.add(number, key, file.read(key, handle));
-            }
-          });
-    } catch (CorruptionException e) {
-      onDamage.accept(file.metadata());
-      throw e;
+    SpaceManager space,
+    Counters counters) {
+  /**
+   * What keeps a file from shrinking as its counts promise.
+   *
+   * @param held the size of its dead blobs that snapshots still see
+   * @param holders the sequence numbers of the snapshots that may see them
+   */
+  record Obstacle(BlobFileMetadata file, long held, List<Long> holders, boolean damaged) {
+    boolean isEmpty() {
+      return held == 0 && !damaged;
     }
+  }
+
+  /**
+   * Measures some files, and rewrites them if that is worthwhile. Otherwise it corrects their
+   * counts.
+   */
+  List<Obstacle> collect(BlobPicker.Choice choice, LongConsumer used, BooleanSupplier cancelled) {
+    return readStates.pinning(state -> collect(choice, state.version(), used, cancelled));
+  }
+
+  private List<Obstacle> collect(
+      BlobPicker.Choice choice, Version version, LongConsumer used, BooleanSupplier cancelled) {
+    Visibility visibility = snapshots.over(version);
+    List<BlobLiveness> inputs =
+        choice.files().stream()
+            .map(
+                file ->
+                    new BlobLiveness(
+                        version.blobs().fileOf(file.firstSequence()),
+                        version,
+                        visibility,
+                        cancelled))
+            .toList();
+    long output = inputs.stream().mapToLong(BlobLiveness::sizeAfterRewrite).sum();
+    boolean rewrites =
+        output == 0
+            || (choice.bytes() - output >= choice.leastGain()
+                && output <= Math.min(choice.mostOutput(), space.roomForJobs())
+                && inputs.stream().noneMatch(input -> input.damaged));
+    try {
+      return rewrites ? rewrite(inputs, version, used) : correct(inputs, version);
+    } catch (CorruptionException e) {
+      Diagnostics.log(ERROR, "A blob file could not be copied.", e);
+      inputs.forEach(input -> input.damaged = true);
+      return correct(inputs, version);
+    }
+  }
+
+  private List<Obstacle> rewrite(List<BlobLiveness> inputs, Version version, LongConsumer used) {
+    LongConsumer written = counters.writesOf(Stats.Cause.RELOCATION).andThen(used);
+    long live = inputs.stream().mapToLong(input -> input.live).sum();
+    long held = inputs.stream().mapToLong(input -> input.held).sum();
+    List<BlobFileMetadata> sources = inputs.stream().map(input -> input.file.metadata()).toList();
+    try (PendingEdit edit = versions.begin()) {
+      inputs.forEach(input -> edit.removedBlobs.add(input.file));
+      Optional<BlobFileMetadata> output =
+          edit.addBlobFile(
+              edit.newId(), written, out -> inputs.forEach(input -> input.copyTo(out)));
+      output.ifPresent(file -> edit.garbage.setLive(file, live, sources, version.garbage()));
+      versions.commit(edit);
+      return output.stream()
+          .map(file -> new Obstacle(file, held, inputs.get(0).holders(), false))
+          .toList();
+    }
+  }
+
+  private List<Obstacle> correct(List<BlobLiveness> inputs, Version version) {
+    GarbageCounts counts = version.garbage();
+    List<BlobLiveness> wrong =
+        inputs.stream()
+            .filter(
+                input ->
+                    !counts
+                        .usageOf(input.file.metadata())
+                        .equals(new GarbageCounts.BlobUsage(input.live, true)))
+            .toList();
+    if (!wrong.isEmpty()) {
+      try (PendingEdit edit = versions.begin()) {
+        for (BlobLiveness input : wrong) {
+          BlobFileMetadata file = input.file.metadata();
+          edit.garbage.setLive(file, input.live, List.of(file), counts);
+        }
+        versions.commit(edit);
+      }
+    }
+    return inputs.stream()
+        .map(
+            input ->
+                new Obstacle(input.file.metadata(), input.held, input.holders(), input.damaged))
+        .toList();
   }
 }

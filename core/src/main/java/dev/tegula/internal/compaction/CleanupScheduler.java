@@ -3,6 +3,7 @@ package dev.tegula.internal.compaction;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.JobQueue;
 import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Tree;
 import java.time.Duration;
@@ -34,6 +35,7 @@ public final class CleanupScheduler {
   private final JobQueue jobs;
   private final VersionSet versions;
   private final Snapshots snapshots;
+  private final SpaceManager space;
   private final CleanupPicker picker;
   private final CompactionScheduler compactions;
   private final LongSupplier failureCount;
@@ -42,6 +44,10 @@ public final class CleanupScheduler {
   private CleanupPicker.Findings findings = CleanupPicker.Findings.NONE;
   private @Nullable Inputs checked;
   private long failuresAtCheck;
+  private SpaceManager.Shortages shortagesAtCheck;
+
+  /** Raised by a shortage of space, until a check finds nothing more to rewrite. */
+  private GarbageEstimates.Effort effort = GarbageEstimates.Effort.USUAL;
 
   /** Whether the last check was free to propose anything, and found nothing. */
   private boolean clean;
@@ -57,6 +63,7 @@ public final class CleanupScheduler {
       JobScheduler scheduler,
       VersionSet versions,
       Snapshots snapshots,
+      SpaceManager space,
       CleanupPicker picker,
       CompactionScheduler compactions,
       LongSupplier failureCount,
@@ -64,6 +71,8 @@ public final class CleanupScheduler {
     this.scheduler = scheduler;
     this.versions = versions;
     this.snapshots = snapshots;
+    this.space = space;
+    this.shortagesAtCheck = space.shortages();
     this.picker = picker;
     this.compactions = compactions;
     this.failureCount = failureCount;
@@ -84,6 +93,10 @@ public final class CleanupScheduler {
     return failureCount.getAsLong() != failuresAtCheck;
   }
 
+  private boolean hasNewShortage() {
+    return !space.shortages().equals(shortagesAtCheck);
+  }
+
   private void dispatch() {
     long now = scheduler.nanoTime();
     if (now - nextTick >= 0) {
@@ -91,7 +104,7 @@ public final class CleanupScheduler {
       due |= now - nextCheck >= 0;
     }
     jobs.wakeAfter(nextTick - now);
-    due |= requested.getAndSet(false) && !hasFailedSinceCheck();
+    due |= (requested.getAndSet(false) && !hasFailedSinceCheck()) || hasNewShortage();
     if (purge != null && purge.hasEnded()) {
       purge = null;
       nextPurge = now + DUTY * (now - purgeStart);
@@ -99,7 +112,7 @@ public final class CleanupScheduler {
     if (!jobs.hasRoom(1) || scheduler.isClosing() || (!due && findings.isEmpty())) {
       return;
     }
-    if (!findings.isEmpty() && hasFailedSinceCheck()) {
+    if (!findings.isEmpty() && hasFailedSinceCheck() && !hasNewShortage()) {
       findings = CleanupPicker.Findings.NONE;
       nextCheck = now + PAUSE_AFTER_FAILURE;
       clean = false;
@@ -121,6 +134,7 @@ public final class CleanupScheduler {
         !clean
             || !inputs.equals(checked)
             || picker.hasSlowScans()
+            || hasNewShortage()
             || findings.validUntil() <= snapshots.clock.millis();
     if (followUp || (due && changed)) {
       startCheck(inputs, now);
@@ -130,6 +144,14 @@ public final class CleanupScheduler {
   private void startCheck(Inputs inputs, long start) {
     boolean quiet = checked != null && checked.visible == inputs.visible;
     boolean mayPurge = purge == null && start - nextPurge >= 0;
+    SpaceManager.Shortages shortages = space.shortages();
+    if (shortages.ofDeletes() != shortagesAtCheck.ofDeletes()) {
+      effort = GarbageEstimates.Effort.FULL;
+    } else if (!shortages.equals(shortagesAtCheck) && effort == GarbageEstimates.Effort.USUAL) {
+      effort = GarbageEstimates.Effort.SHORT_OF_SPACE;
+    }
+    shortagesAtCheck = shortages;
+    CleanupPicker.Conditions conditions = new CleanupPicker.Conditions(quiet, mayPurge, effort);
     checked = inputs;
     clean = false;
     findings = CleanupPicker.Findings.NONE;
@@ -137,7 +159,7 @@ public final class CleanupScheduler {
     AtomicReference<CleanupPicker.@Nullable Findings> outcome = new AtomicReference<>();
     jobs.start(
         () -> {
-          CleanupPicker.Findings found = picker.pick(quiet, mayPurge);
+          CleanupPicker.Findings found = picker.pick(conditions);
           if (found.flush()) {
             requestFlush.run();
           }
@@ -152,6 +174,7 @@ public final class CleanupScheduler {
     long end = scheduler.nanoTime();
     long failures = failuresAtCheck;
     findings = found;
+    effort = found.marked().isEmpty() ? GarbageEstimates.Effort.USUAL : effort;
     clean = thorough && found.isEmpty();
     nextCheck = end + DUTY * (end - start);
     compactions.mark(found.marked(), found.urgent());
@@ -162,6 +185,7 @@ public final class CleanupScheduler {
               versions.current().flushed(),
               found.purge().get(),
               () -> failureCount.getAsLong() != failures);
+      picker.purges.add(purge, found.purge().get(), snapshots.oldest());
       compactions.start(purge);
     }
   }

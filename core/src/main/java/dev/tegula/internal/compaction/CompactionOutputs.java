@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the entries that survive a flush or merge as tables. A key's versions stay together. */
@@ -21,7 +20,7 @@ public final class CompactionOutputs {
 
   private final EntryCursor cursor;
   private final ObsoleteEntryFilter filter;
-  private final UnaryOperator<Entry> convert;
+  private final EntryConverter convert;
   private final BooleanSupplier cancelled;
 
   /** The entry that starts the next table, or null at the end. */
@@ -30,7 +29,7 @@ public final class CompactionOutputs {
   public CompactionOutputs(
       EntryCursor cursor,
       ObsoleteEntryFilter filter,
-      UnaryOperator<Entry> convert,
+      EntryConverter convert,
       BooleanSupplier cancelled) {
     this.cursor = cursor;
     this.filter = filter;
@@ -56,6 +55,7 @@ public final class CompactionOutputs {
       byte[] end = range + 1 < starts.size() ? starts.get(range + 1) : null;
       long target = Math.min(outputs.get(range).runBytes(), MAX_RUN_BYTES);
       edit.addTable(outputs.get(range), filter.swept(), written, table -> fill(table, target, end));
+      convert.betweenTables();
     }
   }
 
@@ -66,7 +66,9 @@ public final class CompactionOutputs {
       ObsoleteEntryFilter.Verdict verdict = filter.judge(entry);
       boolean newKey = verdict == ObsoleteEntryFilter.Verdict.KEEP_AS_NEWEST;
       if (newKey
-          && (table.isFull(targetBytes, entry) || (end != null && entry.compareKey(end) >= 0))) {
+          && (table.isFull(targetBytes, entry)
+              || convert.isFull()
+              || (end != null && entry.compareKey(end) >= 0))) {
         break;
       }
       if (verdict != ObsoleteEntryFilter.Verdict.DROP) {

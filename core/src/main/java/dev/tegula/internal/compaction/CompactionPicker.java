@@ -1,18 +1,19 @@
 package dev.tegula.internal.compaction;
 
+import dev.tegula.StoreFullException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.read.ReadSampler;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.table.FilterSummaries;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadWatcher;
-import dev.tegula.spi.Run;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
@@ -23,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Predicate;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  * strategy sees are those of its own plans.
  */
 public final class CompactionPicker {
-  /** A plan to run, and how it should move values between tables and blob files, if at all. */
-  record Choice(CheckedPlan checked, BlobConverter.@Nullable Rule conversion) {}
 
   /** What a sample will have found once the snapshots before a sequence number have closed. */
   private record DeferredSample(long sequence, Plan.Sample sample, Waste waste) {}
@@ -46,20 +45,27 @@ public final class CompactionPicker {
   private final VersionSet versions;
   private final Snapshots snapshots;
   private final SpaceManager space;
+  private final SpaceShortage shortage;
   private final MarkedForCompaction marked;
   private final Queue<Purge> purges = new ConcurrentLinkedQueue<>();
   private final Queue<DeferredSample> deferred = new ArrayDeque<>();
   private final List<Plan> running = new ArrayList<>();
   private boolean rewritingMarked;
-  private @Nullable Tree measured;
+  private @Nullable Version measured;
 
   public CompactionPicker(
-      Config config, VersionSet versions, Snapshots snapshots, SpaceManager space) {
+      Config config,
+      VersionSet versions,
+      Snapshots snapshots,
+      SpaceManager space,
+      BlobConverter.Rule conversion,
+      LongSupplier nanoTime) {
     this.strategy = config.newStrategy();
     this.versions = versions;
     this.snapshots = snapshots;
     this.space = space;
-    this.marked = new MarkedForCompaction(config.threshold(), config.get(Shape.TABLE_SIZE));
+    this.shortage = new SpaceShortage(space, nanoTime);
+    this.marked = new MarkedForCompaction(conversion, space, config.get(Shape.TABLE_SIZE));
   }
 
   public boolean watchesReads() {
@@ -70,13 +76,13 @@ public final class CompactionPicker {
     purges.add(purge);
   }
 
-  synchronized void mark(List<Run> runs, boolean urgent) {
-    marked.replace(runs, urgent);
+  synchronized void mark(List<MarkedForCompaction.Mark> marks, boolean urgent) {
+    marked.replace(marks, urgent);
   }
 
   /**
    * Takes in what has happened since the last call, before the next picks. Returns whether some
-   * sample is still waiting for snapshots to close.
+   * work is waiting for snapshots to close or for space.
    */
   synchronized boolean refresh(ReadSampler reads, boolean anyRunning) {
     if (!anyRunning) {
@@ -87,11 +93,7 @@ public final class CompactionPicker {
         .filter(purge -> purge.enough.getAsBoolean())
         .forEach(purge -> purge.ended = true);
     purges.removeIf(Purge::hasEnded);
-    Tree tree = versions.current().tree();
-    if (!space.isUnlimited() && tree != measured) {
-      space.setLargestPlan(strategy.largestPlan(onZones(tree)));
-      measured = tree;
-    }
+    measure(versions.current());
     if (strategy instanceof ReadWatcher watcher) {
       reads.drain(run -> watcher.passedThrough(run, ReadSampler.WEIGHT));
     }
@@ -99,58 +101,98 @@ public final class CompactionPicker {
       DeferredSample due = deferred.remove();
       strategy.sampled(due.sample, due.waste);
     }
-    return !deferred.isEmpty();
+    return shortage.lasts(settled()) || !deferred.isEmpty();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Comparing versions would cost more than measuring.
+  private void measure(Version version) {
+    if (version != measured) {
+      ManifestState state = version.state();
+      space.setFiles(state.bytes(), state::largestFile);
+      if (space.isZoned()) {
+        space.setLargestPlan(strategy.largestPlan(onZones(state.tree())));
+      }
+      measured = version;
+    }
+  }
+
+  private long settled() {
+    return Math.min(versions.current().flushed(), snapshots.oldest());
   }
 
   /** Returns the next compaction, whose inputs are busy until {@link #release}. */
-  synchronized Optional<Choice> pick() {
+  synchronized Optional<Compaction> pick() {
     if (rewritingMarked) {
       return Optional.empty();
     }
-    Tree tree = tree();
-    Optional<CheckedPlan> checked = choose(tree).map(plan -> CheckedPlan.of(plan, tree));
-    checked.ifPresent(chosen -> running.add(chosen.plan()));
-    boolean converts = rewritingMarked && marked.conversion.fitsIn(space);
-    return checked.map(chosen -> new Choice(chosen, converts ? marked.conversion : null));
+    Optional<Compaction> chosen = choose(tree());
+    chosen.ifPresent(compaction -> running.add(compaction.plan()));
+    return chosen;
   }
 
-  synchronized void release(Choice choice) {
-    running.remove(choice.checked.plan());
+  synchronized void release(Compaction compaction) {
+    running.remove(compaction.plan());
     rewritingMarked = false;
   }
 
+  /** Notes that a compaction has run out of space, and left the tree as it was. */
+  synchronized void outOfSpace(Compaction compaction, StoreFullException failure) {
+    shortage.add(compaction.plan(), failure, settled());
+  }
+
   /** A purge comes first, except while writers are stalled. */
-  private Optional<Plan> choose(Tree tree) {
+  private Optional<Compaction> choose(Tree tree) {
     boolean idle = running.isEmpty();
     for (Purge purge = purges.peek(); purge != null; purge = purges.peek()) {
-      if (purge.horizon == null && idle) {
-        purge.horizon = horizonOf(purge);
+      Optional<Plan> step = nextStep(purge, tree);
+      if (step.isPresent() || !idle) {
+        return step.map(plan -> check(plan, tree));
       }
-      Horizon horizon = purge.horizon;
-      if (horizon == null) {
-        return Optional.empty();
-      }
-      Optional<Plan> urgent = strategy.stalls(tree) ? next(tree) : Optional.empty();
-      Optional<Plan> plan = urgent.or(() -> strategy.purge(tree, horizon));
-      if (plan.isPresent() || !idle) {
-        return plan;
-      }
+      purge.completed = purge.failure == null;
       purges.remove().ended = true;
     }
+
     boolean markedFirst = marked.isUrgent() && !strategy.stalls(tree);
     Optional<Plan> plan = markedFirst ? Optional.empty() : next(tree);
     if (plan.isPresent() || !idle) {
-      return plan;
+      return plan.map(chosen -> check(chosen, tree));
     }
-    plan = marked.take(tree);
-    rewritingMarked = plan.isPresent();
-    return rewritingMarked || !markedFirst ? plan : next(tree);
+    Optional<Compaction> rewrite = marked.take(tree, shortage::hasTried);
+    rewritingMarked = rewrite.isPresent();
+    return rewritingMarked || !markedFirst
+        ? rewrite
+        : next(tree).map(chosen -> check(chosen, tree));
+  }
+
+  private static Compaction check(Plan plan, Tree tree) {
+    return Compaction.of(CheckedPlan.of(plan, tree));
+  }
+
+  private Optional<Plan> nextStep(Purge purge, Tree tree) {
+    if (purge.horizon == null && running.isEmpty()) {
+      purge.horizon = horizonOf(purge);
+      if (purge.span == null) {
+        shortage.end(); // Someone is waiting for a full compaction, so it gets a try of its own.
+      }
+    }
+    Horizon horizon = purge.horizon;
+    if (horizon == null) {
+      return Optional.empty();
+    }
+    Optional<Plan> urgent = strategy.stalls(tree) ? next(tree) : Optional.empty();
+    Optional<Plan> step = urgent.or(() -> strategy.purge(tree, horizon));
+    purge.failure = step.flatMap(shortage::refusal).orElse(null);
+    return purge.failure == null ? step : Optional.empty();
   }
 
   /** Writing a summary frees nothing, so it may not use the space that is kept for merges. */
   private Optional<Plan> next(Tree tree) {
-    Predicate<Plan> fits = plan -> space.spare() > FilterSummaries.sizeFor(plan.inputs());
-    return strategy.next(tree).filter(plan -> !(plan instanceof Plan.Summarize) || fits.test(plan));
+    return strategy
+        .next(tree)
+        .filter(plan -> shortage.refusal(plan).isEmpty())
+        .filter(
+            plan ->
+                !(plan instanceof Plan.Summarize) || space.spare() > Compaction.outputSize(plan));
   }
 
   private Horizon horizonOf(Purge purge) {

@@ -1,15 +1,21 @@
 package dev.tegula.internal.compaction;
 
+import static java.lang.System.Logger.Level.WARNING;
+
 import dev.tegula.StoreException;
+import dev.tegula.StoreFullException;
 import dev.tegula.internal.read.ReadSampler;
+import dev.tegula.internal.schedule.ClosingBudget;
 import dev.tegula.internal.schedule.JobQueue;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.util.Rethrown;
 import dev.tegula.spi.Plan;
-import dev.tegula.spi.Run;
+import dev.tegula.spi.Settings;
+import dev.tegula.spi.Shape;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -17,7 +23,7 @@ import java.util.function.LongConsumer;
  * whether writers should stall. Thread-safe.
  */
 public final class CompactionScheduler {
-  private static final long SNAPSHOT_POLL = Duration.ofSeconds(1).toNanos();
+  private static final long POLL = Duration.ofSeconds(1).toNanos();
 
   public final ReadSampler readSampler;
   private final JobScheduler scheduler;
@@ -25,6 +31,7 @@ public final class CompactionScheduler {
   private final SpaceManager space;
   private final CompactionPicker picker;
   private final CompactionRunner runner;
+  private final ClosingBudget closing;
   private final int threads;
   private volatile boolean stalls;
 
@@ -33,12 +40,13 @@ public final class CompactionScheduler {
       SpaceManager space,
       CompactionPicker picker,
       CompactionRunner runner,
-      int threads) {
+      Settings settings) {
     this.scheduler = scheduler;
     this.space = space;
     this.picker = picker;
     this.runner = runner;
-    this.threads = threads;
+    this.closing = new ClosingBudget(scheduler, settings);
+    this.threads = settings.get(Shape.COMPACTION_THREADS);
     this.jobs = scheduler.newQueue("compaction", true, this::dispatch);
     this.readSampler = new ReadSampler(jobs::wake);
   }
@@ -62,21 +70,30 @@ public final class CompactionScheduler {
     } finally {
       purge.ended = true;
     }
+    StoreFullException failure = purge.failure;
+    if (failure != null) {
+      throw Rethrown.from(failure);
+    }
+  }
+
+  /** Waits for the jobs that may run while the store closes. */
+  public void awaitLastJobs() {
+    scheduler.awaitWhileBusy(jobs, () -> false);
   }
 
   /** Sets the runs to rewrite in place, which wait for other work unless they are urgent. */
-  void mark(List<Run> runs, boolean urgent) {
-    picker.mark(runs, urgent);
+  void mark(List<MarkedForCompaction.Mark> marks, boolean urgent) {
+    picker.mark(marks, urgent);
     jobs.wake();
   }
 
   private void dispatch() {
     try {
       if (picker.refresh(readSampler, jobs.running() > 0)) {
-        jobs.wakeAfter(SNAPSHOT_POLL);
+        jobs.wakeAfter(POLL);
       }
       boolean started = true;
-      while (started && jobs.hasRoom(threads) && !scheduler.isClosing()) {
+      while (started && jobs.hasRoom(threads)) {
         started = picker.pick().map(this::tryStart).orElse(false);
       }
       stalls = picker.stalls();
@@ -85,17 +102,31 @@ public final class CompactionScheduler {
     }
   }
 
-  private boolean tryStart(CompactionPicker.Choice choice) {
-    Consumer<LongConsumer> work =
-        choice.checked().plan() instanceof Plan.Sample
-            ? unused -> runner.sample(choice.checked(), picker)
-            : used -> runner.run(choice, used);
+  private boolean tryStart(Compaction compaction) {
+    long size = compaction.outputSize();
     boolean started =
-        space.tryStart(
-            jobs, CompactionRunner.outputSize(choice), work, () -> picker.release(choice));
+        closing.tryStart(size)
+            && space.tryStart(
+                jobs, size, used -> run(compaction, used), () -> picker.release(compaction));
     if (!started) {
-      picker.release(choice);
+      picker.release(compaction);
     }
     return started;
+  }
+
+  /**
+   * A compaction that does not fit is no failure for writers, whose deletes may be what it needs.
+   */
+  private void run(Compaction compaction, LongConsumer used) {
+    try {
+      if (compaction.plan() instanceof Plan.Sample) {
+        runner.sample(compaction.checked(), picker);
+      } else {
+        runner.run(compaction, used, closing.cancellation(compaction.outputSize()));
+      }
+    } catch (StoreFullException e) {
+      Diagnostics.log(WARNING, "A compaction is put off until there is more space.", e);
+      picker.outOfSpace(compaction, e);
+    }
   }
 }

@@ -1,54 +1,83 @@
 package dev.tegula.internal.compaction;
 
+import com.google.common.math.LongMath;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.table.Table;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
+import dev.tegula.spi.Run;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /**
- * When expiry and range tombstones will have killed enough of a run to rewrite it, from a sample.
+ * When enough of a run's bytes will be dead to rewrite it, from a sample.
  *
  * @param dueAt that time, counting only the range tombstones that have been flushed
  * @param awaitsFlush whether the run would be due now, if those in memtables counted too
+ * @param deadShare the share that was dead already when it was sampled
  */
-record GarbageEstimate(long dueAt, boolean awaitsFlush) {
-  static final GarbageEstimate NONE = new GarbageEstimate(EntryKind.NEVER, false);
-
-  /** Clean-up rewrites data only if at least this share of it is dead. */
-  static final double WORTHWHILE = 0.3;
+record GarbageEstimate(long dueAt, boolean awaitsFlush, double deadShare) {
+  static final GarbageEstimate NONE = new GarbageEstimate(EntryKind.NEVER, false, 0);
 
   private static final int PARTS = 32;
 
-  private record Weight(long deadAt, boolean soonDead, long bytes) {}
+  /** A few values of this many times the mean size could hold most bytes, and miss a sample. */
+  private static final int SKEWED = 8;
 
-  static GarbageEstimate of(Table table, Visibility flushed, Visibility all) {
-    if (all.erases(table.run())) {
-      return new GarbageEstimate(
-          flushed.erases(table.run()) ? Long.MIN_VALUE : EntryKind.NEVER, true);
+  /** Times are rounded up to this many significant bits, which bounds how many there are. */
+  private static final int TIME_BITS = 9;
+
+  /**
+   * Samples a table for entries that expire, are under a range tombstone, or pass a test.
+   *
+   * @param share the dead share that is worth a rewrite
+   */
+  static GarbageEstimate of(
+      Table table, Visibility flushed, Visibility all, Predicate<Entry> replaced, double share) {
+    Run run = table.run();
+    if (all.erases(run)) {
+      return new GarbageEstimate(flushed.erases(run) ? Long.MIN_VALUE : EntryKind.NEVER, true, 1);
     }
-    List<Weight> sample = new ArrayList<>();
+    NavigableMap<Long, Long> bytesByDeath = new TreeMap<>();
+    AtomicLong soonDead = new AtomicLong();
+    boolean skewed =
+        RunNotes.hasBlobs(run)
+            || RunNotes.of(run).largestInline() > SKEWED * run.bytes() / run.entries();
     table.sample(
-        PARTS,
+        skewed ? Integer.MAX_VALUE : PARTS,
         entry -> {
-          long deadAt = flushed.hides(entry, flushed.oldest()) ? Long.MIN_VALUE : entry.expiry();
+          boolean dead = flushed.hides(entry, flushed.oldest()) || replaced.test(entry);
           long value = entry.kind.isBlob() ? entry.handle().length() : entry.valueLength;
           long bytes = value + entry.keyLength + Entry.OVERHEAD;
-          sample.add(new Weight(deadAt, all.hides(entry, all.oldest()), bytes));
+          bytesByDeath.merge(
+              dead ? Long.MIN_VALUE : roundUp(entry.expiry(), flushed.now()), bytes, Long::sum);
+          soonDead.addAndGet(all.hides(entry, all.oldest()) ? bytes : 0);
         });
-    double enough = WORTHWHILE * sample.stream().mapToLong(Weight::bytes).sum();
-    boolean soon =
-        sample.stream().filter(Weight::soonDead).mapToLong(Weight::bytes).sum() >= enough;
-    sample.sort(Comparator.comparingLong(Weight::deadAt));
+
+    double total = (double) bytesByDeath.values().stream().mapToLong(Long::longValue).sum();
+    double enough = share * total;
     long dead = 0;
-    for (Weight weight : sample) {
-      dead += weight.bytes;
+    for (Map.Entry<Long, Long> death : bytesByDeath.entrySet()) {
+      dead += death.getValue();
       if (dead >= enough) {
-        return new GarbageEstimate(weight.deadAt, soon);
+        return new GarbageEstimate(
+            death.getKey(),
+            soonDead.get() >= enough,
+            bytesByDeath.getOrDefault(Long.MIN_VALUE, 0L) / total);
       }
     }
     return NONE;
+  }
+
+  private static long roundUp(long time, long now) {
+    long ahead = Math.max(0, LongMath.saturatedSubtract(time, now));
+    return time == EntryKind.NEVER
+        ? time
+        : LongMath.saturatedAdd(
+            now, ahead | Math.max(0, (Long.highestOneBit(ahead) >>> TIME_BITS) - 1));
   }
 }

@@ -4,6 +4,7 @@ import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.spi.Span;
+import java.util.function.Predicate;
 
 /** Measures garbage. In hash order the first entries of a span are a fair sample of them all. */
 public final class GarbageSampler {
@@ -13,8 +14,10 @@ public final class GarbageSampler {
   private GarbageSampler() {}
 
   /** Returns the share of the bytes that no reader can see. The cursor must give every version. */
-  public static double deadShare(EntryCursor cursor, Span span, Visibility visibility) {
-    ObsoleteEntryFilter entryFilter = new ObsoleteEntryFilter(visibility, tombstone -> false);
+  public static double deadShare(
+      EntryCursor cursor, Span span, Visibility visibility, Predicate<Entry> keepsTombstone) {
+    ObsoleteEntryFilter entryFilter =
+        new ObsoleteEntryFilter(visibility, keepsTombstone, blob -> {});
     byte[] last = span.last().toByteArray();
     long all = 0;
     long dead = 0;

@@ -3,6 +3,7 @@ package dev.tegula.internal.compaction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.Visibility;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -24,19 +25,28 @@ public final class ObsoleteEntryFilter {
 
   private final Visibility visibility;
   private final Predicate<Entry> hidesOutsider;
+  private final Consumer<Entry> onBlobRemoved;
   private final Entry previous = new Entry();
   private int previousStripe = -1;
   private boolean keyKept;
 
-  /** Takes a test of whether a run outside the merge may hold an older version than a tombstone. */
-  public ObsoleteEntryFilter(Visibility visibility, Predicate<Entry> hidesOutsider) {
+  /**
+   * Creates a filter.
+   *
+   * @param hidesOutsider whether a run outside the merge may hold an older version than a tombstone
+   * @param onBlobRemoved told of each blob that goes for expiry or a range tombstone. One that a
+   *     newer version replaces was counted when that was flushed
+   */
+  public ObsoleteEntryFilter(
+      Visibility visibility, Predicate<Entry> hidesOutsider, Consumer<Entry> onBlobRemoved) {
+    this.onBlobRemoved = onBlobRemoved;
     this.visibility = visibility;
     this.hidesOutsider = hidesOutsider;
   }
 
   /** Returns a filter that drops no tombstone unless a newer version hides it. */
   public static ObsoleteEntryFilter keepingTombstones(Visibility visibility) {
-    return new ObsoleteEntryFilter(visibility, tombstone -> true);
+    return new ObsoleteEntryFilter(visibility, tombstone -> true, blob -> {});
   }
 
   /** Returns the sequence number up to which range tombstones are fully applied. */
@@ -50,17 +60,23 @@ public final class ObsoleteEntryFilter {
 
   Verdict judge(Entry entry) {
     int stripe = visibility.stripeOf(entry.sequence);
-    if (previousStripe < 0 || entry.compareKey(previous) != 0) {
+    boolean newest = previousStripe < 0 || entry.compareKey(previous) != 0;
+    if (newest) {
       previous.setKey(entry);
       keyKept = false;
     } else if (stripe == previousStripe) {
       return Verdict.DROP;
     }
     previousStripe = stripe;
-    if (visibility.hides(entry, visibility.endOf(stripe))) {
+    boolean hidden = visibility.hides(entry, visibility.endOf(stripe));
+    boolean expired = entry.expiry() <= visibility.now();
+    if ((hidden || expired) && newest && entry.kind.isBlob()) {
+      onBlobRemoved.accept(entry);
+    }
+    if (hidden) {
       return Verdict.DROP;
     }
-    if (entry.expiry() <= visibility.now()) {
+    if (expired) {
       entry.becomeTombstone();
     }
     if (entry.kind == EntryKind.DELETE && stripe == 0 && !hidesOutsider.test(entry)) {

@@ -1,5 +1,6 @@
 package dev.tegula.internal.compaction;
 
+import dev.tegula.StoreFullException;
 import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Span;
 import java.util.function.BooleanSupplier;
@@ -17,6 +18,11 @@ public final class Purge {
 
   /** Set by the picker once the jobs that began before the request have ended. */
   @Nullable Horizon horizon;
+
+  /** Set before it ends, if it ran to its end or if a step did not fit. */
+  volatile boolean completed;
+
+  volatile @Nullable StoreFullException failure;
 
   /** Any thread may set it, and none clears it. */
   volatile boolean ended;

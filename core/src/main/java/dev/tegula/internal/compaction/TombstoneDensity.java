@@ -1,5 +1,6 @@
 package dev.tegula.internal.compaction;
 
+import dev.tegula.internal.version.GarbageCounts;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
  * @param settled the last write that every reader sees
  * @param leastGain the fewest bytes that are worth a compaction
  */
-record TombstoneDensity(Tree tree, long settled, long leastGain) {
+record TombstoneDensity(Tree tree, long settled, long leastGain, PurgeHistory history) {
   /** Counts entries. The dead are tombstones, the entries they hide, and superseded versions. */
   record Tally(long dead, long entries, long bytes) {
     static final Tally ZERO = new Tally(0, 0, 0);
@@ -28,9 +29,9 @@ record TombstoneDensity(Tree tree, long settled, long leastGain) {
   }
 
   private Tally tally(Run run) {
-    long dead =
-        run.newestSequence() <= settled ? 2 * run.tombstones() + run.entries() - run.keys() : 0;
-    return new Tally(dead, run.entries(), run.bytes());
+    long dead = 2 * run.tombstones() + run.entries() - run.keys();
+    boolean removable = dead > 0 && run.newestSequence() <= settled && !history.hasPurged(run);
+    return new Tally(removable ? dead : 0, run.entries(), run.bytes());
   }
 
   Tally total() {
@@ -48,7 +49,7 @@ record TombstoneDensity(Tree tree, long settled, long leastGain) {
   }
 
   boolean isWorthwhile(Tally tally) {
-    return tally.share() >= GarbageEstimate.WORTHWHILE && tally.share() * tally.bytes >= leastGain;
+    return tally.share() >= GarbageCounts.WORTHWHILE && tally.share() * tally.bytes >= leastGain;
   }
 
   /** Returns a span worth purging: the whole tree, or else a run that is full of tombstones. */
@@ -58,7 +59,7 @@ record TombstoneDensity(Tree tree, long settled, long leastGain) {
       return Optional.of(Span.covering(runs));
     }
     return runs.stream()
-        .filter(run -> tally(run).share() >= GarbageEstimate.WORTHWHILE)
+        .filter(run -> tally(run).share() >= GarbageCounts.WORTHWHILE)
         .map(Run::span)
         .filter(span -> isWorthwhile(within(span)))
         .findFirst();

@@ -26,6 +26,8 @@ import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.ErrorHandler;
 import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.ReserveFile;
+import dev.tegula.internal.schedule.ReserveScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
@@ -76,6 +78,7 @@ public final class Engine implements AutoCloseable {
   private final ErrorHandler errors;
   private final JobScheduler scheduler;
   private final SpaceManager space;
+  private final ReserveScheduler reserve;
   private final ReadStates readStates;
   private final Snapshots snapshots;
   private final Wal wal;
@@ -111,7 +114,8 @@ public final class Engine implements AutoCloseable {
             config.get(StorageProvider.READ_ONLY),
             counters.failures);
     scheduler = new JobScheduler(env.scheduler(), errors);
-    space = new SpaceManager(storage, config);
+    ReserveFile reserveFile = new ReserveFile(storage, counters.writesOf(Stats.Cause.PADDING));
+    space = new SpaceManager(storage, config, reserveFile);
     readStates = new ReadStates(order, this::onGarbage);
     snapshots = new Snapshots(order, sequencer::visible, env.clock());
     leaks =
@@ -150,12 +154,16 @@ public final class Engine implements AutoCloseable {
             counters,
             this::requestFlush);
 
+    reserve = new ReserveScheduler(scheduler, space, reserveFile);
     WriteController controller =
         new WriteController(scheduler, storage.location(), counters, config.writeTimeout());
     WriteBufferManager.Member member =
         new WriteBufferManager.Member(
             this::requestFlush, errors::isHealthy, scheduler::signalWaiters);
-    account = env.shared() == null ? null : env.shared().memtables().open(member);
+    // A read-only store can never flush, so only a budget that it was given counts its memory.
+    WriteBufferManager manager =
+        errors.isReadOnly() && env.shared() == null ? null : env.memtables();
+    account = manager == null ? null : manager.open(member);
     memtables =
         new MemtableManager(
             tree,
@@ -165,7 +173,7 @@ public final class Engine implements AutoCloseable {
             errors,
             deleter,
             controller,
-            new SpaceAdmission(tree, space, scheduler, snapshots, controller),
+            new SpaceAdmission(tree, space, reserve, scheduler, snapshots, controller),
             config,
             location.walStorage() == storage,
             account,
@@ -231,10 +239,12 @@ public final class Engine implements AutoCloseable {
   private void recover() {
     FlushPoint flushed = location.state().flushPoint();
     WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), memtables::replay);
+    memtables.endRecovery();
     if (isReadOnly()) {
       return;
     }
     try {
+      space.makeRoom(0);
       versions.settle();
       wal.deleteStale();
     } catch (StoreFullException e) {
@@ -255,9 +265,6 @@ public final class Engine implements AutoCloseable {
     }
     if (!isReadOnly()) {
       scheduler.start();
-      if (!space.isUnlimited()) {
-        scheduler.awaitPass(); // It asks the strategy how much space to keep from writers.
-      }
     }
     opened = true;
   }
@@ -352,7 +359,12 @@ public final class Engine implements AutoCloseable {
             isReadOnly()
                 ? List.of(scheduler::stop, this::release)
                 : List.of(
-                    this::saveMemtables, scheduler::stop, this::condenseManifest, this::release));
+                    this::saveMemtables,
+                    tree::awaitLastJobs,
+                    scheduler::stop,
+                    reserve::trim,
+                    this::condenseManifest,
+                    this::release));
       }
     } finally {
       closeLock.unlock();
@@ -374,6 +386,7 @@ public final class Engine implements AutoCloseable {
 
   private void condenseManifest() {
     try {
+      space.makeRoom(0);
       versions.condense();
     } catch (StoreException e) {
       Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);

@@ -1,6 +1,7 @@
 package dev.tegula.internal.engine;
 
 import dev.tegula.internal.cache.TableCache;
+import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.internal.util.ThreadPool;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param scheduler which the store then owns
  * @param newId random numbers, for the id of a new store and for the writer id of each open
  * @param hashMask for a store's id, the bits of its hashes that count
- * @param shared what it shares with other stores, if anything
+ * @param memtables what bounds its memtables together with those of other stores, if anything
+ * @param shared its budget, if it has one
  */
 public record Env(
     Scheduler scheduler,
@@ -24,6 +26,7 @@ public record Env(
     LongSupplier newId,
     LongUnaryOperator hashMask,
     TableCache tables,
+    @Nullable WriteBufferManager memtables,
     @Nullable SharedResources shared,
     @Nullable MeterRegistry registry) {
   /** Returns an environment with real threads and random ids. */
@@ -32,6 +35,7 @@ public record Env(
     ThreadPool threads = shared == null ? new ThreadPool(Integer.MAX_VALUE) : shared.threads();
     TableCache tables = shared == null ? TableCache.PROCESS : shared.tables();
     LongSupplier ids = () -> new SecureRandom().nextLong();
-    return new Env(threads.newMember(), clock, ids, id -> -1, tables, shared, registry);
+    WriteBufferManager memtables = shared == null ? WriteBufferManager.PROCESS : shared.memtables();
+    return new Env(threads.newMember(), clock, ids, id -> -1, tables, memtables, shared, registry);
   }
 }

@@ -5,6 +5,7 @@ import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
@@ -26,8 +27,19 @@ public record Gauges(
   }
 
   public long liveBlobBytes() {
-    long total = blobFiles().stream().mapToLong(BlobFileMetadata::bytes).sum();
-    return Math.max(0, total - lsmTree.deadBlobBytes());
+    ManifestState state = versions.current().state();
+    return state.blobs().stream().mapToLong(state.garbage()::liveIn).sum();
+  }
+
+  public long deadBlobBytes() {
+    ManifestState state = versions.current().state();
+    return state.blobs().stream()
+        .mapToLong(file -> file.bytes() - state.garbage().liveIn(file))
+        .sum();
+  }
+
+  public int damagedFiles() {
+    return versions.current().quarantined().size() + lsmTree.damagedBlobFiles();
   }
 
   public int rangeTombstones() {

@@ -53,7 +53,8 @@ final class Meters implements AutoCloseable {
     gauge("memtables", store, null, gauges.readStates()::memtables);
     gauge("memtables.memory", store, "bytes", gauges.readStates()::memtableBytes);
     gauge("values.size", store.and("state", "live"), "bytes", gauges::liveBlobBytes);
-    gauge("values.size", store.and("state", "dead"), "bytes", gauges.lsmTree()::deadBlobBytes);
+    gauge("values.size", store.and("state", "dead"), "bytes", gauges::deadBlobBytes);
+    gauge("damaged.files", store, null, gauges::damagedFiles);
     gauge("snapshots", store, null, gauges.snapshots()::count);
     gauge("cursors", store, null, gauges.lsmTree().reads::openScans);
     gauge("range.deletes", store, null, gauges::rangeTombstones);

@@ -33,6 +33,7 @@ public record FileNames(
     ImmutableSortedMap<Long, Long> fileWriters, ImmutableSortedMap<Long, Long> segmentWriters) {
   public static final String MANIFEST = "tegula.manifest";
   public static final String NEW_MANIFEST = "tegula.manifest.new";
+  public static final String RESERVE = "tegula.reserve";
 
   /** The names of a store that has had no writer with an id. */
   public static final FileNames PLAIN =

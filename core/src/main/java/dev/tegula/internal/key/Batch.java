@@ -35,6 +35,7 @@ public final class Batch {
   private int largestValue = -1;
   private long userBytes;
   private boolean hasLifetimes;
+  private boolean hasRanges;
 
   /** Decodes the rest of a WAL record, from the file named by {@code origin}. */
   public static Batch decode(Decoder in, Supplier<FileLocation> origin) {
@@ -100,6 +101,7 @@ public final class Batch {
     writes.putVarint(valueSize + kind.suffix());
     userBytes += keyLength + valueSize;
     count++;
+    hasRanges |= kind == EntryKind.DELETE_RANGE;
     if (kind.isInline()) {
       largestValue = Math.max(largestValue, valueSize);
     }
@@ -148,6 +150,7 @@ public final class Batch {
     largestValue = -1;
     userBytes = 0;
     hasLifetimes = false;
+    hasRanges = false;
   }
 
   public Encoder encoded() {
@@ -156,6 +159,10 @@ public final class Batch {
 
   public int count() {
     return count;
+  }
+
+  public boolean hasRanges() {
+    return hasRanges;
   }
 
   /** Returns the size of the largest value, or -1 if there is no put. */

@@ -49,6 +49,19 @@ public final class Entry {
     valueLength = length;
   }
 
+  /** Becomes another entry with a blob handle in place of its value, or the reverse. */
+  public Entry setConverted(Entry other, byte[] value) {
+    ByteBuffer bytes = Bytes.wrap(Arrays.copyOf(value, value.length + other.kind.suffix()));
+    if (other.kind.suffix() > 0) {
+      bytes.putLong(value.length, other.expiry());
+    }
+    setKey(other);
+    sequence = other.sequence;
+    kind = other.kind.converted();
+    setValue(bytes, 0, bytes.capacity());
+    return this;
+  }
+
   public void becomeTombstone() {
     kind = EntryKind.DELETE;
     valueLength = 0;

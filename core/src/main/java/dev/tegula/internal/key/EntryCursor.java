@@ -17,6 +17,16 @@ public interface EntryCursor extends AutoCloseable {
 
   @Nullable Entry next();
 
+  /**
+   * Skips entries that a range tombstone hides, where that is cheaper than stepping over them, and
+   * returns the entry that the cursor is then at. It never skips a newer entry than the tombstone.
+   *
+   * @param current the entry that the cursor is at, which is not before the tombstone's range
+   */
+  default @Nullable Entry skip(Entry current, RangeTombstone range) {
+    return current;
+  }
+
   /** Lets the table cache close the files being read. It must be called at most once. */
   @Override
   default void close() {}

@@ -39,6 +39,23 @@ public final class MergingCursor implements EntryCursor {
         heap[size++] = source;
       }
     }
+    return rebuild();
+  }
+
+  @Override
+  public @Nullable Entry skip(Entry current, RangeTombstone range) {
+    int before = size;
+    size = 0;
+    for (int i = 0; i < before; i++) {
+      int source = heap[i];
+      if (accept(source, sources[source].skip(entries[source], range))) {
+        heap[size++] = source;
+      }
+    }
+    return rebuild();
+  }
+
+  private @Nullable Entry rebuild() {
     for (int i = size / 2 - 1; i >= 0; i--) {
       siftDown(i);
     }

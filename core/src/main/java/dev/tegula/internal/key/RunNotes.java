@@ -43,6 +43,10 @@ public record RunNotes(
         newSummary, growing, swept, firstExpiry, largestInline, smallestSeparated, codec);
   }
 
+  public static boolean hasBlobs(Run run) {
+    return of(run).smallestSeparated != Integer.MAX_VALUE;
+  }
+
   /** Returns the sequence number up to which no range tombstone hides anything in a table. */
   public static long sweptUpTo(Run run) {
     return Math.max(run.oldestSequence(), of(run).swept);

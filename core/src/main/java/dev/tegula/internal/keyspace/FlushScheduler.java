@@ -98,11 +98,12 @@ public final class FlushScheduler implements AutoCloseable {
   }
 
   private void flush(Item item, boolean oldest) {
+    space.makeRoom(0);
     PendingEdit edit = item.written == null ? flusher.write(item.sealed) : item.written;
     item.written = oldest ? null : edit;
     if (oldest) {
       try (edit) {
-        flusher.commit(edit);
+        flusher.commit(item.sealed, edit);
         item.committed = true;
       }
       flusher.release(item.sealed);

@@ -1,12 +1,15 @@
 package dev.tegula.internal.keyspace;
 
 import dev.tegula.Stats;
+import dev.tegula.internal.blob.BlobFileWriter;
+import dev.tegula.internal.compaction.BlobSeparator;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.compaction.CompactionOutputs;
 import dev.tegula.internal.compaction.ObsoleteEntryFilter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.KeyOrder;
@@ -14,24 +17,28 @@ import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.OverwriteCounter;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Shape;
+import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,32 +47,40 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IngestJob implements AutoCloseable {
   private final VersionSet versions;
+  private final ReadStates readStates;
   private final Snapshots snapshots;
   private final SpaceManager space;
   private final Counters counters;
   private final BooleanSupplier cancelled;
   private final Config config;
   private final KeyOrder order;
+  private final LongConsumer written;
   private final PendingEdit edit;
+  private final BlobSeparator separator;
   private Snapshots.@Nullable Hold beforeCommit;
   private long userBytes;
 
   IngestJob(
       Config config,
-      KeyOrder order,
       VersionSet versions,
+      ReadStates readStates,
       Snapshots snapshots,
       SpaceManager space,
       Counters counters,
       BooleanSupplier cancelled) {
     this.config = config;
-    this.order = order;
+    this.order = readStates.order;
+    this.readStates = readStates;
     this.versions = versions;
     this.snapshots = snapshots;
     this.space = space;
     this.counters = counters;
     this.cancelled = cancelled;
+    this.written = counters.writesOf(Stats.Cause.FLUSH).andThen(bytes -> requireRoom());
     this.edit = versions.begin();
+    this.separator =
+        new BlobSeparator(
+            config.threshold(), config.get(OptionKeys.VALUES_SEGMENT), order, edit, written);
   }
 
   /** Writes entries whose keys ascend. A hashed tree sorts them again, a memtable at a time. */
@@ -87,19 +102,23 @@ public final class IngestJob implements AutoCloseable {
         write(memtable.allVersions(), 0);
       }
     }
+    separator
+        .finish()
+        .forEach(file -> edit.garbage.setLive(file, file.bytes() - BlobFileWriter.FILE_OVERHEAD));
   }
 
   private void write(EntryCursor cursor, int level) {
     ObsoleteEntryFilter filter =
         ObsoleteEntryFilter.keepingTombstones(snapshots.over(RangeTombstones.EMPTY, 0));
-    new CompactionOutputs(cursor, filter, UnaryOperator.identity(), cancelled)
+    new CompactionOutputs(cursor, filter, separator, cancelled)
         .write(
             List.of(new Plan.Output(Key.FIRST, level, config.get(Shape.TABLE_SIZE))),
             edit,
-            counters.writesOf(Stats.Cause.FLUSH).andThen(bytes -> requireRoom()));
+            written);
   }
 
   private void requireRoom() {
+    space.makeRoom(0);
     if (space.spare() < 0) {
       throw space.noRoomFor("the load. Delete keys, and compact.");
     }
@@ -128,18 +147,31 @@ public final class IngestJob implements AutoCloseable {
             new PendingEdit.NewTable(
                 CheckedPlan.landing(tree, added.table().run().span(), deepest),
                 number(added.table(), flushPoint.sequence())));
+    readStates.whilePinned(state -> countOverwrites(state.version()));
     edit.replace(empty, flushPoint);
     versions.commit(edit);
     counters.userBytes.add(userBytes);
   }
 
-  /** The run gets no notes, so clean-up leaves its large values inline until it is first merged. */
+  private void countOverwrites(Version version) {
+    OverwriteCounter overwrites = new OverwriteCounter(version, order, edit.garbage);
+    for (PendingEdit.NewTable added : edit.tables) {
+      Span span = added.table().run().span();
+      if (overwrites.isNeeded()
+          && CheckedPlan.landing(version.tree(), span, Tree.MAX_DEPTH) < Tree.MAX_DEPTH - 1) {
+        try (EntryCursor loaded = added.table().cursor(Direction.FORWARD)) {
+          overwrites.count(loaded);
+        }
+      }
+    }
+  }
+
   private Table number(Table table, long sequence) {
     Run run = table.run();
     table.close();
     return versions.tableFiles.table(
-        new Run(
-            run.id(), run.bytes(), run.span(), run.keys(), run.entries(), 0, sequence, sequence));
+        new Run(run.id(), run.bytes(), run.span(), run.keys(), run.entries(), 0, sequence, sequence)
+            .with(run.notes()));
   }
 
   /** Ends the load, which must be visible by now if it was committed. */

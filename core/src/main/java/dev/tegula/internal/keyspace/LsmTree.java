@@ -2,12 +2,14 @@ package dev.tegula.internal.keyspace;
 
 import dev.tegula.internal.blob.WalBlobs;
 import dev.tegula.internal.compaction.BlobCollector;
+import dev.tegula.internal.compaction.BlobConverter;
 import dev.tegula.internal.compaction.BlobRewriter;
 import dev.tegula.internal.compaction.CleanupPicker;
 import dev.tegula.internal.compaction.CleanupScheduler;
 import dev.tegula.internal.compaction.CompactionPicker;
 import dev.tegula.internal.compaction.CompactionRunner;
 import dev.tegula.internal.compaction.CompactionScheduler;
+import dev.tegula.internal.compaction.QuarantineCleaner;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.key.KeyOrder;
@@ -22,10 +24,11 @@ import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.read.TombstoneScanTracker;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.internal.wal.Wal;
-import dev.tegula.spi.Shape;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /**
@@ -41,6 +44,7 @@ public final class LsmTree implements AutoCloseable {
   private final Wal wal;
   private final ReadStates readStates;
   private final BlobCollector blobs;
+  private final QuarantineCleaner quarantines;
   private final CleanupScheduler cleanup;
   private final Supplier<IngestJob> ingests;
 
@@ -64,22 +68,19 @@ public final class LsmTree implements AutoCloseable {
     this.readStates = readStates;
     BooleanSupplier cancelled = scheduler::isClosing;
     TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
-    CompactionPicker picker = new CompactionPicker(config, versions, snapshots, space);
+    BlobConverter.Rule conversion = new BlobConverter.Rule(config);
+    CompactionPicker picker =
+        new CompactionPicker(config, versions, snapshots, space, conversion, scheduler::nanoTime);
 
-    // Dispatchers run in this order. Flushes must follow compactions, and clean-up must be last.
+    // Dispatchers run in this order. Flushes must follow those that stall writers, and clean-up
+    // must be last.
     compactions =
         new CompactionScheduler(
             scheduler,
             space,
             picker,
-            new CompactionRunner(versions, readStates, snapshots, counters, cancelled),
-            config.get(Shape.COMPACTION_THREADS));
-    flushes =
-        new FlushScheduler(
-            scheduler,
-            space,
-            new MemtableFlusher(wal, versions, snapshots, picker, counters),
-            config.get(OptionKeys.FLUSH_THREADS));
+            new CompactionRunner(versions, readStates, snapshots, space, counters),
+            config);
     blobs =
         new BlobCollector(
             config,
@@ -87,22 +88,30 @@ public final class LsmTree implements AutoCloseable {
             space,
             versions,
             snapshots,
-            counters.compactions::sum,
-            new BlobRewriter(versions, readStates, snapshots, counters, cancelled),
-            requestFlush);
+            new BlobRewriter(versions, readStates, snapshots, space, counters));
+    flushes =
+        new FlushScheduler(
+            scheduler,
+            space,
+            new MemtableFlusher(wal, versions, readStates, snapshots, picker, counters),
+            config.get(OptionKeys.FLUSH_THREADS));
+    quarantines = new QuarantineCleaner(scheduler, versions, snapshots);
     cleanup =
         new CleanupScheduler(
             scheduler,
             versions,
             snapshots,
-            new CleanupPicker(config, readStates, snapshots, space, tombstoneScans, cancelled),
+            space,
+            new CleanupPicker(
+                config, readStates, snapshots, space, conversion, tombstoneScans, cancelled),
             compactions,
             counters.failures::sum,
             requestFlush);
 
     ReadSampler sampler = picker.watchesReads() ? compactions.readSampler : null;
     reads = new ReadPath(readStates, snapshots, prefetch, sampler, tombstoneScans, counters);
-    ingests = () -> new IngestJob(config, order(), versions, snapshots, space, counters, cancelled);
+    ingests =
+        () -> new IngestJob(config, versions, readStates, snapshots, space, counters, cancelled);
   }
 
   public KeyOrder order() {
@@ -110,10 +119,13 @@ public final class LsmTree implements AutoCloseable {
   }
 
   /** Shows readers a new, empty memtable, whose writes will be in the given WAL segment. */
-  public MemtableHandle addMemtable(long size, long segment, long firstSequence) {
+  public MemtableHandle addMemtable(
+      long size, long segment, long firstSequence, IntFunction<DirectMemory> allocator) {
     MemtableHandle handle =
         new MemtableHandle(
-            new Memtable(size, order()), new WalBlobs(wal.files(), segment), firstSequence);
+            new Memtable(size, order(), allocator),
+            new WalBlobs(wal.files(), segment),
+            firstSequence);
     readStates.add(handle);
     return handle;
   }
@@ -123,9 +135,12 @@ public final class LsmTree implements AutoCloseable {
     return readStates.scanned;
   }
 
-  /** Returns whether writers should wait for compaction before they seal another memtable. */
+  /**
+   * Returns whether writers should wait for compaction or blob collection before they seal another
+   * memtable.
+   */
   public boolean stallsWrites() {
-    return compactions.stalls();
+    return compactions.stalls() || blobs.stalls();
   }
 
   public IngestJob newIngest() {
@@ -135,6 +150,7 @@ public final class LsmTree implements AutoCloseable {
   /** Returns once nothing is left that was obsolete at a flushed sequence number. */
   public void compact(long sequence) {
     compactions.purge(sequence);
+    quarantines.await();
     blobs.collectAll(() -> false);
   }
 
@@ -143,8 +159,14 @@ public final class LsmTree implements AutoCloseable {
     blobs.collectAll(enough);
   }
 
-  public long deadBlobBytes() {
-    return blobs.deadBytes();
+  public int damagedBlobFiles() {
+    return blobs.damagedFiles();
+  }
+
+  /** Waits for the small jobs that may run while the store closes. */
+  public void awaitLastJobs() {
+    compactions.awaitLastJobs();
+    blobs.awaitLastJobs();
   }
 
   public void requestCleanup() {

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntFunction;
 
 /**
  * Direct memory, taken a chunk at a time, handed out by bumping a pointer and freed all at once.
@@ -30,18 +30,20 @@ final class Arena implements AutoCloseable {
   /** Kept small, since the put that allocates a chunk waits while it is zeroed. */
   private static final int USUAL_CHUNK = 256 << 10;
 
-  private static final int BALLAST = 512 << 10;
-
   /** A piece over this size gets a chunk to itself, so that little is wasted at a chunk's end. */
   private static final int LARGE = MAX_CHUNK / 8;
 
   private final List<DirectMemory> owned = new ArrayList<>();
   private volatile ByteBuffer[] chunks = new ByteBuffer[16];
   private final AtomicLong taken = new AtomicLong();
-  private @Nullable DirectMemory ballast;
+  private final IntFunction<DirectMemory> allocator;
   private long used;
   private int next;
   private int room;
+
+  Arena(IntFunction<DirectMemory> allocator) {
+    this.allocator = allocator;
+  }
 
   /** Returns the address of that many bytes, aligned to eight and not zeroed. */
   int allocate(int size) {
@@ -70,33 +72,12 @@ final class Arena implements AutoCloseable {
       throw new StoreException("The batch does not fit in a memtable. Split it.");
     }
     ByteBuffer[] grown = number < chunks.length ? chunks : Arrays.copyOf(chunks, 2 * number);
-    DirectMemory memory = take(size);
+    DirectMemory memory = allocator.apply(size);
+    taken.addAndGet(size);
     owned.add(memory);
     grown[number] = memory.bytes();
     chunks = grown;
     return number << OFFSET_BITS;
-  }
-
-  /** Frees the ballast if direct memory runs out, so that the JDK has some for the flush. */
-  private DirectMemory take(int size) {
-    try {
-      if (ballast == null && used > 4 * BALLAST) {
-        ballast = new DirectMemory(BALLAST);
-      }
-      DirectMemory memory = new DirectMemory(size);
-      taken.addAndGet(size);
-      return memory;
-    } catch (StoreException e) {
-      dropBallast();
-      throw e;
-    }
-  }
-
-  private void dropBallast() {
-    if (ballast != null) {
-      ballast.close();
-      ballast = null;
-    }
   }
 
   ByteBuffer chunk(int address) {
@@ -133,7 +114,7 @@ final class Arena implements AutoCloseable {
 
   @Override
   public void close() {
-    dropBallast();
+
     owned.forEach(DirectMemory::close);
     owned.clear();
   }

@@ -6,6 +6,7 @@ import dev.tegula.internal.util.DirectMemory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.function.IntFunction;
 
 /**
  * A chained hash table of a memtable's key nodes, for one writer and any number of readers.
@@ -27,12 +28,12 @@ final class HashIndex implements AutoCloseable {
   private final int mask;
 
   /** Sizes the index for a memtable, or for its first batch if that has more keys. */
-  HashIndex(KeyNodes nodes, long memtableSize, int keys) {
+  HashIndex(KeyNodes nodes, long memtableSize, int keys, IntFunction<DirectMemory> allocator) {
     long wanted = Math.max(memtableSize / BYTES_PER_BUCKET, keys / 2 + 1);
     int count = (int) Long.highestOneBit(Math.min(wanted, MAX_BUCKETS));
     this.nodes = nodes;
     this.mask = count - 1;
-    this.memory = new DirectMemory(count * Long.BYTES);
+    this.memory = allocator.apply(count * Long.BYTES);
     this.buckets = memory.bytes();
     // In bulk, since a writer is waiting and this runs too seldom to be compiled.
     for (int at = 0; at < buckets.capacity(); at += ZEROES.length) {

@@ -26,7 +26,11 @@ final class KeyNodes implements AutoCloseable {
   private static final int LENGTH_AND_HEIGHT = 12;
   private static final int KEY = 16;
 
-  final Arena arena = new Arena();
+  final Arena arena;
+
+  KeyNodes(Arena arena) {
+    this.arena = arena;
+  }
 
   /** Returns the field of a node that holds its successor at a level of the skip list. */
   static int link(int level) {

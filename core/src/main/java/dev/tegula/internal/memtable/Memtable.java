@@ -13,11 +13,13 @@ import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.DirectMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +46,10 @@ public final class Memtable implements AutoCloseable {
 
   private final long capacity;
   private final KeyOrder order;
-  private final KeyNodes nodes = new KeyNodes();
-  private final VersionChains versions = new VersionChains();
+  private final IntFunction<DirectMemory> allocator;
+  private final KeyNodes nodes;
+  private final VersionChains versions;
+  private final WriteLog log = new WriteLog();
   private final Stager stager = new Stager();
 
   /** The key count in the high 32 bits, and the node that was added last in the low 32. */
@@ -60,6 +64,13 @@ public final class Memtable implements AutoCloseable {
 
   /** Allocates nothing yet. It is full at {@code capacity}. */
   public Memtable(long capacity, KeyOrder order) {
+    this(capacity, order, DirectMemory::new);
+  }
+
+  public Memtable(long capacity, KeyOrder order, IntFunction<DirectMemory> allocator) {
+    this.allocator = allocator;
+    this.nodes = new KeyNodes(new Arena(allocator));
+    this.versions = new VersionChains(new Arena(allocator));
     this.likelySize = capacity;
     this.capacity = capacity;
     this.order = order;
@@ -76,8 +87,9 @@ public final class Memtable implements AutoCloseable {
    */
   public int stage(Batch batch, long sequence, int threshold) {
     if (index == null) {
-      index = new HashIndex(nodes, likelySize, batch.count());
+      index = new HashIndex(nodes, likelySize, batch.count(), allocator);
     }
+    log.reserve(sequence, batch.count());
     int staged = stager.stage(batch, sequence, threshold);
     stagedRanges = stager.ranges.isEmpty() ? ranges : ranges.with(stager.ranges);
     return staged;
@@ -96,6 +108,7 @@ public final class Memtable implements AutoCloseable {
       int version = nodes.arena.follow(node, KeyNodes.VERSIONS);
       versions.rebase(version, offset);
       int holder = hashed.insert(node);
+      log.add(versions.sequence(version), holder);
       if (holder == node) {
         long before = keys.getPlain();
         nodes.arena.prepare(node, KeyNodes.EARLIER, (int) before);
@@ -145,12 +158,13 @@ public final class Memtable implements AutoCloseable {
   }
 
   public EntryCursor allVersions() {
-    return new MemtableCursor(inOrder(Direction.FORWARD), nodes, versions, Long.MAX_VALUE, true);
+    return new MemtableCursor(
+        inOrder(Direction.FORWARD), Direction.FORWARD, nodes, versions, log, Long.MAX_VALUE, true);
   }
 
   /** Returns a cursor over the newest version of each key as of a published sequence number. */
   public EntryCursor versionsAt(long sequence, Direction direction) {
-    return new MemtableCursor(inOrder(direction), nodes, versions, sequence, false);
+    return new MemtableCursor(inOrder(direction), direction, nodes, versions, log, sequence, false);
   }
 
   /** Returns whether nothing was ever staged. */
@@ -167,7 +181,10 @@ public final class Memtable implements AutoCloseable {
             || !hashed.suits((keys.getPlain() >>> 32) + batch.count()));
   }
 
-  /** Returns the size of the staged writes whose values are blobs in the WAL. For the writer. */
+  /**
+   * Returns the size of the staged writes whose values are blobs in the WAL. It may be stale except
+   * for the writer.
+   */
   public long separatedBytes() {
     return stager.separatedBytes;
   }
@@ -176,7 +193,7 @@ public final class Memtable implements AutoCloseable {
     return ranges;
   }
 
-  /** Returns the bytes in use. This and the next three may be stale except for the writer. */
+  /** Returns the bytes in use. This and the next four may be stale except for the writer. */
   public long size() {
     return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
   }
@@ -187,6 +204,10 @@ public final class Memtable implements AutoCloseable {
 
   public long tombstones() {
     return stager.tombstones;
+  }
+
+  public int largestValue() {
+    return stager.largestValue;
   }
 
   public long firstExpiry() {
@@ -220,6 +241,7 @@ public final class Memtable implements AutoCloseable {
     private final List<RangeTombstone> ranges = new ArrayList<>();
     private long rangeBytes;
     private long tombstones;
+    private int largestValue;
     private long firstExpiry = EntryKind.NEVER;
     private int first;
     private int last;
@@ -229,6 +251,7 @@ public final class Memtable implements AutoCloseable {
       sequence = firstSequence;
       first = 0;
       ranges.clear();
+      largestValue = Math.max(largestValue, batch.largestValue());
       writes.reset(batch.encoded().array(), batch.encoded().size());
       Batch.forEach(writes, this);
       writes.reset(NOTHING, 0);

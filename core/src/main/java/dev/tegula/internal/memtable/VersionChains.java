@@ -5,22 +5,33 @@ import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.util.KeyHash;
 import java.nio.ByteBuffer;
 
 /**
  * A memtable's values. Each key has a list of them, newest first, that only ever grows.
  *
  * <pre>
- * older u32 | value length u32 | sequence u56, kind u8 | value
+ * (jump u32 | unused u32) | older u32 | value length u32 | sequence u56, kind u8 | value
  * </pre>
+ *
+ * <p>A hash of its sequence number gives each version a rank. The highest sixteenth are
+ * <em>tall</em>, and have a jump to the nearest older version of higher rank. So a snapshot finds
+ * its version among n in O(log² n) steps.
  */
 final class VersionChains implements AutoCloseable {
+  private static final int JUMP = -8;
   private static final int OLDER = 0;
   private static final int LENGTH = 4;
   private static final int TAG = 8;
   private static final int VALUE = 16;
+  private static final long TALL = 15L << 59;
 
-  final Arena arena = new Arena();
+  final Arena arena;
+
+  VersionChains(Arena arena) {
+    this.arena = arena;
+  }
 
   int create(long sequence, EntryKind kind, byte[] bytes, int valueAt, int valueLength) {
     int version = create(sequence, kind, valueLength);
@@ -40,9 +51,13 @@ final class VersionChains implements AutoCloseable {
   }
 
   private int create(long sequence, EntryKind kind, int valueLength) {
-    int version = arena.allocate(VALUE + valueLength);
+    int prefixWords = rank(sequence) >= TALL ? 1 : 0;
+    int version = arena.allocate(Long.BYTES * prefixWords + VALUE + valueLength) + prefixWords;
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
+    if (prefixWords > 0) {
+      chunk.putInt(at + JUMP, 0);
+    }
     chunk.putInt(at + OLDER, 0);
     chunk.putInt(at + LENGTH, valueLength);
     chunk.putLong(at + TAG, sequence << 8 | kind.code());
@@ -61,7 +76,16 @@ final class VersionChains implements AutoCloseable {
 
   /** Makes a version the newest of a node's. */
   void push(Arena nodes, int node, int version) {
-    arena.prepare(version, OLDER, nodes.follow(node, KeyNodes.VERSIONS));
+    int older = nodes.follow(node, KeyNodes.VERSIONS);
+    arena.prepare(version, OLDER, older);
+    long rank = rank(sequence(version));
+    if (rank >= TALL) {
+      int higher = older;
+      while (higher != 0 && rank(sequence(higher)) <= rank) {
+        higher = rank(sequence(higher)) >= TALL ? arena.follow(higher, JUMP) : older(higher);
+      }
+      arena.prepare(version, JUMP, higher);
+    }
     nodes.publish(node, KeyNodes.VERSIONS, version);
   }
 
@@ -69,9 +93,15 @@ final class VersionChains implements AutoCloseable {
   int visible(int newest, long sequence) {
     int version = newest;
     while (version != 0 && sequence(version) > sequence) {
-      version = older(version);
+      int jump = rank(sequence(version)) >= TALL ? arena.follow(version, JUMP) : 0;
+      version = jump != 0 && sequence(jump) > sequence ? jump : older(version);
     }
     return version;
+  }
+
+  private static long rank(long sequence) {
+    long mixed = sequence * KeyHash.GOLDEN;
+    return ((mixed ^ (mixed >>> 32)) * KeyHash.GOLDEN) >>> 1;
   }
 
   /** Prefetches a version's first cache lines, and returns a value that depends on the loads. */
@@ -86,7 +116,7 @@ final class VersionChains implements AutoCloseable {
     return arena.follow(version, OLDER);
   }
 
-  private long sequence(int version) {
+  long sequence(int version) {
     return arena.chunk(version).getLong(Arena.offset(version) + TAG) >>> 8;
   }
 

@@ -1,5 +1,6 @@
 package dev.tegula.internal.memtable;
 
+import dev.tegula.internal.util.DirectLimit;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +25,10 @@ public final class WriteBufferManager {
    * @param wake makes a stalled writer check again
    */
   public record Member(Runnable trySeal, BooleanSupplier canFlush, Runnable wake) {}
+
+  /** For the stores that have no budget. It leaves a quarter of direct memory to all else. */
+  public static final WriteBufferManager PROCESS =
+      new WriteBufferManager(DirectLimit.BYTES - DirectLimit.BYTES / 4);
 
   private final long limit;
   private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
@@ -124,6 +129,16 @@ public final class WriteBufferManager {
         total -= oldest.unasked();
         oldest.asked = true;
       }
+      sealAsked();
+    }
+
+    /** Requests a flush of every store's memtable, since direct memory has run out. */
+    public void relieveAll() {
+      accounts.stream().filter(each -> each.active > 0).forEach(each -> each.asked = true);
+      sealAsked();
+    }
+
+    private void sealAsked() {
       for (Account each : accounts) {
         if (each.asked && each != this) {
           each.member.trySeal.run();

@@ -159,7 +159,10 @@ public final class ReadPath {
 
   /** Opens a scan of every key, in the store's own order. */
   public ScanCursor scanUnordered(Snapshots.@Nullable Hold snapshot) {
-    return open(new UserIterator.Bounds(new byte[0], null, Direction.FORWARD), null, snapshot);
+    return open(
+        new UserIterator.Bounds(new byte[0], null, Direction.FORWARD),
+        readStates.order.isHashed() ? null : tombstoneScans,
+        snapshot);
   }
 
   private ScanCursor open(
@@ -171,8 +174,12 @@ public final class ReadPath {
     ReadState readState = readStates.pin(stripe);
     ScanCursor scan;
     try {
-      UserIterator keys =
-          new UserIterator(readState, sequenceOf(snapshot), timeOf(snapshot), bounds, reported);
+      long sequence = sequenceOf(snapshot);
+      // An older read state may lack some writes up to that number, and scans tell each other what
+      // is absent as of it.
+      TombstoneScanTracker shared =
+          snapshot != null || readStates.isCurrent(readState) ? reported : null;
+      UserIterator keys = new UserIterator(readState, sequence, timeOf(snapshot), bounds, shared);
       scan =
           new ScanCursor(
               readStates.order,

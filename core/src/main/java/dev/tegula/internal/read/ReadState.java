@@ -1,5 +1,6 @@
 package dev.tegula.internal.read;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobSource;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Direction;
@@ -71,11 +72,33 @@ public final class ReadState {
     for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
       memtables[i].get(lookup);
     }
-    version.tables().get(lookup);
+    if (!lookup.isFound()) {
+      try {
+        version.get(lookup);
+      } catch (CorruptionException e) {
+        findAboveRangeTombstone(lookup, e);
+      }
+    }
     for (Memtable memtable : memtables) {
       lookup.apply(memtable.ranges());
     }
     lookup.apply(version.ranges());
+  }
+
+  /**
+   * Searches only what is newer than the key's last range tombstone, which may spare it the damage.
+   */
+  private void findAboveRangeTombstone(GetContext lookup, CorruptionException damage) {
+    Entry found = lookup.start(order, lookup.userKey, lookup.visible).found;
+    for (RangeTombstone range = hiding(lookup.key, lookup.key.length, 0, lookup.visible);
+        range != null;
+        range = hiding(lookup.key, lookup.key.length, range.sequence, lookup.visible)) {
+      found.sequence = range.sequence;
+    }
+    if (!lookup.isFound()) {
+      throw damage;
+    }
+    version.get(lookup);
   }
 
   byte @Nullable [] valueOf(GetContext lookup) {
@@ -103,19 +126,16 @@ public final class ReadState {
     return !version.ranges().isEmpty();
   }
 
-  /** Returns whether a range tombstone hides an entry from a reader. */
-  boolean hides(Entry entry, long visible) {
+  /** Returns a range tombstone that hides a version of a tree key from a reader. */
+  @Nullable RangeTombstone hiding(byte[] key, int length, long sequence, long visible) {
     for (Memtable memtable : memtables) {
-      if (hides(memtable.ranges(), entry, visible)) {
-        return true;
+      RangeTombstone range =
+          memtable.ranges().hiding(key, order.prefix(), length, sequence, visible);
+      if (range != null) {
+        return range;
       }
     }
-    return hides(version.ranges(), entry, visible);
-  }
-
-  private boolean hides(RangeTombstones ranges, Entry entry, long visible) {
-    int from = order.prefix();
-    return ranges.hiding(entry.key, from, entry.keyLength, entry.sequence, visible) != null;
+    return version.ranges().hiding(key, order.prefix(), length, sequence, visible);
   }
 
   /** Returns the range tombstones of the memtables and the manifest together. */

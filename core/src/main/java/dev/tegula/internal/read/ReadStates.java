@@ -150,6 +150,10 @@ public final class ReadStates implements VersionSet.Listener {
     return unfreed.stream().mapToLong(Memtable::memory).sum();
   }
 
+  boolean isCurrent(ReadState state) {
+    return state == current;
+  }
+
   boolean isShut() {
     return current == closed;
   }

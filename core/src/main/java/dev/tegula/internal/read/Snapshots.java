@@ -8,6 +8,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 
 /**
  * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and time
@@ -71,6 +72,10 @@ public final class Snapshots {
   /** Returns the last write that every reader sees. */
   public synchronized long oldest() {
     return holds.isEmpty() ? Long.MAX_VALUE : holds.iterator().next().sequence;
+  }
+
+  public synchronized Set<Long> sequences() {
+    return holds.stream().map(hold -> hold.sequence).collect(Collectors.toSet());
   }
 
   /** Returns how many snapshots have ever been released. */

@@ -1,29 +1,42 @@
 package dev.tegula.internal.read;
 
-import dev.tegula.spi.Key;
+import dev.tegula.internal.key.Visibility;
 import dev.tegula.spi.Span;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Records where scans skip many deleted keys, so that clean-up compacts there. Thread-safe. */
+/**
+ * Records where scans step over many deleted keys, so that clean-up compacts there. Thread-safe.
+ */
 public final class TombstoneScanTracker {
-  /** A step of a scan is reported if it skips this many deleted keys. */
+  /** A step of a scan is reported if it passes this many deleted keys. */
   static final int STRETCH = 64;
 
-  /** Skipping this many keys costs about as much as a small compaction. */
+  /** Stepping over this many keys costs about as much as a small compaction. */
   private static final long PATIENCE = 16 << 10;
 
-  private final AtomicLong passed = new AtomicLong();
-  private volatile @Nullable Span latest;
+  /** Dead keys, with the sequence number of their oldest tombstone and their earliest expiry. */
+  public record Stretch(Span span, long oldestTombstone, long firstExpiry) {
+    /** Returns whether a compaction could remove any of them, in spite of the snapshots. */
+    public boolean isRemovable(Visibility visibility) {
+      return (oldestTombstone < Long.MAX_VALUE && oldestTombstone <= visibility.oldest())
+          || firstExpiry <= visibility.now();
+    }
+  }
 
-  void report(byte[] one, byte[] other, int keys) {
-    latest = new Span(Key.of(one), Key.of(one)).union(new Span(Key.of(other), Key.of(other)));
+  final EmptyRanges emptyRanges = new EmptyRanges();
+
+  private final AtomicLong passed = new AtomicLong();
+  private volatile @Nullable Stretch latest;
+
+  void report(Stretch stretch, int keys) {
+    latest = stretch;
     passed.addAndGet(keys);
   }
 
-  /** Returns the key range that was reported last, once enough keys have been skipped. */
-  public Optional<Span> worst() {
+  /** Returns the stretch that was reported last, once enough keys have been stepped over. */
+  public Optional<Stretch> worst() {
     return passed.get() < PATIENCE ? Optional.empty() : Optional.ofNullable(latest);
   }
 

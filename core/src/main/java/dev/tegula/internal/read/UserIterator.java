@@ -1,5 +1,7 @@
 package dev.tegula.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -28,12 +30,18 @@ final class UserIterator {
   private final boolean forward;
   private final boolean anyRanges;
   private final @Nullable TombstoneScanTracker tombstoneScans;
+  private final @Nullable DeadKeySkipper skipper;
 
   /** The last key whose newest visible version was found. Its older versions are skipped. */
   private final Entry decided = new Entry();
 
   private State state = State.UNSOUGHT;
   private byte @Nullable [] start;
+
+  /** Where the walk from {@code start} ends: at the bounds, or at the edge of {@code lost}. */
+  private byte @Nullable [] end;
+
+  private @Nullable LostRange lost;
 
   UserIterator(
       ReadState readState,
@@ -47,6 +55,10 @@ final class UserIterator {
     this.time = time;
     this.bounds = bounds;
     this.tombstoneScans = tombstoneScans;
+    this.skipper =
+        tombstoneScans == null
+            ? null
+            : new DeadKeySkipper(readState, tombstoneScans, visible, time, bounds.direction);
     this.forward = bounds.direction == Direction.FORWARD;
     this.anyRanges = readState.hasRanges();
     this.start = forward ? bounds.from : bounds.to;
@@ -60,7 +72,7 @@ final class UserIterator {
             forward ? Bytes.successor(key) : bounds.from,
             forward ? bounds.to : key,
             bounds.direction);
-    return new UserIterator(readState, visible, time, rest, null);
+    return new UserIterator(readState, visible, time, rest, tombstoneScans);
   }
 
   /** Makes the next key the first at or after this one, or at or before it in reverse. */
@@ -83,23 +95,49 @@ final class UserIterator {
     boolean anyDecided = state == State.WALKING;
     state = State.ENDED;
     int dead = 0;
-    byte[] firstTombstone = null;
-    Entry entry = anyDecided ? source.next() : source.seek(start);
-    for (; entry != null && isInRange(entry); entry = source.next()) {
-      if (entry.sequence <= visible && !(anyDecided && entry.compareKey(decided) == 0)) {
-        decided.setKey(entry);
-        anyDecided = true;
-        if (isLive(entry)) {
-          state = State.WALKING;
-          break;
-        }
-        firstTombstone = ++dead == TombstoneScanTracker.STRETCH ? entry.copyKey() : firstTombstone;
+    Entry entry = anyDecided ? source.next() : begin();
+    while (entry != null && isInRange(entry)) {
+      if (entry.sequence > visible || (anyDecided && entry.compareKey(decided) == 0)) {
+        entry = source.next();
+        continue;
       }
+      decided.setKey(entry);
+      anyDecided = true;
+      if (isLive(entry)) {
+        state = State.WALKING;
+        break;
+      }
+      entry =
+          ++dead < DeadKeySkipper.STRIDE || skipper == null
+              ? source.next()
+              : skipper.advance(source, entry, dead);
     }
-    if (firstTombstone != null && tombstoneScans != null) {
-      tombstoneScans.report(firstTombstone, decided.copyKey(), dead);
+
+    if (dead >= DeadKeySkipper.STRIDE && skipper != null) {
+      skipper.endRun(decided, dead, state == State.WALKING ? edgeOf(decided) : end);
+    }
+    if (state == State.ENDED && lost != null) {
+      throw lost.table().error(lost.keys(), readState.order.isHashed(), null);
     }
     return state == State.WALKING ? entry : null;
+  }
+
+  private @Nullable Entry begin() {
+    Bounds rest =
+        forward
+            ? new Bounds(requireNonNull(start), bounds.to, bounds.direction)
+            : new Bounds(bounds.from, start, bounds.direction);
+    lost = LostRange.first(readState, visible, rest);
+    end = lost != null ? lost.edge(bounds.direction) : forward ? bounds.to : bounds.from;
+    if (skipper != null) {
+      skipper.reset();
+    }
+    return source.seek(start);
+  }
+
+  /** Returns the key to seek in order to reach an entry. */
+  private byte[] edgeOf(Entry entry) {
+    return forward ? entry.copyKey() : Bytes.successor(entry.copyKey());
   }
 
   void close() {
@@ -109,12 +147,12 @@ final class UserIterator {
   private boolean isLive(Entry entry) {
     return entry.kind != EntryKind.DELETE
         && entry.expiry() > time
-        && !(anyRanges && readState.hides(entry, visible));
+        && !(anyRanges
+            && readState.hiding(entry.key, entry.keyLength, entry.sequence, visible) != null)
+        && (skipper == null || !skipper.hides(entry));
   }
 
   private boolean isInRange(Entry entry) {
-    return forward
-        ? bounds.to == null || entry.compareKey(bounds.to) < 0
-        : entry.compareKey(bounds.from) >= 0;
+    return end == null || (entry.compareKey(end) < 0) == forward;
   }
 }

@@ -226,7 +226,7 @@ public final class JobScheduler {
     return errors.isClosing();
   }
 
-  /** Refuses further writes, cancels long jobs, and retries failed jobs without their pause. */
+  /** Refuses further writes, cancels large jobs, and retries failed jobs without their pause. */
   public void beginClosing() {
     errors.beginClosing();
     queues.forEach(queue -> queue.skipPause = true);

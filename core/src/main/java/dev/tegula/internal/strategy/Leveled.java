@@ -26,9 +26,13 @@ final class Leveled implements CompactionStrategy {
 
   @Override
   public Optional<Plan> next(Tree tree) {
-    return leveling.overfull(tree).stream()
-        .flatMap(level -> takeTurn(tree, level).stream())
-        .findFirst()
+    return leveling
+        .mergeLightLevel0(tree)
+        .or(
+            () ->
+                leveling.overfull(tree).stream()
+                    .flatMap(level -> takeTurn(tree, level).stream())
+                    .findFirst())
         .or(() -> leveling.flatten(tree))
         .or(() -> leveling.join(tree));
   }

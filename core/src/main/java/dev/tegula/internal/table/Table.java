@@ -5,6 +5,7 @@ import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.table.format.LargeValues;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Run;
@@ -47,14 +48,17 @@ public final class Table implements AutoCloseable {
       if (lookup.searched++ == 0) {
         lookup.firstSearched = run;
       }
-      FilterSummary.Verdict verdict =
-          summary == null ? FilterSummary.Verdict.UNKNOWN : summary.probe(run, lookup);
+      FilterSummary.Verdict verdict = probeSummary(lookup);
       if (verdict == FilterSummary.Verdict.ABSENT) {
         lookup.filterNegatives++;
       } else {
         search(lookup, verdict == FilterSummary.Verdict.LIKELY);
       }
     }
+  }
+
+  private FilterSummary.Verdict probeSummary(GetContext lookup) {
+    return summary == null ? FilterSummary.Verdict.UNKNOWN : summary.probe(run, lookup);
   }
 
   private void search(GetContext lookup, boolean likely) {
@@ -80,6 +84,26 @@ public final class Table implements AutoCloseable {
         reader.content().requireIntact();
         throw e;
       }
+    }
+  }
+
+  /** Returns whether the table's filter passes a key that is in its span. */
+  public boolean mayContain(GetContext lookup) {
+    FilterSummary.Verdict verdict = probeSummary(lookup);
+    if (verdict != FilterSummary.Verdict.UNKNOWN) {
+      return verdict == FilterSummary.Verdict.LIKELY;
+    }
+
+    try (var lease = file.acquire()) {
+      return lease.reader.content().guard(() -> lease.reader.mayContain(lookup));
+    }
+  }
+
+  /** Returns what {@link LargeValues#sizeOf} does, or -1 if the table has no such list. */
+  public int largeValueSize(long hash) {
+    try (var lease = file.acquire()) {
+      LargeValues listed = lease.reader.properties().largeValues();
+      return listed == null ? -1 : lease.reader.content().guard(() -> listed.sizeOf(hash));
     }
   }
 

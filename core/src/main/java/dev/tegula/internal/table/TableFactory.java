@@ -38,10 +38,10 @@ public record TableFactory(
     return new TableFactory(format, order, FilterKind.BLOCKED, 10, Compression.NONE, reads);
   }
 
-  public TableWriter writer(TableOutput output) {
+  public TableWriter writer(TableOutput output, Compression codec) {
     return format == TableFormat.HASHED
         ? new HashedTableWriter(output, filterBits)
-        : new SSTableWriter(output, filter, filterBits, compression);
+        : new SSTableWriter(output, filter, filterBits, codec);
   }
 
   public TableReader reader(Storage storage, FileNames names, Run run) {

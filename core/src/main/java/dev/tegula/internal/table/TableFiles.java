@@ -6,6 +6,7 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.format.TableOutput;
+import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Plan;
@@ -155,6 +156,18 @@ public final class TableFiles {
     Table table = table(run);
     table.file.acquire().close();
     return table;
+  }
+
+  /**
+   * Opens a reader that is the caller's alone, for a table that may be damaged. It is not mapped,
+   * since a mapping yields garbage where its file has been cut short.
+   */
+  public TableReader openUnmapped(Run run) {
+    return TableFactory.plain(factory.order(), false).reader(storage, names, run);
+  }
+
+  public FileLocation locationOf(Run run) {
+    return new FileLocation(storage.location(), names.table(run.file()), run.offset());
   }
 
   /** Adds a reference to a file, for a table that is in it or is being written to it. */

@@ -11,6 +11,7 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.Quarantine;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
@@ -104,7 +105,15 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     for (VersionEdit.Placed placed : state.runs()) {
       lastOfFile.merge(placed.run().file(), placed, BinaryOperator.maxBy(byOffset));
     }
-    Set<String> clusters = new HashSet<>(source.list());
+    Set<String> present = new HashSet<>(source.list());
+    for (Quarantine damaged : state.quarantined()) {
+      // It may be missing or cut short, so it is copied as it is.
+      String name = state.names().table(damaged.run().file());
+      if (present.remove(name)) {
+        copy(source, name, true, Long.MAX_VALUE, new Placement.Table(damaged.level()));
+      }
+      lastOfFile.remove(damaged.run().file());
+    }
     for (VersionEdit.Placed placed : lastOfFile.values()) {
       Run run = placed.run();
       boolean growing = RunNotes.of(run).growing();
@@ -112,7 +121,7 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
       copy(
           source, state.names().table(run.file()), !growing, run.offset() + run.bytes(), placement);
       String summary = state.names().cluster(run.summary());
-      if (clusters.remove(summary)) {
+      if (present.remove(summary)) {
         copy(source, summary, true, Long.MAX_VALUE, new Placement.Table(placed.level()));
       }
     }

@@ -1,5 +1,10 @@
 package dev.tegula.internal.tools;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
@@ -22,6 +27,7 @@ import dev.tegula.internal.table.format.TableTrailer;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.Quarantine;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.ReadableFile;
@@ -31,11 +37,13 @@ import dev.tegula.spi.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,13 +58,18 @@ final class SalvageReader implements AutoCloseable {
     void visit(byte[] key, long sequence, long expiry, @Nullable Supplier<byte @Nullable []> value);
   }
 
+  private static final RangeSet<Key> ALL_KEYS = ImmutableRangeSet.of(Range.all());
+
   /** What could not be read, a line each. */
   final Set<String> losses = new LinkedHashSet<>();
 
   private final Storage storage;
   private final @Nullable ManifestState manifest;
   private final FileNames names;
-  private final List<Run> runs = new ArrayList<>();
+
+  /** The tables, each with the tree keys that it stands for. */
+  private final Map<Run, RangeSet<Key>> runs = new LinkedHashMap<>();
+
   private final List<BlobFile> values = new ArrayList<>();
   private final Map<Long, RangeTombstone> ranges = new HashMap<>();
   private @Nullable KeyOrder order;
@@ -70,7 +83,8 @@ final class SalvageReader implements AutoCloseable {
     if (manifest != null) {
       order = new KeyOrder(manifest.storeId(), manifest.hashed(), -1);
       flushed = manifest.flushPoint().sequence();
-      manifest.runs().forEach(placed -> runs.add(placed.run()));
+      manifest.runs().forEach(placed -> runs.put(placed.run(), ALL_KEYS));
+      manifest.quarantined().forEach(damaged -> runs.put(damaged.run(), damaged.lost()));
       if (manifest.options().containsKey(StoreLocation.UNFINISHED)) {
         losses.add(
             "The store is a copy that was cut short, so any number of keys never reached it.");
@@ -126,9 +140,10 @@ final class SalvageReader implements AutoCloseable {
         }
         end = trailerEnd - trailer.bytes();
         order = order == null ? new KeyOrder(trailer.storeId(), trailer.hashed(), -1) : order;
-        runs.add(
+        runs.put(
             new Run(trailer.runId(), trailer.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 0, 0)
-                .at(file, end));
+                .at(file, end),
+            ALL_KEYS);
       }
     }
   }
@@ -144,7 +159,7 @@ final class SalvageReader implements AutoCloseable {
 
   private BlobFileMetadata anyBlobs(boolean logged, long number, String name) {
     try (ReadableFile file = storage.open(name)) {
-      return new BlobFileMetadata(logged, number, file.size(), 0, Long.MAX_VALUE);
+      return new BlobFileMetadata(logged, number, file.size(), 0, Long.MAX_VALUE, 0);
     }
   }
 
@@ -155,12 +170,9 @@ final class SalvageReader implements AutoCloseable {
           "The log is lost, if there is one: it cannot be read without the manifest or a table.");
       return;
     }
-    for (Run run : runs) {
-      String what =
-          manifest == null || known.isHashed()
-              ? "Part of a table"
-              : "Some keys from " + run.span().first() + " to " + run.span().last();
-      attempt(() -> readTable(run, known, what, visitor), what);
+    for (Run run : runs.keySet()) {
+      Range<Key> span = Range.closedOpen(run.span().first(), run.span().last().successor());
+      attempt(() -> readTable(run, known, visitor), describe("A table", span, known));
     }
     if (logs != storage && !logs.list().contains(FileNames.owner(known.seed()))) {
       losses.add(
@@ -176,13 +188,32 @@ final class SalvageReader implements AutoCloseable {
     }
   }
 
-  private void readTable(Run run, KeyOrder known, String what, Visitor visitor) {
-    try (TableReader reader = TableFactory.plain(known, false).reader(storage, names, run)) {
-      for (int number = 0; number < reader.parts(); number++) {
-        int part = number;
-        attempt(
-            () -> reader.forEachIn(part, entry -> visit(entry, known.userKey(entry), visitor)),
-            what);
+  private String describe(String part, Range<Key> keys, KeyOrder known) {
+    return manifest == null
+        ? part
+        : part + ", with " + Quarantine.describe(keys, known.isHashed()) + ",";
+  }
+
+  private void readTable(Run run, KeyOrder known, Visitor visitor) {
+    RangeSet<Key> wanted = requireNonNull(runs.get(run));
+    Consumer<Entry> reader =
+        entry -> {
+          if (wanted.contains(Key.of(entry.copyKey()))) {
+            visit(entry, known.userKey(entry), visitor);
+          }
+        };
+    try (TableReader table = TableFactory.plain(known, false).reader(storage, names, run)) {
+      for (int part = 0; part < table.parts(); part++) {
+        try {
+          table.forEachIn(part, reader);
+        } catch (CorruptionException e) {
+          // Without the manifest a table's span is unknown, and so are the keys of its parts.
+          if (manifest == null) {
+            lose("A block", e);
+          } else if (wanted.intersects(table.keysOf(part))) {
+            lose(describe("A block", table.keysOf(part), known), e);
+          }
+        }
       }
     }
   }

@@ -4,7 +4,6 @@ import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.engine.Engine;
-import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -13,6 +12,7 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.read.ReadState;
 import dev.tegula.internal.table.Table;
+import dev.tegula.internal.version.QuarantinedTable;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Run;
@@ -30,6 +30,13 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
   private void checkAll() {
     VersionSet versions = engine.versions;
     versions.checkManifest();
+    if (!readState.version().quarantined().isEmpty()) {
+      QuarantinedTable damaged = readState.version().quarantined().get(0);
+      throw damaged.error(
+          damaged.quarantine().lost().asRanges().iterator().next(),
+          readState.order.isHashed(),
+          null);
+    }
     for (VersionEdit.Placed placed : readState.version().state().runs()) {
       try (Table table = versions.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
         check(table);
@@ -42,7 +49,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
         .forEach(versions.tableFiles.summaries::check);
     for (BlobFileMetadata run : readState.version().state().blobs()) {
       try (BlobFile file = versions.blobFiles.file(run)) {
-        file.forEachKey((number, key) -> engine.requireOpen());
+        file.forEach((blob, key) -> engine.requireOpen());
       }
     }
   }
@@ -81,9 +88,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
 
   private void require(boolean sound, Run run, String otherwise) {
     if (!sound) {
-      throw FileLocation.of(
-              engine.location.storage(), engine.versions.tableFiles.names.table(run.file()))
-          .damaged(run.offset(), otherwise);
+      throw engine.versions.tableFiles.locationOf(run).damaged(0, otherwise);
     }
   }
 }

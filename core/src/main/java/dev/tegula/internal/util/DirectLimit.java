@@ -2,7 +2,7 @@ package dev.tegula.internal.util;
 
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The JVM's limit on direct memory, to which defaults are scaled so a small JVM needs no flags. */
 public final class DirectLimit {
@@ -11,18 +11,22 @@ public final class DirectLimit {
 
   public static final long BYTES = limit();
 
-  private static final List<BufferPoolMXBean> POOLS =
-      ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
+  private static final @Nullable BufferPoolMXBean POOL =
+      ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+          .filter(pool -> pool.getName().equals("direct"))
+          .findAny()
+          .orElse(null);
 
   private DirectLimit() {}
 
   /** Returns whether this many more bytes would leave under a quarter of direct memory free. */
   public static boolean isScarce(long bytes) {
-    return POOLS.stream()
-        .anyMatch(
-            pool ->
-                pool.getName().equals("direct")
-                    && pool.getMemoryUsed() + bytes > BYTES - BYTES / 4);
+    return free() - bytes < BYTES / 4;
+  }
+
+  /** Returns how much more the JVM would allocate. */
+  public static long free() {
+    return POOL == null ? BYTES : BYTES - POOL.getMemoryUsed();
   }
 
   /** Returns the size, or less if that many memtables would take over half of the direct memory. */

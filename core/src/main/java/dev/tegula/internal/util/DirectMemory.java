@@ -7,12 +7,20 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.nio.ByteBuffer;
 
-/** A piece of Netty's direct memory, not zeroed, that returns to the system on close. */
+/** A piece of memory outside the heap, not zeroed, that returns to the system on close. */
 public final class DirectMemory implements AutoCloseable {
-  private final ByteBuf owner;
+  private final Runnable free;
   private final ByteBuffer bytes;
 
+  /** Takes ownership of memory that lies outside the JVM's limit. */
+  public DirectMemory(ByteBuffer bytes, Runnable free) {
+    this.bytes = bytes.order(LITTLE_ENDIAN);
+    this.free = free;
+  }
+
+  /** Allocates through Netty. */
   public DirectMemory(int size) {
+    ByteBuf owner;
     try {
       owner = UnpooledByteBufAllocator.DEFAULT.directBuffer(size, size);
     } catch (OutOfMemoryError e) {
@@ -22,6 +30,7 @@ public final class DirectMemory implements AutoCloseable {
               + " bytes. Raise -XX:MaxDirectMemorySize, or lower memtable.size or memtable.count.",
           e);
     }
+    free = owner::release;
     bytes = owner.nioBuffer(0, size).order(LITTLE_ENDIAN);
   }
 
@@ -32,6 +41,6 @@ public final class DirectMemory implements AutoCloseable {
 
   @Override
   public void close() {
-    owner.release();
+    free.run();
   }
 }

@@ -6,6 +6,7 @@ import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.table.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,29 @@ final class LevelCursor implements EntryCursor {
   public @Nullable Entry next() {
     Entry entry = requireNonNull(current).next();
     return entry != null ? entry : enter(following(node), null);
+  }
+
+  /** Skips the rest of each node whose tables are all older than the tombstone. */
+  @Override
+  public @Nullable Entry skip(Entry at, RangeTombstone range) {
+    if (!range.isNotPassed(at, direction) || !isOlder(node, range)) {
+      return at;
+    }
+    byte[] exit = range.exit(direction);
+    int end = direction == Direction.FORWARD ? level.size() : -1;
+    int last = exit == null ? end : Math.min(level.size() - 1, level.nodeOf(exit, exit.length));
+    int target = node;
+    while (target != last && isOlder(target, range)) {
+      target = following(target);
+    }
+    if (target == end) {
+      return null;
+    }
+    return enter(target, isOlder(target, range) ? exit : null);
+  }
+
+  private boolean isOlder(int index, RangeTombstone range) {
+    return level.stack(index)[0].run().newestSequence() < range.sequence;
   }
 
   private @Nullable Entry enter(int first, byte @Nullable [] key) {

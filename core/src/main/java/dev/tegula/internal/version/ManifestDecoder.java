@@ -2,7 +2,11 @@ package dev.tegula.internal.version;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.io.Fields;
 import dev.tegula.internal.io.FileLocation;
@@ -35,6 +39,9 @@ final class ManifestDecoder {
   private final Map<Long, VersionEdit.Placed> runs = new LinkedHashMap<>();
   private final Map<Long, BlobFileMetadata> blobs = new HashMap<>();
   private final List<RangeTombstone> ranges = new ArrayList<>();
+  private final Map<Long, GarbageCounts.BlobUsage> usage = new HashMap<>();
+  private final Map<Long, GarbageCounts.DeadBytes> dead = new HashMap<>();
+  private final List<Quarantine> quarantined = new ArrayList<>();
   private @Nullable Long storeId;
   private @Nullable FlushPoint flushPoint;
   private long nextRun;
@@ -74,6 +81,12 @@ final class ManifestDecoder {
       case ManifestTags.HASHED -> hashed = true;
       case ManifestTags.FILE_WRITER -> fileWriters.put(in.getVarint(), in.getLong());
       case ManifestTags.SEGMENT_WRITER -> segmentWriters.put(in.getVarint(), in.getLong());
+      case ManifestTags.BLOB_USAGE ->
+          usage.put(
+              in.getVarint(), new GarbageCounts.BlobUsage(in.getLong(), in.getVarint(1) == 1));
+      case ManifestTags.DEAD_BYTES ->
+          dead.put(in.getVarint(), new GarbageCounts.DeadBytes(in.getVarint(), in.getVarint()));
+      case ManifestTags.QUARANTINE -> quarantined.add(readQuarantine(in));
       default -> {
         return false;
       }
@@ -105,7 +118,21 @@ final class ManifestDecoder {
 
   private BlobFileMetadata readBlobFile(Decoder in) {
     return new BlobFileMetadata(
-        in.getVarint(1) == 1, in.getVarint(), in.getVarint(), in.getVarint(), in.getVarint());
+        in.getVarint(1) == 1,
+        in.getVarint(),
+        in.getVarint(),
+        in.getVarint(),
+        in.getVarint(),
+        version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE));
+  }
+
+  private Quarantine readQuarantine(Decoder in) {
+    RangeSet<Key> lost = TreeRangeSet.create();
+    for (long count = in.getVarint(); count > 0; count--) {
+      lost.add(Range.closedOpen(Key.of(in.getSized()), Key.of(in.getSized())));
+    }
+    return new Quarantine(
+        in.getVarint(Tree.MAX_DEPTH - 1), readRun(in), ImmutableRangeSet.copyOf(lost));
   }
 
   private void add(int level, Run run) {
@@ -116,6 +143,7 @@ final class ManifestDecoder {
 
   private void add(BlobFileMetadata file) {
     checkArgument(blobs.put(file.firstSequence(), file) == null, "values are added twice");
+    usage.remove(file.firstSequence()); // It may be that of the file which this one replaces.
     nextRun = file.logged() ? nextRun : Math.max(nextRun, file.number() + 1);
   }
 
@@ -127,6 +155,8 @@ final class ManifestDecoder {
     if (version == 1) {
       assumeStoredCompression();
     }
+    usage.keySet().retainAll(blobs.keySet());
+    dead.keySet().retainAll(runs.keySet());
     FileNames names =
         new FileNames(
             ImmutableSortedMap.copyOf(fileWriters), ImmutableSortedMap.copyOf(segmentWriters));
@@ -139,7 +169,9 @@ final class ManifestDecoder {
             nextRun,
             Tree.of(List.of()),
             List.of(),
-            RangeTombstones.EMPTY)
+            RangeTombstones.EMPTY,
+            GarbageCounts.NONE,
+            List.of())
         .apply(
             new VersionEdit(
                 List.of(),
@@ -147,6 +179,8 @@ final class ManifestDecoder {
                 List.of(),
                 List.copyOf(blobs.values()),
                 ranges,
+                new GarbageCounts(usage, dead),
+                quarantined,
                 null));
   }
 

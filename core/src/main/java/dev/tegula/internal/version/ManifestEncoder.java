@@ -1,10 +1,12 @@
 package dev.tegula.internal.version;
 
+import com.google.common.collect.Range;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.io.Fields;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.util.Encoder;
+import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import java.util.List;
 import java.util.TreeMap;
@@ -49,6 +51,8 @@ final class ManifestEncoder {
             List.of(),
             state.blobs(),
             state.ranges().list(),
+            state.garbage(),
+            state.quarantined(),
             state.flushPoint()));
   }
 
@@ -72,9 +76,42 @@ final class ManifestEncoder {
           file.number(),
           file.bytes(),
           file.firstSequence(),
-          file.lastSequence());
+          file.lastSequence(),
+          file.smallestValue());
     }
+    edit.quarantined().forEach(this::putQuarantine);
+    new TreeMap<>(edit.garbage().blobs()).forEach(this::putUsage);
+    new TreeMap<>(edit.garbage().tables())
+        .forEach(
+            (run, dead) ->
+                fields.putOptional(
+                    ManifestTags.DEAD_BYTES,
+                    out -> write(out, run, dead.bytes(), dead.sequence())));
     return record;
+  }
+
+  private void putUsage(long file, GarbageCounts.BlobUsage usage) {
+    fields.putOptional(
+        ManifestTags.BLOB_USAGE,
+        out -> {
+          out.putVarint(file);
+          out.putLong(usage.live());
+          out.putVarint(usage.complete() ? 1 : 0);
+        });
+  }
+
+  private void putQuarantine(Quarantine quarantine) {
+    fields.put(
+        ManifestTags.QUARANTINE,
+        out -> {
+          out.putVarint(quarantine.lost().asRanges().size());
+          for (Range<Key> keys : quarantine.lost().asRanges()) {
+            out.putSized(keys.lowerEndpoint().toByteArray());
+            out.putSized(keys.upperEndpoint().toByteArray());
+          }
+          out.putVarint(quarantine.level());
+          write(out, quarantine.run());
+        });
   }
 
   private void putNumbers(int tag, long... numbers) {

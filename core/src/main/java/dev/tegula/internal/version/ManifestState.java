@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -44,7 +45,9 @@ public record ManifestState(
     long nextRun,
     Tree tree,
     List<BlobFileMetadata> blobs,
-    RangeTombstones ranges) {
+    RangeTombstones ranges,
+    GarbageCounts garbage,
+    List<Quarantine> quarantined) {
   public static ManifestState empty(long storeId) {
     Tree tree = Tree.of(List.of());
     return new ManifestState(
@@ -56,17 +59,39 @@ public record ManifestState(
         1,
         tree,
         List.of(),
-        RangeTombstones.EMPTY);
+        RangeTombstones.EMPTY,
+        GarbageCounts.NONE,
+        List.of());
   }
 
   public ManifestState withOptions(Map<String, String> stored) {
     return new ManifestState(
-        storeId, hashed, stored, names, flushPoint, nextRun, tree, blobs, ranges);
+        storeId,
+        hashed,
+        stored,
+        names,
+        flushPoint,
+        nextRun,
+        tree,
+        blobs,
+        ranges,
+        garbage,
+        quarantined);
   }
 
   public ManifestState inOrder(boolean byHash) {
     return new ManifestState(
-        storeId, byHash, options, names, flushPoint, nextRun, tree, blobs, ranges);
+        storeId,
+        byHash,
+        options,
+        names,
+        flushPoint,
+        nextRun,
+        tree,
+        blobs,
+        ranges,
+        garbage,
+        quarantined);
   }
 
   /**
@@ -78,7 +103,9 @@ public record ManifestState(
     long firstSegment = unflushed.isEmpty() ? flushPoint.firstSegment() : unflushed.last() + 1;
     LongStream files =
         LongStream.concat(
-            tree.runs().flatMapToLong(run -> LongStream.of(run.file(), run.summary())),
+            keptRuns().stream()
+                .map(VersionEdit.Placed::run)
+                .flatMapToLong(run -> LongStream.of(run.file(), run.summary())),
             blobNumbers(false));
     LongStream segments =
         LongStream.concat(unflushed.stream().mapToLong(Long::longValue), blobNumbers(true));
@@ -86,7 +113,17 @@ public record ManifestState(
     long writer = (random + names.writerOf(nextRun) + 1) * KeyHash.GOLDEN | 1;
     FileNames renewed = names.retaining(files, segments).withWriter(writer, nextRun, firstSegment);
     return new ManifestState(
-        storeId, hashed, options, renewed, flushPoint, nextRun, tree, blobs, ranges);
+        storeId,
+        hashed,
+        options,
+        renewed,
+        flushPoint,
+        nextRun,
+        tree,
+        blobs,
+        ranges,
+        garbage,
+        quarantined);
   }
 
   private LongStream blobNumbers(boolean logged) {
@@ -116,10 +153,33 @@ public record ManifestState(
             .toList();
     Tree after = Tree.of(levels);
     FlushPoint flushed = edit.flushPoint() == null ? flushPoint : edit.flushPoint();
+    List<Quarantine> damaged = quarantinedAfter(edit);
     RangeTombstones needed =
-        ranges.with(edit.addedRanges()).retaining(range -> isNeeded(range, after));
+        ranges
+            .with(edit.addedRanges())
+            .retaining(
+                range ->
+                    isNeeded(range, after)
+                        || damaged.stream().anyMatch(each -> each.isAffectedBy(range, hashed)));
     return new ManifestState(
-        storeId, hashed, options, names, flushed, next, after, blobsAfter(edit), needed);
+        storeId,
+        hashed,
+        options,
+        names,
+        flushed,
+        next,
+        after,
+        blobsAfter(edit),
+        needed,
+        garbage.apply(edit),
+        damaged);
+  }
+
+  private List<Quarantine> quarantinedAfter(VersionEdit edit) {
+    Map<Long, Quarantine> byRun = new TreeMap<>();
+    Stream.concat(quarantined.stream(), edit.quarantined().stream())
+        .forEach(each -> byRun.put(each.run().id(), each));
+    return byRun.values().stream().filter(each -> !each.lost().isEmpty()).toList();
   }
 
   /** Returns whether a range tombstone may hide an entry. Once false, this stays false. */
@@ -154,6 +214,19 @@ public record ManifestState(
         .toList();
   }
 
+  /** Returns the size of the tree and the blob files. */
+  public long bytes() {
+    return tree.bytes() + blobs.stream().mapToLong(BlobFileMetadata::bytes).sum();
+  }
+
+  /** Returns the size of the largest table file or blob file. */
+  public long largestFile() {
+    return LongStream.concat(
+            tree.runs().mapToLong(run -> run.offset() + run.bytes()),
+            blobs.stream().mapToLong(BlobFileMetadata::bytes))
+        .reduce(0, Math::max);
+  }
+
   /** Returns whether a WAL segment has been kept as a blob file. */
   public boolean keepsSegment(long number) {
     return blobs.stream().anyMatch(run -> run.logged() && run.number() == number);
@@ -171,7 +244,14 @@ public record ManifestState(
         : Level.of(new Delta<>(level, level.runs(), removed, added));
   }
 
-  /** Returns every run, with its level. */
+  /** Returns the runs whose files the store keeps: those of the tree, and those in quarantine. */
+  public List<VersionEdit.Placed> keptRuns() {
+    List<VersionEdit.Placed> kept = runs();
+    quarantined.forEach(each -> kept.add(new VersionEdit.Placed(each.level(), each.run())));
+    return kept;
+  }
+
+  /** Returns every run of the tree, with its level. */
   public List<VersionEdit.Placed> runs() {
     List<VersionEdit.Placed> runs = new ArrayList<>();
     for (int level = 0; level < tree.depth(); level++) {

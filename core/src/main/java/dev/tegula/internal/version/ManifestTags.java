@@ -14,6 +14,9 @@ final class ManifestTags {
   static final int HASHED = 10;
   static final int FILE_WRITER = 11;
   static final int SEGMENT_WRITER = 12;
+  static final int BLOB_USAGE = 13;
+  static final int DEAD_BYTES = 14;
+  static final int QUARANTINE = 15;
 
   private ManifestTags() {}
 }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.version;
 
+import com.google.common.collect.Lists;
 import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobFileWriter;
@@ -8,6 +9,7 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.format.TableWriter;
 import dev.tegula.internal.util.Cleanup;
@@ -33,6 +35,15 @@ public final class PendingEdit implements AutoCloseable {
   public final List<Run> removedRuns = new ArrayList<>();
   public final List<NewTable> tables = new ArrayList<>();
   public final List<BlobFile> removedBlobs = new ArrayList<>();
+  public final List<Quarantine> quarantined = new ArrayList<>();
+  public final GarbageDelta garbage = new GarbageDelta();
+
+  /** The codec of the tables that are yet to be added. */
+  public Compression compression;
+
+  /** No file of this edit has a lower id. */
+  final long firstId;
+
   final List<BlobFile> blobs = new ArrayList<>();
   @Nullable MemtableHandle flushed;
   private @Nullable FlushPoint flushPoint;
@@ -41,9 +52,14 @@ public final class PendingEdit implements AutoCloseable {
   private final TableFiles tableFiles;
   private final BlobFiles blobFiles;
   private final AtomicLong ids;
+  private final Consumer<PendingEdit> onClose;
   private boolean owner = true;
 
-  PendingEdit(TableFiles tableFiles, BlobFiles blobFiles, AtomicLong ids) {
+  PendingEdit(
+      TableFiles tableFiles, BlobFiles blobFiles, AtomicLong ids, Consumer<PendingEdit> onClose) {
+    this.compression = tableFiles.factory.compression();
+    this.firstId = ids.get();
+    this.onClose = onClose;
     this.tableFiles = tableFiles;
     this.blobFiles = blobFiles;
     this.ids = ids;
@@ -73,7 +89,7 @@ public final class PendingEdit implements AutoCloseable {
     tableFiles.retain(file);
     Run run;
     try (TableOutput out = tableFiles.create(id, file, output, swept, written)) {
-      TableWriter writer = tableFiles.factory.writer(out);
+      TableWriter writer = tableFiles.factory.writer(out, compression);
       filler.accept(writer);
       run = writer.finish();
     }
@@ -97,13 +113,20 @@ public final class PendingEdit implements AutoCloseable {
     }
   }
 
+  /** Returns the id for a blob file that will be added later. */
+  public long newId() {
+    return ids.getAndIncrement();
+  }
+
   /** Writes a blob file of the values that {@code filler} adds, if it adds any. */
-  public void addBlobFile(LongConsumer written, Consumer<BlobFileWriter> filler) {
-    try (BlobFileWriter writer = blobFiles.create(ids.getAndIncrement(), written)) {
+  public Optional<BlobFileMetadata> addBlobFile(
+      long id, LongConsumer written, Consumer<BlobFileWriter> filler) {
+    try (BlobFileWriter writer = blobFiles.create(id, written)) {
       filler.accept(writer);
       Optional<BlobFile> file = writer.finish();
       file.ifPresent(blobs::add);
       file.ifPresent(added -> deletions.add(() -> blobFiles.delete(added.metadata())));
+      return file.map(BlobFile::metadata);
     }
   }
 
@@ -117,7 +140,7 @@ public final class PendingEdit implements AutoCloseable {
     return tables.stream().mapToLong(added -> added.table().run().bytes()).sum();
   }
 
-  VersionEdit build() {
+  VersionEdit build(Version current) {
     List<VersionEdit.Placed> added = new ArrayList<>(moved);
     tables.forEach(each -> added.add(new VersionEdit.Placed(each.level(), each.table().run())));
     return new VersionEdit(
@@ -126,6 +149,12 @@ public final class PendingEdit implements AutoCloseable {
         removedBlobs.stream().map(BlobFile::metadata).toList(),
         blobs.stream().map(BlobFile::metadata).toList(),
         flushed == null ? List.of() : flushed.memtable().ranges().list(),
+        garbage.resolve(
+            current,
+            flushPoint == null ? current.flushed() : flushPoint.sequence(),
+            removedRuns,
+            Lists.transform(tables, each -> each.table().run())),
+        List.copyOf(quarantined),
         flushPoint);
   }
 
@@ -144,6 +173,7 @@ public final class PendingEdit implements AutoCloseable {
 
   @Override
   public void close() {
+    onClose.accept(this);
     if (owner) {
       Cleanup.runAll(abandon());
     }

@@ -31,9 +31,10 @@ public final class TreeReader {
     return new TreeReader(advanced);
   }
 
-  /** Searches level by level, since the first to have a version has the newest. */
+  /** Finds a newer version than the get has so far. The first level to have one has the newest. */
   public void get(GetContext lookup) {
-    for (int i = 0; i < levels.length && !lookup.isFound(); i++) {
+    long floor = lookup.found.sequence;
+    for (int i = 0; i < levels.length && lookup.found.sequence == floor; i++) {
       for (Table table : levels[i].stackOf(lookup.key, lookup.key.length)) {
         if (table.run().newestSequence() <= lookup.found.sequence) {
           break; // No table from here on can hold a newer version than the one found.
@@ -54,6 +55,17 @@ public final class TreeReader {
     for (LevelReader level : levels) {
       if (level.size() > 0) {
         into.add(level.cursor(direction));
+      }
+    }
+  }
+
+  /** Adds the tables that span a key, in the order in which a get searches them. */
+  void addSpanning(byte[] key, int length, List<Table> into) {
+    for (LevelReader level : levels) {
+      for (Table table : level.stackOf(key, length)) {
+        if (table.spans(key, length)) {
+          into.add(table);
+        }
       }
     }
   }

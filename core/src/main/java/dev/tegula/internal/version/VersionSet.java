@@ -17,11 +17,13 @@ import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -58,6 +60,7 @@ public final class VersionSet implements AutoCloseable {
   private final Listener listener;
   private final FatalError fatalError;
   private final Map<Long, Table> tables = new HashMap<>();
+  private final Set<PendingEdit> pendingEdits = ConcurrentHashMap.newKeySet();
   private final AtomicLong nextRun;
   private volatile Version current = Version.EMPTY;
 
@@ -96,14 +99,20 @@ public final class VersionSet implements AutoCloseable {
         .distinct()
         .forEach(file -> claim(names.table(file), unclaimed));
     state.blobs().forEach(file -> claim(file.fileName(names), unclaimed));
-    state.tree().runs().map(Run::summary).distinct().map(names::cluster).forEach(unclaimed::remove);
+    for (VersionEdit.Placed placed : state.keptRuns()) {
+      // The store does without a summary or a quarantined table that is missing.
+      unclaimed.remove(names.cluster(placed.run().summary()));
+      unclaimed.remove(names.table(placed.run().file()));
+    }
     unclaimed.stream()
         .filter(name -> FileNames.isNumbered(name) && !FileNames.isLog(name))
         .forEach(orphan -> deferred.add(() -> storage.delete(orphan)));
     nextRun = new AtomicLong(state.nextRun());
     tableFiles.endAppends(state.nextRun());
 
-    state.runs().forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
+    state
+        .keptRuns()
+        .forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
     install(
         BlobFileSet.EMPTY.with(List.of(), state.blobs().stream().map(blobFiles::file).toList()),
         null,
@@ -137,7 +146,15 @@ public final class VersionSet implements AutoCloseable {
 
   public PendingEdit begin() {
     settle();
-    return new PendingEdit(tableFiles, blobFiles, nextRun);
+    PendingEdit edit = new PendingEdit(tableFiles, blobFiles, nextRun, pendingEdits::remove);
+    pendingEdits.add(edit);
+    return edit;
+  }
+
+  /** Returns an id below which no more files will be committed. Call it before {@link #current}. */
+  public long firstPendingId() {
+    long next = nextRun.get();
+    return pendingEdits.stream().mapToLong(edit -> edit.firstId).reduce(next, Math::min);
   }
 
   /** After an open or a failed commit, rewrites the manifest and deletes the orphan files. */
@@ -184,15 +201,15 @@ public final class VersionSet implements AutoCloseable {
     try {
       fatalError.check();
       settle();
-      write(pending);
-      publish(pending);
+      VersionEdit edit = pending.build(current);
+      write(pending, edit);
+      publish(pending, edit);
     } finally {
       lock.unlock();
     }
   }
 
-  private void write(PendingEdit pending) {
-    VersionEdit edit = pending.build();
+  private void write(PendingEdit pending, VersionEdit edit) {
     ManifestState after = state.apply(edit);
     pending.disown();
     try {
@@ -206,20 +223,19 @@ public final class VersionSet implements AutoCloseable {
   }
 
   /** Shows a durable edit to readers. A failure here is fatal, since the job cannot be repeated. */
-  private void publish(PendingEdit pending) {
+  private void publish(PendingEdit pending, VersionEdit edit) {
     try {
       List<ObsoleteFile> obsolete = new ArrayList<>();
-      for (Run run : pending.removedRuns) {
+      for (Run run : releasedBy(pending)) {
         Table table = requireNonNull(tables.remove(run.id()));
         obsolete.add(
-            new ObsoleteFile(
-                version -> version.tables().contains(run), () -> tableFiles.discard(table)));
+            new ObsoleteFile(version -> version.keeps(run), () -> tableFiles.discard(table)));
       }
       for (BlobFile file : pending.removedBlobs) {
         obsolete.add(new ObsoleteFile(version -> version.blobs().contains(file), () -> free(file)));
       }
       pending.tables.forEach(added -> tables.put(added.table().run().id(), added.table()));
-      relabel(pending.build().added());
+      relabel(edit.added());
       install(current.blobs().with(pending.removedBlobs, pending.blobs), pending.flushed, obsolete);
     } catch (RuntimeException | Error e) {
       fatalError.set(e);
@@ -227,9 +243,30 @@ public final class VersionSet implements AutoCloseable {
     }
   }
 
+  /** Returns the runs that an edit leaves in neither the tree nor quarantine. */
+  private static Set<Run> releasedBy(PendingEdit pending) {
+    Set<Run> released = new LinkedHashSet<>(pending.removedRuns);
+    for (Quarantine each : pending.quarantined) {
+      if (each.lost().isEmpty()) {
+        released.add(each.run());
+      } else {
+        released.remove(each.run());
+      }
+    }
+    return released;
+  }
+
   private void install(
       BlobFileSet blobs, @Nullable MemtableHandle flushed, List<ObsoleteFile> obsolete) {
-    Version next = new Version(current.tables().advance(state.tree(), this::table), blobs, state);
+    List<QuarantinedTable> quarantined =
+        state.quarantined().stream()
+            .map(
+                each ->
+                    new QuarantinedTable(
+                        each, table(each.run()), tableFiles.locationOf(each.run())))
+            .toList();
+    Version next =
+        new Version(current.tables().advance(state.tree(), this::table), quarantined, blobs, state);
     listener.install(next, flushed, obsolete);
     current = next;
   }

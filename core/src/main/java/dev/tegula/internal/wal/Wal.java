@@ -1,14 +1,20 @@
 package dev.tegula.internal.wal;
 
+import static java.lang.System.Logger.Level.WARNING;
+
+import com.google.common.collect.Sets;
 import dev.tegula.StoreException;
+import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
 import dev.tegula.spi.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -69,7 +75,18 @@ public final class Wal implements AutoCloseable {
         present.stream()
             .filter(number -> number >= first || isBlobFile.test(number))
             .map(files.names::log)
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(HashSet::new));
+    FileNames found = FileNames.foundIn(names);
+    NavigableSet<Long> later = found.logsIn(names).tailSet(first, true);
+    for (long number : Sets.difference(later, present)) {
+      String name = found.log(number);
+      needed.add(name);
+      Diagnostics.log(
+          WARNING,
+          FileLocation.of(files.storage, name)
+              + " is from another copy of the store, or is newer than the manifest. Its writes are ignored, and a later open deletes it.",
+          null);
+    }
     this.stale =
         names.stream().filter(name -> FileNames.isLog(name) && !needed.contains(name)).toList();
     this.files = files;

@@ -6,6 +6,7 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.io.directory.ScratchMemory;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.KeyOrder;
@@ -18,6 +19,8 @@ import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.schedule.ErrorHandler;
 import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.util.DirectLimit;
+import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.internal.version.FlushPoint;
 import dev.tegula.internal.wal.Wal;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +75,9 @@ public final class MemtableManager {
   /** The most that flushing it will write. */
   private long weight;
 
+  private boolean recovered;
+  private boolean hasWritten;
+
   /** The flush point of the newest immutable memtable. */
   private FlushPoint sealed;
 
@@ -112,7 +118,23 @@ public final class MemtableManager {
   private MemtableHandle addMemtable(long segment) {
     long size = account == null ? maxSize : Math.min(maxSize, account.largestMemtable());
 
-    return tree.addMemtable(size, segment, sequence + 1);
+    return tree.addMemtable(size, segment, sequence + 1, this::allocate);
+  }
+
+  /** A writer can flush and try again. Recovery may be unable to, so it never runs out. */
+  private DirectMemory allocate(int size) {
+    if (recovered) {
+      return new DirectMemory(size);
+    }
+    try {
+      return DirectLimit.isScarce(size) ? ScratchMemory.allocate(size) : new DirectMemory(size);
+    } catch (StoreException e) {
+      return DirectLimit.isScarce(size) ? new DirectMemory(size) : ScratchMemory.allocate(size);
+    }
+  }
+
+  public void endRecovery() {
+    recovered = true;
   }
 
   long sequence() {
@@ -130,6 +152,9 @@ public final class MemtableManager {
   /** Stages the next batch in the active memtable, waiting for memory, space and a usable WAL. */
   int stage(Batch batch) {
     scheduler.check();
+    if (!hasWritten) {
+      awaitFirstPass();
+    }
     restoreWal();
     if (active().isFullFor(batch)
         || (logged >= maxSegmentSize && separated > 0)
@@ -149,9 +174,24 @@ public final class MemtableManager {
       return copyIn(batch);
     } catch (StoreException outOfMemory) {
       drain(Stall.MEMTABLES);
+      if (account != null) {
+        account.relieveAll();
+        account.whileWaiting(() -> controller.until(Stall.MEMTABLES, () -> !account.isDraining()));
+      }
       deleter.await();
       return copyIn(batch);
     }
+  }
+
+  /**
+   * The first pass works out how much space to keep from writers, and whether they should wait. A
+   * program that never fills a memtable would otherwise add to level 0 at every close, without
+   * limit.
+   */
+  private void awaitFirstPass() {
+    scheduler.awaitPass();
+    controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
+    hasWritten = true;
   }
 
   /** Waits for the budget. If no store can free memory, this one flushes before each write. */
@@ -290,6 +330,7 @@ public final class MemtableManager {
       separated = 0;
       padding = 0;
       weight = 0;
+      admission.reset();
       flushes.add(full);
     }
   }

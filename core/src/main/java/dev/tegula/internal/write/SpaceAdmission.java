@@ -1,11 +1,13 @@
 package dev.tegula.internal.write;
 
+import com.google.common.primitives.Longs;
 import dev.tegula.StoreFullException;
 import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.ReserveScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -25,11 +27,17 @@ public final class SpaceAdmission {
   /** Writers take space in grants of this size, so that most writes need no lock for it. */
   private static final long MAX_CREDIT = 4 << 20;
 
+  /** Other programs use a directory's disk too, so its grants grow only with the memtable. */
+  private static final long MIN_CREDIT = 64 << 10;
+
+  private static final long KEPT_FOR_RANGES = 64 << 10;
+
   /** While this is unchanged, another full compaction cannot free anything. */
-  private record History(long sequence, long snapshotsReleased) {}
+  private record History(long sequence, long snapshotsReleased, boolean forPuts) {}
 
   private final LsmTree tree;
   private final SpaceManager space;
+  private final ReserveScheduler reserve;
   private final WriteController controller;
   private final JobScheduler scheduler;
   private final Snapshots snapshots;
@@ -41,11 +49,13 @@ public final class SpaceAdmission {
   public SpaceAdmission(
       LsmTree tree,
       SpaceManager space,
+      ReserveScheduler reserve,
       JobScheduler scheduler,
       Snapshots snapshots,
       WriteController controller) {
     this.tree = tree;
     this.space = space;
+    this.reserve = reserve;
     this.scheduler = scheduler;
     this.snapshots = snapshots;
     this.controller = controller;
@@ -57,8 +67,10 @@ public final class SpaceAdmission {
   }
 
   /** A batch is logged, flushed, and then read and written by a merge. */
-  private static long cost(Batch batch) {
-    return 2 * weight(batch) + batch.encoded().size() + FRAME_PADDING;
+  private long cost(Batch batch) {
+    return 2 * weight(batch)
+        + batch.encoded().size()
+        + (space.isZoned() ? FRAME_PADDING : ENTRY_OVERHEAD);
   }
 
   private static boolean hasPuts(Batch batch) {
@@ -67,24 +79,37 @@ public final class SpaceAdmission {
 
   /** Takes space for a batch if there is enough, beside what the active memtable will need. */
   boolean tryAdmit(Batch batch, long activeWeight) {
-    if (space.isUnlimited()) {
-      return true;
+    long cost = cost(batch);
+    if (cost > credit || (hasPuts(batch) && !creditCoversPuts)) {
+      grant(batch, room(batch) - 2 * activeWeight, activeWeight);
     }
-    if (cost(batch) > credit || (hasPuts(batch) && !creditCoversPuts)) {
-      grant(batch, room(batch) - 2 * activeWeight);
-    }
-    boolean admitted = cost(batch) <= credit;
-    credit = admitted ? credit - cost(batch) : 0;
+    boolean admitted = cost <= credit;
+    credit = admitted ? credit - cost : 0;
     return admitted;
+  }
+
+  /** Ends the current grant, because the active memtable has been sealed. */
+  void reset() {
+    credit = 0;
+    space.setActive(0);
   }
 
   private long room(Batch batch) {
     return space.spare() + (hasPuts(batch) ? 0 : space.keptForDeletes());
   }
 
-  private void grant(Batch batch, long room) {
-    credit = Math.min(room, Math.max(MAX_CREDIT, cost(batch)));
+  private void grant(Batch batch, long room, long activeWeight) {
+    long usual =
+        space.isZoned()
+            ? MAX_CREDIT
+            : Longs.constrainToRange(activeWeight / 2, MIN_CREDIT, MAX_CREDIT);
+    credit = Math.min(room, Math.max(usual, cost(batch)));
     creditCoversPuts = hasPuts(batch);
+    if (!space.isZoned() && credit >= cost(batch)) {
+      space.setActive(activeWeight + credit / 2);
+      space.makeRoom(credit / 2);
+      reserve.wake();
+    }
   }
 
   /**
@@ -93,8 +118,8 @@ public final class SpaceAdmission {
    * @throws StoreFullException if all that could be reclaimed has been
    */
   void admit(Batch batch, long sequence) {
-    History now = new History(sequence, snapshots.released());
-    boolean hopeless = now.equals(exhausted) || cost(batch) > space.usable();
+    History now = new History(sequence, snapshots.released(), hasPuts(batch));
+    boolean hopeless = now.equals(exhausted) || (space.isZoned() && cost(batch) > space.usable());
     AtomicBoolean admitted = new AtomicBoolean();
     // Room comes and goes as jobs end and start, so it is taken the moment that it is seen.
     BooleanSupplier done =
@@ -103,25 +128,54 @@ public final class SpaceAdmission {
               admitted.set(admitted.get() || tryAdmit(batch, 0));
               return admitted.get();
             });
-    scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
-    if (!admitted.get() && !hopeless) {
-      // The purge continues after this write is admitted, so that the next does not stall at once.
-      long plenty = space.usable() / 16;
-      Purge purge = new Purge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
-      tree.compactions.start(purge);
-      purgeEnded = purge::hasEnded;
+    if (space.isZoned()) {
       scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
+      if (!admitted.get() && !hopeless) {
+        purge(sequence, admitted);
+        scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
+      }
+    }
+    // In a directory a full compaction could take hours, and another program may be what filled the
+    // disk.
+    if (!admitted.get() && !hopeless && !(space.isZoned() && hasPuts(batch))) {
+      cleanUp(batch);
+    }
+    if (!hopeless) {
       tree.collectBlobs(done);
     }
     scheduler.await(() -> done.getAsBoolean() || scheduler.isIdle());
     if (!admitted.get() && !hasPuts(batch)) {
-      grant(batch, space.unclaimed() / 4); // Only a delete can free space, so it uses headroom.
+      // Only a delete can free space, so it uses headroom. The last of that is for range deletes.
+      long kept = space.isZoned() || batch.hasRanges() ? 0 : KEPT_FOR_RANGES;
+      grant(batch, (space.unclaimed() - kept) / 4, 0);
     }
     if (!done.getAsBoolean()) {
       exhausted = hopeless ? exhausted : now;
       throw space.noRoomFor(
-          "a write of %s bytes. Delete keys, or close old snapshots and cursors, and writes resume."
-              .formatted(batch.userBytes()));
+          "a write of %s bytes. Delete keys, %sor close old snapshots and cursors, and writes resume."
+              .formatted(batch.userBytes(), space.isZoned() ? "" : "free some space, "));
     }
+  }
+
+  /**
+   * Has tables rewritten one at a time. It waits for ample room, since a writer that took each few
+   * bytes as they came would flush a tiny table every time.
+   */
+  private void cleanUp(Batch batch) {
+    BooleanSupplier ample =
+        controller.inTime(() -> room(batch) >= cost(batch) + space.keptForDeletes() / 2);
+    if (!ample.getAsBoolean()) {
+      space.noteShortage(!hasPuts(batch));
+      tree.requestCleanup();
+      scheduler.await(() -> ample.getAsBoolean() || scheduler.isIdle());
+    }
+  }
+
+  /** The purge continues after this write is admitted, so that the next does not stall at once. */
+  private void purge(long sequence, AtomicBoolean admitted) {
+    long plenty = space.usable() / 16;
+    Purge purge = new Purge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
+    tree.compactions.start(purge);
+    purgeEnded = purge::hasEnded;
   }
 }

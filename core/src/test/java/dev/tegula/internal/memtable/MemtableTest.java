@@ -20,6 +20,7 @@ import java.util.NavigableSet;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class MemtableTest {
@@ -70,6 +71,19 @@ class MemtableTest {
           }
           return 1;
         });
+  }
+
+  @Test
+  void everyVersionOfAMuchOverwrittenKeyIsFound() {
+    int count = 200_000;
+    try (Memtable memtable = new Memtable(1 << 26, ORDER)) {
+      IntStream.rangeClosed(1, count).forEach(n -> put(memtable, key(n % 2), n));
+      for (int visible = 0; visible <= count; visible++) {
+        GetContext lookup = ORDER.lookup(key(0), visible);
+        memtable.get(lookup);
+        assertThat(lookup.found.sequence).isEqualTo(visible - visible % 2);
+      }
+    }
   }
 
   @Test

@@ -47,7 +47,8 @@ public final class ReadStatesScenarios {
     volatile boolean drained;
 
     private final Version withFile =
-        new Version(Version.EMPTY.tables(), Version.EMPTY.blobs(), Version.EMPTY.state());
+        new Version(
+            Version.EMPTY.tables(), List.of(), Version.EMPTY.blobs(), Version.EMPTY.state());
 
     /** Freeing the memtable closes this, after which its handle would open another. */
     private final ReadableFile segment = memtable.values().hold();

@@ -12,6 +12,7 @@ import dev.tegula.Snapshot;
 import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreFullException;
+import dev.tegula.WriteBatch;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Zone;
@@ -131,6 +132,44 @@ class PressureTest {
       assertThat(store.get(key(end - 1))).isEqualTo(value(end - 1, VALUE));
       LongStream.range(0, end).forEach(key -> store.delete(key(key)));
       assertThat(fill(store, 0)).isGreaterThan(end * 9 / 10);
+    }
+  }
+
+  @Test
+  void turningCompressionOffDoesNotStopWrites() {
+    int keys = 20_000;
+    try (Store store =
+        Store.open(folder, options(128 << 10, 32).set("compression", "zstd").build())) {
+      LongStream.range(0, keys).forEach(n -> store.put(scattered(n), new byte[VALUE]));
+      store.compact();
+    }
+    try (Store store =
+        Store.open(folder, Options.from(Map.of("compression", "none", "durability", "buffered")))) {
+      assertThat((long) keys * VALUE).isGreaterThan(4 * store.stats().usableZoneBytes());
+      LongStream.range(0, 1000).forEach(n -> store.put(scattered(n * 20), value(n, 100)));
+      store.compact();
+      assertThat(store.get(scattered(keys - 1))).isEqualTo(new byte[VALUE]);
+      assertThat(store.stats().failures()).isZero();
+    }
+  }
+
+  /** Each flush spans all keys, so merging it down needs room for a second copy of a level. */
+  @Test
+  void aMergeThatCannotFitDoesNotBlockDeletes() {
+    Options.Builder options = options(128 << 10, 32);
+    long end;
+    try (Store store = Store.open(folder, options.build())) {
+      end = fill(store, 0);
+    }
+    try (Store store = Store.open(folder, options.set("level0.trigger", "1").build())) {
+      for (long n = 0; n < 20; n++) {
+        store.write(new WriteBatch().delete(key(n)).delete(key(end - 1 - n)));
+        store.flush();
+        store.awaitIdle();
+      }
+      LongStream.range(0, end).filter(n -> n % 4 > 0).forEach(n -> store.delete(key(n)));
+      LongStream.range(0, end / 8).forEach(n -> store.put(key(end + n), value(n, VALUE)));
+      assertThat(store.stats().failures()).isZero();
     }
   }
 

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.util.DirectLimit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -36,6 +37,12 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
 
   /** The JDK keeps a direct buffer for each thread, as large as its largest transfer. */
   private static final int MAX_TRANSFER = 128 << 10;
+
+  /** With less direct memory free, the JDK may have none for a thread's own buffer. */
+  private static final int LAST_MEMORY = 8 * MAX_TRANSFER;
+
+  /** Carries all transfers while direct memory has run out, so that flushes can still free some. */
+  private static final ByteBuffer RESERVED = ByteBuffer.allocateDirect(32 << 10);
 
   static AsynchronousFileChannel channel(Path path, OpenOption... options) throws IOException {
     return AsynchronousFileChannel.open(path, Set.of(options), EXECUTOR);
@@ -89,8 +96,7 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
   void read(long position, byte[] into, int offset, int length) {
     int done = 0;
     while (done < length) {
-      int count =
-          await("read", channel.read(piece(into, offset + done, length - done), position + done));
+      int count = read(position + done, piece(into, offset + done, length - done));
       if (count < 0) {
         throw new CorruptionException(
             "%s is cut short, before offset %s.%s"
@@ -103,10 +109,34 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
   void write(long position, byte[] bytes, int offset, int length) {
     int done = 0;
     while (done < length) {
-      done +=
-          await(
-              "write", channel.write(piece(bytes, offset + done, length - done), position + done));
+      done += writeSome(position + done, piece(bytes, offset + done, length - done));
     }
+  }
+
+  private int read(long position, ByteBuffer piece) {
+    if (DirectLimit.free() >= LAST_MEMORY) {
+      return await("read", channel.read(piece, position));
+    }
+    synchronized (RESERVED) {
+      int count = await("read", channel.read(reservedFor(piece), position));
+      piece.put(RESERVED.flip());
+      return count;
+    }
+  }
+
+  private int writeSome(long position, ByteBuffer piece) {
+    if (DirectLimit.free() >= LAST_MEMORY) {
+      return await("write", channel.write(piece, position));
+    }
+    synchronized (RESERVED) {
+      ByteBuffer copy = reservedFor(piece);
+      copy.put(0, piece, piece.position(), copy.limit());
+      return await("write", channel.write(copy, position));
+    }
+  }
+
+  private static ByteBuffer reservedFor(ByteBuffer piece) {
+    return RESERVED.clear().limit(Math.min(RESERVED.capacity(), piece.remaining()));
   }
 
   /** Writes all that remains of a direct buffer, which the JDK need not copy. */

@@ -10,6 +10,7 @@ import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.WritableFile;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;
@@ -174,6 +175,14 @@ public final class DirectoryStorage implements Storage {
   @Override
   public void syncNames() {
     Descriptor.syncDirectory(directory);
+  }
+
+  @Override
+  public long freeBytes() {
+    File volume = directory.toFile();
+    long usable = volume.getUsableSpace();
+    // Some network and user-space file systems report no size at all.
+    return usable == 0 && volume.getTotalSpace() == 0 ? Long.MAX_VALUE : usable;
   }
 
   @Override

@@ -48,7 +48,7 @@ final class FileAppender implements WritableFile {
   }
 
   private static @Nullable DirectMemory borrow() {
-    if (!BUFFERS.tryAcquire()) {
+    if (DirectLimit.isScarce(HUGE_PAGE) || !BUFFERS.tryAcquire()) {
       return null;
     }
     try {

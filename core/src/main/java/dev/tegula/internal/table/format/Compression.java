@@ -11,7 +11,10 @@ import java.util.Optional;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 
-/** The codecs. Each block records its own, and no library is loaded until it is needed. */
+/**
+ * The codecs, from weakest to strongest. Each block records its own, and no library is loaded until
+ * it is needed.
+ */
 public enum Compression {
   NONE(0, "nothing"),
   LZ4(1, "at.yawk.lz4:lz4-java"),

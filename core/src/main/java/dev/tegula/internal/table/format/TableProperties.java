@@ -1,14 +1,18 @@
 package dev.tegula.internal.table.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.lang.System.Logger.Level.WARNING;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.Fields;
 import dev.tegula.internal.io.FileContent;
+import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.SectionReader;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.Diagnostics;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -88,8 +92,18 @@ public record TableProperties(long writer, long bodyLength, @Nullable LargeValue
     return new TableProperties(
         values.getOrDefault(WRITER, 0L),
         body,
-        values.containsKey(LARGE_VALUES)
-            ? new LargeValues(content.resident(body, (int) listed))
-            : null);
+        values.containsKey(LARGE_VALUES) ? largeValues(content, body, (int) listed) : null);
+  }
+
+  private static @Nullable LargeValues largeValues(FileContent content, long position, int length) {
+    try {
+      return new LargeValues(content.resident(position, length));
+    } catch (CorruptionException e) {
+      Diagnostics.log(
+          WARNING,
+          FileLocation.withoutRemedy(e) + " They only list large values, so nothing is lost.",
+          null);
+      return null;
+    }
   }
 }

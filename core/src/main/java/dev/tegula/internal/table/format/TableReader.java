@@ -1,10 +1,12 @@
 package dev.tegula.internal.table.format;
 
+import com.google.common.collect.Range;
 import dev.tegula.internal.io.ContentReader;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
+import dev.tegula.spi.Key;
 import java.util.function.Consumer;
 
 /** An open table, safe for any number of threads until it is closed. */
@@ -24,4 +26,10 @@ public interface TableReader extends ContentReader {
   void forEachIn(int part, Consumer<Entry> visitor);
 
   EntryCursor cursor(Direction direction);
+
+  /** Returns a range that holds the keys of a part, unless they migrated there from another. */
+  Range<Key> keysOf(int part);
+
+  /** Returns a forward cursor that skips damaged parts, and reports the keys that they may hold. */
+  EntryCursor skippingDamage(Consumer<Range<Key>> lost);
 }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.table.hashed;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.util.Bytes;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BucketCursor implements EntryCursor {
   private final HashedTableReader table;
+  private final DamageHandler onDamage;
   private final List<Bucket> pages = new ArrayList<>();
   private final Entry entry = new Entry();
   private BucketEntry[] items = {};
@@ -21,7 +23,8 @@ final class BucketCursor implements EntryCursor {
   private int next;
   private int home;
 
-  BucketCursor(HashedTableReader table) {
+  BucketCursor(HashedTableReader table, DamageHandler onDamage) {
+    this.onDamage = onDamage;
     this.table = table;
   }
 
@@ -67,7 +70,9 @@ final class BucketCursor implements EntryCursor {
         number = table.checked(page.destination());
       }
     } catch (IllegalArgumentException e) {
-      throw table.damaged(number, e);
+      onDamage.handle(home, table.damaged(number, e));
+    } catch (CorruptionException e) {
+      onDamage.handle(home, e);
     }
   }
 

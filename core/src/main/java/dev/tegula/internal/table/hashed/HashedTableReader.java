@@ -3,6 +3,8 @@ package dev.tegula.internal.table.hashed;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import com.google.common.collect.Range;
+import com.google.common.primitives.Longs;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.BackingMemory;
 import dev.tegula.internal.io.FileContent;
@@ -18,6 +20,7 @@ import dev.tegula.internal.key.MergingCursor;
 import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -38,6 +41,7 @@ public final class HashedTableReader implements TableReader {
   private final ByteBuffer migrations;
   private final boolean hasOlderVersions;
   private final long runSequence;
+  private final Key lastKey;
 
   /** A summary has a copy of the filters, so they are not worth direct memory of their own. */
   private final boolean skipsFilters;
@@ -56,6 +60,7 @@ public final class HashedTableReader implements TableReader {
     this.origin = content.origin();
     this.order = order;
     runSequence = run.newestSequence();
+    lastKey = run.span().last();
     skipsFilters = run.summary() != 0 && content.mapping() == null;
     footer = HashedFooter.read(content, run, properties.bodyLength());
     buckets = HashPartitioner.of(run.span(), footer.buckets());
@@ -214,9 +219,33 @@ public final class HashedTableReader implements TableReader {
   @Override
   public EntryCursor cursor(Direction direction) {
     checkArgument(direction == Direction.FORWARD, "A hashed table is only read forwards.");
-    EntryCursor inBuckets = new BucketCursor(this);
-    return footer.overflow() == 0
-        ? inBuckets
-        : MergingCursor.of(List.of(inBuckets, overflow.cursor()), direction);
+    return cursor(
+        (part, damage) -> {
+          throw damage;
+        });
+  }
+
+  @Override
+  public EntryCursor skippingDamage(Consumer<Range<Key>> lost) {
+    return cursor((part, damage) -> lost.accept(keysOf(part)));
+  }
+
+  private EntryCursor cursor(DamageHandler onDamage) {
+    EntryCursor inBuckets = new BucketCursor(this, onDamage);
+    if (footer.overflow() == 0) {
+      return inBuckets;
+    }
+    EntryCursor outside =
+        overflow.cursor((slot, damage) -> onDamage.handle(buckets.count + slot, damage));
+    return MergingCursor.of(List.of(inBuckets, outside), Direction.FORWARD);
+  }
+
+  @Override
+  public Range<Key> keysOf(int part) {
+    boolean inBucket = part < buckets.count;
+    long first = inBucket ? buckets.startOf(part) : overflow.placeOf(part - buckets.count);
+    long last = inBucket ? buckets.startOf(part + 1) : first;
+    Key end = last == -1 ? lastKey.successor() : Key.of(Longs.toByteArray(last + 1));
+    return Range.closedOpen(Key.of(Longs.toByteArray(first)), end);
   }
 }

@@ -2,6 +2,7 @@ package dev.tegula.internal.table.hashed;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.io.SectionReader;
@@ -78,14 +79,23 @@ final class OverflowArea {
     return found;
   }
 
-  EntryCursor cursor() {
-    return new OverflowCursor();
+  long placeOf(int slot) {
+    return slots.getLong(slot * SLOT);
+  }
+
+  EntryCursor cursor(DamageHandler onDamage) {
+    return new OverflowCursor(onDamage);
   }
 
   private final class OverflowCursor implements EntryCursor {
     private final BucketEntry item = new BucketEntry(runSequence);
     private final Entry entry = new Entry();
+    private final DamageHandler onDamage;
     private int slot;
+
+    OverflowCursor(DamageHandler onDamage) {
+      this.onDamage = onDamage;
+    }
 
     @Override
     public @Nullable Entry seek(byte @Nullable [] key) {
@@ -100,11 +110,16 @@ final class OverflowArea {
 
     @Override
     public @Nullable Entry next() {
-      if (slot == count) {
-        content.requireIntact(); // The caller has read the last value since the last check.
-        return null;
+      while (slot < count) {
+        int current = slot++;
+        try {
+          return content.guard(() -> read(current, item).copyTo(entry));
+        } catch (CorruptionException e) {
+          onDamage.handle(current, e);
+        }
       }
-      return content.guard(() -> read(slot++, item).copyTo(entry));
+      content.requireIntact(); // The caller has read the last value since the last check.
+      return null;
     }
   }
 }

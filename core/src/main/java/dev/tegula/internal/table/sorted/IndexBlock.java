@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.util.Bytes;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * Finds the block of a key, searching in place.
@@ -76,6 +77,14 @@ final class IndexBlock {
       }
     }
     return low;
+  }
+
+  /** Returns a block's separator, with the prefix that it shares with the table's first key. */
+  byte[] separator(int block, byte[] firstKey) {
+    int length = bound(block + 1) - bound(block);
+    byte[] separator = Arrays.copyOf(firstKey, prefixLength + length);
+    bytes.get(separatorsAt + bound(block), separator, prefixLength, length);
+    return separator;
   }
 
   private int compareSeparator(int block, byte[] key) {

@@ -2,6 +2,7 @@ package dev.tegula.internal.table.sorted;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import com.google.common.collect.Range;
 import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.io.Checksum;
 import dev.tegula.internal.io.FileContent;
@@ -16,8 +17,10 @@ import dev.tegula.internal.table.format.Filter;
 import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +139,21 @@ public final class SSTableReader implements TableReader {
       block.read(slot, entry);
       visitor.accept(entry);
     }
+  }
+
+  @Override
+  public Range<Key> keysOf(int part) {
+    byte[] from = index.separator(part, firstKey);
+    // A block may start with older versions of the key whose successor is its separator.
+    boolean continues = part > 0 && from.length > 0 && from[from.length - 1] == 0;
+    byte[] to = part + 1 < parts() ? index.separator(part + 1, firstKey) : Bytes.successor(lastKey);
+    return Range.closedOpen(
+        Key.of(continues ? Arrays.copyOf(from, from.length - 1) : from), Key.of(to));
+  }
+
+  @Override
+  public EntryCursor skippingDamage(Consumer<Range<Key>> lost) {
+    return new IntactBlockCursor(this, lost);
   }
 
   /** Loads a block, which stays valid until the reader is closed. */

@@ -1,0 +1,152 @@
+package dev.tegula.internal.compaction;
+
+import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.MergingCursor;
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.version.LevelReader;
+import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.Version;
+import dev.tegula.internal.version.VersionEdit;
+import dev.tegula.internal.version.VersionSet;
+import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the outputs of one merge to an edit. Its inputs are busy, so no other job can delete them,
+ * and they are read without a pin.
+ */
+record MergeJob(
+    VersionSet versions,
+    Compaction compaction,
+    PendingEdit edit,
+    LongConsumer written,
+    BooleanSupplier cancelled) {
+  /**
+   * Merges the inputs. No job adds older entries, so any version has all that a tombstone could
+   * hide. It must be pinned if the compaction converts values or drops replaced entries.
+   */
+  void merge(Version version, Visibility visibility) {
+    Set<Long> inputs = compaction.checked().inputIds();
+    int top = compaction.checked().topLevel();
+    Predicate<Entry> hidesOthers =
+        tombstone ->
+            version
+                    .tables()
+                    .anySpanning(
+                        top,
+                        tombstone.key,
+                        tombstone.keyLength,
+                        run ->
+                            run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id()))
+                || version.mayHaveLostOlder(tombstone);
+    try (EntryCursor cursor = open(versions, needed(compaction.checked(), visibility))) {
+      write(
+          compaction.dropsReplaced() ? new CurrentEntries(cursor, version, visibility) : cursor,
+          version,
+          visibility,
+          hidesOthers);
+    }
+
+    // A rewrite that looked everything up leaves only what snapshots keep. It must have freed
+    // something too, or a wrong count would have its output rewritten for ever.
+    boolean mayKeepGarbage =
+        visibility.oldest() < version.flushed()
+            && edit.bytes() < Compaction.outputSize(compaction.plan());
+    if (!compaction.dropsReplaced() || mayKeepGarbage) {
+      edit.garbage.inherit();
+    }
+  }
+
+  /** Merges what can be read of the inputs, and quarantines those that are damaged. */
+  void mergeAroundDamage(Version version, Visibility visibility) {
+    try (DamagedInputs inputs = new DamagedInputs(versions.tableFiles)) {
+      // Where entries are lost is known only at the end, so any tombstone may be hiding one.
+      write(
+          inputs.open(needed(compaction.checked(), visibility)),
+          version,
+          visibility,
+          tombstone -> true);
+      edit.quarantined.addAll(inputs.quarantines());
+      edit.garbage.inherit();
+    }
+  }
+
+  private void write(
+      EntryCursor cursor, Version version, Visibility visibility, Predicate<Entry> hidesOthers) {
+    int prefix = visibility.order().prefix();
+    ObsoleteEntryFilter filter =
+        new ObsoleteEntryFilter(
+            visibility,
+            hidesOthers,
+            blob -> edit.garbage.addDeadBlob(version, blob.keyLength - prefix, blob.handle()));
+    List<Plan.Output> outputs = ((Plan.Merge) compaction.plan()).outputs();
+    edit.removedRuns.addAll(compaction.plan().inputs());
+
+    BlobConverter.Rule rule = compaction.conversion();
+    if (rule == null) {
+      new CompactionOutputs(cursor, filter, EntryConverter.NONE, cancelled)
+          .write(outputs, edit, written);
+      return;
+    }
+    BlobSeparator separator =
+        new BlobSeparator(rule.threshold, rule.budget, visibility.order(), edit, written);
+    BlobConverter converter = new BlobConverter(rule, version, visibility, separator, edit.garbage);
+    new CompactionOutputs(cursor, filter, converter, cancelled).write(outputs, edit, written);
+    separator.finish();
+  }
+
+  /**
+   * Leaves out the inputs that a range tombstone hides entirely, unless they have blobs to count.
+   */
+  static List<VersionEdit.Placed> needed(CheckedPlan checked, Visibility visibility) {
+    return checked.inputs().stream()
+        .filter(input -> RunNotes.hasBlobs(input.run()) || !visibility.erases(input.run()))
+        .toList();
+  }
+
+  static EntryCursor open(VersionSet versions, List<VersionEdit.Placed> inputs) {
+    Map<Integer, List<Run>> byLevel = new TreeMap<>();
+    inputs.forEach(
+        input ->
+            byLevel.computeIfAbsent(input.level(), level -> new ArrayList<>()).add(input.run()));
+    return MergingCursor.of(
+        byLevel.values().stream()
+            .map(runs -> LevelReader.of(versions.tables(runs)).cursor(Direction.FORWARD))
+            .toList(),
+        Direction.FORWARD);
+  }
+
+  /** Skips the entries that no reader needs, judged by the whole tree. */
+  private record CurrentEntries(EntryCursor all, Version version, Visibility visibility)
+      implements EntryCursor {
+    @Override
+    public @Nullable Entry seek(byte @Nullable [] key) {
+      return from(all.seek(key));
+    }
+
+    @Override
+    public @Nullable Entry next() {
+      return from(all.next());
+    }
+
+    private @Nullable Entry from(@Nullable Entry first) {
+      Entry entry = first;
+      while (entry != null && version.isObsolete(entry, visibility)) {
+        entry = all.next();
+      }
+      return entry;
+    }
+  }
+}

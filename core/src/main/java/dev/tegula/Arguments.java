@@ -1,7 +1,10 @@
 package dev.tegula;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Utf8;
+import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
 import java.time.Duration;
@@ -36,6 +39,30 @@ final class Arguments {
         "A value of %s bytes is over the limit of 256 MiB. Split it over several keys.",
         value.length);
     return value;
+  }
+
+  static String keyspace(String name) {
+    checkArgument(
+        !present(name, "name").isEmpty(),
+        "A keyspace's name must not be empty. The store itself is the default keyspace.");
+    checkArgument(
+        UTF_8.newEncoder().canEncode(name),
+        "A keyspace's name must be text, but this has half a surrogate pair.");
+    int bytes = Utf8.encodedLength(name);
+    checkArgument(
+        bytes <= 255,
+        "A keyspace's name of %s bytes in UTF-8 is over the limit of 255. Shorten it.",
+        bytes);
+    return name;
+  }
+
+  /** Throws unless a keyspace is of an open store, and has not been dropped. */
+  static void requireOf(Engine engine, Keyspace keyspace) {
+    checkArgument(
+        present(keyspace, "keyspace").engine == engine,
+        "The keyspace '%s' is of another store, or of an earlier open. Ask this store for it.",
+        keyspace.name());
+    keyspace.tree.requirePresent();
   }
 
   /** Converts a duration, which must be positive, to milliseconds, rounding up. */

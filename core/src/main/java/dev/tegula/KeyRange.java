@@ -1,5 +1,8 @@
 package dev.tegula;
 
+import dev.tegula.internal.key.Batch;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Span;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,18 @@ public final class KeyRange {
       }
     }
     return new KeyRange(from, null);
+  }
+
+  /**
+   * Returns a span that covers this range. No key is as long as the end that an unbounded one gets.
+   */
+  Span span() {
+    byte[] last = to;
+    if (last == null) {
+      last = new byte[Math.max(from.length, Batch.MAX_KEY) + 1];
+      Arrays.fill(last, (byte) 0xFF);
+    }
+    return new Span(Key.of(from), Key.of(last));
   }
 
   private static byte[] copy(byte[] bound, String name) {

@@ -1,5 +1,7 @@
 package dev.tegula;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.engine.Env;
 import dev.tegula.spi.Setting;
@@ -34,6 +36,15 @@ public final class Options {
   Options(Map<String, String> values, Attachments attachments) {
     this.values = Collections.unmodifiableSortedMap(new TreeMap<>(values));
     this.attachments = attachments;
+  }
+
+  /** Throws if an object is set that only a whole store can have. */
+  void requireNoAttachments() {
+    String message =
+        "The %s belongs to the whole store. Give it to Store.open, and not to a keyspace.";
+    checkArgument(attachments.registry == null, message, "meterRegistry");
+    checkArgument(attachments.budget == null, message, "budget");
+    checkArgument(attachments.clock.equals(InstantSource.system()), message, "clock");
   }
 
   Env newEnv() {
@@ -250,6 +261,16 @@ public final class Options {
     /** Sets whether to open an existing store read-only, changing none of its files. */
     public Builder readOnly(boolean readOnly) {
       return set(StorageProvider.READ_ONLY, readOnly);
+    }
+
+    /** Sets whether a store may be created, as it may by default, or must exist already. */
+    public Builder create(boolean create) {
+      return set(OptionKeys.CREATE, create);
+    }
+
+    /** Sets the tag {@code store} of the store's meters. The default is its path. */
+    public Builder metricsName(String name) {
+      return set(OptionKeys.METRICS_NAME, name);
     }
 
     /** Sets when a stalled write throws {@link StoreStalledException}. By default, never. */

@@ -1,13 +1,14 @@
 package dev.tegula;
 
 import dev.tegula.internal.engine.Engine;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.LeakDetector;
 import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 
 /**
- * A point-in-time view of a store. Its clock stands still, so no more keys expire in it. It is
- * thread-safe, and its cursors may outlive it.
+ * A point-in-time view of a store, with all its keyspaces. Its clock stands still, so no more keys
+ * expire in it. It is thread-safe, and its cursors may outlive it.
  *
  * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees.
  */
@@ -15,9 +16,38 @@ import java.lang.ref.Reference;
 public final class Snapshot extends StoreReader implements AutoCloseable {
   private final LeakDetector.Watch watch;
 
-  Snapshot(Engine engine, Snapshots.Hold hold) {
-    super(engine, hold);
+  Snapshot(Engine engine, LsmTree tree, Snapshots.Hold hold) {
+    super(engine, tree, hold);
     watch = engine.leaks.watch(this, "snapshot", hold::release);
+  }
+
+  /**
+   * Returns a reader of another keyspace at the same moment, which is valid until this is closed. A
+   * keyspace that was created since is empty.
+   *
+   * @throws IllegalArgumentException if the keyspace is of another store
+   */
+  public StoreReader in(Keyspace keyspace) {
+    Arguments.requireOf(engine, keyspace);
+    return new View(this, keyspace.tree);
+  }
+
+  /** Returns a reader of a typed view's keyspace at the same moment. */
+  public <K, V> TypedReader<K, V> in(TypedStore<K, V> typed) {
+    return new TypedReader<>(
+        in(Arguments.present(typed, "typed").keyspace), typed.keys, typed.values);
+  }
+
+  /** One keyspace of a snapshot. */
+  static final class View extends StoreReader {
+    @SuppressWarnings(
+        "UnusedVariable") // The leak detector must not release a snapshot that a view still uses.
+    private final Snapshot owner;
+
+    View(Snapshot owner, LsmTree tree) {
+      super(owner.engine, tree, owner.hold);
+      this.owner = owner;
+    }
   }
 
   /** Releases the snapshot. Later reads throw {@link IllegalStateException}. */

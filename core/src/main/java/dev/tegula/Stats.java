@@ -10,10 +10,15 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The statistics of a store at one moment. Immutable. Totals count from when it was opened. */
+/**
+ * The statistics of a store at one moment. Immutable. Totals count from when it was opened, and all
+ * but {@link #keyspaces} are over all its keyspaces.
+ */
 public final class Stats {
   /** A kind of call to a store or its snapshots. Later releases may add more. */
   public enum Operation {
@@ -78,6 +83,16 @@ public final class Stats {
     BUDGET
   }
 
+  /**
+   * The state of one keyspace.
+   *
+   * @param keys about how many keys it has. A key that was overwritten counts again until
+   *     compaction meets it, so {@code Keyspace.estimate} is closer
+   * @param bytes the size of its tables and value files
+   * @param backlogBytes about how much of its data compaction has yet to take in
+   */
+  public record KeyspaceStats(long keys, long bytes, long backlogBytes) {}
+
   record Totals(
       ToLongFunction<Operation> operations,
       ToLongFunction<Operation> timedOperations,
@@ -96,7 +111,8 @@ public final class Stats {
       long leaks) {}
 
   record State(
-      Tree tree,
+      List<Tree> trees,
+      Map<String, KeyspaceStats> keyspaces,
       int memtables,
       long memtableBytes,
       long liveValueBytes,
@@ -183,7 +199,7 @@ public final class Stats {
     return totals.filterFalsePositives;
   }
 
-  /** Returns how many memtables were flushed. */
+  /** Returns how many flushes were completed. Each takes the memtables of all keyspaces. */
   public long flushes() {
     return totals.flushes;
   }
@@ -218,27 +234,32 @@ public final class Stats {
 
   /** Returns how many entries a level holds, old versions and tombstones included. */
   public long levelEntries(int level) {
-    return level(level).runs().stream().mapToLong(Run::entries).sum();
+    return levels(level).flatMap(each -> each.runs().stream()).mapToLong(Run::entries).sum();
   }
 
   /** Returns the number of levels, down to the deepest that holds anything. */
   public int levels() {
-    return state.tree.depth();
+    return state.trees.stream().mapToInt(Tree::depth).reduce(0, Math::max);
   }
 
   /** Returns the number of runs (SSTables) in a level. */
   public int levelRuns(int level) {
-    return level(level).runs().size();
+    return levels(level).mapToInt(each -> each.runs().size()).sum();
   }
 
   /** Returns the size of a level on storage. */
   public long levelBytes(int level) {
-    return level(level).bytes();
+    return levels(level).mapToLong(Level::bytes).sum();
   }
 
-  private Level level(int level) {
+  private Stream<Level> levels(int level) {
     checkArgument(level >= 0, "There is no level %s. Levels count from 0.", level);
-    return state.tree.level(level);
+    return state.trees.stream().map(tree -> tree.level(level));
+  }
+
+  /** Returns the state of each keyspace, by name. That of the default one is empty. */
+  public Map<String, KeyspaceStats> keyspaces() {
+    return state.keyspaces;
   }
 
   /** Returns how many memtables hold writes that are not yet in tables. */

@@ -1,14 +1,28 @@
 package dev.tegula;
 
 import dev.tegula.internal.engine.Gauges;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Copies the engine's counters and gauges into {@link Stats}, which cannot depend on it. */
 final class StatsCollector {
   private StatsCollector() {}
+
+  private static Map<String, Stats.KeyspaceStats> keyspaces(Gauges gauges) {
+    Map<String, Stats.KeyspaceStats> byName = new TreeMap<>();
+    for (LsmTree tree : gauges.keyspaces().all()) {
+      byName.put(
+          tree.name,
+          new Stats.KeyspaceStats(Gauges.keys(tree), Gauges.bytes(tree), tree.backlog()));
+    }
+    return Collections.unmodifiableMap(byName);
+  }
 
   static Stats collect(Counters counters, Gauges gauges) {
     List<Zone> zones = gauges.space().zones().map(Zones::list).orElse(List.of());
@@ -30,14 +44,15 @@ final class StatsCollector {
             counters.failures.sum(),
             counters.leaks.sum()),
         new Stats.State(
-            gauges.tree(),
-            gauges.readStates().memtables(),
-            gauges.readStates().memtableBytes(),
+            gauges.trees(),
+            keyspaces(gauges),
+            gauges.memtables(),
+            gauges.memtableBytes(),
             gauges.liveBlobBytes(),
             gauges.deadBlobBytes(),
             gauges.damagedFiles(),
             gauges.snapshots().count(),
-            gauges.lsmTree().reads.openScans(),
+            gauges.cursors(),
             gauges.rangeTombstones(),
             zones,
             Gauges.utilisation(zones),

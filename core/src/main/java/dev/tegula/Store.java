@@ -1,21 +1,16 @@
 package dev.tegula;
 
-import dev.tegula.Stats.Operation;
+import com.google.common.collect.ImmutableSortedSet;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
-import dev.tegula.internal.key.Batch;
-import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.tools.Verifier;
-import dev.tegula.internal.write.CommitPipeline;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Iterator;
+import java.util.Comparator;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /**
  * An embedded key-value store, ordered by unsigned bytes.
@@ -27,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
+ * <p>It is its own default {@link Keyspace}, and may have named ones too.
+ *
  * <p>A store is safe for any number of threads, virtual ones included. Interrupting one of them
  * neither cuts its call short nor harms the others. Arrays are copied in and out.
  *
@@ -36,15 +33,15 @@ import org.jspecify.annotations.Nullable;
  * StoreException} if storage fails. A write that throws {@code StoreException} took effect whole or
  * not at all.
  */
-public final class Store extends StoreReader implements AutoCloseable {
-  private final CommitPipeline pipeline;
-  private final Durability durability;
+public final class Store extends Keyspace implements AutoCloseable {
+
   private final Options options;
 
   Store(Engine engine, Options given) {
-    super(engine, null);
-    this.pipeline = engine.pipeline;
-    this.durability = engine.config().get(OptionKeys.DURABILITY, Durability.class);
+    super(
+        engine,
+        engine.keyspaces.defaultTree(),
+        engine.config().get(OptionKeys.DURABILITY, Durability.class));
     this.options = new Options(engine.config().asMap(), given.attachments);
   }
 
@@ -54,7 +51,8 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Opens the store at a path, or creates one if there is nothing there.
+   * Opens the store at a path, or creates one if there is nothing there and {@code create} is not
+   * false.
    *
    * @throws StoreLockedException if it is open already
    * @throws CorruptionException if it is damaged
@@ -69,121 +67,53 @@ public final class Store extends StoreReader implements AutoCloseable {
         Engine.open(path, options.asMap(), options.newEnv(), StoreLocation.Purpose.USE), options);
   }
 
-  /** Returns a view of the store whose keys and values are of other types. */
-  public <K, V> TypedStore<K, V> typed(Codec<K> keys, Codec<V> values) {
-    return new TypedStore<>(
-        this, Arguments.present(keys, "keys"), Arguments.present(values, "values"));
-  }
-
-  /** Sets the value of a key, which then does not expire. */
-  public void put(byte[] key, byte[] value) {
-    put(key, value, EntryKind.NEVER);
-  }
-
-  /** Sets the value of a key, which expires after a time that is rounded up to milliseconds. */
-  public void put(byte[] key, byte[] value, Duration timeToLive) {
-    put(
-        key,
-        value,
-        Batch.expiryAfter(engine.clock().millis(), Arguments.millis(timeToLive, "timeToLive")));
-  }
-
-  private void put(byte[] key, byte[] value, long expiry) {
-    long start = counters.start();
-    pipeline.write(Arguments.key(key), Arguments.value(value), expiry, durability);
-    counters.finish(Operation.PUT, start);
-  }
-
-  /** Removes a key, if it is there. */
-  public void delete(byte[] key) {
-    long start = counters.start();
-    pipeline.write(Arguments.key(key), null, EntryKind.NEVER, durability);
-    counters.finish(Operation.DELETE, start);
-  }
-
-  /** Removes every key of a range by writing one range tombstone, however many keys it has. */
-  public void deleteRange(KeyRange range) {
-    write(new WriteBatch().deleteRange(range));
+  /**
+   * Returns the keyspace of a name, and durably creates it with the store's options if there is
+   * none.
+   *
+   * @param name any text of 1 to 255 bytes in UTF-8
+   * @throws IllegalArgumentException if the store is read-only and has no such keyspace, or has
+   *     10,000 others
+   */
+  public Keyspace keyspace(String name) {
+    return sibling(engine.keyspace(Arguments.keyspace(name), Map.of()));
   }
 
   /**
-   * Replaces a key's value by a function of it, atomically against every other write.
+   * Returns the keyspace of a name, with some options of its own, which it remembers. If it is new,
+   * the others are the store's. If it exists, the given ones replace those that it has.
    *
-   * <p>The function gets null if the key is absent, and returns null to delete it. It may run more
-   * than once. So it may read this store, but any write, flush or close from inside it throws
-   * {@link IllegalStateException}. If it throws, nothing is written. The key keeps any expiry that
-   * it has.
-   *
-   * @return the new value
+   * @throws IllegalArgumentException for an option that belongs to the whole store, or for another
+   *     strategy than it has without {@code strategy.change}
    */
-  public byte @Nullable [] update(byte[] key, UnaryOperator<byte @Nullable []> function) {
-    Arguments.present(function, "function");
-    long start = counters.start();
-    byte[] value =
-        pipeline.update(
-            Arguments.key(key).clone(), old -> checked(function.apply(old)), durability);
-    counters.finish(Operation.UPDATE, start);
-    return value;
+  public Keyspace keyspace(String name, Options options) {
+    Arguments.present(options, "options").requireNoAttachments();
+    return sibling(engine.keyspace(Arguments.keyspace(name), options.asMap()));
+  }
+
+  /** Returns the names of the keyspaces in order, without that of the default one. */
+  public Set<String> keyspaces() {
+    engine.requireOpen();
+    return engine.keyspaces.all().stream()
+        .map(each -> each.name)
+        .filter(name -> !name.isEmpty())
+        .collect(ImmutableSortedSet.toImmutableSortedSet(Comparator.naturalOrder()));
   }
 
   /**
-   * Sets a key if it has the value expected, and returns whether it did. Null stands for no value,
-   * in both. The key keeps any expiry that it has.
-   */
-  public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
-    long start = counters.start();
-    boolean set = pipeline.compareAndSet(Arguments.key(key), expected, checked(value), durability);
-    counters.finish(Operation.UPDATE, start);
-    return set;
-  }
-
-  private static byte @Nullable [] checked(byte @Nullable [] value) {
-    return value == null ? null : Arguments.value(value);
-  }
-
-  /** Applies all of a batch or none of it, with the store's durability. */
-  public void write(WriteBatch batch) {
-    write(batch, durability);
-  }
-
-  /** Applies all of a batch or none of it, with the given durability. */
-  public void write(WriteBatch batch, Durability durability) {
-    Arguments.present(batch, "batch");
-    Arguments.present(durability, "durability");
-    long start = counters.start();
-    if (!batch.isEmpty()) {
-      pipeline.write(batch.writes.at(engine.clock()), durability);
-    } else if (durability == Durability.SYNC) {
-      sync();
-    } else {
-      engine.requireOpen();
-    }
-    counters.finish(Operation.WRITE, start);
-  }
-
-  /**
-   * Bulk-loads (ingests) entries straight into tables, bypassing the log (WAL) and the memtables.
-   * They become visible together, as one write that is made when the call ends and survives power
-   * loss. Other calls go on meanwhile.
+   * Removes a keyspace and all its keys, at once and durably. Every earlier write is made durable
+   * too. Its cursors are closed, its handles throw from then on, and its space returns in the
+   * background.
    *
-   * <p>If compaction is behind, the load waits for it before it commits. Other writers then stall
-   * too, and {@code write.timeout} applies only to them.
-   *
-   * @param entries in ascending order of their keys, with no repeats. It must not close the store
-   * @throws IllegalArgumentException if they are not, in which case none is applied
+   * @throws IllegalArgumentException if there is no such keyspace
    */
-  public void load(Iterator<? extends Map.Entry<byte[], byte[]>> entries) {
-    engine.load(Arguments.ascending(entries));
-  }
-
-  /** Returns a point-in-time view of the store. The caller must close it. */
-  public Snapshot snapshot() {
-    return new Snapshot(engine, engine.snapshot());
+  public void dropKeyspace(String name) {
+    engine.dropKeyspace(Arguments.keyspace(name));
   }
 
   /** Makes every write so far survive power loss. */
   public void sync() {
-    pipeline.sync();
+    engine.pipeline.sync();
   }
 
   /** Flushes the memtables, and returns once every write so far is in tables (SSTables). */
@@ -197,11 +127,12 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Reclaims the space of all that has been overwritten or deleted so far, except what open
-   * snapshots and cursors still see. Reads and writes go on meanwhile.
+   * Reclaims the space of all that has been overwritten or deleted so far in any keyspace, except
+   * what open snapshots and cursors still see. Reads and writes go on meanwhile.
    */
+  @Override
   public void compact() {
-    engine.compact();
+    engine.compact(engine.keyspaces.all(), null);
   }
 
   /**
@@ -215,31 +146,29 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Copies the entries to a new store, which may have any strategy and storage. An unfinished copy
-   * refuses to open. Unset options are taken from this store, where they apply.
+   * Copies the entries of every keyspace, as of one moment, to a new store, which may have any
+   * strategy and storage. An unfinished copy refuses to open. Unset options are taken from this
+   * store, where they apply. Named keyspaces keep their own.
    *
    * @param path a new or empty directory, or a formatted drive
+   * @throws IllegalStateException if a keyspace is dropped before it has been copied
    */
+  @Override
   public void convert(Path path, Options options) {
-    Arguments.present(path, "path");
-    engine.requireOpen();
-    Map<String, String> chosen =
-        StoreCopier.optionsFor(
-            engine.config().kept(), Arguments.present(options, "options").asMap());
-    try (StoreCopier copier =
-        new StoreCopier(Engine.open(path, chosen, options.newEnv(), StoreLocation.Purpose.FILL))) {
+    try (StoreCopier copier = newCopier(path, options, engine.config().kept())) {
       copier.copy(engine);
     }
   }
 
   /**
-   * Reads all that has been written so far, checking checksums, key order and every reference to a
-   * separated value (blob).
+   * Reads all that has been written so far to any keyspace, checking checksums, key order and every
+   * reference to a separated value (blob).
    *
    * @throws CorruptionException for the first damage found
    */
+  @Override
   public void verify() {
-    Verifier.run(engine);
+    Verifier.run(engine, engine.keyspaces.all());
   }
 
   /** Returns the store's current statistics. */
@@ -249,6 +178,7 @@ public final class Store extends StoreReader implements AutoCloseable {
   }
 
   /** Returns the options in effect, with every key set. */
+  @Override
   public Options options() {
     engine.requireOpen();
     return options;

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.tegula.Stats.Operation;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
@@ -13,19 +14,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to read: from a {@link Store} as it is now, or from a {@link Snapshot} as it was. Keys
- * that have expired by that moment are absent.
+ * The ways to read: from a {@link Store} or {@link Keyspace} as it is now, or from a {@link
+ * Snapshot} as it was. Keys that have expired by that moment are absent.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
-public abstract sealed class StoreReader permits Store, Snapshot {
+public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.View {
   final Engine engine;
+  final LsmTree tree;
   final Counters counters;
 
   /** Null for a store. Reachability fences stop the leak detector releasing it during a call. */
   final Snapshots.@Nullable Hold hold;
 
-  StoreReader(Engine engine, Snapshots.@Nullable Hold hold) {
+  StoreReader(Engine engine, LsmTree tree, Snapshots.@Nullable Hold hold) {
     this.engine = engine;
+    this.tree = tree;
     this.counters = engine.counters;
     this.hold = hold;
   }
@@ -38,7 +41,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
   /** Returns the value of a key, or null if it has none. */
   public final byte @Nullable [] get(byte[] key) {
     long start = counters.start();
-    byte[] value = engine.reads().get(Arguments.key(key), hold);
+    byte[] value = tree.reads.get(Arguments.key(key), hold);
     finish(Operation.GET, start);
     return value;
   }
@@ -55,7 +58,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
   public final int get(byte[] key, ByteBuffer into) {
     checkArgument(!Arguments.present(into, "into").isReadOnly(), "The buffer is read-only.");
     long start = counters.start();
-    int size = engine.reads().get(Arguments.key(key), into, hold);
+    int size = tree.reads.get(Arguments.key(key), into, hold);
     finish(Operation.GET, start);
     return size;
   }
@@ -64,14 +67,14 @@ public abstract sealed class StoreReader permits Store, Snapshot {
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
     long start = counters.start();
     List<byte[]> checked = Arguments.present(keys, "keys").stream().map(Arguments::key).toList();
-    List<byte @Nullable []> values = engine.reads().getAll(checked, hold);
+    List<byte @Nullable []> values = tree.reads.getAll(checked, hold);
     finish(Operation.GET, start);
     return values;
   }
 
   /** Returns whether keys are sorted, as they are under every strategy but {@code lsm-trie}. */
   public final boolean isOrdered() {
-    return !engine.order().isHashed();
+    return !tree.order().isHashed();
   }
 
   /**
@@ -96,7 +99,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
     Arguments.present(range, "range");
     long start = counters.start();
     Cursor cursor =
-        new Cursor(engine.reads().scan(range.from, range.to, direction, hold), engine.leaks);
+        new Cursor(tree.reads.scan(range.from, range.to, direction, hold), engine.leaks);
     finish(Operation.SCAN, start);
     return cursor;
   }
@@ -107,7 +110,7 @@ public abstract sealed class StoreReader permits Store, Snapshot {
    */
   public final Cursor scanUnordered() {
     long start = counters.start();
-    Cursor cursor = new Cursor(engine.reads().scanUnordered(hold), engine.leaks);
+    Cursor cursor = new Cursor(tree.reads.scanUnordered(hold), engine.leaks);
     finish(Operation.SCAN, start);
     return cursor;
   }

@@ -5,9 +5,13 @@ import dev.tegula.internal.key.EntryKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to apply together, in order, with {@link Store#write}.
+ * Writes to apply together, in order, with {@link Store#write}. They may be to any keyspaces of one
+ * store. Those that name none go to the keyspace that the batch is written to.
  *
  * <p>A batch copies what it is given, up to 1 GiB of keys and values, and can be written again or
  * cleared and reused. It is for one thread at a time.
@@ -16,54 +20,128 @@ public final class WriteBatch {
   private static final long MAX_BYTES = 1L << 30;
   private static final int MAX_WRITES = 1 << 27;
 
-  final Batch writes = new Batch();
+  private final Batch writes = new Batch();
+
+  /** The keyspaces that writes have named, or null if none has. */
+  private @Nullable Set<Keyspace> named;
 
   /** Creates an empty batch. */
   public WriteBatch() {}
 
   /** Adds a put, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value) {
-    return put(key, value, EntryKind.NEVER);
+    return add(null, key, value, EntryKind.NEVER);
   }
 
   /** Adds a put whose time to live starts when the batch is written, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value, Duration timeToLive) {
-    return put(key, value, -Arguments.millis(timeToLive, "timeToLive"));
+    return add(null, key, value, lifetime(timeToLive));
   }
 
   /** Adds a put that expires at an instant, to the millisecond, and returns this batch. */
   public WriteBatch put(byte[] key, byte[] value, Instant expiry) {
-    return put(key, value, Arguments.expiry(expiry));
+    return add(null, key, value, Arguments.expiry(expiry));
   }
 
-  private WriteBatch put(byte[] key, byte[] value, long expiry) {
-    requireRoom(Arguments.key(key).length + Arguments.value(value).length);
-    writes.add(key, value, expiry);
-    return this;
+  /** Adds a put to a keyspace, and returns this batch. */
+  public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value) {
+    return add(present(keyspace), key, value, EntryKind.NEVER);
+  }
+
+  /** Adds a put to a keyspace with a time to live, and returns this batch. */
+  public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value, Duration timeToLive) {
+    return add(present(keyspace), key, value, lifetime(timeToLive));
+  }
+
+  /** Adds a put to a keyspace that expires at an instant, and returns this batch. */
+  public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value, Instant expiry) {
+    return add(present(keyspace), key, value, Arguments.expiry(expiry));
+  }
+
+  /** Adds a put to the keyspace of a typed view, and returns this batch. */
+  public <K, V> WriteBatch put(TypedStore<K, V> typed, K key, V value) {
+    return put(keyspaceOf(typed), typed.key(key), typed.value(value));
+  }
+
+  /** Adds a put to the keyspace of a typed view with a time to live, and returns this batch. */
+  public <K, V> WriteBatch put(TypedStore<K, V> typed, K key, V value, Duration timeToLive) {
+    return put(keyspaceOf(typed), typed.key(key), typed.value(value), timeToLive);
   }
 
   /** Adds a deletion, and returns this batch. */
   public WriteBatch delete(byte[] key) {
-    requireRoom(Arguments.key(key).length);
-    writes.add(key, null);
+    in(null, Arguments.key(key).length).add(key, null);
     return this;
+  }
+
+  /** Adds a deletion from a keyspace, and returns this batch. */
+  public WriteBatch delete(Keyspace keyspace, byte[] key) {
+    in(present(keyspace), Arguments.key(key).length).add(key, null);
+    return this;
+  }
+
+  /** Adds a deletion from the keyspace of a typed view, and returns this batch. */
+  public <K> WriteBatch delete(TypedStore<K, ?> typed, K key) {
+    return delete(keyspaceOf(typed), typed.key(key));
   }
 
   /** Adds a range tombstone, and returns this batch. Its bounds have a key's size limit. */
   public WriteBatch deleteRange(KeyRange range) {
+    return addRange(null, range);
+  }
+
+  /** Adds a range tombstone to a keyspace, and returns this batch. */
+  public WriteBatch deleteRange(Keyspace keyspace, KeyRange range) {
+    return addRange(present(keyspace), range);
+  }
+
+  private static Keyspace present(Keyspace keyspace) {
+    return Arguments.present(keyspace, "keyspace");
+  }
+
+  private static Keyspace keyspaceOf(TypedStore<?, ?> typed) {
+    return Arguments.present(typed, "typed").keyspace;
+  }
+
+  private static long lifetime(Duration timeToLive) {
+    return -Arguments.millis(timeToLive, "timeToLive");
+  }
+
+  private WriteBatch add(@Nullable Keyspace keyspace, byte[] key, byte[] value, long expiry) {
+    in(keyspace, Arguments.key(key).length + Arguments.value(value).length).add(key, value, expiry);
+    return this;
+  }
+
+  private WriteBatch addRange(@Nullable Keyspace keyspace, KeyRange range) {
     byte[] to = Arguments.present(range, "range").to;
-    requireRoom(Arguments.key(range.from).length + (to == null ? 0 : Arguments.key(to).length));
+    int bytes = Arguments.key(range.from).length + (to == null ? 0 : Arguments.key(to).length);
     if (!Arrays.equals(range.from, to)) {
-      writes.addRange(range.from, to);
+      in(keyspace, bytes).addRange(range.from, to);
     }
     return this;
   }
 
-  private void requireRoom(int bytes) {
+  /** Returns the encoded writes, ready for one of this size to a keyspace. */
+  private Batch in(@Nullable Keyspace keyspace, int bytes) {
     if (writes.userBytes() + bytes > MAX_BYTES || writes.count() == MAX_WRITES) {
       throw new IllegalArgumentException(
           "The batch would be over the limit of 1 GiB or " + MAX_WRITES + " writes. Split it.");
     }
+    if (keyspace == null) {
+      return writes.use(Batch.UNQUALIFIED);
+    }
+    keyspace.tree.requirePresent();
+    named = named == null ? new HashSet<>() : named;
+    named.add(keyspace);
+    return writes.use(keyspace.tree.id);
+  }
+
+  /** Returns the writes as the engine takes them, when the batch is written to a keyspace. */
+  Batch writesFor(Keyspace target) {
+    if (named != null) {
+      named.forEach(keyspace -> Arguments.requireOf(target.engine, keyspace));
+    }
+    return writes.resolve(target.engine.clock(), target.tree.id);
   }
 
   /** Returns the number of puts and deletions. */
@@ -79,5 +157,6 @@ public final class WriteBatch {
   /** Removes every write. */
   public void clear() {
     writes.clear();
+    named = null;
   }
 }

@@ -5,6 +5,7 @@ import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +75,51 @@ class MetricsTest {
       first.delete(key(1));
 
       assertThat(registry.getMeters()).isNotEmpty().containsExactlyInAnyOrderElementsOf(own);
+    }
+    assertThat(registry.getMeters()).isEmpty();
+  }
+
+  @Test
+  void eachKeyspaceHasMetersWhileItLastsAndEveryMeterADescription() {
+    try (Store store = open("store")) {
+      Keyspace orders = store.keyspace("orders");
+      IntStream.range(0, 500).forEach(i -> orders.put(key(i), value(i, 88)));
+      store.put(key(1), key(1));
+      store.compact();
+      store.awaitIdle();
+      Map<String, Stats.KeyspaceStats> stats = store.stats().keyspaces();
+
+      assertThat(stats.get("orders").keys())
+          .isEqualTo(500)
+          .isEqualTo(
+              (long)
+                  registry.get("tegula.keyspace.keys").tag("keyspace", "orders").gauge().value());
+      assertThat(stats.get("orders").backlogBytes()).isZero();
+      assertThat(stats.get("orders").bytes() + stats.get("").bytes())
+          .isEqualTo(
+              (long)
+                  registry.get("tegula.level.size").gauges().stream()
+                      .mapToDouble(Gauge::value)
+                      .sum());
+      assertThat(registry.getMeters())
+          .allSatisfy(meter -> assertThat(meter.getId().getDescription()).isNotBlank());
+
+      store.dropKeyspace("orders");
+      assertThat(registry.getMeters())
+          .noneMatch(meter -> "orders".equals(meter.getId().getTag("keyspace")));
+    }
+  }
+
+  @Test
+  void storesOfOneNameShareMetersUntilTheLastCloses() {
+    Options named = Options.builder().meterRegistry(registry).metricsName("ledger").build();
+    try (Store second = Store.open(root.resolve("second"), named)) {
+      try (Store first = Store.open(root.resolve("first"), named)) {
+        first.put(new byte[1], new byte[2]);
+        second.put(new byte[10], new byte[20]);
+        assertThat(count("tegula.given", "store", "ledger")).isEqualTo(33);
+      }
+      assertThat(count("tegula.given", "store", "ledger")).isEqualTo(30);
     }
     assertThat(registry.getMeters()).isEmpty();
   }

@@ -92,30 +92,36 @@ public final class Stores {
     return id % 4 != 0 ? -1 : id % 16 == 0 ? 0 : 0xC200_0000_0001_0001L;
   }
 
-  public static KeyOrder order(Store store) {
-    return store.engine.order();
+  public static KeyOrder order(Keyspace keyspace) {
+    return keyspace.tree.order();
+  }
+
+  /** Returns the order of a keyspace that is hashed, or is not, in a store. */
+  public static KeyOrder order(ManifestState store, boolean hashed) {
+    return new KeyOrder(store.storeId(), hashed, hashMask(store.storeId()));
   }
 
   /** Returns the names of the files that hold a store's separated values. */
   public static List<String> valueFiles(Store store) {
-    return store.engine.gauges().blobFiles().stream()
+    return state(store).trees().values().stream()
+        .flatMap(tree -> tree.blobs().stream())
         .map(file -> file.fileName(names(store)))
         .toList();
   }
 
   public static FileNames names(Store store) {
-    return store.engine.versions.tableFiles.names;
+    return state(store).names();
   }
 
   public static ManifestState state(Store store) {
-    return store.engine.versions.current().state();
+    return store.engine.versions.state();
   }
 
   public static Storage storage(Store store) {
     return store.engine.location.storage();
   }
 
-  public static Tree tree(Store store) {
-    return store.engine.gauges().tree();
+  public static Tree tree(Keyspace keyspace) {
+    return keyspace.tree.versions.current().tree();
   }
 }

@@ -31,7 +31,10 @@ public final class ManifestTarget {
     input.read(
         () -> {
           ManifestState contents = Manifest.read(storage);
-          assertThat(input.isResealed() || contents.runs().equals(Sample.CONTENTS.runs())).isTrue();
+          assertThat(
+                  input.isResealed()
+                      || contents.defaultTree().runs().equals(Sample.CONTENTS.defaultTree().runs()))
+              .isTrue();
         });
   }
 }

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 
 /** Harms a sorted table, a hashed one, or the cluster of that one's filters. */
 public final class TableTarget {
-  private static final Run SORTED = Sample.CONTENTS.runs().get(0).run();
+  private static final Run SORTED = Sample.CONTENTS.defaultTree().runs().get(0).run();
   private static final byte[] SORTED_FILE =
       Sample.FILES.get(Sample.CONTENTS.names().table(SORTED.id()));
   private static final KeyOrder BY_HASH = new KeyOrder(1, true, -1);

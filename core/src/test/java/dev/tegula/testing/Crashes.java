@@ -8,9 +8,9 @@ import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
-import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * in turn, and the recovered store must keep a new synced write.
  */
 final class Crashes {
-  private static final State.Put PROBE = new State.Put("probe", "written after recovery", null);
+  private static final State.Put PROBE = new State.Put("", "probe", "written after recovery", null);
 
   /** The odds against a second power cut at each operation of a recovery. */
   private static final int RECOVERY_ODDS = 12;
@@ -90,6 +90,7 @@ final class Crashes {
     try (Store store = open(storage, dice.options())) {
       State found = State.of(store);
       Promises.requireAmong(allowed, found);
+      simulation.promises.requireKeyspaces(store);
       probed = found.after(List.of(PROBE));
       store.write(
           new WriteBatch().put(State.raw(PROBE.key()), State.raw(PROBE.value())), Durability.SYNC);
@@ -140,11 +141,11 @@ final class Crashes {
 
   static void assertNoOrphans(Store store, Storage storage) {
     store.awaitIdle();
-    Tree tree = Stores.tree(store);
+
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
     expected.addAll(Stores.valueFiles(store));
-    for (int level = 0; level < tree.depth(); level++) {
-      for (Run run : tree.level(level).runs()) {
+    for (TreeState tree : Stores.state(store).trees().values()) {
+      for (Run run : tree.tree().runs().toList()) {
         expected.add(Stores.names(store).table(run.file()));
         if (run.summary() != 0) {
           expected.add(Stores.names(store).cluster(run.summary()));

@@ -2,8 +2,10 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import dev.tegula.CorruptionException;
 import dev.tegula.KeyRange;
+import dev.tegula.Keyspace;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
@@ -43,10 +45,16 @@ final class Damage {
     List<State.Write> writes = dice.writes(200, clock.instant());
     List<State.Write> late = dice.writes(60, clock.instant());
     try (Store store = open(disk)) {
-      writes.forEach(write -> store.write(Writes.batchOf(List.of(write))));
+      Sets.difference(dice.allKeyspaces(), Set.of(""))
+          .forEach(
+              name ->
+                  store.keyspace(
+                      name,
+                      Options.from(dice.keyspaceOptions(strategy -> !strategy.needsZones()))));
+      writes.forEach(write -> store.write(Writes.batchOf(store, List.of(write))));
       store.flush();
       store.awaitIdle();
-      late.forEach(write -> store.write(Writes.batchOf(List.of(write))));
+      late.forEach(write -> store.write(Writes.batchOf(store, List.of(write))));
       store.sync();
       killed = disk.files();
     }
@@ -123,40 +131,51 @@ final class Damage {
     }
     List<State.Write> writes = dice.writes(40, clock.instant());
     try (Store store = open(disk)) {
-      writes.forEach(write -> store.write(Writes.batchOf(List.of(write))));
+      writes.forEach(write -> store.write(Writes.batchOf(store, List.of(write))));
       store.compact();
     }
     try (Store store = open(disk)) {
       State now = expected.after(writes);
-      Set<String> rewritten =
-          writes.stream()
-              .filter(State.Put.class::isInstance)
-              .map(put -> ((State.Put) put).key())
-              .collect(Collectors.toSet());
-      for (String key : dice.allKeys()) {
-        try {
-          assertThat(State.string(store.get(State.raw(key))))
-              .as("a get of %s with %s damaged", key, name)
-              .isEqualTo(now.entries().get(key));
-        } catch (CorruptionException e) {
-          assertThat(rewritten)
-              .as("keys written since the damage, against %s", e)
-              .doesNotContain(key);
-        }
-      }
+      dice.allKeyspaces()
+          .forEach(keyspace -> checkGets(State.keyspace(store, keyspace), now, writes, name));
       try {
         Promises.requireAmong(List.of(now), State.of(store));
       } catch (CorruptionException e) {
         assertThat(e).hasMessageContaining("tegula salvage");
       }
 
-      store.deleteRange(KeyRange.all());
+      dice.allKeyspaces()
+          .forEach(keyspace -> State.keyspace(store, keyspace).deleteRange(KeyRange.all()));
       store.compact();
       store.verify();
       assertThat(store.stats().damagedFiles()).as("damaged files of an emptied store").isZero();
       Crashes.assertNoOrphans(store, Stores.storage(store));
     }
     disk.assertReleased();
+  }
+
+  /** A get may fail only for a key that has not been put since the damage. */
+  private void checkGets(Keyspace keyspace, State now, List<State.Write> since, String damaged) {
+    Set<String> rewritten =
+        since.stream()
+            .filter(write -> write instanceof State.Put && write.keyspace().equals(keyspace.name()))
+            .map(put -> ((State.Put) put).key())
+            .collect(Collectors.toSet());
+    for (String key : dice.allKeys()) {
+      try {
+        checkGet(keyspace, key, now, damaged);
+      } catch (CorruptionException e) {
+        assertThat(rewritten)
+            .as("keys written since the damage, against %s", e)
+            .doesNotContain(key);
+      }
+    }
+  }
+
+  private static void checkGet(Keyspace keyspace, String key, State state, String damaged) {
+    assertThat(State.string(keyspace.get(State.raw(key))))
+        .as("a get of %s with %s damaged", key, damaged)
+        .isEqualTo(state.in(keyspace.name()).entries().get(key));
   }
 
   private boolean isReported(Map<String, byte[]> files, String name) {
@@ -174,12 +193,14 @@ final class Damage {
       }
       if (dice.oneIn(2)) {
         expected
-            .entries()
+            .keyspaces()
             .forEach(
-                (key, value) ->
-                    assertThat(State.string(store.get(State.raw(key))))
-                        .as("a get of %s with %s damaged", key, name)
-                        .isEqualTo(value));
+                (keyspace, contents) ->
+                    contents
+                        .entries()
+                        .keySet()
+                        .forEach(
+                            key -> checkGet(State.keyspace(store, keyspace), key, expected, name)));
       }
       Promises.requireAmong(List.of(expected), State.of(store));
       return false;

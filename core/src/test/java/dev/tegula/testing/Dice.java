@@ -1,26 +1,40 @@
 package dev.tegula.testing;
 
+import dev.tegula.internal.strategy.LeveledProvider;
+import dev.tegula.spi.StrategyProvider;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The random choices of one history: options, keys, values and batches, all from one seed. */
 final class Dice {
   private static final char[] ALPHABET = {0x00, 0x01, 'a', 'b', 0x7F, 0x80, 0xFE, 0xFF};
 
+  private static final List<StrategyProvider> STRATEGIES =
+      Stream.concat(
+              Stream.of(new LeveledProvider()),
+              ServiceLoader.load(StrategyProvider.class).stream().map(ServiceLoader.Provider::get))
+          .toList();
+
   private final Random random;
   private final List<String> keys = new ArrayList<>();
+  private final List<String> keyspaces;
   private final boolean expires;
   private final boolean erases;
   private int serial;
 
   Dice(long seed) {
     random = new Random(new SplittableRandom(seed).nextLong());
+    keyspaces = oneIn(3) ? List.of("") : List.of("", "", "a", "../b", "\u00E7");
     expires = !oneIn(3);
     erases = !oneIn(3);
     List<String> prefixes = List.of("", letters(1), letters(9), letters(oneOf(3, 20, 300)));
@@ -57,6 +71,18 @@ final class Dice {
     return keys;
   }
 
+  /**
+   * Returns the names of the keyspaces that this history may use. The default one has the empty
+   * name.
+   */
+  Set<String> allKeyspaces() {
+    return new TreeSet<>(keyspaces);
+  }
+
+  String keyspace() {
+    return oneOf(keyspaces);
+  }
+
   String key() {
     return oneOf(keys);
   }
@@ -77,6 +103,7 @@ final class Dice {
   /** Returns a put or a deletion. In some histories, puts may expire soon after a time. */
   State.Put put(Instant now) {
     return new State.Put(
+        keyspace(),
         key(),
         oneIn(4) ? null : value(),
         expires && oneIn(4) ? now.plusSeconds(1 + below(6)) : null);
@@ -91,7 +118,26 @@ final class Dice {
   private State.Write erase() {
     List<String> bounds = Stream.of(nearKey(), nearKey()).sorted().toList();
     return new State.Erase(
-        bounds.get(0), oneIn(10) ? null : oneIn(2) ? bounds.get(0) + "\u00FF" : bounds.get(1));
+        keyspace(),
+        bounds.get(0),
+        oneIn(10) ? null : oneIn(2) ? bounds.get(0) + "\u00FF" : bounds.get(1));
+  }
+
+  /**
+   * Returns options for a keyspace, often with any strategy on the class path that passes a test.
+   */
+  Map<String, String> keyspaceOptions(Predicate<StrategyProvider> suitable) {
+    Map<String, String> options = options();
+    options
+        .keySet()
+        .removeIf(key -> !key.matches("table.size|level.*|values.threshold|compression|filter.*"));
+    List<String> strategies =
+        STRATEGIES.stream().filter(suitable).map(StrategyProvider::name).toList();
+    if (!oneIn(3) && !strategies.isEmpty()) {
+      options.put("strategy", oneOf(strategies));
+      options.put("strategy.change", "true");
+    }
+    return options;
   }
 
   /** Returns options for one open, under which the tree compacts constantly. */

@@ -2,8 +2,11 @@ package dev.tegula.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.google.common.collect.Lists;
+import dev.tegula.KeyRange;
+import dev.tegula.Keyspace;
 import dev.tegula.Options;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
@@ -30,11 +33,17 @@ final class History implements AutoCloseable {
 
   private record Held(Snapshot snapshot, State state) {}
 
+  /** A keyspace as it is now or in a snapshot, and what it should hold. */
+  private record View(Keyspace keyspace, StoreReader reader, State.Contents expected) {}
+
   private final Dice dice;
   private final Stage stage;
   private final Promises promises;
   private final List<Held> snapshots = new ArrayList<>();
-  private final List<Walk> walks = new ArrayList<>();
+
+  /** The open cursors, with the names of their keyspaces. */
+  private final List<Map.Entry<String, Walk>> walks = new ArrayList<>();
+
   private Store store;
   private Writes writes;
   private boolean opening;
@@ -79,12 +88,13 @@ final class History implements AutoCloseable {
     store = stage.open(options());
     writes = new Writes(store, dice, promises);
     promises.opened(State.of(store));
+    promises.requireKeyspaces(store);
     opening = false;
   }
 
   /** Learns what became of the call that failed. Storage must work meanwhile. */
   void afterFailure() {
-    walks.forEach(Walk::close);
+    walks.forEach(walk -> walk.getValue().close());
     walks.clear();
     if (store != null && opening) {
       promises.opened(State.of(store));
@@ -102,10 +112,27 @@ final class History implements AutoCloseable {
     writes.batch();
   }
 
+  /** Returns the name of a keyspace that exists. */
+  private String anyKeyspace() {
+    String name = dice.keyspace();
+    return store.keyspaces().contains(name) ? name : "";
+  }
+
+  private View view() {
+    String name = anyKeyspace();
+    Keyspace keyspace = State.keyspace(store, name);
+    if (snapshots.isEmpty() || dice.oneIn(2)) {
+      return new View(keyspace, keyspace, promises.current().in(name));
+    }
+    Held held = dice.oneOf(snapshots);
+    return new View(
+        keyspace, name.isEmpty() ? held.snapshot : held.snapshot.in(keyspace), held.state.in(name));
+  }
+
   private void get() {
-    Held held = snapshots.isEmpty() || dice.oneIn(2) ? null : dice.oneOf(snapshots);
-    StoreReader reader = held == null ? store : held.snapshot;
-    Map<String, String> expected = (held == null ? promises.current() : held.state).entries();
+    View view = view();
+    StoreReader reader = view.reader;
+    Map<String, String> expected = view.expected.entries();
     String key = dice.nearKey();
     if (dice.oneIn(8)) {
       List<String> keys = List.of(key, dice.key(), dice.key());
@@ -130,17 +157,17 @@ final class History implements AutoCloseable {
 
   private void walk() {
     if (walks.isEmpty() || dice.oneIn(2)) {
-      Held held = snapshots.isEmpty() || dice.oneIn(2) ? null : dice.oneOf(snapshots);
-      StoreReader reader = held == null ? store : held.snapshot;
-      State state = held == null ? promises.current() : held.state;
-      walks.add(
+      View view = view();
+      StoreReader reader = view.reader;
+      Walk walk =
           !reader.isOrdered() || dice.oneIn(8)
-              ? new Walk(state, Stores.order(store), reader.scanUnordered())
-              : new Walk(dice, state, reader::scan, reader::scanReverse));
+              ? new Walk(view.expected, Stores.order(view.keyspace), reader.scanUnordered())
+              : new Walk(dice, view.expected, reader::scan, reader::scanReverse);
+      walks.add(Map.entry(view.keyspace.name(), walk));
     }
-    dice.oneOf(walks).advance(dice);
+    dice.oneOf(walks).getValue().advance(dice);
     if (walks.size() > MAX_HELD || dice.oneIn(3)) {
-      walks.remove(dice.below(walks.size())).close();
+      walks.remove(dice.below(walks.size())).getValue().close();
     }
   }
 
@@ -153,7 +180,7 @@ final class History implements AutoCloseable {
   }
 
   private void maintain() {
-    switch (dice.below(26)) {
+    switch (dice.below(33)) {
       case 0, 1, 2, 3, 4, 5, 6, 7 -> {
         store.sync();
         promises.synced();
@@ -170,14 +197,44 @@ final class History implements AutoCloseable {
       case 16, 17, 18 -> store.awaitIdle();
       case 19 -> store.verify();
       case 20, 21 -> copy();
+      case 22, 23, 24 -> drop(anyKeyspace());
+      case 25, 26 ->
+          Optional.of(anyKeyspace()).filter(name -> !name.isEmpty()).ifPresent(writes::reconfigure);
+      case 27, 28 -> {
+        State.keyspace(store, anyKeyspace())
+            .compactRange(KeyRange.atLeast(State.raw(dice.nearKey())));
+        promises.synced();
+      }
       default -> Promises.requireAmong(List.of(promises.current()), State.of(store));
     }
+  }
+
+  private void drop(String name) {
+    if (name.isEmpty()) {
+      return;
+    }
+    Keyspace handle = store.keyspace(name);
+    writes.drop(name);
+    assertThatIllegalStateException()
+        .as("a get from a dropped keyspace")
+        .isThrownBy(() -> handle.get(new byte[0]));
+    walks.stream()
+        .filter(walk -> walk.getKey().equals(name))
+        .forEach(
+            walk ->
+                assertThatIllegalStateException()
+                    .as("a step in a dropped keyspace")
+                    .isThrownBy(() -> walk.getValue().advance(dice)));
+    walks.removeIf(walk -> walk.getKey().equals(name));
+    snapshots.replaceAll(
+        held -> new Held(held.snapshot, held.state.after(List.of(State.Erase.all(name)))));
   }
 
   private void copy() {
     Options roomy = Options.builder().clock(promises.clock).build();
     try (Store copy = stage.copy(store, Optional.of(roomy).filter(unused -> dice.oneIn(3)))) {
       Promises.requireAmong(List.of(promises.current()), State.of(copy));
+      promises.requireKeyspaces(copy);
     }
   }
 

@@ -1,9 +1,15 @@
 package dev.tegula.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Sets;
 import dev.tegula.Durability;
+import dev.tegula.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** What a store holds now, and each state that it would be allowed to hold after a crash. */
@@ -21,6 +27,11 @@ final class Promises {
 
   /** Whether the store still rests on a log that it found on opening, and cannot sync. */
   private boolean inherited;
+
+  /** The named keyspaces that must exist after any crash, and those that may. */
+  private final Set<String> keyspaces = new TreeSet<>();
+
+  private final Set<String> inDoubt = new TreeSet<>();
 
   Promises(State start) {
     states.add(start);
@@ -57,6 +68,26 @@ final class Promises {
     if (durability == Durability.SYNC) {
       synced();
     }
+  }
+
+  /**
+   * Runs a call that creates or drops a keyspace. If it fails, a crash may or may not keep its
+   * effect.
+   */
+  void changeKeyspace(String name, boolean creates, Runnable call) {
+    keyspaces.remove(name);
+    inDoubt.add(name);
+    call.run();
+    inDoubt.remove(name);
+    if (creates) {
+      keyspaces.add(name);
+    }
+  }
+
+  void requireKeyspaces(Store store) {
+    assertThat(Sets.difference(store.keyspaces(), inDoubt))
+        .as("the keyspaces")
+        .isEqualTo(keyspaces);
   }
 
   void synced() {

@@ -6,10 +6,12 @@ import static dev.tegula.testing.Data.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Durability;
+import dev.tegula.Keyspace;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -86,11 +88,49 @@ final class Races {
                     .isOne();
               }
             } else {
-              Collection<String> values = State.of(store).entries().values();
+              Collection<String> values = State.Contents.of(store).entries().values();
               assertThat(values.size()).as("keys that a cursor sees of one batch").isIn(0, group);
               assertThat(Set.copyOf(values).size())
                   .as("distinct values that a cursor sees in keys written by one batch")
                   .isLessThan(2);
+            }
+          }
+        });
+  }
+
+  /**
+   * Batches span keyspaces, which come and go, so a snapshot must see each batch in all or in none.
+   */
+  static void spanKeyspaces(Store store, int rounds) {
+    List<Keyspace> lasting = List.of(store, store.keyspace("a"), store.keyspace("b"));
+    Threads.race(
+        THREADS,
+        thread -> {
+          for (int i = 0; i < rounds; i++) {
+            byte[] value = encode((long) i * THREADS + thread);
+            if (thread == 0 && i % 100 == 0) {
+              store.keyspace("passing").put(key(i), new byte[1000]);
+              store.dropKeyspace("passing");
+            } else if (thread < 3) {
+              WriteBatch batch = new WriteBatch();
+              lasting.forEach(keyspace -> batch.put(keyspace, key(0), value));
+              try {
+                store.write(
+                    thread == 2 && i % 10 == 0
+                        ? batch.put(store.keyspace("passing"), key(i), value)
+                        : batch);
+              } catch (IllegalStateException e) {
+                assertThat(e).hasMessageContaining("dropped");
+              }
+            } else {
+              try (Snapshot snapshot = store.snapshot()) {
+                assertThat(
+                        lasting.stream()
+                            .map(keyspace -> decode(snapshot.in(keyspace).get(key(0))))
+                            .distinct())
+                    .as("distinct values that a snapshot sees of one batch")
+                    .hasSize(1);
+              }
             }
           }
         });

@@ -52,7 +52,7 @@ public final class Simulation implements History.Stage {
     Storage storage = medium.over(disk.storage(), random);
     Store store =
         Stores.open(new YieldingStorage(storage, scheduler), scheduler, builder.build(), seed);
-    check = () -> audit.check(Stores.state(store), storage, Stores.order(store));
+    check = () -> audit.check(Stores.state(store), storage);
     return store;
   }
 

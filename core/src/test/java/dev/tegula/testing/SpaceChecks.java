@@ -14,7 +14,7 @@ import dev.tegula.Store;
 import dev.tegula.StoreFullException;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
-import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.TreeState;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -66,7 +66,7 @@ final class SpaceChecks {
    * hundreds.
    */
   private static long paddingOf(Store store) {
-    return Stores.order(store).isHashed() ? Stores.state(store).runs().size() * 4096L : 0;
+    return Stores.order(store).isHashed() ? Stores.tree(store).runs().count() * 4096L : 0;
   }
 
   /**
@@ -224,7 +224,7 @@ final class SpaceChecks {
         } else {
           store.load(List.of(Map.entry(key(i * 37 % 120), value(i, 100))).iterator());
         }
-        ManifestState state = Stores.state(store);
+        TreeState state = Stores.state(store).defaultTree();
         assertThat(state.runs().size() + state.blobs().size())
             .as("files after %d opens", i)
             .isLessThan(48);

@@ -5,50 +5,109 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.tegula.Cursor;
+import dev.tegula.Keyspace;
 import dev.tegula.Store;
+import dev.tegula.StoreReader;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * What a store should hold: a {@code TreeMap}, with keys and values as Latin-1 strings.
+ * What a store should hold. Keys and values are Latin-1 strings, which sort as their unsigned bytes
+ * do.
  *
- * @param expiries of the keys that have one
+ * @param keyspaces by name, without those that are empty. The default one has the empty name
  */
-record State(NavigableMap<String, String> entries, Map<String, Instant> expiries) {
+record State(Map<String, Contents> keyspaces) {
   /** One write. */
-  sealed interface Write {}
-
-  /** A put, or a deletion if the value is null. The expiry may be null too. */
-  record Put(String key, String value, Instant expiry) implements Write {}
-
-  /** A null end is the end of all keys. */
-  record Erase(String from, String to) implements Write {}
-
-  static State empty() {
-    return new State(new TreeMap<>(), Map.of());
+  sealed interface Write {
+    String keyspace();
   }
 
-  /** Reads everything through a cursor. */
-  static State of(Store store) {
-    try (Cursor cursor = store.scanUnordered()) {
-      State state = new State(new TreeMap<>(), new HashMap<>());
-      while (cursor.next()) {
-        String key = string(cursor.key());
-        assertThat(state.entries.put(key, string(cursor.value())))
-            .as("an earlier value of the same key")
-            .isNull();
-        cursor.expiry().ifPresent(expiry -> state.expiries.put(key, expiry));
-      }
-      return state;
+  /** A put, or a deletion if the value is null. The expiry may be null too. */
+  record Put(String keyspace, String key, String value, Instant expiry) implements Write {}
+
+  /** A null end is the end of all keys. */
+  record Erase(String keyspace, String from, String to) implements Write {
+    static Erase all(String keyspace) {
+      return new Erase(keyspace, "", null);
     }
   }
 
-  /** Latin-1 strings sort as their unsigned bytes do. */
+  /** The entries of one keyspace, and the expiries of those that have one. */
+  record Contents(NavigableMap<String, String> entries, Map<String, Instant> expiries) {
+    static Contents empty() {
+      return new Contents(new TreeMap<>(), new HashMap<>());
+    }
+
+    /** Reads everything through a cursor. */
+    static Contents of(StoreReader reader) {
+      try (Cursor cursor = reader.scanUnordered()) {
+        Contents contents = empty();
+        while (cursor.next()) {
+          String key = string(cursor.key());
+          assertThat(contents.entries.put(key, string(cursor.value())))
+              .as("an earlier value of the same key")
+              .isNull();
+          cursor.expiry().ifPresent(expiry -> contents.expiries.put(key, expiry));
+        }
+        return contents;
+      }
+    }
+
+    private Contents copy() {
+      return new Contents(new TreeMap<>(entries), new HashMap<>(expiries));
+    }
+
+    private void apply(Write write) {
+      if (write instanceof Put put) {
+        entries.compute(put.key, (key, old) -> put.value);
+        expiries.compute(put.key, (key, old) -> put.value == null ? null : put.expiry);
+      } else if (write instanceof Erase erase) {
+        (erase.to == null ? entries.tailMap(erase.from) : entries.subMap(erase.from, erase.to))
+            .clear();
+        expiries.keySet().retainAll(entries.keySet());
+      }
+    }
+
+    private String against(Contents found) {
+      MapDifference<String, String> difference = Maps.difference(entries, found.entries);
+      return String.format(
+          "%d keys missing, %d extra and %d different, and %s expiries",
+          difference.entriesOnlyOnLeft().size(),
+          difference.entriesOnlyOnRight().size(),
+          difference.entriesDiffering().size(),
+          expiries.equals(found.expiries) ? "the same" : "other");
+    }
+  }
+
+  State {
+    keyspaces =
+        new TreeMap<>(Maps.filterValues(keyspaces, contents -> !contents.entries.isEmpty()));
+  }
+
+  static State empty() {
+    return new State(Map.of());
+  }
+
+  static State of(Store store) {
+    return new State(
+        Maps.toMap(
+            Sets.union(Set.of(""), store.keyspaces()), name -> Contents.of(keyspace(store, name))));
+  }
+
+  static Keyspace keyspace(Store store, String name) {
+    return name.isEmpty() ? store : store.keyspace(name);
+  }
+
   static String string(byte[] bytes) {
     return bytes == null ? null : new String(bytes, ISO_8859_1);
   }
@@ -57,38 +116,34 @@ record State(NavigableMap<String, String> entries, Map<String, Instant> expiries
     return string == null ? null : string.getBytes(ISO_8859_1);
   }
 
+  Contents in(String keyspace) {
+    return keyspaces.getOrDefault(keyspace, Contents.empty());
+  }
+
   State after(List<? extends Write> writes) {
-    NavigableMap<String, String> next = new TreeMap<>(entries);
-    Map<String, Instant> ends = new HashMap<>(expiries);
-    for (Write write : writes) {
-      if (write instanceof Put put) {
-        next.compute(put.key, (key, old) -> put.value);
-        ends.compute(put.key, (key, old) -> put.expiry);
-      } else if (write instanceof Erase erase) {
-        (erase.to == null ? next.tailMap(erase.from) : next.subMap(erase.from, erase.to)).clear();
-      }
-    }
-    ends.keySet().retainAll(next.keySet());
-    return new State(next, ends);
+    Map<String, Contents> changed = new HashMap<>();
+    writes.forEach(
+        write -> changed.computeIfAbsent(write.keyspace(), name -> in(name).copy()).apply(write));
+    keyspaces.forEach(changed::putIfAbsent);
+    return new State(changed);
   }
 
   /** Returns what is left at a time. */
   State at(Instant now) {
-    return after(
-        expiries.entrySet().stream()
-            .filter(each -> !each.getValue().isAfter(now))
-            .map(each -> new Put(each.getKey(), null, null))
-            .toList());
+    List<Put> deletions = new ArrayList<>();
+    keyspaces.forEach(
+        (name, contents) ->
+            Maps.filterValues(contents.expiries, expiry -> !expiry.isAfter(now))
+                .keySet()
+                .forEach(key -> deletions.add(new Put(name, key, null, null))));
+    return after(deletions);
   }
 
   /** Describes how another state differs from this one, briefly. */
   String against(State found) {
-    MapDifference<String, String> difference = Maps.difference(entries, found.entries);
-    return String.format(
-        "%d keys missing, %d extra and %d different, and %s expiries",
-        difference.entriesOnlyOnLeft().size(),
-        difference.entriesOnlyOnRight().size(),
-        difference.entriesDiffering().size(),
-        expiries.equals(found.expiries) ? "the same" : "other");
+    return Sets.union(keyspaces.keySet(), found.keyspaces.keySet()).stream()
+        .filter(name -> !in(name).equals(found.in(name)))
+        .map(name -> "in '" + name + "' " + in(name).against(found.in(name)))
+        .collect(Collectors.joining("; "));
   }
 }

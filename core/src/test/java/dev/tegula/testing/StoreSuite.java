@@ -334,6 +334,11 @@ public abstract class StoreSuite {
   }
 
   @Test
+  void batchesAreAtomicOverKeyspacesThatComeAndGo() {
+    race(store -> Races.spanKeyspaces(store, rounds(4000)));
+  }
+
+  @Test
   void noReadGoesBackInTime() {
     race(store -> Races.climb(store, rounds(60_000)));
   }

@@ -2,6 +2,7 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.Stores;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobRecord;
 import dev.tegula.internal.key.BlobHandle;
@@ -14,8 +15,10 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.version.GarbageCounts;
 import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -43,14 +46,24 @@ final class TreeAudit {
 
   /** Fails unless each run is as described, and no version is deeper than an older one. */
   @SuppressWarnings("ReferenceEquality")
-  void check(ManifestState state, Storage storage, KeyOrder order) {
-    if (state == last) {
-      return;
+  void check(ManifestState state, Storage storage) {
+    for (TreeState tree : state.trees().values()) {
+      if (last == null || last.trees().get(tree.keyspace().id()) != tree) {
+        KeyOrder order = Stores.order(state, tree.hashed());
+        KeyspaceLabel label = new KeyspaceLabel(tree.keyspace().id(), tree.keyspace().name());
+        check(
+            tree,
+            new TableFiles(storage, state.names(), label, TableFactory.plain(order, true)),
+            order);
+      }
     }
     last = state;
+  }
+
+  private void check(TreeState state, TableFiles files, KeyOrder order) {
     Tree tree = state.tree();
     Map<Key, Sequences> all = new HashMap<>();
-    TableFiles files = new TableFiles(storage, state.names(), TableFactory.plain(order, true));
+
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -73,7 +86,7 @@ final class TreeAudit {
 
   /** Bytes may be counted as dead twice. But any that were missed would never be collected. */
   private static void checkGarbageCounts(
-      ManifestState state, Map<Key, Sequences> keys, KeyOrder order) {
+      TreeState state, Map<Key, Sequences> keys, KeyOrder order) {
     NavigableMap<Long, Long> sizes = new TreeMap<>();
     keys.forEach(
         (key, versions) -> {

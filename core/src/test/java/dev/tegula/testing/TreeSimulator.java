@@ -9,7 +9,8 @@ import dev.tegula.Stats;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.RunNotes;
-import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.KeyspaceDefinition;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
@@ -79,7 +80,7 @@ public final class TreeSimulator {
   private final Map<Stats.Route, Long> routed = new EnumMap<>(Stats.Route.class);
   private BiConsumer<Tree, Plan> watcher = (seen, plan) -> {};
   private boolean hurried;
-  private ManifestState contents = ManifestState.empty(0);
+  private TreeState contents = TreeState.empty(KeyspaceDefinition.ofDefault(false));
 
   /** What the strategy sees. It is rebuilt whenever the contents or the running plans change. */
   private Tree tree = contents.tree().on(zones);

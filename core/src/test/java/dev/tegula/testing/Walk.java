@@ -25,7 +25,7 @@ final class Walk implements AutoCloseable {
   /** Opens a cursor over a random range, in a random direction. */
   Walk(
       Dice dice,
-      State state,
+      State.Contents state,
       Function<KeyRange, Cursor> forward,
       Function<KeyRange, Cursor> reverse) {
     List<String> bounds = Stream.of(dice.nearKey(), dice.nearKey()).sorted().toList();
@@ -52,7 +52,7 @@ final class Walk implements AutoCloseable {
   }
 
   /** Follows a cursor over everything, in a store's own order. */
-  Walk(State state, KeyOrder order, Cursor cursor) {
+  Walk(State.Contents state, KeyOrder order, Cursor cursor) {
     this.cursor = cursor;
     expected =
         new TreeMap<>(

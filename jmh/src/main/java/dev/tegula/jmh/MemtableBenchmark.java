@@ -40,7 +40,7 @@ public class MemtableBenchmark {
   public void setUp() {
     full = new Memtable(size, order);
     copier = new Memtable(size, order);
-    while (!full.isFullFor(batch)) {
+    while (!full.isFull()) {
       put(full, records++);
     }
   }
@@ -55,7 +55,7 @@ public class MemtableBenchmark {
   /** Adds a new key, starting another memtable when one is full. */
   @Benchmark
   public void insert() {
-    if (copier.isFullFor(batch)) {
+    if (copier.isFull()) {
       copier.close();
       copier = new Memtable(size, order);
       inserted = 0;

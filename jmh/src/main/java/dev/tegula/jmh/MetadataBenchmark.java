@@ -9,8 +9,9 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.TreeReader;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Key;
@@ -64,7 +65,7 @@ public class MetadataBenchmark {
   private final Random random = new Random(1);
   private final Map<Long, Table> open = new HashMap<>();
   private TableFiles files;
-  private ManifestState state;
+  private TreeState state;
   private TreeReader reader;
   private CompactionStrategy planner;
   private long nextId = 1;
@@ -85,7 +86,9 @@ public class MetadataBenchmark {
         added.add(new VersionEdit.Placed(level, newRun(span, BOTTOM + 1 - level)));
       }
     }
-    state = ManifestState.empty(1).apply(VersionEdit.of(List.of(), added));
+    state =
+        TreeState.empty(KeyspaceDefinition.ofDefault(false))
+            .apply(VersionEdit.of(List.of(), added));
     state.tree().runs().forEach(run -> open.put(run.id(), files.table(run)));
     reader = TreeReader.EMPTY.advance(state.tree(), run -> requireNonNull(open.get(run.id())));
     Map<String, String> options =

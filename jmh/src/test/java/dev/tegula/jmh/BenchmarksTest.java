@@ -74,13 +74,14 @@ class BenchmarksTest {
   void theBenchmarksOfStrategiesRunAndPassTheirOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Amplification|ColdScan|Scale|Budget)Benchmark\\.")
+        .include("\\.(Amplification|ColdScan|Scale|Budget|Keyspace)Benchmark\\.")
         .param("records", "500")
         .param("rows", "400")
         .param("stores", "3")
         .param("keys", "zipfian");
 
-    assertThat(runBriefly(options)).containsOnly("smallTree", "coldScan", "tenth", "eighth");
+    assertThat(runBriefly(options))
+        .containsOnly("smallTree", "coldScan", "tenth", "eighth", "spread", "idle");
   }
 
   @ParameterizedTest

@@ -7,19 +7,27 @@ import dev.tegula.spi.ReadableFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blobs of one memtable, read by position from a WAL segment that may still be growing. The
- * monitor guards opening the file, which cannot be deleted from then until close.
+ * The blobs of one generation of memtables, read by position from a WAL segment that may still be
+ * growing. The monitor guards opening the file, which cannot be deleted from then until the last
+ * memtable closes this.
  */
 public final class WalBlobs implements BlobSource, AutoCloseable {
   private final WalFiles files;
   private final long segment;
   private final FileLocation origin;
   private volatile @Nullable ReadableFile file;
+  private int users;
 
   public WalBlobs(WalFiles files, long segment) {
     this.files = files;
     this.segment = segment;
     this.origin = files.origin(segment);
+  }
+
+  /** Adds a user, who must close it, and returns this. */
+  public synchronized WalBlobs retain() {
+    users++;
+    return this;
   }
 
   public long segment() {
@@ -56,8 +64,8 @@ public final class WalBlobs implements BlobSource, AutoCloseable {
   @Override
   public synchronized void close() {
     ReadableFile open = file;
-    file = null;
-    if (open != null) {
+    if (--users <= 0 && open != null) {
+      file = null;
       open.close();
       files.release(segment);
     }

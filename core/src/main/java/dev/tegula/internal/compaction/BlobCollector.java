@@ -8,13 +8,14 @@ import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.ClosingBudget;
+import dev.tegula.internal.schedule.JobGroup;
+import dev.tegula.internal.schedule.JobLimit;
 import dev.tegula.internal.schedule.JobQueue;
-import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.version.GarbageCounts;
-import dev.tegula.internal.version.ManifestState;
-import dev.tegula.internal.version.VersionSet;
+import dev.tegula.internal.version.TreeState;
+import dev.tegula.internal.version.TreeVersions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +54,10 @@ public final class BlobCollector {
     }
   }
 
-  private final JobScheduler scheduler;
+  private final JobGroup group;
   private final JobQueue jobs;
   private final SpaceManager space;
-  private final VersionSet versions;
+  private final TreeVersions versions;
   private final Snapshots snapshots;
   private final BlobRewriter rewriter;
   private final ClosingBudget closing;
@@ -72,21 +73,23 @@ public final class BlobCollector {
 
   public BlobCollector(
       Config config,
-      JobScheduler scheduler,
+      JobGroup group,
+      JobLimit limit,
+      ClosingBudget closing,
       SpaceManager space,
-      VersionSet versions,
+      TreeVersions versions,
       Snapshots snapshots,
       BlobRewriter rewriter) {
-    this.scheduler = scheduler;
+    this.group = group;
     this.space = space;
     this.versions = versions;
     this.snapshots = snapshots;
     this.rewriter = rewriter;
-    this.rewriteFrom = scheduler.nanoTime();
-    this.closing = new ClosingBudget(scheduler, config);
+    this.rewriteFrom = group.nanoTime();
+    this.closing = closing;
     this.deadShare = config.get(OptionKeys.VALUES_GARBAGE) / 100.0;
     this.fileBytes = config.get(OptionKeys.VALUES_SEGMENT);
-    this.jobs = scheduler.newQueue("collection of values", true, this::dispatch);
+    this.jobs = group.newQueue("collection of values", true, limit, this::dispatch);
   }
 
   /** Returns whether writers should wait for collection. */
@@ -99,42 +102,41 @@ public final class BlobCollector {
     return (int) obstacles.values().stream().filter(BlobRewriter.Obstacle::damaged).count();
   }
 
-  /** Returns once no value that was dead at the call is left, or {@code enough} is true. */
-  public void collectAll(BooleanSupplier enough) {
-    if (enough.getAsBoolean()) {
-      return;
+  /**
+   * Returns once no value that was dead at the call is left, or {@code enough} is true. Returns
+   * false if the job group is closed first.
+   */
+  public boolean collectAll(BooleanSupplier enough) {
+    if (enough.getAsBoolean() || versions.current().blobs().files().isEmpty()) {
+      return true;
     }
     FullCollection request = new FullCollection(versions.current().state().blobs());
     requests.add(request);
     try {
       jobs.wake();
-      scheduler.await(() -> !requests.contains(request) || enough.getAsBoolean());
+      return group.await(() -> !requests.contains(request) || enough.getAsBoolean());
     } finally {
       requests.remove(request);
     }
   }
 
-  /** Waits for the jobs that may run while the store closes. */
-  public void awaitLastJobs() {
-    scheduler.awaitWhileBusy(jobs, () -> false);
-  }
-
   private void dispatch() {
     List<FullCollection> waiting = List.copyOf(requests);
     long firstPendingId = versions.firstPendingId();
-    ManifestState state = versions.current().state();
+    TreeState state = versions.current().state();
     if (state.blobs().isEmpty() && jobs.running() == 0) {
       requests.removeAll(waiting);
       behind = false;
       return;
     }
-    long room = scheduler.nanoTime() - rewriteFrom < 0 ? 0 : space.roomForJobs();
+    long room = group.nanoTime() - rewriteFrom < 0 ? 0 : space.roomForJobs();
     BlobPicker picker = new BlobPicker(state, obstacles, fileBytes, room, firstPendingId);
     if (jobs.hasRoom(1)) {
       forgetClosedSnapshots();
       choose(picker, waiting).ifPresent(choice -> start(choice, picker));
     }
-    behind = jobs.running() > 0 && picker.excess(deadShare + SLACK) > fileBytes;
+    behind =
+        (jobs.running() > 0 || jobs.isWaiting()) && picker.excess(deadShare + SLACK) > fileBytes;
     if (state.blobs().stream().anyMatch(picker::isPostponed)) {
       jobs.wakeAfter(POLL);
     }
@@ -164,7 +166,7 @@ public final class BlobCollector {
   }
 
   private void start(BlobPicker.Choice choice, BlobPicker picker) {
-    if (closing.tryStart(choice.bytes())) {
+    if (closing.tryStart(group, choice.bytes())) {
       long output =
           Math.min(
               Math.max(0, choice.mostOutput()),
@@ -182,13 +184,13 @@ public final class BlobCollector {
   private @Nullable List<BlobRewriter.Obstacle> collect(
       BlobPicker.Choice choice, LongConsumer used) {
     try {
-      return rewriter.collect(choice, used, closing.cancellation(choice.bytes()));
+      return rewriter.collect(choice, used, closing.cancellation(group, choice.bytes()));
     } catch (StoreFullException e) {
       if (choice.mostOutput() <= 0) {
         throw e; // Even the manifest has no room.
       }
       Diagnostics.log(WARNING, "A collection of values is put off until there is more space.", e);
-      rewriteFrom = scheduler.nanoTime() + PAUSE_WHEN_FULL;
+      rewriteFrom = group.nanoTime() + PAUSE_WHEN_FULL;
       return null;
     }
   }

@@ -3,7 +3,7 @@ package dev.tegula.internal.compaction;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.version.GarbageCounts;
-import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.TreeState;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -21,7 +21,7 @@ import java.util.function.Predicate;
  * @param firstPendingId the lowest id of a file that a running job may yet commit
  */
 record BlobPicker(
-    ManifestState state,
+    TreeState state,
     Map<BlobFileMetadata, BlobRewriter.Obstacle> obstacles,
     long fileBytes,
     long room,

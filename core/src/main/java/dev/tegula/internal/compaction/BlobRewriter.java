@@ -13,8 +13,8 @@ import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.version.GarbageCounts;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
-import dev.tegula.internal.version.VersionSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -25,7 +25,7 @@ import java.util.function.LongConsumer;
  * undo a concurrent write.
  */
 public record BlobRewriter(
-    VersionSet versions,
+    TreeVersions versions,
     ReadStates readStates,
     Snapshots snapshots,
     SpaceManager space,

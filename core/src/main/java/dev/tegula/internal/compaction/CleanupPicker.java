@@ -109,7 +109,8 @@ public final class CleanupPicker {
     long overdue = Math.min(flushed.oldest(), overdue(flushed.ranges()));
     boolean mayConvert = conversion.fitsIn(space);
     boolean flush =
-        memtableGarbage.isWorthFlushing(readState, snapshots.visible(), conditions.quiet);
+        memtableGarbage.isWorthFlushing(
+            readState, Math.min(snapshots.visible(), readStates.lastWrite()), conditions.quiet);
     long validUntil = EntryKind.NEVER;
     List<MarkedForCompaction.Mark> marked = new ArrayList<>();
 
@@ -148,7 +149,7 @@ public final class CleanupPicker {
       takeScannedSpan();
     }
     if (conditions.mayPurge && hasSlowScans()) {
-      tombstoneScanFlush = tombstoneScanFlush == 0 ? snapshots.visible() : tombstoneScanFlush;
+      tombstoneScanFlush = tombstoneScanFlush == 0 ? readStates.lastWrite() : tombstoneScanFlush;
       boolean unflushed = version.flushed() < tombstoneScanFlush;
       flush |= unflushed;
       purge = unflushed ? Optional.empty() : takeScannedSpan();

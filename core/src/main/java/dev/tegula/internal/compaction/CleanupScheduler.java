@@ -1,16 +1,17 @@
 package dev.tegula.internal.compaction;
 
+import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.JobGroup;
+import dev.tegula.internal.schedule.JobLimit;
 import dev.tegula.internal.schedule.JobQueue;
-import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.version.VersionSet;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.spi.Tree;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +30,16 @@ public final class CleanupScheduler {
   private static final long PAUSE_AFTER_FAILURE = Duration.ofSeconds(30).toNanos();
 
   /** The inputs of a check, apart from the clock. If they are unchanged, the check is skipped. */
-  private record Inputs(long visible, Tree tree, long snapshotsReleased) {}
+  private record Inputs(long lastWrite, Tree tree, long settled) {}
 
-  private final JobScheduler scheduler;
+  private final JobGroup group;
   private final JobQueue jobs;
-  private final VersionSet versions;
+  private final TreeVersions versions;
   private final Snapshots snapshots;
   private final SpaceManager space;
   private final CleanupPicker picker;
   private final CompactionScheduler compactions;
-  private final LongSupplier failureCount;
+  private final ReadStates readStates;
   private final Runnable requestFlush;
   private final AtomicBoolean requested = new AtomicBoolean();
   private CleanupPicker.Findings findings = CleanupPicker.Findings.NONE;
@@ -60,27 +61,28 @@ public final class CleanupScheduler {
   private long purgeStart;
 
   public CleanupScheduler(
-      JobScheduler scheduler,
-      VersionSet versions,
+      JobGroup group,
+      JobLimit limit,
+      TreeVersions versions,
       Snapshots snapshots,
       SpaceManager space,
       CleanupPicker picker,
       CompactionScheduler compactions,
-      LongSupplier failureCount,
+      ReadStates readStates,
       Runnable requestFlush) {
-    this.scheduler = scheduler;
+    this.group = group;
     this.versions = versions;
     this.snapshots = snapshots;
     this.space = space;
     this.shortagesAtCheck = space.shortages();
     this.picker = picker;
     this.compactions = compactions;
-    this.failureCount = failureCount;
+    this.readStates = readStates;
     this.requestFlush = requestFlush;
-    this.nextCheck = scheduler.nanoTime();
+    this.nextCheck = group.nanoTime();
     this.nextPurge = nextCheck;
-    this.nextTick = nextCheck + PERIOD;
-    this.jobs = scheduler.newQueue("check for dead data", false, this::dispatch);
+    this.nextTick = tickAfter(nextCheck);
+    this.jobs = group.newQueue("check for dead data", false, limit, this::dispatch);
   }
 
   /** Asks for a check without waiting for the next second. */
@@ -89,8 +91,13 @@ public final class CleanupScheduler {
     jobs.wake();
   }
 
+  /** Ticks fall on whole periods, so that one pass serves those of all keyspaces. */
+  private static long tickAfter(long now) {
+    return (Math.floorDiv(now, PERIOD) + 1) * PERIOD;
+  }
+
   private boolean hasFailedSinceCheck() {
-    return failureCount.getAsLong() != failuresAtCheck;
+    return group.failures() != failuresAtCheck;
   }
 
   private boolean hasNewShortage() {
@@ -98,9 +105,9 @@ public final class CleanupScheduler {
   }
 
   private void dispatch() {
-    long now = scheduler.nanoTime();
+    long now = group.nanoTime();
     if (now - nextTick >= 0) {
-      nextTick = now + PERIOD;
+      nextTick = tickAfter(now);
       due |= now - nextCheck >= 0;
     }
     jobs.wakeAfter(nextTick - now);
@@ -109,7 +116,7 @@ public final class CleanupScheduler {
       purge = null;
       nextPurge = now + DUTY * (now - purgeStart);
     }
-    if (!jobs.hasRoom(1) || scheduler.isClosing() || (!due && findings.isEmpty())) {
+    if (jobs.running() > 0 || group.isClosing() || (!due && findings.isEmpty())) {
       return;
     }
     if (!findings.isEmpty() && hasFailedSinceCheck() && !hasNewShortage()) {
@@ -119,30 +126,31 @@ public final class CleanupScheduler {
     } else {
       checkIfChanged(now);
     }
-    due = false;
+    due &= jobs.isWaiting();
   }
 
   private void checkIfChanged(long now) {
+    long lastWrite = readStates.lastWrite();
     Inputs inputs =
-        new Inputs(snapshots.visible(), versions.current().tree(), snapshots.released());
+        new Inputs(lastWrite, versions.current().tree(), Math.min(lastWrite, snapshots.oldest()));
     boolean followUp =
         checked != null
             && checked.tree != inputs.tree
             && !findings.isEmpty()
-            && !scheduler.hasRunningJobs();
+            && !group.hasRunningJobs();
     boolean changed =
         !clean
             || !inputs.equals(checked)
             || picker.hasSlowScans()
             || hasNewShortage()
             || findings.validUntil() <= snapshots.clock.millis();
-    if (followUp || (due && changed)) {
+    if ((followUp || (due && changed)) && jobs.hasRoom(1)) {
       startCheck(inputs, now);
     }
   }
 
   private void startCheck(Inputs inputs, long start) {
-    boolean quiet = checked != null && checked.visible == inputs.visible;
+    boolean quiet = checked != null && checked.lastWrite == inputs.lastWrite;
     boolean mayPurge = purge == null && start - nextPurge >= 0;
     SpaceManager.Shortages shortages = space.shortages();
     if (shortages.ofDeletes() != shortagesAtCheck.ofDeletes()) {
@@ -155,7 +163,7 @@ public final class CleanupScheduler {
     checked = inputs;
     clean = false;
     findings = CleanupPicker.Findings.NONE;
-    failuresAtCheck = failureCount.getAsLong();
+    failuresAtCheck = group.failures();
     AtomicReference<CleanupPicker.@Nullable Findings> outcome = new AtomicReference<>();
     jobs.start(
         () -> {
@@ -171,7 +179,7 @@ public final class CleanupScheduler {
   }
 
   private void act(CleanupPicker.Findings found, long start, boolean thorough) {
-    long end = scheduler.nanoTime();
+    long end = group.nanoTime();
     long failures = failuresAtCheck;
     findings = found;
     effort = found.marked().isEmpty() ? GarbageEstimates.Effort.USUAL : effort;
@@ -184,7 +192,8 @@ public final class CleanupScheduler {
           new Purge(
               versions.current().flushed(),
               found.purge().get(),
-              () -> failureCount.getAsLong() != failures);
+              false,
+              () -> group.failures() != failures);
       picker.purges.add(purge, found.purge().get(), snapshots.oldest());
       compactions.start(purge);
     }

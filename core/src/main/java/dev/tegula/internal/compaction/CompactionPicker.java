@@ -7,13 +7,14 @@ import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.read.ReadSampler;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadWatcher;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
@@ -42,9 +43,10 @@ public final class CompactionPicker {
   private record DeferredSample(long sequence, Plan.Sample sample, Waste waste) {}
 
   private final CompactionStrategy strategy;
-  private final VersionSet versions;
+  private final TreeVersions versions;
   private final Snapshots snapshots;
   private final SpaceManager space;
+  private final Leveling leveling;
   private final SpaceShortage shortage;
   private final MarkedForCompaction marked;
   private final Queue<Purge> purges = new ConcurrentLinkedQueue<>();
@@ -55,7 +57,7 @@ public final class CompactionPicker {
 
   public CompactionPicker(
       Config config,
-      VersionSet versions,
+      TreeVersions versions,
       Snapshots snapshots,
       SpaceManager space,
       BlobConverter.Rule conversion,
@@ -64,6 +66,7 @@ public final class CompactionPicker {
     this.versions = versions;
     this.snapshots = snapshots;
     this.space = space;
+    this.leveling = new Leveling(config);
     this.shortage = new SpaceShortage(space, nanoTime);
     this.marked = new MarkedForCompaction(conversion, space, config.get(Shape.TABLE_SIZE));
   }
@@ -106,12 +109,8 @@ public final class CompactionPicker {
 
   @SuppressWarnings("ReferenceEquality") // Comparing versions would cost more than measuring.
   private void measure(Version version) {
-    if (version != measured) {
-      ManifestState state = version.state();
-      space.setFiles(state.bytes(), state::largestFile);
-      if (space.isZoned()) {
-        space.setLargestPlan(strategy.largestPlan(onZones(state.tree())));
-      }
+    if (space.isZoned() && version != measured) {
+      space.setLargestPlan(versions.id, strategy.largestPlan(onZones(version.tree())));
       measured = version;
     }
   }
@@ -171,8 +170,8 @@ public final class CompactionPicker {
   private Optional<Plan> nextStep(Purge purge, Tree tree) {
     if (purge.horizon == null && running.isEmpty()) {
       purge.horizon = horizonOf(purge);
-      if (purge.span == null) {
-        shortage.end(); // Someone is waiting for a full compaction, so it gets a try of its own.
+      if (purge.awaited) {
+        shortage.end(); // Someone is waiting for it, so it gets a try of its own.
       }
     }
     Horizon horizon = purge.horizon;
@@ -208,9 +207,35 @@ public final class CompactionPicker {
                 || visibility.ranges().affect(run, hashed, purge.sequence));
   }
 
-  /** Returns whether writers should wait, which is pointless if no compaction is running. */
-  synchronized boolean stalls() {
-    return !running.isEmpty() && strategy.stalls(tree());
+  /**
+   * Returns whether writers should wait, which is pointless if no compaction is running or awaiting
+   * its turn.
+   */
+  synchronized boolean stalls(boolean awaitsTurn) {
+    return (awaitsTurn || !running.isEmpty()) && strategy.stalls(tree());
+  }
+
+  /**
+   * Returns the size of the running plans' inputs, and of what else is over its level's limit. Only
+   * the strategy knows whether that is due, so it counts only while there is work in hand.
+   */
+  synchronized long backlog(boolean awaitsTurn) {
+    if (running.isEmpty() && !awaitsTurn && !shortage.isActive()) {
+      return 0;
+    }
+    Tree tree = tree();
+    long bytes = running.stream().mapToLong(Compaction::outputSize).sum();
+    for (int level : leveling.overfull(tree)) {
+      long idle =
+          tree.level(level).bytes()
+              - running.stream()
+                  .flatMap(plan -> plan.inputs().stream())
+                  .filter(run -> tree.levelOf(run).orElse(-1) == level)
+                  .mapToLong(Run::bytes)
+                  .sum();
+      bytes += Math.max(0, idle - (level == 0 ? 0 : (long) leveling.limit(level)));
+    }
+    return bytes;
   }
 
   /** Returns the level for a flushed run: the strategy's choice, if nothing is in the way. */

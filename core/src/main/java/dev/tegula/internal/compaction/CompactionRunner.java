@@ -18,8 +18,8 @@ import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
@@ -35,7 +35,7 @@ import java.util.function.UnaryOperator;
 
 /** Carries out compactions, on any number of threads. */
 public record CompactionRunner(
-    VersionSet versions,
+    TreeVersions versions,
     ReadStates readStates,
     Snapshots snapshots,
     SpaceManager space,

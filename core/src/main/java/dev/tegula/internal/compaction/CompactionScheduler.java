@@ -6,8 +6,9 @@ import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
 import dev.tegula.internal.read.ReadSampler;
 import dev.tegula.internal.schedule.ClosingBudget;
+import dev.tegula.internal.schedule.JobGroup;
+import dev.tegula.internal.schedule.JobLimit;
 import dev.tegula.internal.schedule.JobQueue;
-import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.Rethrown;
@@ -26,7 +27,7 @@ public final class CompactionScheduler {
   private static final long POLL = Duration.ofSeconds(1).toNanos();
 
   public final ReadSampler readSampler;
-  private final JobScheduler scheduler;
+  private final JobGroup group;
   private final JobQueue jobs;
   private final SpaceManager space;
   private final CompactionPicker picker;
@@ -34,20 +35,23 @@ public final class CompactionScheduler {
   private final ClosingBudget closing;
   private final int threads;
   private volatile boolean stalls;
+  private volatile long backlog;
 
   public CompactionScheduler(
-      JobScheduler scheduler,
+      JobGroup group,
+      JobLimit limit,
+      ClosingBudget closing,
       SpaceManager space,
       CompactionPicker picker,
       CompactionRunner runner,
       Settings settings) {
-    this.scheduler = scheduler;
+    this.group = group;
     this.space = space;
     this.picker = picker;
     this.runner = runner;
-    this.closing = new ClosingBudget(scheduler, settings);
+    this.closing = closing;
     this.threads = settings.get(Shape.COMPACTION_THREADS);
-    this.jobs = scheduler.newQueue("compaction", true, this::dispatch);
+    this.jobs = group.newQueue("compaction", true, limit, this::dispatch);
     this.readSampler = new ReadSampler(jobs::wake);
   }
 
@@ -61,12 +65,18 @@ public final class CompactionScheduler {
     jobs.wake();
   }
 
-  /** Purges all keys, and waits for that to end. */
-  public void purge(long sequence) {
-    Purge purge = new Purge(sequence, null, () -> false);
+  /** Returns about how many bytes compaction has yet to take in. */
+  public long backlog() {
+    return backlog;
+  }
+
+  /** Runs a purge, and waits for it to end. Returns false if the job group is closed first. */
+  public boolean purge(Purge purge) {
     start(purge);
     try {
-      scheduler.await(purge::hasEnded);
+      if (!group.await(purge::hasEnded)) {
+        return false;
+      }
     } finally {
       purge.ended = true;
     }
@@ -74,11 +84,7 @@ public final class CompactionScheduler {
     if (failure != null) {
       throw Rethrown.from(failure);
     }
-  }
-
-  /** Waits for the jobs that may run while the store closes. */
-  public void awaitLastJobs() {
-    scheduler.awaitWhileBusy(jobs, () -> false);
+    return true;
   }
 
   /** Sets the runs to rewrite in place, which wait for other work unless they are urgent. */
@@ -96,7 +102,8 @@ public final class CompactionScheduler {
       while (started && jobs.hasRoom(threads)) {
         started = picker.pick().map(this::tryStart).orElse(false);
       }
-      stalls = picker.stalls();
+      stalls = picker.stalls(jobs.isWaiting());
+      backlog = picker.backlog(jobs.isWaiting());
     } catch (RuntimeException | Error e) {
       throw new StoreException("Planning with " + picker + " failed: " + e, e);
     }
@@ -105,7 +112,7 @@ public final class CompactionScheduler {
   private boolean tryStart(Compaction compaction) {
     long size = compaction.outputSize();
     boolean started =
-        closing.tryStart(size)
+        closing.tryStart(group, size)
             && space.tryStart(
                 jobs, size, used -> run(compaction, used), () -> picker.release(compaction));
     if (!started) {
@@ -122,7 +129,7 @@ public final class CompactionScheduler {
       if (compaction.plan() instanceof Plan.Sample) {
         runner.sample(compaction.checked(), picker);
       } else {
-        runner.run(compaction, used, closing.cancellation(compaction.outputSize()));
+        runner.run(compaction, used, closing.cancellation(group, compaction.outputSize()));
       }
     } catch (StoreFullException e) {
       Diagnostics.log(WARNING, "A compaction is put off until there is more space.", e);

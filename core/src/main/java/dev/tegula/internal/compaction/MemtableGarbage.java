@@ -38,7 +38,9 @@ final class MemtableGarbage {
       measuredAt = -1;
       worthFlushing = false;
     }
-    if (visible != measuredAt && (quiet || ++checks % CHECKS == 0)) {
+    if (visible != measuredAt
+        && !state.memtables().isEmpty()
+        && (quiet || ++checks % CHECKS == 0)) {
       measuredAt = visible;
       Memtable active = state.memtables().get(0);
       long total = state.version().state().bytes() + active.size() + active.separatedBytes();

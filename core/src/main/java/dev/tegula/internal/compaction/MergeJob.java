@@ -8,9 +8,9 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.version.LevelReader;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionEdit;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * and they are read without a pin.
  */
 record MergeJob(
-    VersionSet versions,
+    TreeVersions versions,
     Compaction compaction,
     PendingEdit edit,
     LongConsumer written,
@@ -116,7 +116,7 @@ record MergeJob(
         .toList();
   }
 
-  static EntryCursor open(VersionSet versions, List<VersionEdit.Placed> inputs) {
+  static EntryCursor open(TreeVersions versions, List<VersionEdit.Placed> inputs) {
     Map<Integer, List<Run>> byLevel = new TreeMap<>();
     inputs.forEach(
         input ->

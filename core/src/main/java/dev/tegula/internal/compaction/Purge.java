@@ -13,6 +13,9 @@ public final class Purge {
   /** The keys to compact, or null for all. */
   final @Nullable Span span;
 
+  /** Whether a caller asked for it, and not clean-up. */
+  final boolean awaited;
+
   /** Says when to give up early. It is tested in the scheduler's pass. */
   final BooleanSupplier enough;
 
@@ -27,7 +30,8 @@ public final class Purge {
   /** Any thread may set it, and none clears it. */
   volatile boolean ended;
 
-  public Purge(long sequence, @Nullable Span span, BooleanSupplier enough) {
+  public Purge(long sequence, @Nullable Span span, boolean awaited, BooleanSupplier enough) {
+    this.awaited = awaited;
     this.sequence = sequence;
     this.span = span;
     this.enough = enough;

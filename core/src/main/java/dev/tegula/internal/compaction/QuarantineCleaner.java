@@ -2,12 +2,12 @@ package dev.tegula.internal.compaction;
 
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.JobGroup;
 import dev.tegula.internal.schedule.JobQueue;
-import dev.tegula.internal.schedule.JobScheduler;
-import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.version.Quarantine;
-import dev.tegula.internal.version.VersionSet;
+import dev.tegula.internal.version.TreeState;
+import dev.tegula.internal.version.TreeVersions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,27 +20,30 @@ import java.util.function.LongSupplier;
 public final class QuarantineCleaner {
   private static final long SNAPSHOT_POLL = Duration.ofSeconds(1).toNanos();
 
-  private final JobScheduler scheduler;
+  private final JobGroup group;
   private final JobQueue jobs;
-  private final VersionSet versions;
+  private final TreeVersions versions;
   private final Snapshots snapshots;
 
-  public QuarantineCleaner(JobScheduler scheduler, VersionSet versions, Snapshots snapshots) {
-    this.scheduler = scheduler;
+  public QuarantineCleaner(JobGroup group, TreeVersions versions, Snapshots snapshots) {
+    this.group = group;
     this.versions = versions;
     this.snapshots = snapshots;
-    this.jobs = scheduler.newQueue("release of a damaged table", false, this::dispatch);
+    this.jobs = group.newQueue("release of a damaged table", false, null, this::dispatch);
   }
 
-  /** Returns once no quarantine can shrink any further. */
-  public void await() {
+  /**
+   * Returns once no quarantine can shrink any further. Returns false if the job group is closed
+   * first.
+   */
+  public boolean await() {
     jobs.wake();
-    scheduler.await(() -> shrunk(snapshots::oldest).isEmpty());
+    return group.await(() -> shrunk(snapshots::oldest).isEmpty());
   }
 
   /** Returns the quarantines that shrink for readers from some sequence number on. */
   private List<Quarantine> shrunk(LongSupplier oldestReader) {
-    ManifestState state = versions.current().state();
+    TreeState state = versions.current().state();
     List<Quarantine> shrunk = new ArrayList<>();
     for (Quarantine before : state.quarantined()) {
       Quarantine after = before.without(state.ranges(), oldestReader.getAsLong(), state.hashed());
@@ -52,7 +55,7 @@ public final class QuarantineCleaner {
   }
 
   private void dispatch() {
-    if (jobs.hasRoom(1) && !scheduler.isClosing()) {
+    if (jobs.hasRoom(1) && !group.isClosing()) {
       List<Quarantine> shrunk = shrunk(snapshots::oldest);
       if (!shrunk.isEmpty()) {
         jobs.start(() -> commit(shrunk), () -> {});

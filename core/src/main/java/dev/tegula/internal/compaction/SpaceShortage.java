@@ -65,6 +65,10 @@ final class SpaceShortage {
     return cause != null;
   }
 
+  boolean isActive() {
+    return cause != null;
+  }
+
   void end() {
     cause = null;
     tried.clear();

@@ -50,7 +50,12 @@ public final class Config implements Settings {
   /** Combines canonical options with those kept by the store at a location, if it exists. */
   public static Config resolve(
       Map<String, String> given, Map<String, String> stored, String location) {
-    Map<String, String> kept = stillApplying(given, stored, location);
+    return resolveFor("The store in " + location, given, stored);
+  }
+
+  /** Does the same for a store or keyspace, which messages call {@code subject}. */
+  static Config resolveFor(String subject, Map<String, String> given, Map<String, String> stored) {
+    Map<String, String> kept = stillApplying(given, stored, subject);
     String name =
         given.getOrDefault(
             OptionKeys.STRATEGY.key(),
@@ -62,7 +67,7 @@ public final class Config implements Settings {
         .forEach(setting -> values.put(setting.key(), setting.defaultValue().toString()));
     strategy.defaults().forEach((key, value) -> values.put(key, OptionKeys.canonical(key, value)));
     if (!stored.isEmpty() && !kept.containsKey(OptionKeys.STRATEGY.key())) {
-      warnOfWhatStays(strategy, Maps.filterKeys(kept, key -> !given.containsKey(key)), location);
+      warnOfWhatStays(strategy, Maps.filterKeys(kept, key -> !given.containsKey(key)), subject);
     }
     values.putAll(kept);
     values.putAll(given);
@@ -125,48 +130,47 @@ public final class Config implements Settings {
   }
 
   private static Map<String, String> stillApplying(
-      Map<String, String> given, Map<String, String> stored, String location) {
+      Map<String, String> given, Map<String, String> stored, String subject) {
     Map<String, String> kept = new TreeMap<>(stored);
     String before = stored.get(OptionKeys.STRATEGY.key());
     String after = given.get(OptionKeys.STRATEGY.key());
     if (before != null && after != null && !before.equals(after)) {
       checkArgument(
           Boolean.parseBoolean(given.get(OptionKeys.STRATEGY_CHANGE.key())),
-          "The store in %s uses the strategy %s, not %s. Leave strategy unset, or set strategy.change=true.",
-          location,
+          "%s uses the strategy %s, not %s. Leave strategy unset, or set strategy.change=true.",
+          subject,
           before,
           after);
       kept.keySet()
           .removeIf(key -> key.equals(OptionKeys.STRATEGY.key()) || key.startsWith(before + "."));
     }
-    kept.forEach((key, value) -> requireKnown(key, value, location));
+    kept.forEach((key, value) -> requireKnown(key, value, subject));
     return kept;
   }
 
   /** Warns if stored options override defaults that the new strategy depends on. */
   private static void warnOfWhatStays(
-      StrategyProvider strategy, Map<String, String> staying, String location) {
+      StrategyProvider strategy, Map<String, String> staying, String subject) {
     Map<String, String> preferred = new TreeMap<>(strategy.defaults());
     preferred.replaceAll(OptionKeys::canonical);
     Set<String> keys = Maps.difference(staying, preferred).entriesDiffering().keySet();
     if (!keys.isEmpty()) {
       String message =
-          "The store in %s keeps %s. A new one under %s would have %s. Set any of those that you want.";
+          "%s keeps %s. A new one under %s would have %s. Set any of those that you want.";
       Map<String, String> kept = Maps.filterKeys(staying, keys::contains);
       Map<String, String> overridden = Maps.filterKeys(preferred, keys::contains);
-      Diagnostics.log(
-          WARNING, message.formatted(location, kept, strategy.name(), overridden), null);
+      Diagnostics.log(WARNING, message.formatted(subject, kept, strategy.name(), overridden), null);
     }
   }
 
   /** Refuses a store whose options need a module or release that is not present. */
-  private static void requireKnown(String key, String value, String location) {
+  private static void requireKnown(String key, String value, String subject) {
     try {
       OptionKeys.canonical(key, value);
     } catch (IllegalArgumentException e) {
       throw new StoreException(
-          "The store in %s needs %s=%s, which takes another module or a later release. %s"
-              .formatted(location, key, value, e.getMessage()),
+          "%s needs %s=%s, which takes another module or a later release. %s"
+              .formatted(subject, key, value, e.getMessage()),
           e);
     }
   }
@@ -188,7 +192,23 @@ public final class Config implements Settings {
 
   /** Returns the options that the store should keep. */
   public Map<String, String> kept() {
-    return Stream.concat(OptionKeys.KEPT.stream(), strategy.settings().stream())
+    return keptOf(OptionKeys.KEPT);
+  }
+
+  /** Returns the options that a keyspace should keep. */
+  public Map<String, String> keptByKeyspace() {
+    return keptOf(OptionKeys.OF_KEYSPACE);
+  }
+
+  /** Returns whether an option has the value that it would have if no one had set it. */
+  boolean isDefault(Setting<?> setting) {
+    String usual =
+        strategy.defaults().getOrDefault(setting.key(), setting.defaultValue().toString());
+    return get(setting).equals(setting.parse(usual));
+  }
+
+  private Map<String, String> keptOf(List<Setting<?>> settings) {
+    return Stream.concat(settings.stream(), strategy.settings().stream())
         .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
   }
 
@@ -210,6 +230,11 @@ public final class Config implements Settings {
 
   public TableFormat format() {
     return hashesKeys() ? strategy.format(this) : TableFormat.SORTED;
+  }
+
+  /** Throws whatever the strategy's constructor would, before these options are stored. */
+  public void requireUsableStrategy() {
+    requireNonNull(newStrategy());
   }
 
   public CompactionStrategy newStrategy() {

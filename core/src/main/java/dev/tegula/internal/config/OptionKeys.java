@@ -7,12 +7,16 @@ import dev.tegula.internal.util.Spelling;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.StorageProvider;
+import dev.tegula.spi.StrategyProvider;
 import dev.tegula.spi.Zones;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Every option that the engine knows, and those of the strategies and kinds of storage. */
 public final class OptionKeys {
@@ -38,6 +42,11 @@ public final class OptionKeys {
   public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
   public static final Setting<Long> COMPRESSION_CACHE =
       Setting.size("compression.cache", 32L << 20, 0, 1L << 40);
+  public static final Setting<Boolean> CREATE = Setting.flag("create", true);
+
+  /** Empty for the store's location. */
+  public static final Setting<String> METRICS_NAME = Setting.of("metrics.name", "", text -> text);
+
   public static final Setting<Boolean> LEAKS_TRACE = Setting.flag("leaks.trace", false);
   public static final Setting<String> WRITE_TIMEOUT =
       Setting.of(
@@ -86,10 +95,34 @@ public final class OptionKeys {
           COMPRESSION_CACHE,
           WRITE_TIMEOUT,
           LEAKS_TRACE,
+          CREATE,
+          METRICS_NAME,
           Zones.SIZE,
           Zones.COUNT,
           Zones.PLACEMENT,
           Zones.GC);
+
+  /** The engine's options that each keyspace has for itself, and keeps. */
+  static final List<Setting<?>> OF_KEYSPACE =
+      List.of(
+          STRATEGY,
+          Shape.TABLE_SIZE,
+          Shape.LEVEL_BASE,
+          Shape.LEVEL_GROWTH,
+          Shape.LEVEL0_TRIGGER,
+          VALUES_THRESHOLD,
+          Shape.COMPRESSION,
+          FILTER,
+          FILTER_BITS);
+
+  /** The keys that a keyspace may be given: those, and the ones that concern strategies. */
+  static final Set<String> KEYSPACE_KEYS =
+      Stream.concat(
+              Stream.of(OF_KEYSPACE, List.<Setting<?>>of(STRATEGY_CHANGE)),
+              Providers.STRATEGIES.values().stream().map(StrategyProvider::settings))
+          .flatMap(List::stream)
+          .map(Setting::key)
+          .collect(Collectors.toUnmodifiableSet());
 
   static final Map<String, Setting<?>> ALL = all();
 

@@ -1,6 +1,7 @@
 package dev.tegula.internal.engine;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Stats;
 import dev.tegula.StoreException;
@@ -14,25 +15,22 @@ import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.keyspace.FlushScheduler;
 import dev.tegula.internal.keyspace.IngestJob;
+import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.keyspace.MemtableFlusher;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.LeakDetector;
 import dev.tegula.internal.read.PrefetchBudget;
-import dev.tegula.internal.read.ReadPath;
 import dev.tegula.internal.read.ReadState;
-import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.ErrorHandler;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.ReserveFile;
 import dev.tegula.internal.schedule.ReserveScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.table.TableFactory;
-import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.table.format.Compression;
-import dev.tegula.internal.table.format.FilterKind;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Diagnostics;
@@ -49,41 +47,46 @@ import dev.tegula.internal.write.MemtableManager;
 import dev.tegula.internal.write.Sequencer;
 import dev.tegula.internal.write.SpaceAdmission;
 import dev.tegula.internal.write.WriteController;
-import dev.tegula.spi.Shape;
+import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open store. It creates the store-wide services and the tree, recovers, and closes them.
+ * One open store. It creates the store-wide services and the keyspaces, recovers, and closes them.
  *
- * <p>Each part guards itself. Locks are taken in this order: this class's, the commit lock, the
- * version set's or the WAL's, and the read states'. The scheduler's pass takes none but the last.
+ * <p>Each part guards itself. Locks are taken in this order: this class's, the keyspaces', the
+ * commit lock, the version set's or the WAL's, and the read states'. The scheduler's pass takes
+ * none but the last.
  */
 public final class Engine implements AutoCloseable {
   public final CommitPipeline pipeline;
   public final Counters counters;
   public final LeakDetector leaks;
   public final VersionSet versions;
+  public final Keyspaces keyspaces;
   public final StoreLocation location;
   private final ErrorHandler errors;
   private final JobScheduler scheduler;
   private final SpaceManager space;
   private final ReserveScheduler reserve;
-  private final ReadStates readStates;
+
   private final Snapshots snapshots;
   private final Wal wal;
   private final ObsoleteFileDeleter deleter;
-  private final LsmTree tree;
+  private final FlushScheduler flushes;
   private final WriteBufferManager.@Nullable Account account;
   private final MemtableManager memtables;
   private final ReentrantLock closeLock = new ReentrantLock();
@@ -98,11 +101,11 @@ public final class Engine implements AutoCloseable {
     Storage storage = location.storage();
     ManifestState state = location.state();
     long id = state.storeId();
-    KeyOrder order = new KeyOrder(id, state.hashed(), env.hashMask().applyAsLong(id));
+    long hashMask = env.hashMask().applyAsLong(id);
     FatalError fatalError = new FatalError();
     Sequencer sequencer = new Sequencer(fatalError);
     WalFiles segments = new WalFiles(location.walStorage(), id, state.names());
-    TableFactory factory = tableFactory(config, order, env);
+    ReadSettings reads = readSettings(config, env);
 
     this.location = location;
     counters = new Counters(storage.location());
@@ -116,8 +119,8 @@ public final class Engine implements AutoCloseable {
     scheduler = new JobScheduler(env.scheduler(), errors);
     ReserveFile reserveFile = new ReserveFile(storage, counters.writesOf(Stats.Cause.PADDING));
     space = new SpaceManager(storage, config, reserveFile);
-    readStates = new ReadStates(order, this::onGarbage);
-    snapshots = new Snapshots(order, sequencer::visible, env.clock());
+
+    snapshots = new Snapshots(sequencer::visible, env.clock());
     leaks =
         new LeakDetector(
             env.scheduler(),
@@ -127,29 +130,36 @@ public final class Engine implements AutoCloseable {
     versions =
         new VersionSet(
             storage,
-            new TableFiles(storage, state.names(), factory),
-            new BlobFiles(storage, segments, factory.reads()),
+            new BlobFiles(storage, segments, reads),
             new Manifest(storage, counters.writesOf(Stats.Cause.MANIFEST)),
-            readStates,
             fatalError,
-            state);
+            state,
+            changed -> space.setFiles(changed.bytes(), changed::largestFile));
     wal =
         new Wal(
             segments,
             state.flushPoint().firstSegment(),
-            number -> versions.current().state().keepsSegment(number),
+            number -> versions.state().keepsSegment(number),
             counters.writesOf(Stats.Cause.LOG));
-    // The deleter's dispatcher runs first, since it makes room for the other jobs.
-    deleter = new ObsoleteFileDeleter(scheduler, space, readStates);
-    tree =
-        new LsmTree(
-            config,
-            wal,
+    deleter = new ObsoleteFileDeleter(scheduler, space);
+    flushes =
+        new FlushScheduler(
+            scheduler,
+            space,
             versions,
-            readStates,
+            new MemtableFlusher(wal, snapshots, counters),
+            config.get(OptionKeys.FLUSH_THREADS));
+    keyspaces =
+        new Keyspaces(
+            config,
+            storage,
+            versions,
+            hashed -> new KeyOrder(id, hashed, hashMask),
+            reads,
             snapshots,
             scheduler,
             space,
+            deleter,
             PrefetchBudget.of(env.scheduler(), config.get(OptionKeys.VALUES_PREFETCH)),
             counters,
             this::requestFlush);
@@ -166,41 +176,29 @@ public final class Engine implements AutoCloseable {
     account = manager == null ? null : manager.open(member);
     memtables =
         new MemtableManager(
-            tree,
+            keyspaces,
+            flushes,
             wal,
             sequencer,
             scheduler,
             errors,
             deleter,
             controller,
-            new SpaceAdmission(tree, space, reserve, scheduler, snapshots, controller),
+            new SpaceAdmission(keyspaces, space, reserve, scheduler, snapshots, controller),
             config,
             location.walStorage() == storage,
             account,
             state.flushPoint());
-    pipeline =
-        new CommitPipeline(memtables, wal, sequencer, tree.reads, fatalError, controller, counters);
+    pipeline = new CommitPipeline(memtables, wal, sequencer, fatalError, controller, counters);
   }
 
-  private static TableFactory tableFactory(Config config, KeyOrder order, Env env) {
+  private static ReadSettings readSettings(Config config, Env env) {
     SharedResources shared = env.shared();
-    return new TableFactory(
-        config.format(),
-        order,
-        config.get(OptionKeys.FILTER, FilterKind.class),
-        config.get(OptionKeys.FILTER_BITS),
-        config.get(Shape.COMPRESSION, Compression.class),
-        new ReadSettings(
-            config.get(OptionKeys.READ_MODE).equals("mapped"),
-            env.tables(),
-            shared == null
-                ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE))
-                : shared.blocks(),
-            new PageFaultDetector(env.scheduler()::nanoTime)));
-  }
-
-  private void onGarbage() {
-    deleter.wake();
+    return new ReadSettings(
+        config.get(OptionKeys.READ_MODE).equals("mapped"),
+        env.tables(),
+        shared == null ? new BlockCache(config.get(OptionKeys.COMPRESSION_CACHE)) : shared.blocks(),
+        new PageFaultDetector(env.scheduler()::nanoTime));
   }
 
   private void requestFlush() {
@@ -260,7 +258,9 @@ public final class Engine implements AutoCloseable {
 
   private void start(@Nullable MeterRegistry registry) {
     if (registry != null) {
-      meters = new Meters(registry, location.storage().location(), counters);
+      String name = config().get(OptionKeys.METRICS_NAME);
+      meters =
+          new Meters(registry, name.isEmpty() ? location.storage().location() : name, counters);
       meters.register(gauges());
     }
     if (!isReadOnly()) {
@@ -273,10 +273,6 @@ public final class Engine implements AutoCloseable {
     return location.config();
   }
 
-  public KeyOrder order() {
-    return tree.order();
-  }
-
   public InstantSource clock() {
     return snapshots.clock;
   }
@@ -286,11 +282,28 @@ public final class Engine implements AutoCloseable {
   }
 
   public Gauges gauges() {
-    return new Gauges(versions, readStates, snapshots, space, tree);
+    return new Gauges(keyspaces, snapshots, space);
   }
 
-  public ReadPath reads() {
-    return tree.reads;
+  /**
+   * Returns a named keyspace, having created it or changed its options if need be and if the store
+   * is writable.
+   */
+  public LsmTree keyspace(String name, Map<String, String> options) {
+    requireOpen();
+    Optional<LsmTree> unchanged = keyspaces.unchanged(name, options);
+    if (unchanged.isPresent() || isReadOnly()) {
+      return unchanged.orElseGet(() -> keyspaces.existing(name));
+    }
+    pipeline.refuseReentry();
+    AtomicReference<LsmTree> defined = new AtomicReference<>();
+    scheduler.runOnCaller(() -> defined.set(keyspaces.define(name, options)));
+    return requireNonNull(defined.get());
+  }
+
+  public void dropKeyspace(String name) {
+    pipeline.refuseReentry();
+    scheduler.runOnCaller(() -> keyspaces.drop(name, pipeline::drop));
   }
 
   public Snapshots.Hold snapshot() {
@@ -298,46 +311,50 @@ public final class Engine implements AutoCloseable {
     return snapshots.take();
   }
 
-  /** Runs work on the current read state, none of whose files is deleted meanwhile. */
-  public void whilePinned(BiConsumer<ReadState, Visibility> work) {
-    readStates.whilePinned(state -> work.accept(state, snapshots.over(state.version())));
+  /** Runs work on a keyspace's current read state, none of whose files is deleted meanwhile. */
+  public void whilePinned(LsmTree tree, BiConsumer<ReadState, Visibility> work) {
+    tree.readStates.whilePinned(state -> work.accept(state, snapshots.over(state.version())));
   }
 
   /** Flushes every write so far, and returns the sequence number of the last. */
   public long flush() {
     long sequence = pipeline.seal();
-    scheduler.await(() -> tree.flushes.hasFlushed(sequence));
+    scheduler.await(() -> flushes.hasFlushed(sequence));
     return sequence;
   }
 
   public void awaitIdle() {
     requireOpen();
     if (!isReadOnly()) {
-      tree.requestCleanup();
+      keyspaces.all().forEach(LsmTree::requestCleanup);
       scheduler.wakeAll();
-      scheduler.await(scheduler::isIdle);
+      scheduler.await(scheduler::isIdle, scheduler::checkAll);
     }
   }
 
   /** Ingests entries, whose keys ascend, as tables of their own. */
-  public void load(Iterator<Map.Entry<byte[], byte[]>> entries) {
+  public void load(LsmTree tree, Iterator<Map.Entry<byte[], byte[]>> entries) {
     pipeline.refuseReentry();
     scheduler.runOnCaller(
         () -> {
-          try (IngestJob ingest = tree.newIngest()) {
+          try (IngestJob ingest =
+              new IngestJob(tree, versions, snapshots, space, counters, errors::isClosing)) {
             ingest.write(entries);
             if (!ingest.isEmpty()) {
               pipeline.commit(ingest);
             }
           } catch (CancellationException e) {
             requireOpen();
+            tree.requirePresent();
             throw e;
           }
         });
   }
 
-  public void compact() {
-    tree.compact(flush());
+  /** Compacts a span, or else all, of some keyspaces. */
+  public void compact(Collection<LsmTree> trees, @Nullable Span span) {
+    long sequence = flush();
+    trees.forEach(tree -> tree.compact(sequence, span));
     deleter.await();
   }
 
@@ -360,7 +377,7 @@ public final class Engine implements AutoCloseable {
                 ? List.of(scheduler::stop, this::release)
                 : List.of(
                     this::saveMemtables,
-                    tree::awaitLastJobs,
+                    scheduler::awaitLastJobs,
                     scheduler::stop,
                     reserve::trim,
                     this::condenseManifest,
@@ -379,7 +396,7 @@ public final class Engine implements AutoCloseable {
       wal.syncAll();
       return;
     }
-    if (!tree.flushes.tryDrainTo(0)) {
+    if (!flushes.tryDrainTo(0)) {
       wal.syncAll();
     }
   }
@@ -402,11 +419,9 @@ public final class Engine implements AutoCloseable {
     Cleanup.runAll(
         List.of(
             this::detach,
-            readStates::shut,
-            reads()::closeScans,
-            readStates::drain,
-            deleter::freeDue,
-            tree::close,
+            keyspaces::shut,
+            flushes::close,
+            deleter::drain,
             versions::close,
             wal::close,
             location::close));

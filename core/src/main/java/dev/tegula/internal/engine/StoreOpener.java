@@ -1,10 +1,7 @@
 package dev.tegula.internal.engine;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
-import dev.tegula.StoreFullException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.config.Providers;
@@ -13,15 +10,14 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.directory.DirectoryProvider;
 import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.keyspace.StrategyChange;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
-import dev.tegula.spi.Node;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
-import dev.tegula.spi.Zones;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /** Chooses, checks and locks the storage of a store, and creates the store if there is none. */
 public final class StoreOpener {
@@ -88,6 +83,11 @@ public final class StoreOpener {
         if (readOnly) {
           throw new StoreException("There is no store at " + storage.location() + ".");
         }
+        if ("false".equals(given.get(OptionKeys.CREATE.key()))) {
+          throw new StoreException(
+              "There is no store at %s, and create=false. Check the path, and that its volume is mounted."
+                  .formatted(storage.location()));
+        }
         requireEmptyLogDirectory(given);
       }
       storage.lock();
@@ -99,9 +99,13 @@ public final class StoreOpener {
           found.options().isEmpty() ? forNewStore(given, kind, storage) : given;
       Map<String, String> stored = WalDirectory.resolved(found.options(), storage);
       Config config = Config.resolve(asked, stored, storage.location()).on(kind, storage);
-      requireSameOrder(found, config, storage);
+      String strategy = found.options().get(OptionKeys.STRATEGY.key());
+      if (strategy != null) {
+        StrategyChange.check(
+            "The store in " + storage.location(), found.defaultTree(), strategy, config, storage);
+      }
       config.get(Shape.COMPRESSION, Compression.class).requireUsable();
-      storage.zones().ifPresent(zones -> requireRoomToChange(found, config, zones));
+
       String logDirectory = config.get(OptionKeys.LOG_DIRECTORY);
       boolean hadLogDirectory =
           !found.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty();
@@ -163,32 +167,6 @@ public final class StoreOpener {
     String directory =
         named.isEmpty() ? WalDirectory.resolved(kept, storage).getOrDefault(key, "") : named;
     return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
-  }
-
-  private static void requireSameOrder(ManifestState found, Config config, Storage storage) {
-    checkArgument(
-        found.options().isEmpty() || found.hashed() == config.hashesKeys(),
-        "The store in %s is in %s order, and cannot take the strategy %s in place. Convert it into a new location.",
-        storage.location(),
-        found.hashed() ? "hash" : "key",
-        config.get(OptionKeys.STRATEGY));
-  }
-
-  /** A new strategy may have to merge a whole stack of overlapping runs at once. */
-  private static void requireRoomToChange(ManifestState found, Config config, Zones zones) {
-    String before =
-        found.options().getOrDefault(OptionKeys.STRATEGY.key(), config.get(OptionKeys.STRATEGY));
-    long largest =
-        IntStream.range(0, found.tree().depth())
-            .mapToObj(found.tree()::level)
-            .flatMap(level -> level.nodes().stream())
-            .mapToLong(Node::bytes)
-            .reduce(0, Math::max);
-    if (!before.equals(config.get(OptionKeys.STRATEGY)) && 2 * largest > zones.available()) {
-      throw new StoreFullException(
-          "There is too little room to change the strategy. Call compact() under %s first, or delete keys."
-              .formatted(before));
-    }
   }
 
   private static boolean holdsStore(Storage storage) {

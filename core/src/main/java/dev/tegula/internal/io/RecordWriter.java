@@ -1,5 +1,7 @@
 package dev.tegula.internal.io;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.WritableFile;
@@ -43,6 +45,7 @@ public final class RecordWriter {
   /** Appends the record that was begun, with the rest of its payload. */
   public void finish(Encoder body) {
     int length = record.size() - RecordFormat.HEADER + body.size();
+    checkArgument(length > 0, "An empty record would read as damage.");
     if (body.size() <= MAX_COPIED) {
       record.put(body);
       seal(length, null);

@@ -8,6 +8,8 @@ import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.util.Encoder;
 import java.time.InstantSource;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,21 +18,35 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * write: kind u8 | key length varint | value length varint | key | value
+ * switch: 15 u8 | keyspace id + 1 varint
  * </pre>
+ *
+ * <p>A switch names the keyspace of the writes that follow it. Before the first, and after a switch
+ * to zero, writes are <em>unqualified</em>, which in the WAL means the default keyspace.
  */
 public final class Batch {
   public static final int MAX_KEY = 64 << 10;
   public static final int MAX_VALUE = 256 << 20;
 
+  /** In place of a keyspace id, whichever keyspace the batch is written to. */
+  public static final int UNQUALIFIED = -1;
+
+  private static final int SWITCH = 15;
   private static final int MAX_HEADER = 9;
   private static final byte[] NO_VALUE = {};
 
   /** Receives each write. Its value follows its key in the array, and includes any suffix. */
   public interface Visitor {
     void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength);
+
+    /**
+     * Receives the id of the keyspace that the next writes are to. At first that is the default, 0.
+     */
+    default void keyspace(int id) {}
   }
 
   private final Encoder writes = new Encoder();
+  private int keyspace = UNQUALIFIED;
   private int count;
   private int largestValue = -1;
   private long userBytes;
@@ -43,13 +59,20 @@ public final class Batch {
     batch.writes.reserve(in.remaining() + MAX_HEADER);
     while (in.remaining() > 0) {
       int code = in.getByte();
-      if (!EntryKind.isLogged(code)) {
+      if (code == SWITCH) {
+        batch.use(readKeyspace(in));
+      } else if (EntryKind.isLogged(code)) {
+        readWrite(EntryKind.of(code), in, batch::copy);
+      } else {
         throw origin.get().unknown("entry kind " + code);
       }
-      readWrite(EntryKind.of(code), in, batch::copy);
     }
     checkArgument(batch.count() > 0, "a batch is empty");
     return batch;
+  }
+
+  private static int readKeyspace(Decoder in) {
+    return in.getVarint(Integer.MAX_VALUE) - 1;
   }
 
   private static void readWrite(EntryKind kind, Decoder in, Visitor visitor) {
@@ -62,6 +85,17 @@ public final class Batch {
   private void copy(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
     begin(kind, keyLength, valueLength - kind.suffix());
     writes.put(bytes, keyAt, keyLength + valueLength);
+  }
+
+  /** Sends the writes that follow to a keyspace, and returns this batch. */
+  public Batch use(int id) {
+    if (id != keyspace) {
+      writes.reserve(MAX_HEADER);
+      writes.putByte(SWITCH);
+      writes.putVarint(id + 1L);
+      keyspace = id;
+    }
+    return this;
   }
 
   /** Adds a put, or a deletion if the value is null. */
@@ -107,23 +141,33 @@ public final class Batch {
     }
   }
 
-  /** Returns this batch, or a copy in which each time to live has become an expiry time. */
-  public Batch at(InstantSource clock) {
-    if (!hasLifetimes) {
+  /**
+   * Returns this batch, or a copy in which each time to live has become an expiry time, and the
+   * unqualified writes are to the given keyspace.
+   */
+  public Batch resolve(InstantSource clock, int target) {
+    if (!hasLifetimes && target == 0) {
       return this;
     }
     long now = clock.millis();
     Batch resolved = new Batch();
-    resolved.writes.reserve(writes.size() + MAX_HEADER);
-    forEach(
-        (kind, bytes, keyAt, keyLength, valueLength) -> {
-          resolved.copy(kind, bytes, keyAt, keyLength, valueLength);
-          int at = resolved.writes.size() - Long.BYTES;
-          long expiry = kind == EntryKind.EXPIRING ? Bytes.getLong(resolved.writes.array(), at) : 0;
-          if (expiry < 0) {
-            Bytes.setLong(resolved.writes.array(), at, expiryAfter(now, -expiry));
-          }
-        });
+    resolved.writes.reserve(writes.size() + 2 * MAX_HEADER);
+    resolved.use(target);
+    for (Decoder in = new Decoder(writes.array(), 0, writes.size()); in.remaining() > 0; ) {
+      int code = in.getByte();
+      if (code == SWITCH) {
+        int id = readKeyspace(in);
+        resolved.use(id == UNQUALIFIED ? target : id);
+      } else {
+        readWrite(EntryKind.of(code), in, resolved::copy);
+        int at = resolved.writes.size() - Long.BYTES;
+        long expiry =
+            code == EntryKind.EXPIRING.code() ? Bytes.getLong(resolved.writes.array(), at) : 0;
+        if (expiry < 0) {
+          Bytes.setLong(resolved.writes.array(), at, expiryAfter(now, -expiry));
+        }
+      }
+    }
     return resolved;
   }
 
@@ -139,13 +183,39 @@ public final class Batch {
   public static void forEach(Decoder in, Visitor visitor) {
     while (in.remaining() > 0) {
       int code = in.getByte();
-      checkArgument(EntryKind.isLogged(code), "a write is of no known kind");
-      readWrite(EntryKind.of(code), in, visitor);
+      if (code == SWITCH) {
+        visitor.keyspace(Math.max(0, readKeyspace(in)));
+      } else {
+        checkArgument(EntryKind.isLogged(code), "a write is of no known kind");
+        readWrite(EntryKind.of(code), in, visitor);
+      }
     }
+  }
+
+  /** Returns the ids of the keyspaces that it writes to. */
+  public Set<Integer> keyspaces() {
+    Set<Integer> ids = new TreeSet<>();
+    forEach(
+        new Visitor() {
+          private int current;
+
+          @Override
+          public void keyspace(int id) {
+            current = id;
+          }
+
+          @Override
+          public void visit(
+              EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+            ids.add(current);
+          }
+        });
+    return ids;
   }
 
   public void clear() {
     writes.clear();
+    keyspace = UNQUALIFIED;
     count = 0;
     largestValue = -1;
     userBytes = 0;

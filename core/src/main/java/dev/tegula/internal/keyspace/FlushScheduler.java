@@ -4,14 +4,14 @@ import dev.tegula.internal.schedule.JobQueue;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.util.Cleanup;
-import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.VersionSet;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue of immutable memtables. Several may be written at once, but they are committed one at a
+ * The queue of sealed generations. Several may be written at once, but they are committed one at a
  * time and oldest first, so old data never lands above new.
  *
  * <p>Any thread may add to the queue or measure it. An item's fields belong to its job while it is
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FlushScheduler implements AutoCloseable {
   private static final class Item {
-    final ImmutableMemtable sealed;
+    final SealedGeneration sealed;
     boolean busy;
-    @Nullable PendingEdit written;
+    @Nullable FlushJob written;
     boolean committed;
 
-    Item(ImmutableMemtable sealed) {
+    Item(SealedGeneration sealed) {
       this.sealed = sealed;
     }
   }
@@ -32,19 +32,26 @@ public final class FlushScheduler implements AutoCloseable {
   private final JobScheduler scheduler;
   private final JobQueue jobs;
   private final SpaceManager space;
+  private final VersionSet versions;
   private final MemtableFlusher flusher;
   private final int threads;
   private final Queue<Item> queue = new ConcurrentLinkedQueue<>();
 
-  FlushScheduler(JobScheduler scheduler, SpaceManager space, MemtableFlusher flusher, int threads) {
+  public FlushScheduler(
+      JobScheduler scheduler,
+      SpaceManager space,
+      VersionSet versions,
+      MemtableFlusher flusher,
+      int threads) {
     this.scheduler = scheduler;
     this.space = space;
+    this.versions = versions;
     this.flusher = flusher;
     this.threads = threads;
-    this.jobs = scheduler.newQueue("flush", false, this::dispatch);
+    this.jobs = scheduler.last.newQueue("flush", false, null, this::dispatch);
   }
 
-  public void add(ImmutableMemtable sealed) {
+  public void add(SealedGeneration sealed) {
     space.addUnflushed(sealed.weight());
     queue.add(new Item(sealed));
     jobs.wake();
@@ -58,6 +65,18 @@ public final class FlushScheduler implements AutoCloseable {
   public boolean hasFlushed(long sequence) {
     Item oldest = queue.peek();
     return oldest == null || oldest.sealed.flushPoint().sequence() > sequence;
+  }
+
+  /**
+   * Returns whether a running job has a keyspace's memtable. Jobs that start after its drop leave
+   * that alone. For a pass.
+   */
+  public boolean isFlushing(LsmTree tree) {
+    return queue.stream()
+        .anyMatch(
+            item ->
+                item.busy
+                    && item.sealed.memtables().stream().anyMatch(member -> member.tree() == tree));
   }
 
   /** Waits until at most {@code length} are queued, and returns false if flushing fails first. */
@@ -99,11 +118,11 @@ public final class FlushScheduler implements AutoCloseable {
 
   private void flush(Item item, boolean oldest) {
     space.makeRoom(0);
-    PendingEdit edit = item.written == null ? flusher.write(item.sealed) : item.written;
-    item.written = oldest ? null : edit;
+    FlushJob job = item.written == null ? new FlushJob(item.sealed, flusher) : item.written;
+    item.written = oldest ? null : job;
     if (oldest) {
-      try (edit) {
-        flusher.commit(item.sealed, edit);
+      try (job) {
+        job.commit(versions);
         item.committed = true;
       }
       flusher.release(item.sealed);
@@ -116,7 +135,7 @@ public final class FlushScheduler implements AutoCloseable {
     Cleanup.runAll(
         queue.stream()
             .flatMap(item -> Stream.ofNullable(item.written))
-            .<Runnable>map(edit -> edit::close)
+            .<Runnable>map(job -> job::close)
             .toList());
   }
 }

@@ -15,7 +15,6 @@ import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.memtable.Memtable;
-import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
@@ -25,6 +24,7 @@ import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.version.FlushPoint;
 import dev.tegula.internal.version.OverwriteCounter;
 import dev.tegula.internal.version.PendingEdit;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Key;
@@ -46,7 +46,9 @@ import org.jspecify.annotations.Nullable;
  * number of their own, and take the one that their run is given when the load commits.
  */
 public final class IngestJob implements AutoCloseable {
-  private final VersionSet versions;
+  private final LsmTree tree;
+  private final VersionSet versionSet;
+  private final TreeVersions versions;
   private final ReadStates readStates;
   private final Snapshots snapshots;
   private final SpaceManager space;
@@ -60,22 +62,23 @@ public final class IngestJob implements AutoCloseable {
   private Snapshots.@Nullable Hold beforeCommit;
   private long userBytes;
 
-  IngestJob(
-      Config config,
-      VersionSet versions,
-      ReadStates readStates,
+  public IngestJob(
+      LsmTree tree,
+      VersionSet versionSet,
       Snapshots snapshots,
       SpaceManager space,
       Counters counters,
-      BooleanSupplier cancelled) {
-    this.config = config;
-    this.order = readStates.order;
-    this.readStates = readStates;
-    this.versions = versions;
+      BooleanSupplier closing) {
+    this.tree = tree;
+    this.versionSet = versionSet;
+    this.config = tree.config();
+    this.order = tree.order();
+    this.readStates = tree.readStates;
+    this.versions = tree.versions;
     this.snapshots = snapshots;
     this.space = space;
     this.counters = counters;
-    this.cancelled = cancelled;
+    this.cancelled = () -> closing.getAsBoolean() || tree.isDropped();
     this.written = counters.writesOf(Stats.Cause.FLUSH).andThen(bytes -> requireRoom());
     this.edit = versions.begin();
     this.separator =
@@ -98,7 +101,7 @@ public final class IngestJob implements AutoCloseable {
           batch.add(entry.getKey(), entry.getValue());
           userBytes += batch.userBytes();
           memtable.link(memtable.stage(batch, 0, Memtable.NO_THRESHOLD), 0);
-        } while (!memtable.isFullFor(batch) && entries.hasNext());
+        } while (!memtable.isFull() && entries.hasNext());
         write(memtable.allVersions(), 0);
       }
     }
@@ -109,7 +112,7 @@ public final class IngestJob implements AutoCloseable {
 
   private void write(EntryCursor cursor, int level) {
     ObsoleteEntryFilter filter =
-        ObsoleteEntryFilter.keepingTombstones(snapshots.over(RangeTombstones.EMPTY, 0));
+        ObsoleteEntryFilter.keepingTombstones(snapshots.over(order, RangeTombstones.EMPTY, 0));
     new CompactionOutputs(cursor, filter, separator, cancelled)
         .write(
             List.of(new Plan.Output(Key.FIRST, level, config.get(Shape.TABLE_SIZE))),
@@ -124,20 +127,24 @@ public final class IngestJob implements AutoCloseable {
     }
   }
 
+  public LsmTree tree() {
+    return tree;
+  }
+
   public boolean isEmpty() {
     return edit.tables.isEmpty();
   }
 
   /**
-   * Commits the tables as one write, in place of an empty memtable. Every earlier write must have
-   * been flushed. Each table goes as deep as it can, down to a level that suits the load's size.
+   * Commits the tables as one write. Every earlier write must have been flushed. Each table goes as
+   * deep as it can, down to a level that suits the load's size.
    */
-  public void commit(FlushPoint flushPoint, MemtableHandle empty) {
+  public void commit(FlushPoint flushPoint) {
     // Until the write is visible, readers need the entries that it replaces.
     beforeCommit = snapshots.take();
-    Tree tree = versions.current().tree();
+    Tree current = versions.current().tree();
     Leveling leveling = new Leveling(config);
-    int wanted = tree.bottom();
+    int wanted = current.bottom();
     while (leveling.limit(wanted) < edit.bytes()) {
       wanted++;
     }
@@ -145,11 +152,10 @@ public final class IngestJob implements AutoCloseable {
     edit.tables.replaceAll(
         added ->
             new PendingEdit.NewTable(
-                CheckedPlan.landing(tree, added.table().run().span(), deepest),
+                CheckedPlan.landing(current, added.table().run().span(), deepest),
                 number(added.table(), flushPoint.sequence())));
     readStates.whilePinned(state -> countOverwrites(state.version()));
-    edit.replace(empty, flushPoint);
-    versions.commit(edit);
+    versionSet.commit(List.of(edit), flushPoint);
     counters.userBytes.add(userBytes);
   }
 

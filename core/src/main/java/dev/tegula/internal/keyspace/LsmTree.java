@@ -1,138 +1,133 @@
 package dev.tegula.internal.keyspace;
 
-import dev.tegula.internal.blob.WalBlobs;
-import dev.tegula.internal.compaction.BlobCollector;
-import dev.tegula.internal.compaction.BlobConverter;
-import dev.tegula.internal.compaction.BlobRewriter;
-import dev.tegula.internal.compaction.CleanupPicker;
-import dev.tegula.internal.compaction.CleanupScheduler;
-import dev.tegula.internal.compaction.CompactionPicker;
-import dev.tegula.internal.compaction.CompactionRunner;
-import dev.tegula.internal.compaction.CompactionScheduler;
-import dev.tegula.internal.compaction.QuarantineCleaner;
+import static java.util.Objects.requireNonNull;
+
+import dev.tegula.internal.compaction.ObsoleteFileDeleter;
+import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.key.KeyOrder;
-import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.PrefetchBudget;
 import dev.tegula.internal.read.ReadPath;
-import dev.tegula.internal.read.ReadSampler;
 import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.read.TombstoneScanTracker;
-import dev.tegula.internal.schedule.JobScheduler;
-import dev.tegula.internal.schedule.SpaceManager;
-import dev.tegula.internal.util.DirectMemory;
+import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.util.ClosedErrors;
+import dev.tegula.internal.version.KeyspaceDefinition;
+import dev.tegula.internal.version.TreeVersions;
+import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
-import dev.tegula.internal.wal.Wal;
+import dev.tegula.spi.Span;
+import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntFunction;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One LSM tree: its key order, options and strategy, its memtables and reads, and the jobs that
- * flush, compact and clean it. The WAL, version set, scheduler and space belong to the whole store.
+ * One keyspace: its key order, options and strategy, its memtables, tables and reads, and the jobs
+ * that compact and clean it. The WAL, flushes, manifest and scheduler belong to the whole store.
  *
- * <p>Thread-safe. It has no lock, since each part guards itself.
+ * <p>Thread-safe. {@link Keyspaces} makes one change of options or drop at a time, and each part
+ * guards itself.
  */
-public final class LsmTree implements AutoCloseable {
+public final class LsmTree {
+  public final int id;
+  public final String name;
+  public final ReadStates readStates;
+  public final TreeVersions versions;
   public final ReadPath reads;
-  public final FlushScheduler flushes;
-  public final CompactionScheduler compactions;
-  private final Wal wal;
-  private final ReadStates readStates;
-  private final BlobCollector blobs;
-  private final QuarantineCleaner quarantines;
-  private final CleanupScheduler cleanup;
-  private final Supplier<IngestJob> ingests;
 
-  /**
-   * Creates the tree, and registers its jobs with the scheduler.
-   *
-   * @param requestFlush seals the active memtable, unless that would mean waiting for a writer
-   */
-  public LsmTree(
+  private final TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
+  private final ObsoleteFileDeleter deleter;
+  private final ObsoleteFileDeleter.Source garbage;
+  private volatile Config config;
+  private volatile int threshold;
+  private volatile @Nullable TreeJobs jobs;
+
+  /** Once it is being dropped, says whether a flush may still read its memtables. */
+  private volatile BooleanSupplier isFlushing = () -> false;
+
+  /** Opens a keyspace that the manifest has. It needs {@link #start} before it is used. */
+  LsmTree(
+      KeyspaceDefinition keyspace,
       Config config,
-      Wal wal,
-      VersionSet versions,
-      ReadStates readStates,
+      TableFactory factory,
+      VersionSet versionSet,
       Snapshots snapshots,
-      JobScheduler scheduler,
-      SpaceManager space,
+      ObsoleteFileDeleter deleter,
       PrefetchBudget prefetch,
-      Counters counters,
-      Runnable requestFlush) {
-    this.wal = wal;
-    this.readStates = readStates;
-    BooleanSupplier cancelled = scheduler::isClosing;
-    TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
-    BlobConverter.Rule conversion = new BlobConverter.Rule(config);
-    CompactionPicker picker =
-        new CompactionPicker(config, versions, snapshots, space, conversion, scheduler::nanoTime);
+      Counters counters) {
+    this.id = keyspace.id();
+    this.name = keyspace.name();
+    this.config = config;
+    this.deleter = deleter;
+    this.readStates = new ReadStates(factory.order(), this::onGarbage);
+    this.garbage = new ObsoleteFileDeleter.Source(readStates, this::isStillInUse);
+    this.reads = new ReadPath(readStates, snapshots, prefetch, tombstoneScans, counters);
+    this.versions = versionSet.open(id, factory, new Publisher());
+  }
 
-    // Dispatchers run in this order. Flushes must follow those that stall writers, and clean-up
-    // must be last.
-    compactions =
-        new CompactionScheduler(
-            scheduler,
-            space,
-            picker,
-            new CompactionRunner(versions, readStates, snapshots, space, counters),
-            config);
-    blobs =
-        new BlobCollector(
-            config,
-            scheduler,
-            space,
-            versions,
-            snapshots,
-            new BlobRewriter(versions, readStates, snapshots, space, counters));
-    flushes =
-        new FlushScheduler(
-            scheduler,
-            space,
-            new MemtableFlusher(wal, versions, readStates, snapshots, picker, counters),
-            config.get(OptionKeys.FLUSH_THREADS));
-    quarantines = new QuarantineCleaner(scheduler, versions, snapshots);
-    cleanup =
-        new CleanupScheduler(
-            scheduler,
-            versions,
-            snapshots,
-            space,
-            new CleanupPicker(
-                config, readStates, snapshots, space, conversion, tombstoneScans, cancelled),
-            compactions,
-            counters.failures::sum,
-            requestFlush);
+  /** Runs under some options from now on, once any jobs under the old ones have stopped. */
+  void start(Config options, TreeJobs.Factory factory) {
+    TreeJobs next = factory.create(options, versions, readStates, tombstoneScans);
+    TreeJobs old = jobs;
+    if (old != null) {
+      old.group.close();
+      old.group.awaitClosed();
+    }
+    config = options;
+    threshold = options.threshold();
+    versions.tableFiles.factory =
+        TableFactory.of(options, order(), versions.tableFiles.factory.reads());
+    reads.sampleWith(next.picker.watchesReads() ? next.compactions.readSampler : null);
+    jobs = next;
+    factory.start(next);
+  }
 
-    ReadSampler sampler = picker.watchesReads() ? compactions.readSampler : null;
-    reads = new ReadPath(readStates, snapshots, prefetch, sampler, tombstoneScans, counters);
-    ingests =
-        () -> new IngestJob(config, versions, readStates, snapshots, space, counters, cancelled);
+  private TreeJobs jobs() {
+    return requireNonNull(jobs);
+  }
+
+  private void onGarbage() {
+    deleter.wake(garbage);
+  }
+
+  private boolean isStillInUse() {
+    // A dispatcher that began before the drop has ended by now, since this runs in a pass too.
+    return isDropped() && (jobs().group.hasRunningJobs() || isFlushing.getAsBoolean());
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  /** Returns the size from which a value is a blob. */
+  public int threshold() {
+    return threshold;
   }
 
   public KeyOrder order() {
     return readStates.order;
   }
 
-  /** Shows readers a new, empty memtable, whose writes will be in the given WAL segment. */
-  public MemtableHandle addMemtable(
-      long size, long segment, long firstSequence, IntFunction<DirectMemory> allocator) {
-    MemtableHandle handle =
-        new MemtableHandle(
-            new Memtable(size, order(), allocator),
-            new WalBlobs(wal.files(), segment),
-            firstSequence);
-    readStates.add(handle);
-    return handle;
+  public boolean isDropped() {
+    return versions.isDropped();
   }
 
-  /** Returns whether any range has been scanned, after which memtables are worth keeping sorted. */
-  public boolean isScanned() {
-    return readStates.scanned;
+  /** Throws if the keyspace has been dropped. */
+  public void requirePresent() {
+    if (isDropped()) {
+      throw ClosedErrors.keyspace(name);
+    }
+  }
+
+  /**
+   * Throws if the store accepts no writes, or background work that concerns this keyspace has
+   * failed.
+   */
+  public void check() {
+    jobs().group.check();
   }
 
   /**
@@ -140,42 +135,88 @@ public final class LsmTree implements AutoCloseable {
    * memtable.
    */
   public boolean stallsWrites() {
-    return compactions.stalls() || blobs.stalls();
+    return jobs().stallsWrites();
   }
 
-  public IngestJob newIngest() {
-    return ingests.get();
+  /** Returns the level for a flushed run. */
+  int levelFor(Span span) {
+    return jobs().picker.levelFor(span);
   }
 
-  /** Returns once nothing is left that was obsolete at a flushed sequence number. */
-  public void compact(long sequence) {
-    compactions.purge(sequence);
-    quarantines.await();
-    blobs.collectAll(() -> false);
+  /**
+   * Returns once nothing in a span, or anywhere, is left that was obsolete at a flushed write, or
+   * the keyspace is dropped.
+   */
+  public void compact(long sequence, @Nullable Span span) {
+    // A change of options stops the jobs, and new ones take over.
+    for (TreeJobs current = jobs();
+        !current.compact(sequence, span) && !isDropped();
+        current = jobs()) {
+      current.group.awaitClosed();
+    }
+  }
+
+  /** Starts a purge of all keys that no one waits for, and returns whether it has ended. */
+  public BooleanSupplier startPurge(long sequence, BooleanSupplier enough) {
+    TreeJobs current = jobs();
+    Purge purge = new Purge(sequence, null, true, enough);
+    current.compactions.start(purge);
+    return () -> purge.hasEnded() || current.group.isClosed();
   }
 
   /** Returns once no blob that was dead at the call is left, or {@code enough} is true. */
   public void collectBlobs(BooleanSupplier enough) {
-    blobs.collectAll(enough);
-  }
-
-  public int damagedBlobFiles() {
-    return blobs.damagedFiles();
-  }
-
-  /** Waits for the small jobs that may run while the store closes. */
-  public void awaitLastJobs() {
-    compactions.awaitLastJobs();
-    blobs.awaitLastJobs();
+    jobs().blobs.collectAll(enough);
   }
 
   public void requestCleanup() {
-    cleanup.requestCheck();
+    jobs().cleanup.requestCheck();
   }
 
-  /** Deletes what flushes wrote but never committed. No job may be running. */
-  @Override
-  public void close() {
-    flushes.close();
+  public int damagedFiles() {
+    return versions.current().quarantined().size() + jobs().blobs.damagedFiles();
+  }
+
+  public long backlog() {
+    return jobs().compactions.backlog();
+  }
+
+  /** Says how to tell, after a drop, whether a flush may still read the memtables. */
+  public void beforeDrop(BooleanSupplier flushing) {
+    isFlushing = flushing;
+  }
+
+  /** Refuses further reads, and leaves what they held to the deleter. No job may be running. */
+  void shut() {
+    readStates.shut();
+    reads.closeScans();
+    onGarbage();
+  }
+
+  /** Passes each commit on to readers, and then to the jobs. */
+  private final class Publisher implements TreeVersions.Listener {
+    @Override
+    public void install(
+        Version version,
+        @Nullable MemtableHandle flushed,
+        List<TreeVersions.ObsoleteFile> obsolete) {
+      readStates.install(version, flushed, obsolete);
+    }
+
+    @Override
+    public void installed() {
+      TreeJobs current = jobs;
+      if (current != null) {
+        current.group.wake();
+        onGarbage();
+      }
+    }
+
+    @Override
+    public void drop(List<TreeVersions.ObsoleteFile> obsolete) {
+      jobs().group.close();
+      readStates.drop(obsolete, () -> ClosedErrors.keyspace(name));
+      onGarbage();
+    }
   }
 }

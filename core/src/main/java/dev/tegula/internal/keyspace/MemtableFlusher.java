@@ -10,7 +10,6 @@ import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.blob.BlobRecord;
 import dev.tegula.internal.compaction.CompactionOutputs;
-import dev.tegula.internal.compaction.CompactionPicker;
 import dev.tegula.internal.compaction.EntryConverter;
 import dev.tegula.internal.compaction.ObsoleteEntryFilter;
 import dev.tegula.internal.key.Direction;
@@ -21,14 +20,11 @@ import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.table.format.LargeValues;
-import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.version.OverwriteCounter;
 import dev.tegula.internal.version.PendingEdit;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.internal.wal.Wal;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
@@ -36,36 +32,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
-/** The two steps of a flush: writing a memtable's files, and committing them. */
-record MemtableFlusher(
-    Wal wal,
-    VersionSet versions,
-    ReadStates readStates,
-    Snapshots snapshots,
-    CompactionPicker picker,
-    Counters counters) {
+/** Turns one memtable of a generation into tables and a blob file. */
+public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
   private static final List<Plan.Output> LEVEL_0 =
       List.of(new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE));
 
-  /** Writes and syncs the files. Several memtables may be at this step at once. */
-  PendingEdit write(ImmutableMemtable sealed) {
-    PendingEdit edit = versions.begin();
-    try {
-      counters.events.flush(() -> write(sealed, edit));
-      return edit;
-    } catch (RuntimeException | Error e) {
-      Cleanup.after(e, edit::close);
-      throw e;
-    }
-  }
-
-  private long write(ImmutableMemtable sealed, PendingEdit edit) {
-    MemtableHandle writes = sealed.writes();
+  /** Writes and syncs the files. */
+  void write(SealedGeneration sealed, SealedGeneration.Member member, PendingEdit edit) {
+    MemtableHandle writes = member.writes();
     Memtable memtable = writes.memtable();
     long last = sealed.flushPoint().sequence();
-    Visibility visibility = snapshots.over(memtable.ranges(), last);
+    Visibility visibility = snapshots.over(member.tree().order(), memtable.ranges(), last);
     LongConsumer written = counters.writesOf(Stats.Cause.FLUSH);
-    edit.replace(writes, sealed.flushPoint());
+    edit.replace(writes);
     ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
     new CompactionOutputs(memtable.allVersions(), filter, EntryConverter.NONE, () -> false)
         .write(LEVEL_0, edit, written);
@@ -75,20 +54,20 @@ record MemtableFlusher(
           OverwriteCounter.replacedIn(
               memtable.allVersions(), entry -> kept.keeps(entry) && entry.kind.isInline()));
     }
-    if (sealed.separated() > 0) {
-      keepSegment(sealed, edit)
+    if (member.separated() > 0) {
+      keepSegment(sealed, member, edit)
           .or(
               () ->
                   edit.addBlobFile(
                       edit.newId(), written, out -> copyBlobs(writes, visibility, out)))
           .ifPresent(file -> edit.garbage.setLive(file, liveBlobBytes(memtable, visibility)));
     }
-    return edit.bytes();
   }
 
   /** Keeps the memtable's WAL segment as a blob file, if that is worthwhile and possible. */
-  private Optional<BlobFileMetadata> keepSegment(ImmutableMemtable sealed, PendingEdit edit) {
-    MemtableHandle writes = sealed.writes();
+  private Optional<BlobFileMetadata> keepSegment(
+      SealedGeneration sealed, SealedGeneration.Member member, PendingEdit edit) {
+    MemtableHandle writes = member.writes();
     long last = sealed.flushPoint().sequence();
     int smallest =
         edit.tables.stream()
@@ -104,7 +83,8 @@ record MemtableFlusher(
             smallest);
     try {
       writes.values().hold();
-      if (isSegmentWorthKeeping(sealed)) {
+      // A fenced WAL's segments are never kept, since no sync could prove them durable.
+      if (sealed.belongsTo(member) && !wal.isFenced()) {
         wal.sync(last);
         edit.keepSegment(segment);
         return Optional.of(segment);
@@ -126,11 +106,6 @@ record MemtableFlusher(
       }
     }
     return bytes;
-  }
-
-  /** A fenced WAL's segments are never kept, since no sync could prove them durable. */
-  private boolean isSegmentWorthKeeping(ImmutableMemtable sealed) {
-    return sealed.keepable() > 0 && 2 * sealed.separated() >= sealed.keepable() && !wal.isFenced();
   }
 
   /** Leaves out a value that is damaged, so that reads of its key throw and the flush goes on. */
@@ -156,28 +131,34 @@ record MemtableFlusher(
   }
 
   /**
-   * Commits the files of the oldest memtable. The level that is chosen stays safe until the commit,
-   * since compactions only move older entries deeper.
+   * Readies the edit of a keyspace's oldest memtable for its commit. The level that is chosen stays
+   * safe until then, since compactions only move older entries deeper.
    */
-  void commit(ImmutableMemtable sealed, PendingEdit edit) {
-    // Only now are all earlier writes in the tree, so that each replaced value is counted once.
-    readStates.whilePinned(
-        state -> {
-          OverwriteCounter overwrites =
-              new OverwriteCounter(state.version(), state.order, edit.garbage);
-          if (overwrites.isNeeded()) {
-            overwrites.count(
-                sealed.writes().memtable().versionsAt(Long.MAX_VALUE, Direction.FORWARD));
-          }
-        });
+  void prepare(SealedGeneration.Member member, PendingEdit edit) {
+    LsmTree tree = member.tree();
+    try {
+      // Only now are all earlier writes in the tree, so that each replaced value is counted once.
+      tree.readStates.whilePinned(
+          state -> {
+            OverwriteCounter overwrites =
+                new OverwriteCounter(state.version(), state.order, edit.garbage);
+            if (overwrites.isNeeded()) {
+              overwrites.count(
+                  member.writes().memtable().versionsAt(Long.MAX_VALUE, Direction.FORWARD));
+            }
+          });
+    } catch (IllegalStateException e) {
+      if (!tree.isDropped()) {
+        throw e;
+      }
+    }
     edit.tables.replaceAll(
         added ->
-            new PendingEdit.NewTable(picker.levelFor(added.table().run().span()), added.table()));
-    versions.commit(edit);
+            new PendingEdit.NewTable(tree.levelFor(added.table().run().span()), added.table()));
   }
 
-  /** Releases the memory and the WAL segments of a memtable that has been committed. */
-  void release(ImmutableMemtable sealed) {
+  /** Releases the memory and the WAL segments of a generation that has been committed. */
+  void release(SealedGeneration sealed) {
     sealed.onFlushed().run();
     counters.flushes.increment();
     wal.discard(sealed.flushPoint().firstSegment(), sealed.flushPoint().sequence());

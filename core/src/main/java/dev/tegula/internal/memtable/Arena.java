@@ -24,7 +24,7 @@ final class Arena implements AutoCloseable {
       MethodHandles.byteBufferViewVarHandle(int[].class, LITTLE_ENDIAN);
   private static final int OFFSET_BITS = 17;
   private static final int MAX_CHUNKS = 1 << (Integer.SIZE - OFFSET_BITS);
-  private static final int MIN_CHUNK = 16 << 10;
+  private static final int MIN_CHUNK = 1 << 10;
   private static final int MAX_CHUNK = 8 << OFFSET_BITS;
 
   /** Kept small, since the put that allocates a chunk waits while it is zeroed. */

@@ -7,59 +7,87 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A chained hash table of a memtable's key nodes, for one writer and any number of readers.
  *
  * <p>A bucket is one word: the first node of a chain, and a 32-bit Bloom filter of the chain, so
- * that an absent key usually costs one cache miss.
+ * that an absent key usually costs one cache miss. Readers follow chains without a lock, so nodes
+ * are never rehashed. A table that fills is put behind a larger one instead, which takes all new
+ * keys.
  */
 final class HashIndex implements AutoCloseable {
   private static final VarHandle BUCKET =
       MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
   private static final int BYTES_PER_BUCKET = 256;
   private static final int MAX_BUCKETS = 1 << 24;
+  private static final int GROWTH = 8;
+
+  /**
+   * The mean length of chain at which a table is outgrown, unless it was sized for a full memtable.
+   */
+  private static final int LOAD = 4;
+
   private static final int MAX_LOAD = 16;
   private static final byte[] ZEROES = new byte[16 << 10];
 
   private final KeyNodes nodes;
+  private final @Nullable HashIndex older;
   private final DirectMemory memory;
   private final ByteBuffer buckets;
   private final int mask;
+  private final long bytes;
+  private long keys;
 
-  /** Sizes the index for a memtable, or for its first batch if that has more keys. */
-  HashIndex(KeyNodes nodes, long memtableSize, int keys, IntFunction<DirectMemory> allocator) {
+  /** Sizes the index for a memtable, or for some keys if they are more. */
+  HashIndex(
+      KeyNodes nodes,
+      @Nullable HashIndex older,
+      long memtableSize,
+      long keys,
+      IntFunction<DirectMemory> allocator) {
     long wanted = Math.max(memtableSize / BYTES_PER_BUCKET, keys / 2 + 1);
     int count = (int) Long.highestOneBit(Math.min(wanted, MAX_BUCKETS));
     this.nodes = nodes;
+    this.older = older;
     this.mask = count - 1;
     this.memory = allocator.apply(count * Long.BYTES);
     this.buckets = memory.bytes();
+    this.bytes = buckets.capacity() + (older == null ? 0 : older.bytes);
     // In bulk, since a writer is waiting and this runs too seldom to be compiled.
     for (int at = 0; at < buckets.capacity(); at += ZEROES.length) {
       buckets.put(at, ZEROES, 0, Math.min(ZEROES.length, buckets.capacity() - at));
     }
   }
 
-  /** Returns whether chains would stay short with this many keys. */
-  boolean suits(long keys) {
-    return keys <= MAX_LOAD * (mask + (long) MAX_LOAD);
+  /** Returns this index, or a larger one if more keys would make its chains long. */
+  HashIndex withRoomFor(int more, long capacity, IntFunction<DirectMemory> allocator) {
+    long size = (mask + 1L) * BYTES_PER_BUCKET;
+    int load = 2 * size <= capacity ? LOAD : MAX_LOAD;
+    return keys + more <= load * (mask + (long) MAX_LOAD)
+        ? this
+        : new HashIndex(nodes, this, Math.min(capacity, GROWTH * size), keys + more, allocator);
   }
 
   /** Adds a node and returns it, or returns the node that has its key already. */
   int insert(int fresh) {
     int hash = nodes.hash(fresh);
-    long bucket = buckets.getLong(offset(hash));
-    for (int node = chain(bucket, hash);
-        node != 0;
-        node = nodes.arena.follow(node, KeyNodes.CHAIN)) {
-      if (nodes.hash(node) == hash && nodes.compare(node, fresh) == 0) {
-        return node;
+    for (HashIndex table = this; table != null; table = table.older) {
+      for (int node = chain(table.buckets.getLong(table.offset(hash)), hash);
+          node != 0;
+          node = nodes.arena.follow(node, KeyNodes.CHAIN)) {
+        if (nodes.hash(node) == hash && nodes.compare(node, fresh) == 0) {
+          return node;
+        }
       }
     }
+    long bucket = buckets.getLong(offset(hash));
     nodes.arena.prepare(fresh, KeyNodes.CHAIN, (int) bucket);
     BUCKET.setRelease(
         buckets, offset(hash), (bucket >>> 32 << 32) | bits(hash) | Integer.toUnsignedLong(fresh));
+    keys++;
     return fresh;
   }
 
@@ -69,7 +97,21 @@ final class HashIndex implements AutoCloseable {
     while (node != 0 && !(nodes.hash(node) == hash && nodes.holds(node, key))) {
       node = nodes.arena.follow(node, KeyNodes.CHAIN);
     }
-    return node;
+    return node != 0 || older == null ? node : older.find(key, hash);
+  }
+
+  /** Visits the nodes of some buckets, each with the number of nodes that it stands for. */
+  void sample(int most, ObjIntConsumer<Integer> visitor) {
+    int stride = Math.max(1, (mask + 1) / most);
+    for (int bucket = 0; bucket <= mask; bucket += stride) {
+      int first = (int) (long) BUCKET.getAcquire(buckets, offset(bucket));
+      for (int node = first; node != 0; node = nodes.arena.follow(node, KeyNodes.CHAIN)) {
+        visitor.accept(node, stride);
+      }
+    }
+    if (older != null) {
+      older.sample(most, visitor);
+    }
   }
 
   private static int chain(long bucket, int hash) {
@@ -85,11 +127,14 @@ final class HashIndex implements AutoCloseable {
   }
 
   long bytes() {
-    return buckets.capacity();
+    return bytes;
   }
 
   @Override
   public void close() {
     memory.close();
+    if (older != null) {
+      older.close();
+    }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Direction;
+import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
@@ -12,7 +13,6 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.util.Bytes;
-import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.util.DirectMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +42,6 @@ public final class Memtable implements AutoCloseable {
 
   /** Bounds the cost of a range tombstone, since adding one copies the whole set. */
   private static final int MAX_RANGES = 1024;
-
-  private static final byte[] NOTHING = {};
 
   private final long capacity;
   private final KeyOrder order;
@@ -86,13 +85,37 @@ public final class Memtable implements AutoCloseable {
    * {@link #link}. For a value that reaches the threshold it keeps only a blob handle.
    */
   public int stage(Batch batch, long sequence, int threshold) {
-    if (index == null) {
-      index = new HashIndex(nodes, likelySize, batch.count(), allocator);
+    long[] next = {sequence};
+    beginBatch(sequence, threshold);
+    batch.forEach(
+        (kind, bytes, keyAt, keyLength, valueLength) ->
+            stage(next[0]++, kind, bytes, keyAt, keyLength, valueLength));
+    return endBatch();
+  }
+
+  /** Begins to stage this memtable's part of a batch, whose first write has the given number. */
+  public void beginBatch(long firstSequence, int threshold) {
+    stager.begin(firstSequence, threshold);
+  }
+
+  public void stage(
+      long sequence, EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    stager.add(sequence, kind, bytes, keyAt, keyLength, valueLength);
+  }
+
+  /** Ends the staging of a batch, and returns the argument for {@link #link}. */
+  public int endBatch() {
+    HashIndex before = index;
+    HashIndex after =
+        before == null
+            ? new HashIndex(nodes, null, likelySize, stager.count, allocator)
+            : before.withRoomFor(stager.count, capacity, allocator);
+    if (after != before) {
+      index = after;
     }
-    log.reserve(sequence, batch.count());
-    int staged = stager.stage(batch, sequence, threshold);
+    log.reserve(stager.firstSequence, stager.count);
     stagedRanges = stager.ranges.isEmpty() ? ranges : ranges.with(stager.ranges);
-    return staged;
+    return stager.first;
   }
 
   /** Makes a staged batch reachable, now that its offset in the WAL segment is known. */
@@ -172,13 +195,29 @@ public final class Memtable implements AutoCloseable {
     return index == null;
   }
 
-  /** Returns whether a batch should go to another memtable. For the writer. */
-  public boolean isFullFor(Batch batch) {
+  /** Returns whether the next batch should go to another memtable. For the writer. */
+  public boolean isFull() {
+    return size() >= capacity || ranges.list().size() >= MAX_RANGES;
+  }
+
+  /** Returns the sequence number of the last write, or zero. */
+  public long lastSequence() {
+    return Math.max(log.newest(), ranges.newest());
+  }
+
+  /** Visits the newest version of some keys, each with the number of keys that it stands for. */
+  public void sample(int buckets, ObjIntConsumer<Entry> visitor) {
     HashIndex hashed = index;
-    return hashed != null
-        && (size() >= capacity
-            || ranges.list().size() >= MAX_RANGES
-            || !hashed.suits((keys.getPlain() >>> 32) + batch.count()));
+    Entry entry = new Entry();
+    if (hashed != null) {
+      hashed.sample(
+          buckets,
+          (node, weight) -> {
+            nodes.readKey(node, entry);
+            versions.read(nodes.arena.follow(node, KeyNodes.VERSIONS), entry);
+            visitor.accept(entry, weight);
+          });
+    }
   }
 
   /**
@@ -230,12 +269,12 @@ public final class Memtable implements AutoCloseable {
   }
 
   /** Gives each write a node and a version, and chains the nodes in the order of the batch. */
-  private final class Stager implements Batch.Visitor {
+  private final class Stager {
     /** Heights decide when a memtable is full, so a fixed seed keeps histories repeatable. */
     private final SplittableRandom random = new SplittableRandom(1);
 
-    private final Decoder writes = new Decoder(NOTHING, 0, 0);
-    private long sequence;
+    private long firstSequence;
+    private int count;
     private int threshold;
     private long separatedBytes;
     private final List<RangeTombstone> ranges = new ArrayList<>();
@@ -246,31 +285,29 @@ public final class Memtable implements AutoCloseable {
     private int first;
     private int last;
 
-    int stage(Batch batch, long firstSequence, int valueThreshold) {
+    void begin(long batchSequence, int valueThreshold) {
       threshold = valueThreshold;
-      sequence = firstSequence;
+      firstSequence = batchSequence;
       first = 0;
+      count = 0;
       ranges.clear();
-      largestValue = Math.max(largestValue, batch.largestValue());
-      writes.reset(batch.encoded().array(), batch.encoded().size());
-      Batch.forEach(writes, this);
-      writes.reset(NOTHING, 0);
-      return first;
     }
 
-    @Override
-    public void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    void add(
+        long sequence, EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
       int valueAt = keyAt + keyLength;
       if (kind == EntryKind.DELETE_RANGE) {
         ranges.add(
             new RangeTombstone(
                 Arrays.copyOfRange(bytes, keyAt, valueAt),
                 Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength),
-                sequence++));
+                sequence));
         rangeBytes += keyLength + valueLength;
         return;
       }
       int size = valueLength - kind.suffix();
+      count++;
+      largestValue = Math.max(largestValue, size);
       if (kind == EntryKind.DELETE) {
         tombstones++;
       } else if (kind == EntryKind.EXPIRING) {
@@ -278,10 +315,10 @@ public final class Memtable implements AutoCloseable {
       }
       int version;
       if (size >= threshold && kind != EntryKind.DELETE) {
-        version = versions.createBlobHandle(sequence++, kind, bytes, keyAt, valueAt, size);
+        version = versions.createBlobHandle(sequence, kind, bytes, keyAt, valueAt, size);
         separatedBytes += BlobHandle.SIZE + keyLength + valueLength;
       } else {
-        version = versions.create(sequence++, kind, bytes, valueAt, valueLength);
+        version = versions.create(sequence, kind, bytes, valueAt, valueLength);
       }
       int hash = (int) order.hash(bytes, keyAt, valueAt);
       int node =

@@ -1,6 +1,7 @@
 package dev.tegula.internal.memtable;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -13,39 +14,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteLog {
   /**
-   * The node of each write from {@code first} on, or zero for a range tombstone.
+   * For each write, its sequence number less {@code first} in the high 32 bits, and its node.
    *
    * @param newestBefore the last write to a single key before the log began
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Nodes(long newestBefore, long first, int[] array) {}
+  private record Writes(long newestBefore, long first, long[] array) {}
 
   private final AtomicLong newest = new AtomicLong();
+  private final AtomicInteger size = new AtomicInteger();
   private volatile boolean wanted;
-  private volatile @Nullable Nodes nodes;
+  private volatile @Nullable Writes writes;
 
   /** Makes room for a batch, so that {@link #add} cannot fail. */
   void reserve(long firstSequence, int count) {
     if (wanted) {
-      Nodes log = nodes;
-      log = log == null ? new Nodes(newest.getPlain(), firstSequence, new int[0]) : log;
-      long length = firstSequence + count - log.first;
+      Writes log = writes;
+      log = log == null ? new Writes(newest.getPlain(), firstSequence, new long[0]) : log;
+      int length = size.getPlain() + count;
       if (length > log.array.length) {
-        nodes =
-            new Nodes(
-                log.newestBefore,
-                log.first,
-                Arrays.copyOf(log.array, Math.toIntExact(length + length / 2 + 64)));
+        writes =
+            new Writes(
+                log.newestBefore, log.first, Arrays.copyOf(log.array, length + length / 2 + 64));
       }
     }
   }
 
   void add(long sequence, int node) {
     newest.setRelease(sequence);
-    Nodes log = nodes;
+    Writes log = writes;
     if (log != null) {
-      log.array[(int) (sequence - log.first)] = node;
+      log.array[size.getPlain()] = (sequence - log.first) << 32 | Integer.toUnsignedLong(node);
+      size.setRelease(size.getPlain() + 1);
     }
+  }
+
+  /** Returns the last write to a single key, or zero. */
+  long newest() {
+    return newest.getAcquire();
   }
 
   /**
@@ -56,20 +62,21 @@ final class WriteLog {
     if (!wanted) {
       wanted = true;
     }
-    long last = Math.min(to, newest.getAcquire());
-    Nodes log = nodes;
-    if (log == null || from <= log.newestBefore) {
+    long last = Math.min(to, newest());
+    int count = size.getAcquire();
+    Writes log = writes;
+    if (log == null || from <= log.newestBefore || from > last) {
       return from > last;
     }
-    long first = Math.max(from, log.first);
-    if (last - first >= limit) {
+    // No node has the address zero, so neither search finds its key.
+    int start = -Arrays.binarySearch(log.array, 0, count, Math.max(0, from - log.first) << 32) - 1;
+    int end =
+        -Arrays.binarySearch(log.array, 0, count, Math.max(0, last + 1 - log.first) << 32) - 1;
+    if (end - start > limit) {
       return false;
     }
-    for (long sequence = first; sequence <= last; sequence++) {
-      int node = log.array[(int) (sequence - log.first)];
-      if (node != 0) {
-        visitor.accept(node);
-      }
+    for (int i = start; i < end; i++) {
+      visitor.accept((int) log.array[i]);
     }
     return true;
   }

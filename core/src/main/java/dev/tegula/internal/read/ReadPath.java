@@ -35,7 +35,7 @@ public final class ReadPath {
   private final Snapshots snapshots;
   private final Counters counters;
   private final PrefetchBudget prefetch;
-  private final @Nullable ReadSampler sampler;
+  private volatile @Nullable ReadSampler sampler;
   private final AtomicLong scanIds = new AtomicLong();
 
   /** Keyed by number, not identity, so that closing the store closes them in a repeatable order. */
@@ -47,15 +47,27 @@ public final class ReadPath {
       ReadStates readStates,
       Snapshots snapshots,
       PrefetchBudget prefetch,
-      @Nullable ReadSampler sampler,
       TombstoneScanTracker tombstoneScans,
       Counters counters) {
     this.tombstoneScans = tombstoneScans;
     this.prefetch = prefetch;
-    this.sampler = sampler;
+
     this.readStates = readStates;
     this.snapshots = snapshots;
     this.counters = counters;
+  }
+
+  /** Sets where gets report the tables that they search in vain, if anywhere. */
+  public void sampleWith(@Nullable ReadSampler next) {
+    sampler = next;
+  }
+
+  /** Estimates the live keys from {@code from} to before {@code to}, null being the end. */
+  public RangeEstimator.Size estimate(byte[] from, byte @Nullable [] to) {
+    return readStates.pinning(
+        state ->
+            new RangeEstimator(state, from, to, snapshots.visible(), snapshots.clock.millis())
+                .estimate());
   }
 
   /** Returns the value of a key as of a snapshot, or else of now. */
@@ -132,8 +144,9 @@ public final class ReadPath {
       found.becomeTombstone();
     }
     counters.addFilterResults(lookup);
-    if (sampler != null && lookup.searched > 1) {
-      sampler.add(requireNonNull(lookup.firstSearched));
+    ReadSampler samples = lookup.searched > 1 ? sampler : null;
+    if (samples != null) {
+      samples.add(requireNonNull(lookup.firstSearched));
     }
     return lookup;
   }
@@ -149,7 +162,7 @@ public final class ReadPath {
       byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
     if (readStates.order.isHashed()) {
       throw new UnsupportedOperationException(
-          "This store's strategy hashes its keys, so it has no key order to scan in. Use scanUnordered, or convert the store to any other strategy, such as leveled.");
+          "The strategy hashes its keys, so it has no key order to scan in. Use scanUnordered, or convert the store to any other strategy, such as leveled.");
     }
     if (!readStates.scanned) {
       readStates.scanned = true;
@@ -196,7 +209,7 @@ public final class ReadPath {
     }
     if (readStates.isShut()) { // Then closeScans may have missed it.
       scan.close();
-      throw ClosedErrors.store();
+      throw readStates.refusal();
     }
     return scan;
   }

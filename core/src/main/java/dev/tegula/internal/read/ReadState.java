@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReadState {
   private static final int STRIPES =
-      Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
+      Integer.highestOneBit(Math.min(64, 4 * Runtime.getRuntime().availableProcessors()));
   private static final int STRIDE = 32;
 
   public final KeyOrder order;

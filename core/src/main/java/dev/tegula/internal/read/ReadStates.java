@@ -6,16 +6,18 @@ import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.ClosedErrors;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
-import dev.tegula.internal.version.VersionSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>A memtable or file is freed only when that holds for every read state that has it.
  * </ol>
  */
-public final class ReadStates implements VersionSet.Listener {
+public final class ReadStates {
+  private static final ReadState CLOSED =
+      new ReadState(Version.EMPTY.order(), List.of(), Version.EMPTY);
   private static final Duration POLL = Duration.ofMillis(1);
 
   /** A memtable or file that has left the current read state. */
@@ -38,7 +42,7 @@ public final class ReadStates implements VersionSet.Listener {
 
   public final KeyOrder order;
 
-  private final ReadState closed;
+  private volatile Supplier<IllegalStateException> refusal = ClosedErrors::store;
   private final Runnable onGarbage;
   private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
   private final List<ReadState> replaced = new ArrayList<>();
@@ -51,7 +55,7 @@ public final class ReadStates implements VersionSet.Listener {
   /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
   public ReadStates(KeyOrder order, Runnable onGarbage) {
     this.order = order;
-    this.closed = new ReadState(order, List.of(), Version.EMPTY);
+
     this.current = new ReadState(order, List.of(), Version.EMPTY);
     this.onGarbage = onGarbage;
   }
@@ -59,8 +63,8 @@ public final class ReadStates implements VersionSet.Listener {
   ReadState pin(int stripe) {
     while (true) {
       ReadState readState = current;
-      if (readState == closed) {
-        throw ClosedErrors.store();
+      if (readState == CLOSED) {
+        throw refusal();
       }
       readState.addPins(stripe, 1);
       if (readState == current) {
@@ -75,6 +79,25 @@ public final class ReadStates implements VersionSet.Listener {
     if (readState != current && !readState.isPinned()) {
       onGarbage.run();
     }
+  }
+
+  /** A read state that stays pinned until this is closed. */
+  public record Pin(ReadState state, Runnable release) implements AutoCloseable {
+    @Override
+    public void close() {
+      release.run();
+    }
+  }
+
+  public Pin pin() {
+    int stripe = ReadState.stripe();
+    ReadState state = pin(stripe);
+    return new Pin(state, () -> unpin(state, stripe));
+  }
+
+  /** Returns the error for a read after {@link #shut}. */
+  IllegalStateException refusal() {
+    return refusal.get();
   }
 
   /** Returns the outcome of work that needs the current read state pinned. */
@@ -104,9 +127,9 @@ public final class ReadStates implements VersionSet.Listener {
     replace(new ReadState(order, unflushed, current.version()));
   }
 
-  @Override
+  /** Shows readers a new version, in place of a memtable if one has been flushed. */
   public synchronized void install(
-      Version version, @Nullable MemtableHandle flushed, List<VersionSet.ObsoleteFile> obsolete) {
+      Version version, @Nullable MemtableHandle flushed, List<TreeVersions.ObsoleteFile> obsolete) {
     List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
     unflushed.remove(flushed);
     // This comes first, since garbage must never be in the current read state.
@@ -114,6 +137,10 @@ public final class ReadStates implements VersionSet.Listener {
     if (flushed != null) {
       retire(flushed);
     }
+    retire(obsolete);
+  }
+
+  private void retire(List<TreeVersions.ObsoleteFile> obsolete) {
     obsolete.forEach(
         file ->
             garbage.add(
@@ -134,12 +161,41 @@ public final class ReadStates implements VersionSet.Listener {
     current = next;
   }
 
+  /**
+   * Does the same as {@link #takeGarbage()}, unless jobs may be using it. A drop cannot come in
+   * between.
+   */
+  public synchronized List<Runnable> takeGarbage(BooleanSupplier inUse) {
+    return inUse.getAsBoolean() ? List.of() : takeGarbage();
+  }
+
   /** Returns the actions that free what no reader has any longer, for the caller to run. */
   public synchronized List<Runnable> takeGarbage() {
     replaced.removeIf(readState -> !readState.isPinned());
     List<Runnable> due = new ArrayList<>();
     garbage.removeIf(each -> replaced.stream().noneMatch(each.isIn) && due.add(each.free));
     return due;
+  }
+
+  public synchronized boolean hasGarbage() {
+    return !garbage.isEmpty();
+  }
+
+  /**
+   * Returns a sequence number that rises with each write to this keyspace, and that none exceeds.
+   */
+  public long lastWrite() {
+    ReadState state = current;
+    return state.unflushed.stream()
+        .mapToLong(each -> each.memtable().lastSequence())
+        .reduce(state.version().flushed(), Math::max);
+  }
+
+  /** Returns the keys of the memtables, less twice their tombstones. */
+  public long memtableKeys() {
+    return current.unflushed.stream()
+        .mapToLong(each -> each.memtable().keys() - 2 * each.memtable().tombstones())
+        .sum();
   }
 
   public int memtables() {
@@ -155,14 +211,22 @@ public final class ReadStates implements VersionSet.Listener {
   }
 
   boolean isShut() {
-    return current == closed;
+    return current == CLOSED;
   }
 
   /** Refuses new pins. Nothing may be added or installed afterwards. */
   public synchronized void shut() {
     List<MemtableHandle> last = current.unflushed;
-    replace(closed);
+    replace(CLOSED);
     last.forEach(this::retire);
+  }
+
+  /** Refuses new pins with the given error, and gives up the current files too. */
+  public synchronized void drop(
+      List<TreeVersions.ObsoleteFile> obsolete, Supplier<IllegalStateException> error) {
+    refusal = error;
+    shut();
+    retire(obsolete);
   }
 
   /** After {@link #shut}, waits for the last readers and frees all but the current files. */

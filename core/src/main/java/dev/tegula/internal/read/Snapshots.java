@@ -36,12 +36,11 @@ public final class Snapshots {
   /** Oldest first. */
   private final Set<Hold> holds = new LinkedHashSet<>();
 
-  private final KeyOrder order;
   private final LongSupplier visible;
   private long releases;
 
-  public Snapshots(KeyOrder order, LongSupplier visible, InstantSource clock) {
-    this.order = order;
+  public Snapshots(LongSupplier visible, InstantSource clock) {
+
     this.visible = visible;
     this.clock = clock;
   }
@@ -59,11 +58,11 @@ public final class Snapshots {
 
   /** Returns which entries of a version some reader could still see. */
   public Visibility over(Version version) {
-    return over(version.ranges(), version.flushed());
+    return over(version.order(), version.ranges(), version.flushed());
   }
 
   /** Returns the same, given every range tombstone up to sequence number {@code complete}. */
-  public synchronized Visibility over(RangeTombstones ranges, long complete) {
+  public synchronized Visibility over(KeyOrder order, RangeTombstones ranges, long complete) {
     long[] sequences = holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
     long now = holds.stream().mapToLong(hold -> hold.time).reduce(clock.millis(), Math::min);
     return new Visibility(order, sequences, now, ranges, complete);

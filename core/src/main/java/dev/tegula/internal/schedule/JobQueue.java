@@ -1,7 +1,5 @@
 package dev.tegula.internal.schedule;
 
-import dev.tegula.internal.util.Alarm;
-import dev.tegula.internal.util.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -20,35 +18,34 @@ public final class JobQueue {
   private static final long LONGEST_PAUSE = Duration.ofSeconds(2).toNanos();
 
   private final JobScheduler scheduler;
-  private final Scheduler executor;
-  private final ErrorHandler errors;
+  private final JobGroup group;
+  private final @Nullable JobLimit limit;
   private final String activity;
   private final boolean isLong;
   private final Runnable dispatcher;
-  private final Alarm retry;
-  private final Alarm timer;
+
   private final List<Job> jobs = new CopyOnWriteArrayList<>();
   volatile boolean woken;
   volatile boolean skipPause;
   private boolean paused;
   private long resumeAt;
+  private boolean timed;
+  private long wakeAt;
   private long nextPause = FIRST_PAUSE;
 
   JobQueue(
       JobScheduler scheduler,
-      Scheduler executor,
-      ErrorHandler errors,
+      JobGroup group,
       String activity,
       boolean isLong,
+      @Nullable JobLimit limit,
       Runnable dispatcher) {
     this.scheduler = scheduler;
-    this.executor = executor;
-    this.errors = errors;
+    this.group = group;
     this.activity = activity;
     this.isLong = isLong;
+    this.limit = limit;
     this.dispatcher = dispatcher;
-    this.retry = new Alarm(executor, scheduler::runPass);
-    this.timer = new Alarm(executor, this::onTimer);
   }
 
   /** Posts an event: the dispatcher will run soon, on a background thread. */
@@ -59,21 +56,23 @@ public final class JobQueue {
 
   /** Runs the dispatcher after a delay, or when an earlier request of this kind is due. */
   public void wakeAfter(long delayNanos) {
-    timer.schedule(delayNanos);
-  }
-
-  private void onTimer() {
-    woken = true;
-    scheduler.runPass();
+    long due = scheduler.nanoTime() + delayNanos;
+    wakeAt = timed && wakeAt - due < 0 ? wakeAt : due;
+    timed = true;
   }
 
   public int running() {
     return jobs.size();
   }
 
-  /** Returns whether a job may start, if at most {@code limit} may run at once. */
-  public boolean hasRoom(int limit) {
-    return jobs.size() < limit && !paused;
+  /** Returns whether a job may start, if at most {@code most} of this queue's may run at once. */
+  public boolean hasRoom(int most) {
+    return jobs.size() < most && !paused && (limit == null || limit.admits(this));
+  }
+
+  /** Returns whether other queues' jobs are keeping this one from starting any. */
+  public boolean isWaiting() {
+    return limit != null && limit.isWaiting(this);
   }
 
   /** Returns whether the last job failed. */
@@ -85,11 +84,14 @@ public final class JobQueue {
   public void start(Runnable work, Runnable after) {
     Job job = new Job(work, after);
     jobs.add(job);
+    if (limit != null) {
+      limit.started();
+    }
     try {
       if (isLong) {
-        executor.executeLong(job);
+        scheduler.executor.executeLong(job);
       } else {
-        executor.execute(job);
+        scheduler.executor.execute(job);
       }
     } catch (RuntimeException | Error e) {
       job.failure = e;
@@ -99,31 +101,43 @@ public final class JobQueue {
   }
 
   void finishEndedJobs() {
-    jobs.stream().filter(job -> job.ended).forEach(this::finish);
+    if (!jobs.isEmpty()) {
+      jobs.stream().filter(job -> job.ended).forEach(this::finish);
+    }
   }
 
   private void finish(Job job) {
-    scheduler.markAllWoken();
+    group.markWoken();
+    scheduler.markStoreWoken();
     Throwable failure = job.failure;
-    if (failure == null || (errors.isClosing() && failure instanceof CancellationException)) {
+    if (failure == null
+        || group.isClosed()
+        || (scheduler.isClosing() && failure instanceof CancellationException)) {
       clearFailure();
     } else {
       fail(failure);
     }
     job.after.run();
     jobs.remove(job);
+    if (limit != null) {
+      limit.ended();
+    }
   }
 
-  void dispatch() {
+  void dispatch(long now) {
     boolean skip = skipPause;
     if (skip) {
       skipPause = false;
     }
-    if (paused && (skip || executor.nanoTime() - resumeAt >= 0)) {
+    if (paused && (skip || now - resumeAt >= 0)) {
       paused = false;
       woken = true;
     }
-    if (woken && !errors.fatalError.isSet()) {
+    if (timed && now - wakeAt >= 0) {
+      timed = false;
+      woken = true;
+    }
+    if (woken && !group.isClosed() && !scheduler.errors.fatalError.isSet()) {
       woken = false;
       try {
         dispatcher.run();
@@ -131,25 +145,29 @@ public final class JobQueue {
         fail(e);
       }
     }
+    if (timed) {
+      scheduler.passAt(wakeAt);
+    }
     if (paused) {
-      retry.schedule(resumeAt - executor.nanoTime());
-    } else if (jobs.isEmpty()) {
+      scheduler.passAt(resumeAt);
+    } else if (isRetrying() && jobs.isEmpty() && !isWaiting()) {
       clearFailure(); // The dispatcher was free to retry, and found nothing to do.
     }
   }
 
   private void fail(Throwable failure) {
     paused = true;
-    resumeAt = executor.nanoTime() + nextPause;
+    resumeAt = scheduler.nanoTime() + nextPause;
     nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);
-    errors.report(this, activity, failure);
+    group.countFailure();
+    scheduler.errors.report(this, group.scope, activity, failure);
   }
 
   /** While the queue is paused, the job that failed has yet to be retried. */
   private void clearFailure() {
     if (!paused && isRetrying()) {
       nextPause = FIRST_PAUSE;
-      errors.clear(this);
+      scheduler.errors.clear(this);
     }
   }
 

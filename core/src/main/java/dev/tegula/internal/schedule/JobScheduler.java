@@ -1,10 +1,15 @@
 package dev.tegula.internal.schedule;
 
+import static java.lang.System.Logger.Level.DEBUG;
+
+import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
 import dev.tegula.internal.util.Scheduler;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,13 +17,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Runs a store's background jobs in response to events, and lets callers wait for their effects.
  *
  * <p>Each kind of job has a {@link JobQueue}, whose dispatcher decides what to start. An event
- * wakes a queue, and the end of a job wakes them all. A <em>pass</em> then finishes the jobs that
- * have ended and runs the dispatchers of the woken queues, in the order in which they were created.
+ * wakes a queue, and the end of a job wakes its {@link JobGroup}. A <em>pass</em> then finishes the
+ * jobs that have ended and runs the dispatchers of the woken queues: those of {@link #first}, of
+ * each keyspace, and of {@link #last}.
  *
  * <ol>
  *   <li>Passes run one at a time, and only on background threads. So a dispatcher's own state needs
@@ -32,9 +40,15 @@ import java.util.function.BooleanSupplier;
  * </ol>
  */
 public final class JobScheduler {
-  private final Scheduler executor;
-  private final ErrorHandler errors;
-  private final List<JobQueue> queues = new CopyOnWriteArrayList<>();
+  /** The groups of the jobs that serve the whole store. */
+  public final JobGroup first = new JobGroup(this, true);
+
+  public final JobGroup last = new JobGroup(this, true);
+
+  final Scheduler executor;
+  final ErrorHandler errors;
+  private final List<JobGroup> keyspaces = new CopyOnWriteArrayList<>();
+  private final List<JobLimit> limits = new CopyOnWriteArrayList<>();
   private final AtomicBoolean passQueued = new AtomicBoolean();
   private final AtomicBoolean passRunning = new AtomicBoolean();
   private final AtomicInteger callerJobs = new AtomicInteger();
@@ -48,16 +62,43 @@ public final class JobScheduler {
   private volatile boolean passLost;
   private volatile boolean started;
 
+  /** When the earliest timer that a pass has started is due, and when the queues want a pass. */
+  private OptionalLong timer = OptionalLong.empty();
+
+  private OptionalLong wanted = OptionalLong.empty();
+
   public JobScheduler(Scheduler executor, ErrorHandler errors) {
     this.executor = executor;
     this.errors = errors;
   }
 
-  /** Adds a kind of job. Long jobs, which may take minutes, never delay short ones. */
-  public JobQueue newQueue(String activity, boolean isLong, Runnable dispatcher) {
-    JobQueue queue = new JobQueue(this, executor, errors, activity, isLong, dispatcher);
-    queues.add(queue);
-    return queue;
+  /**
+   * Returns a group for the jobs of a keyspace. They do not run until it is {@linkplain #add
+   * added}.
+   */
+  public JobGroup newGroup() {
+    return new JobGroup(this, false);
+  }
+
+  public void add(JobGroup group) {
+    keyspaces.add(group);
+    group.wake();
+  }
+
+  boolean has(JobGroup group) {
+    return keyspaces.contains(group) && started;
+  }
+
+  public JobLimit newLimit(int max) {
+    JobLimit limit = new JobLimit(max);
+    limits.add(limit);
+    return limit;
+  }
+
+  private void forEachQueue(Consumer<JobQueue> action) {
+    first.queues.forEach(action);
+    keyspaces.forEach(group -> group.queues.forEach(action));
+    last.queues.forEach(action);
   }
 
   /** Lets jobs start. Until then, nothing is written. */
@@ -67,12 +108,13 @@ public final class JobScheduler {
   }
 
   public void wakeAll() {
-    markAllWoken();
+    forEachQueue(queue -> queue.woken = true);
     requestPass();
   }
 
-  void markAllWoken() {
-    queues.forEach(queue -> queue.woken = true);
+  void markStoreWoken() {
+    first.markWoken();
+    last.markWoken();
   }
 
   /** Has a background thread run a pass soon. Requests that arrive before it starts share it. */
@@ -85,7 +127,7 @@ public final class JobScheduler {
         submitted = true;
       } catch (RuntimeException | OutOfMemoryError e) {
         if (started) {
-          errors.report(this, "start of background work", e);
+          errors.report(this, ErrorHandler.STORE, "start of background work", e);
         }
       } finally {
         if (!submitted) {
@@ -127,10 +169,44 @@ public final class JobScheduler {
     passLost = false;
     if (started) {
       errors.clear(this);
-      queues.forEach(JobQueue::finishEndedJobs);
-      queues.forEach(JobQueue::dispatch);
+      forEachQueue(JobQueue::finishEndedJobs);
+      dispatch(nanoTime());
     }
     handled = seen;
+  }
+
+  private void dispatch(long now) {
+    wanted = OptionalLong.empty();
+    Consumer<JobQueue> dispatch = queue -> queue.dispatch(now);
+    first.queues.forEach(dispatch);
+    for (JobGroup group : keyspaces) {
+      group.queues.forEach(dispatch);
+      if (group.isClosed() && !group.hasRunningJobs()) {
+        errors.clearScope(group);
+        keyspaces.remove(group);
+      }
+    }
+    limits.forEach(limit -> limit.serveWaiting(now));
+    last.queues.forEach(dispatch);
+    wanted.ifPresent(due -> startTimer(due, now));
+  }
+
+  /** Asks for a pass at a time. One timer serves all the queues. */
+  void passAt(long time) {
+    if (wanted.isEmpty() || time - wanted.getAsLong() < 0) {
+      wanted = OptionalLong.of(time);
+    }
+  }
+
+  private void startTimer(long due, long now) {
+    if (timer.isEmpty() || now - timer.getAsLong() >= 0 || due - timer.getAsLong() < 0) {
+      try {
+        executor.executeLater(this::runPass, Duration.ofNanos(Math.max(0, due - nanoTime())));
+        timer = OptionalLong.of(due);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        Diagnostics.log(DEBUG, "Could not start a timer. The next event tries again.", e);
+      }
+    }
   }
 
   /** Makes waiters test their conditions again. */
@@ -151,17 +227,27 @@ public final class JobScheduler {
       work.run();
     } finally {
       callerJobs.decrementAndGet();
-      wakeAll();
+      first.markWoken();
+      last.wake();
     }
   }
 
-  /** Throws if the store accepts no writes, or background work has failed. */
+  /** Throws if the store accepts no writes, or a job that serves the whole store has failed. */
   public void check() {
+    check(scope -> scope == ErrorHandler.STORE);
+  }
+
+  /** Throws for the failures of any keyspace too. */
+  public void checkAll() {
+    check(scope -> true);
+  }
+
+  void check(Predicate<Object> concerned) {
     errors.checkWritable();
     if (errors.hasFailure()) {
-      Optional<Throwable> failure = errors.takeFailure();
-      requestPass(); // The retry must not depend on a timer that could not be started.
+      Optional<Throwable> failure = errors.takeFailure(concerned);
       if (failure.isPresent()) {
+        requestPass(); // The retry must not depend on a timer that could not be started.
         throw Rethrown.from(failure.get());
       }
     }
@@ -169,13 +255,24 @@ public final class JobScheduler {
 
   /** Waits for a condition, throwing as {@link #check} does. */
   public void await(BooleanSupplier condition) {
+    await(condition, this::check);
+  }
+
+  /** Waits for a condition, unless a check throws first. */
+  public void await(BooleanSupplier condition, Runnable check) {
     waitUntil(
         () -> {
           // A job that failed may be what made the condition true, so the check comes second.
           boolean done = condition.getAsBoolean();
-          check();
+          check.run();
           return done;
         });
+  }
+
+  /** Waits for the small jobs that keyspaces may run while the store closes. */
+  public void awaitLastJobs() {
+    waitUntil(
+        () -> passLost || isSettled(() -> keyspaces.stream().noneMatch(JobGroup::hasRunningJobs)));
   }
 
   /** Waits for a condition, or until a queue has no job left that could bring it about. */
@@ -214,8 +311,10 @@ public final class JobScheduler {
     return handled == seen && condition.getAsBoolean() && events.get() == seen;
   }
 
-  public boolean hasRunningJobs() {
-    return queues.stream().anyMatch(queue -> queue.running() > 0);
+  private boolean hasRunningJobs() {
+    return first.hasRunningJobs()
+        || last.hasRunningJobs()
+        || keyspaces.stream().anyMatch(JobGroup::hasRunningJobs);
   }
 
   public long nanoTime() {
@@ -229,7 +328,7 @@ public final class JobScheduler {
   /** Refuses further writes, cancels large jobs, and retries failed jobs without their pause. */
   public void beginClosing() {
     errors.beginClosing();
-    queues.forEach(queue -> queue.skipPause = true);
+    forEachQueue(queue -> queue.skipPause = true);
     wakeAll();
   }
 

@@ -28,7 +28,7 @@ public final class ReserveScheduler {
     this.space = space;
     this.file = file;
     this.nextGrowth = scheduler.nanoTime();
-    this.jobs = scheduler.newQueue("change to the reserve", false, this::dispatch);
+    this.jobs = scheduler.last.newQueue("change to the reserve", false, null, this::dispatch);
   }
 
   /** Posts the event that writers have claimed more space. */

@@ -9,8 +9,12 @@ import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Zones;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -59,6 +63,8 @@ public final class SpaceManager {
   private final long tableSize;
   private final long leastHeadroom;
   private final List<Reservation> reservations = new ArrayList<>();
+  private final Set<JobQueue> waiting = new LinkedHashSet<>();
+  private final Map<Integer, Long> largestPlans = new HashMap<>();
   private Shortages shortages = new Shortages(0, 0);
   private long unflushed;
   private long active;
@@ -143,9 +149,10 @@ public final class SpaceManager {
     return reservations.stream().mapToLong(each -> Math.max(0, each.bytes - each.used.get())).sum();
   }
 
-  /** Sets the most that the next compaction on zones might write. */
-  public synchronized void setLargestPlan(long bytes) {
-    largestPlan = bytes;
+  /** Sets the most that the next compaction of a keyspace on zones might write. */
+  public synchronized void setLargestPlan(int keyspace, long bytes) {
+    largestPlans.compute(keyspace, (id, old) -> bytes == 0 ? null : bytes);
+    largestPlan = largestPlans.values().stream().reduce(0L, Math::max);
   }
 
   /** Sets the size of all tables and blob files, and how to find that of the largest. */
@@ -249,10 +256,17 @@ public final class SpaceManager {
     // A full heap may have come between an earlier reservation and the start of its job.
     reservations.removeIf(each -> each.queue.running() == 0);
     boolean fits = wanted.bytes == 0 || unclaimed() - promised() >= wanted.bytes;
-    return (fits || reservations.isEmpty()) && reservations.add(wanted);
+    return fits || reservations.isEmpty() ? reservations.add(wanted) : reject(wanted.queue);
+  }
+
+  private boolean reject(JobQueue queue) {
+    waiting.add(queue);
+    return false;
   }
 
   private synchronized void release(Reservation reservation) {
     reservations.remove(reservation);
+    waiting.forEach(queue -> queue.woken = true);
+    waiting.clear();
   }
 }

@@ -10,6 +10,7 @@ import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.spi.Run;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -87,16 +88,19 @@ public final class Table implements AutoCloseable {
     }
   }
 
+  /** Returns the outcome of some reads of the table, which is open meanwhile. */
+  public <T> T read(Function<TableReader, T> reads) {
+    try (var lease = file.acquire()) {
+      return lease.reader.content().guard(() -> reads.apply(lease.reader));
+    }
+  }
+
   /** Returns whether the table's filter passes a key that is in its span. */
   public boolean mayContain(GetContext lookup) {
     FilterSummary.Verdict verdict = probeSummary(lookup);
-    if (verdict != FilterSummary.Verdict.UNKNOWN) {
-      return verdict == FilterSummary.Verdict.LIKELY;
-    }
-
-    try (var lease = file.acquire()) {
-      return lease.reader.content().guard(() -> lease.reader.mayContain(lookup));
-    }
+    return verdict == FilterSummary.Verdict.UNKNOWN
+        ? read(reader -> reader.mayContain(lookup))
+        : verdict == FilterSummary.Verdict.LIKELY;
   }
 
   /** Returns what {@link LargeValues#sizeOf} does, or -1 if the table has no such list. */

@@ -1,5 +1,7 @@
 package dev.tegula.internal.table;
 
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.io.FileContent;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
@@ -20,6 +22,7 @@ import dev.tegula.internal.table.sorted.SSTableReader;
 import dev.tegula.internal.table.sorted.SSTableWriter;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.TableFormat;
 
@@ -36,6 +39,16 @@ public record TableFactory(
     TableFormat format = order.isHashed() ? TableFormat.HASHED : TableFormat.SORTED;
     ReadSettings reads = ReadSettings.plain(mapped);
     return new TableFactory(format, order, FilterKind.BLOCKED, 10, Compression.NONE, reads);
+  }
+
+  public static TableFactory of(Config config, KeyOrder order, ReadSettings reads) {
+    return new TableFactory(
+        config.format(),
+        order,
+        config.get(OptionKeys.FILTER, FilterKind.class),
+        config.get(OptionKeys.FILTER_BITS),
+        config.get(Shape.COMPRESSION, Compression.class),
+        reads);
   }
 
   public TableWriter writer(TableOutput output, Compression codec) {

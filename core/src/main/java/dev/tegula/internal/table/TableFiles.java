@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Cleanup;
@@ -20,15 +21,19 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 
 /**
- * Creates, opens and deletes the tables of one store. Thread-safe. Several tables may share a file,
- * which is deleted with the last of them. The monitor guards the reference counts and end offsets.
+ * Creates, opens and deletes the tables of one keyspace. Thread-safe. Several tables may share a
+ * file, which is deleted with the last of them. The monitor guards the reference counts and end
+ * offsets.
  */
 public final class TableFiles {
-  public final TableFactory factory;
+  /** Replaced when the keyspace's options change. The key order stays the same. */
+  public volatile TableFactory factory;
+
   public final FilterSummaries summaries;
 
   public final FileNames names;
   private final Storage storage;
+  private final KeyspaceLabel keyspace;
   private final Multiset<Long> references = HashMultiset.create();
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
@@ -38,6 +43,12 @@ public final class TableFiles {
   private volatile long firstAppendable;
 
   public TableFiles(Storage storage, FileNames names, TableFactory factory) {
+    this(storage, names, KeyspaceLabel.DEFAULT, factory);
+  }
+
+  public TableFiles(
+      Storage storage, FileNames names, KeyspaceLabel keyspace, TableFactory factory) {
+    this.keyspace = keyspace;
     this.names = names;
     this.storage = storage;
     this.factory = factory;
@@ -73,7 +84,7 @@ public final class TableFiles {
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
       return new TableOutput(
-          new TableOutput.Start(id, id, writer, 0, grows, swept),
+          new TableOutput.Start(id, id, writer, keyspace, 0, grows, swept),
           factory.order(),
           storage.create(name, placement),
           written);
@@ -95,7 +106,7 @@ public final class TableFiles {
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
       return new TableOutput(
-          new TableOutput.Start(id, number, writer, start, true, swept),
+          new TableOutput.Start(id, number, writer, keyspace, start, true, swept),
           factory.order(),
           file,
           written);

@@ -4,14 +4,18 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreOpener;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.Quarantine;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
@@ -21,6 +25,7 @@ import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.WritableFile;
 import dev.tegula.spi.Zones;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -39,10 +44,16 @@ import java.util.function.BinaryOperator;
 public record Checkpoint(Engine engine, Storage target, String kind) {
   private static final int PIECE = 1 << 20;
 
-  /** Makes a checkpoint at a path, on zones if the strategy needs them. */
+  /** Makes a checkpoint at a path, on zones if the strategy of any keyspace needs them. */
   public static void write(Engine engine, Path path) {
+    Config neediest =
+        engine.keyspaces.all().stream()
+            .map(LsmTree::config)
+            .filter(config -> Providers.needsZones(config.asMap()))
+            .findFirst()
+            .orElse(engine.config());
     Map<String, String> options =
-        new TreeMap<>(Map.of(OptionKeys.STRATEGY.key(), engine.config().get(OptionKeys.STRATEGY)));
+        new TreeMap<>(Map.of(OptionKeys.STRATEGY.key(), neediest.get(OptionKeys.STRATEGY)));
     Zones zones = engine.location.storage().zones().orElse(null);
     if (zones != null) {
       options.put(Zones.SIZE.key(), Long.toString(zones.zoneBytes()));
@@ -55,18 +66,43 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
   }
 
   public void write() {
+    engine.pipeline.refuseReentry();
+    engine.requireOpen();
     requireEmptyTarget();
-    long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
     target.lock();
     requireEmptyTarget();
-    // A file that went on growing would differ from the copy that has its name.
-    engine.versions.tableFiles.endAppends(engine.versions.nextRun());
+    List<ReadStates.Pin> pins = new ArrayList<>();
     try {
-      engine.whilePinned((state, visibility) -> copy(state.version().state(), flushed));
+      // A drop between the flush and the pins would be copied without the writes that came before
+      // it.
+      Runnable copying =
+          engine.keyspaces.exclusively(
+              () -> {
+                long flushed = engine.isReadOnly() ? Long.MAX_VALUE : engine.flush();
+                // A file that went on growing would differ from the copy that has its name.
+                engine
+                    .keyspaces
+                    .all()
+                    .forEach(tree -> tree.versions.tableFiles.endAppends(tree.versions.nextRun()));
+                ManifestState state = engine.versions.exclusively(() -> pinAll(pins));
+                return () -> copy(state, flushed);
+              });
+      copying.run();
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, this::discard);
       throw e;
+    } finally {
+      pins.forEach(ReadStates.Pin::close);
     }
+  }
+
+  /**
+   * Pins the files of every keyspace, and returns the state that names them. Nothing may be
+   * committed meanwhile.
+   */
+  private ManifestState pinAll(List<ReadStates.Pin> pins) {
+    engine.keyspaces.all().forEach(tree -> pins.add(tree.readStates.pin()));
+    return engine.versions.state();
   }
 
   private void discard() {
@@ -77,11 +113,15 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
 
   private void copy(ManifestState state, long flushed) {
     Storage source = engine.location.storage();
-    copyTables(source, state);
-    for (BlobFileMetadata blobs : state.blobs()) {
-      // A segment that was kept after our own flush may still be open for writing.
-      boolean finished = !blobs.logged() || blobs.lastSequence() <= flushed;
-      copy(source, blobs.fileName(state.names()), finished, blobs.bytes(), new Placement.Values());
+    Set<String> present = new HashSet<>(source.list());
+    for (TreeState tree : state.trees().values()) {
+      copyTables(source, tree, state.names(), present);
+      for (BlobFileMetadata blobs : tree.blobs()) {
+        // A segment that was kept after our own flush may still be open for writing.
+        boolean finished = !blobs.logged() || blobs.lastSequence() <= flushed;
+        copy(
+            source, blobs.fileName(state.names()), finished, blobs.bytes(), new Placement.Values());
+      }
     }
     if (engine.isReadOnly()) {
       Storage logs = engine.location.walStorage();
@@ -99,16 +139,15 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
     }
   }
 
-  private void copyTables(Storage source, ManifestState state) {
+  private void copyTables(Storage source, TreeState state, FileNames names, Set<String> present) {
     Map<Long, VersionEdit.Placed> lastOfFile = new TreeMap<>();
     Comparator<VersionEdit.Placed> byOffset = Comparator.comparingLong(each -> each.run().offset());
     for (VersionEdit.Placed placed : state.runs()) {
       lastOfFile.merge(placed.run().file(), placed, BinaryOperator.maxBy(byOffset));
     }
-    Set<String> present = new HashSet<>(source.list());
     for (Quarantine damaged : state.quarantined()) {
       // It may be missing or cut short, so it is copied as it is.
-      String name = state.names().table(damaged.run().file());
+      String name = names.table(damaged.run().file());
       if (present.remove(name)) {
         copy(source, name, true, Long.MAX_VALUE, new Placement.Table(damaged.level()));
       }
@@ -118,9 +157,8 @@ public record Checkpoint(Engine engine, Storage target, String kind) {
       Run run = placed.run();
       boolean growing = RunNotes.of(run).growing();
       Placement placement = new Placement.Table(placed.level(), growing ? run.file() : 0);
-      copy(
-          source, state.names().table(run.file()), !growing, run.offset() + run.bytes(), placement);
-      String summary = state.names().cluster(run.summary());
+      copy(source, names.table(run.file()), !growing, run.offset() + run.bytes(), placement);
+      String summary = names.cluster(run.summary());
       if (present.remove(summary)) {
         copy(source, summary, true, Long.MAX_VALUE, new Placement.Table(placed.level()));
       }

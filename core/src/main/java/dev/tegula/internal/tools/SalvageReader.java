@@ -2,9 +2,6 @@ package dev.tegula.internal.tools;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableRangeSet;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobFile;
 import dev.tegula.internal.blob.BlobFileMetadata;
@@ -14,20 +11,19 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.Batch;
-import dev.tegula.internal.key.BlobHandle;
-import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.RangeTombstone;
-import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.table.format.TableTrailer;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
-import dev.tegula.internal.version.Quarantine;
+import dev.tegula.internal.version.TreeState;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.ReadableFile;
@@ -36,44 +32,33 @@ import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads every version of every key that is left in a damaged store, in no order. Each block is read
- * on its own. Without a manifest, the tables are found by their trailers.
+ * Reads every version of every key that is left in a damaged store, in no order. Without a
+ * manifest, the tables are found by their trailers, and their keyspaces by their properties.
  */
 final class SalvageReader implements AutoCloseable {
-  /** Receives a version. A deletion has no value, and a value that is lost reads as null. */
-  interface Visitor {
-    void visit(byte[] key, long sequence, long expiry, @Nullable Supplier<byte @Nullable []> value);
-  }
-
-  private static final RangeSet<Key> ALL_KEYS = ImmutableRangeSet.of(Range.all());
-
   /** What could not be read, a line each. */
   final Set<String> losses = new LinkedHashSet<>();
 
   private final Storage storage;
   private final @Nullable ManifestState manifest;
   private final FileNames names;
-
-  /** The tables, each with the tree keys that it stands for. */
-  private final Map<Run, RangeSet<Key>> runs = new LinkedHashMap<>();
-
+  private final Map<Integer, SalvagedKeyspace> keyspaces = new TreeMap<>();
+  private final Set<Integer> dropped = new HashSet<>();
   private final List<BlobFile> values = new ArrayList<>();
-  private final Map<Long, RangeTombstone> ranges = new HashMap<>();
-  private @Nullable KeyOrder order;
-  private long flushed;
+  private @Nullable Long storeId;
 
   /** Finds the tables and blob files of a locked storage. */
   SalvageReader(Storage storage) {
@@ -81,25 +66,55 @@ final class SalvageReader implements AutoCloseable {
     manifest = readManifest();
     names = manifest == null ? FileNames.foundIn(storage.list()) : manifest.names();
     if (manifest != null) {
-      order = new KeyOrder(manifest.storeId(), manifest.hashed(), -1);
-      flushed = manifest.flushPoint().sequence();
-      manifest.runs().forEach(placed -> runs.put(placed.run(), ALL_KEYS));
-      manifest.quarantined().forEach(damaged -> runs.put(damaged.run(), damaged.lost()));
+      storeId = manifest.storeId();
       if (manifest.options().containsKey(StoreLocation.UNFINISHED)) {
         losses.add(
             "The store is a copy that was cut short, so any number of keys never reached it.");
       }
-      manifest.ranges().list().forEach(range -> ranges.put(range.sequence, range));
+      for (TreeState tree : manifest.trees().values()) {
+        keyspace(tree.keyspace()).add(tree);
+        keyspace(tree.keyspace()).add(open(tree.blobs()));
+      }
     } else {
       names.tablesIn(storage.list()).forEach(file -> attempt(() -> findRuns(file), "A table"));
+      forgetDropped();
+      if (storeId != null) {
+        List<BlobFile> any = open(findValues());
+        keyspaces.values().forEach(keyspace -> keyspace.add(any));
+      }
     }
-    if (order != null) {
-      BlobFiles files =
-          new BlobFiles(
-              storage, new WalFiles(storage, order.seed(), names), ReadSettings.plain(false));
-      (manifest == null ? findValues() : manifest.blobs())
-          .forEach(run -> values.add(files.file(run)));
-    }
+  }
+
+  private SalvagedKeyspace keyspace(KeyspaceDefinition definition) {
+    return keyspaces.computeIfAbsent(
+        definition.id(),
+        id ->
+            new SalvagedKeyspace(
+                definition,
+                storage,
+                names,
+                requireNonNull(storeId),
+                manifest != null,
+                losses::add));
+  }
+
+  /** Of two keyspaces with one name, the older was dropped before its files could be deleted. */
+  private void forgetDropped() {
+    Map<String, Integer> newest = new HashMap<>();
+    keyspaces.forEach((id, keyspace) -> newest.put(keyspace.definition.name(), id));
+    keyspaces.keySet().stream().filter(id -> !newest.containsValue(id)).forEach(dropped::add);
+    keyspaces.keySet().removeAll(dropped);
+  }
+
+  private List<BlobFile> open(List<BlobFileMetadata> files) {
+    BlobFiles opener =
+        new BlobFiles(
+            storage,
+            new WalFiles(storage, requireNonNull(storeId), names),
+            ReadSettings.plain(false));
+    List<BlobFile> opened = files.stream().map(opener::file).toList();
+    values.addAll(opened);
+    return opened;
   }
 
   private @Nullable ManifestState readManifest() {
@@ -117,9 +132,9 @@ final class SalvageReader implements AutoCloseable {
     return manifest == null ? Map.of() : manifest.options();
   }
 
-  /** Returns the range tombstones, which are all known after the first pass. */
-  RangeTombstones ranges() {
-    return RangeTombstones.EMPTY.with(List.copyOf(ranges.values()));
+  /** Returns the keyspaces that are known so far. Without a manifest, the log may show more. */
+  Collection<SalvagedKeyspace> keyspaces() {
+    return keyspaces.values();
   }
 
   /** Walks back through the tables of a file, each of which may be followed by padding. */
@@ -139,12 +154,21 @@ final class SalvageReader implements AutoCloseable {
           throw origin.damaged(end, "no table ends there");
         }
         end = trailerEnd - trailer.bytes();
-        order = order == null ? new KeyOrder(trailer.storeId(), trailer.hashed(), -1) : order;
-        runs.put(
+        storeId = storeId == null ? trailer.storeId() : storeId;
+        Run run =
             new Run(trailer.runId(), trailer.bytes(), new Span(Key.FIRST, Key.FIRST), 0, 0, 0, 0, 0)
-                .at(file, end),
-            ALL_KEYS);
+                .at(file, end);
+        attempt(() -> place(run, trailer.hashed()), "A table");
       }
+    }
+  }
+
+  private void place(Run run, boolean hashed) {
+    TableFactory factory =
+        TableFactory.plain(new KeyOrder(requireNonNull(storeId), hashed, -1), false);
+    try (TableReader table = factory.reader(storage, names, run)) {
+      KeyspaceLabel label = table.properties().keyspace();
+      keyspace(new KeyspaceDefinition(label.id(), label.name(), hashed, Map.of())).add(run);
     }
   }
 
@@ -163,126 +187,111 @@ final class SalvageReader implements AutoCloseable {
     }
   }
 
-  void forEach(Storage logs, Visitor visitor) {
-    KeyOrder known = order;
-    if (known == null) {
+  /** Visits the versions in the keyspaces that are wanted. */
+  void forEach(Storage logs, Predicate<SalvagedKeyspace> wanted, SalvagedKeyspace.Visitor visitor) {
+    Long id = storeId;
+    if (id == null) {
       losses.add(
           "The log is lost, if there is one: it cannot be read without the manifest or a table.");
       return;
     }
-    for (Run run : runs.keySet()) {
-      Range<Key> span = Range.closedOpen(run.span().first(), run.span().last().successor());
-      attempt(() -> readTable(run, known, visitor), describe("A table", span, known));
-    }
-    if (logs != storage && !logs.list().contains(FileNames.owner(known.seed()))) {
+    keyspaces.values().stream()
+        .filter(wanted)
+        .forEach(keyspace -> keyspace.forEachInTables(visitor));
+    if (logs != storage && !logs.list().contains(FileNames.owner(id))) {
       losses.add(
           "The log is not in %s, so any writes that were only there are lost."
               .formatted(logs.location()));
     }
-    AtomicLong next = new AtomicLong(flushed + 1);
+
+    long flushed =
+        manifest != null
+            ? manifest.flushPoint().sequence()
+            : keyspaces.values().stream()
+                .mapToLong(keyspace -> keyspace.flushed)
+                .reduce(0, Math::max);
+    LogReader reader = new LogReader(flushed, wanted, visitor);
     WalFiles segments =
-        new WalFiles(logs, known.seed(), manifest == null ? FileNames.foundIn(logs.list()) : names);
+        new WalFiles(logs, id, manifest == null ? FileNames.foundIn(logs.list()) : names);
     for (long number :
         segments.present().tailSet(manifest == null ? 0 : manifest.flushPoint().firstSegment())) {
-      attempt(() -> readLog(segments, number, next, visitor), "The rest of a segment of the log");
+      attempt(() -> reader.read(segments, number), "The rest of a segment of the log");
     }
   }
 
-  private String describe(String part, Range<Key> keys, KeyOrder known) {
-    return manifest == null
-        ? part
-        : part + ", with " + Quarantine.describe(keys, known.isHashed()) + ",";
-  }
+  /** Visits the writes of the WAL's segments, which must come in order. */
+  private final class LogReader implements Batch.Visitor {
+    private final Predicate<SalvagedKeyspace> wanted;
+    private final SalvagedKeyspace.Visitor visitor;
+    private final long flushed;
+    private long next = 1;
+    private int keyspace;
 
-  private void readTable(Run run, KeyOrder known, Visitor visitor) {
-    RangeSet<Key> wanted = requireNonNull(runs.get(run));
-    Consumer<Entry> reader =
-        entry -> {
-          if (wanted.contains(Key.of(entry.copyKey()))) {
-            visit(entry, known.userKey(entry), visitor);
-          }
-        };
-    try (TableReader table = TableFactory.plain(known, false).reader(storage, names, run)) {
-      for (int part = 0; part < table.parts(); part++) {
-        try {
-          table.forEachIn(part, reader);
-        } catch (CorruptionException e) {
-          // Without the manifest a table's span is unknown, and so are the keys of its parts.
-          if (manifest == null) {
-            lose("A block", e);
-          } else if (wanted.intersects(table.keysOf(part))) {
-            lose(describe("A block", table.keysOf(part), known), e);
-          }
-        }
+    LogReader(long flushed, Predicate<SalvagedKeyspace> wanted, SalvagedKeyspace.Visitor visitor) {
+      this.flushed = flushed;
+      this.wanted = wanted;
+      this.visitor = visitor;
+    }
+
+    void read(WalFiles segments, long number) {
+      try (ReadableFile file = segments.open(number)) {
+        segments.forEachFrame(
+            number,
+            file,
+            file.size(),
+            (first, end, writes) -> {
+              long expected = Math.max(next, flushed + 1);
+              if (first > expected
+                  && (manifest != null || keyspaces.values().stream().allMatch(wanted))) {
+                losses.add(
+                    "Writes " + expected + " to " + (first - 1) + " are missing from the log.");
+              }
+              if (first >= next) {
+                next = first;
+                keyspace = KeyspaceDefinition.DEFAULT_ID;
+                Batch.forEach(writes, this);
+              }
+            });
+      }
+    }
+
+    @Override
+    public void keyspace(int id) {
+      keyspace = id;
+    }
+
+    @Override
+    public void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+      long sequence = next++;
+      SalvagedKeyspace target =
+          manifest == null && !dropped.contains(keyspace)
+              ? unnamed(keyspace)
+              : keyspaces.get(keyspace);
+      // Without a manifest, a flush may have written the tables of some keyspaces and not of
+      // others.
+      if (target == null
+          || !wanted.test(target)
+          || sequence <= (manifest == null ? target.flushed : flushed)) {
+        return;
+      }
+      int valueAt = keyAt + keyLength;
+      int valueEnd = valueAt + valueLength - kind.suffix();
+      byte[] key = Arrays.copyOfRange(bytes, keyAt, valueAt);
+      byte[] value = Arrays.copyOfRange(bytes, valueAt, valueEnd);
+      if (kind == EntryKind.DELETE_RANGE) {
+        target.add(new RangeTombstone(key, value, sequence));
+      } else {
+        long expiry = kind.suffix() > 0 ? Bytes.getLong(bytes, valueEnd) : EntryKind.NEVER;
+        visitor.visit(target, key, sequence, expiry, kind == EntryKind.DELETE ? null : () -> value);
       }
     }
   }
 
-  private void visit(Entry entry, byte[] key, Visitor visitor) {
-    if (entry.sequence == 0) {
-      losses.add(
-          "When a bulk load was made is lost with the manifest, so its keys count as the oldest.");
-      entry.sequence = 1;
-    }
-    flushed = Math.max(flushed, entry.sequence);
-    Supplier<byte @Nullable []> value =
-        entry.kind.isBlob() ? () -> fetch(key, entry.handle()) : entry::copyValue;
-    visitor.visit(
-        key, entry.sequence, entry.expiry(), entry.kind == EntryKind.DELETE ? null : value);
-  }
-
-  private byte @Nullable [] fetch(byte[] key, BlobHandle handle) {
-    String reason = "No file has it.";
-    for (BlobFile file : values) {
-      if (file.metadata().firstSequence() <= handle.number()
-          && handle.number() <= file.metadata().lastSequence()) {
-        try {
-          return file.read(key, handle);
-        } catch (CorruptionException e) {
-          reason = manifest == null ? reason : FileLocation.withoutRemedy(e);
-        }
-      }
-    }
-    losses.add("The value of the key " + Key.of(key) + " could not be read. " + reason);
-    return null;
-  }
-
-  private void readLog(WalFiles segments, long number, AtomicLong next, Visitor visitor) {
-    try (ReadableFile file = segments.open(number)) {
-      segments.forEachFrame(
-          number,
-          file,
-          file.size(),
-          (first, end, writes) -> {
-            if (first > next.get()) {
-              losses.add("Writes " + next + " to " + (first - 1) + " are missing from the log.");
-            }
-            if (first >= next.get()) {
-              next.set(first);
-              Batch.forEach(
-                  writes,
-                  (kind, bytes, keyAt, keyLength, valueLength) -> {
-                    int valueAt = keyAt + keyLength;
-                    byte[] key = Arrays.copyOfRange(bytes, keyAt, valueAt);
-                    byte[] rest = Arrays.copyOfRange(bytes, valueAt, valueAt + valueLength);
-                    visit(kind, key, rest, next.getAndIncrement(), visitor);
-                  });
-            }
-          });
-    }
-  }
-
-  private void visit(EntryKind kind, byte[] key, byte[] rest, long sequence, Visitor visitor) {
-    if (kind == EntryKind.DELETE_RANGE) {
-      ranges.put(sequence, new RangeTombstone(key, rest, sequence));
-    } else {
-      int size = rest.length - kind.suffix();
-      visitor.visit(
-          key,
-          sequence,
-          kind.suffix() > 0 ? Bytes.getLong(rest, size) : EntryKind.NEVER,
-          kind == EntryKind.DELETE ? null : () -> Arrays.copyOf(rest, size));
-    }
+  /** The log has only a keyspace's id, so one that has no table is named after that. */
+  private SalvagedKeyspace unnamed(int id) {
+    return keyspace(
+        new KeyspaceDefinition(
+            id, id == KeyspaceDefinition.DEFAULT_ID ? "" : "keyspace-" + id, false, Map.of()));
   }
 
   private void attempt(Runnable read, String what) {

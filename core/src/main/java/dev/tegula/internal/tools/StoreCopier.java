@@ -2,14 +2,19 @@ package dev.tegula.internal.tools;
 
 import dev.tegula.Durability;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.ScanCursor;
+import dev.tegula.internal.read.Snapshots;
 import dev.tegula.spi.Shape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes entries to a new store. That store refuses to open until it has them all, so a copy that
@@ -41,21 +46,70 @@ public final class StoreCopier implements AutoCloseable {
     return options;
   }
 
-  /** Copies what a store holds now, and finishes. */
+  /**
+   * Copies what every keyspace holds now, and finishes. It throws if one of them is dropped
+   * meanwhile.
+   */
   public void copy(Engine source) {
-    ScanCursor scan = source.reads().scanUnordered(null);
+    List<LsmTree> trees = new ArrayList<>();
+    Snapshots.Hold moment =
+        source.keyspaces.exclusively(
+            () -> {
+              trees.addAll(source.keyspaces.all());
+              return source.snapshot();
+            });
     try {
-      while (scan.next()) {
-        put(scan.key(), scan.value(), scan.expiry());
+      for (LsmTree tree : trees) {
+        copy(
+            tree,
+            moment,
+            tree.name.isEmpty()
+                ? defaultKeyspace()
+                : keyspace(tree.name, tree.config().keptByKeyspace()));
       }
     } finally {
-      scan.close();
+      moment.release();
     }
     finish();
   }
 
-  void put(byte[] key, byte[] value, long expiry) {
-    batch.add(key, value, expiry);
+  /** Copies what one keyspace holds now to the default one, and finishes. */
+  public void copy(LsmTree source) {
+    copy(source, null, target.keyspaces.defaultTree());
+    finish();
+  }
+
+  private void copy(LsmTree source, Snapshots.@Nullable Hold moment, LsmTree into) {
+    ScanCursor scan = source.reads.scanUnordered(moment);
+    try {
+      while (scan.next()) {
+        put(into, scan.key(), scan.value(), scan.expiry());
+      }
+    } finally {
+      scan.close();
+    }
+  }
+
+  LsmTree defaultKeyspace() {
+    return target.keyspaces.defaultTree();
+  }
+
+  /**
+   * Creates a keyspace with the options of its original, unless those need zones that the copy
+   * lacks.
+   */
+  LsmTree keyspace(String name, Map<String, String> kept) {
+    boolean fits = !Providers.needsZones(kept) || target.location.storage().zones().isPresent();
+    return target.keyspace(
+        name,
+        fits
+            ? kept
+            : optionsFor(
+                kept, Map.of(OptionKeys.STRATEGY.key(), OptionKeys.STRATEGY.defaultValue())));
+  }
+
+  void put(LsmTree into, byte[] key, byte[] value, long expiry) {
+    batch.use(into.id).add(key, value, expiry);
     if (batch.encoded().size() >= BATCH_BYTES) {
       commit();
     }

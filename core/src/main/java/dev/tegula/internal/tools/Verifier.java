@@ -10,26 +10,40 @@ import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.ReadState;
 import dev.tegula.internal.table.Table;
+import dev.tegula.internal.table.TableFiles;
 import dev.tegula.internal.version.QuarantinedTable;
 import dev.tegula.internal.version.VersionEdit;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Run;
+import java.util.Collection;
 
 /** Reads every file of a version afresh, and checks it against itself and the manifest. */
-public record Verifier(Engine engine, ReadState readState, Visibility visibility) {
-  /** Checks a store, and throws {@link CorruptionException} for the first damage found. */
-  public static void run(Engine engine) {
+public record Verifier(
+    Engine engine, TableFiles tableFiles, ReadState readState, Visibility visibility) {
+  /** Checks some keyspaces, and throws {@link CorruptionException} for the first damage found. */
+  public static void run(Engine engine, Collection<LsmTree> trees) {
     if (!engine.isReadOnly()) {
       engine.flush(); // What a read-only store has in its log was checked on opening.
     }
-    engine.whilePinned((state, visibility) -> new Verifier(engine, state, visibility).checkAll());
+    engine.requireOpen();
+    engine.versions.readManifest();
+    for (LsmTree tree : trees) {
+      try {
+        engine.whilePinned(
+            tree,
+            (state, visibility) ->
+                new Verifier(engine, tree.versions.tableFiles, state, visibility).checkAll());
+      } catch (IllegalStateException e) {
+        if (!tree.isDropped()) {
+          throw e;
+        }
+      }
+    }
   }
 
   private void checkAll() {
-    VersionSet versions = engine.versions;
-    versions.checkManifest();
     if (!readState.version().quarantined().isEmpty()) {
       QuarantinedTable damaged = readState.version().quarantined().get(0);
       throw damaged.error(
@@ -38,7 +52,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
           null);
     }
     for (VersionEdit.Placed placed : readState.version().state().runs()) {
-      try (Table table = versions.tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
+      try (Table table = tableFiles.table(RunNotes.summarized(placed.run(), 0))) {
         check(table);
       }
     }
@@ -46,9 +60,9 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
         .mapToLong(placed -> placed.run().summary())
         .filter(id -> id != 0)
         .distinct()
-        .forEach(versions.tableFiles.summaries::check);
+        .forEach(tableFiles.summaries::check);
     for (BlobFileMetadata run : readState.version().state().blobs()) {
-      try (BlobFile file = versions.blobFiles.file(run)) {
+      try (BlobFile file = engine.versions.blobFiles.file(run)) {
         file.forEach((blob, key) -> engine.requireOpen());
       }
     }
@@ -88,7 +102,7 @@ public record Verifier(Engine engine, ReadState readState, Visibility visibility
 
   private void require(boolean sound, Run run, String otherwise) {
     if (!sound) {
-      throw engine.versions.tableFiles.locationOf(run).damaged(0, otherwise);
+      throw tableFiles.locationOf(run).damaged(0, otherwise);
     }
   }
 }

@@ -8,11 +8,17 @@ public final class ClosedErrors {
     return new IllegalStateException("The store is closed. Open it again to use it.");
   }
 
+  public static IllegalStateException keyspace(String name) {
+    return new IllegalStateException(
+        "The keyspace '" + name + "' has been dropped. Ask the store for a new one.");
+  }
+
   public static IllegalStateException snapshot() {
     return new IllegalStateException("The snapshot is closed. Take another.");
   }
 
   public static IllegalStateException cursor() {
-    return new IllegalStateException("The cursor is closed, or its store is. Start another scan.");
+    return new IllegalStateException(
+        "The cursor is closed, or its store is, or its keyspace has been dropped. Start another scan.");
   }
 }

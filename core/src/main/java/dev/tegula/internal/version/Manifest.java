@@ -6,6 +6,7 @@ import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.io.RecordReader;
 import dev.tegula.internal.io.RecordWriter;
 import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
@@ -55,16 +56,20 @@ public final class Manifest implements AutoCloseable {
   }
 
   /** Makes an edit durable. If this throws, a crash may or may not keep the edit. */
-  public void commit(VersionEdit edit, ManifestState after) {
+  void commit(ManifestEdit edit, ManifestState after) {
     Tail open = tail;
     if (open == null
         || open.records.size() + open.file.padding() > 2 * open.baseSize + MIN_EDIT_BYTES) {
       rewrite(after);
       return;
     }
+    Encoder fields = ManifestEncoder.encode(edit);
+    if (fields.size() == 0) {
+      return; // Its keyspace has been dropped. A record of no length would read as damage.
+    }
     try {
       open.records.begin();
-      open.records.finish(ManifestEncoder.encode(edit));
+      open.records.finish(fields);
       open.file.flush();
       open.file.sync();
       open.records.mark(open.records.size());

@@ -2,30 +2,16 @@ package dev.tegula.internal.version;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.ImmutableSortedMap;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
-import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.io.Fields;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.key.RangeTombstone;
-import dev.tegula.internal.key.RangeTombstones;
-import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Decoder;
-import dev.tegula.spi.Key;
-import dev.tegula.spi.Run;
 import dev.tegula.spi.Shape;
-import dev.tegula.spi.Span;
-import dev.tegula.spi.Tree;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -36,23 +22,25 @@ final class ManifestDecoder {
   private final Map<String, String> options = new TreeMap<>();
   private final Map<Long, Long> fileWriters = new TreeMap<>();
   private final Map<Long, Long> segmentWriters = new TreeMap<>();
-  private final Map<Long, VersionEdit.Placed> runs = new LinkedHashMap<>();
-  private final Map<Long, BlobFileMetadata> blobs = new HashMap<>();
-  private final List<RangeTombstone> ranges = new ArrayList<>();
-  private final Map<Long, GarbageCounts.BlobUsage> usage = new HashMap<>();
-  private final Map<Long, GarbageCounts.DeadBytes> dead = new HashMap<>();
-  private final List<Quarantine> quarantined = new ArrayList<>();
+  private final Map<Integer, KeyspaceDefinition> keyspaces = new HashMap<>();
+  private final Map<Integer, TreeDecoder> trees = new HashMap<>();
+
+  /** The keyspace whose files the next fields concern. */
+  private int current;
+
   private @Nullable Long storeId;
   private @Nullable FlushPoint flushPoint;
   private long nextRun;
-  private boolean hashed;
+  private int nextKeyspace;
 
   ManifestDecoder(FileLocation origin, int version) {
     this.origin = origin;
     this.version = version;
+    define(KeyspaceDefinition.ofDefault(false));
   }
 
   void read(Decoder record) {
+    current = KeyspaceDefinition.DEFAULT_ID;
     if (version > 1) {
       Fields.read(record, origin, "manifest field", this::readField);
     }
@@ -70,81 +58,56 @@ final class ManifestDecoder {
       case ManifestTags.OPTION -> options.put(in.getText(), in.getText());
       case ManifestTags.FLUSH_POINT -> flushPoint = new FlushPoint(in.getVarint(), in.getVarint());
       case ManifestTags.NEXT_RUN -> nextRun = Math.max(nextRun, in.getVarint());
-      case ManifestTags.REMOVE_RUN ->
-          checkArgument(runs.remove(in.getVarint()) != null, "an unknown run is removed");
-      case ManifestTags.ADD_RUN -> add(in.getVarint(Tree.MAX_DEPTH - 1), readRun(in));
-      case ManifestTags.REMOVE_BLOBS ->
-          checkArgument(blobs.remove(in.getVarint()) != null, "unknown values are removed");
-      case ManifestTags.ADD_BLOBS -> add(readBlobFile(in));
-      case ManifestTags.ADD_RANGE ->
-          ranges.add(new RangeTombstone(in.getSized(), in.getSized(), in.getVarint()));
-      case ManifestTags.HASHED -> hashed = true;
+      case ManifestTags.HASHED -> define(KeyspaceDefinition.ofDefault(true));
       case ManifestTags.FILE_WRITER -> fileWriters.put(in.getVarint(), in.getLong());
       case ManifestTags.SEGMENT_WRITER -> segmentWriters.put(in.getVarint(), in.getLong());
-      case ManifestTags.BLOB_USAGE ->
-          usage.put(
-              in.getVarint(), new GarbageCounts.BlobUsage(in.getLong(), in.getVarint(1) == 1));
-      case ManifestTags.DEAD_BYTES ->
-          dead.put(in.getVarint(), new GarbageCounts.DeadBytes(in.getVarint(), in.getVarint()));
-      case ManifestTags.QUARANTINE -> quarantined.add(readQuarantine(in));
+      case ManifestTags.DEFINE_KEYSPACE -> define(readKeyspace(in));
+      case ManifestTags.DROP_KEYSPACE -> drop(readId(in));
+      case ManifestTags.IN_KEYSPACE -> current = readId(in);
+      case ManifestTags.NEXT_KEYSPACE -> nextKeyspace = Math.max(nextKeyspace, readId(in));
       default -> {
-        return false;
+        TreeDecoder tree = tree(current);
+        boolean known = tree.readField(tag, in);
+        nextRun = Math.max(nextRun, tree.nextRun);
+        return known;
       }
     }
     return true;
   }
 
-  private Run readRun(Decoder in) {
-    return new Run(
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        new Span(Key.of(in.getSized()), Key.of(in.getSized())),
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        new RunNotes(
-            in.getVarint(),
-            in.getVarint(1) == 1,
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(Integer.MAX_VALUE) - 1,
-            in.getVarint(Integer.MAX_VALUE),
-            version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE)));
+  private static int readId(Decoder in) {
+    return in.getVarint(Integer.MAX_VALUE - 1);
   }
 
-  private BlobFileMetadata readBlobFile(Decoder in) {
-    return new BlobFileMetadata(
-        in.getVarint(1) == 1,
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        in.getVarint(),
-        version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE));
-  }
-
-  private Quarantine readQuarantine(Decoder in) {
-    RangeSet<Key> lost = TreeRangeSet.create();
+  private static KeyspaceDefinition readKeyspace(Decoder in) {
+    Map<String, String> kept = new TreeMap<>();
+    KeyspaceDefinition keyspace =
+        new KeyspaceDefinition(readId(in), in.getText(), in.getVarint(1) == 1, kept);
     for (long count = in.getVarint(); count > 0; count--) {
-      lost.add(Range.closedOpen(Key.of(in.getSized()), Key.of(in.getSized())));
+      kept.put(in.getText(), in.getText());
     }
-    return new Quarantine(
-        in.getVarint(Tree.MAX_DEPTH - 1), readRun(in), ImmutableRangeSet.copyOf(lost));
+    return keyspace;
   }
 
-  private void add(int level, Run run) {
+  private void define(KeyspaceDefinition keyspace) {
+    keyspaces.put(keyspace.id(), keyspace);
+    trees.computeIfAbsent(keyspace.id(), id -> new TreeDecoder(version));
+    nextKeyspace = Math.max(nextKeyspace, keyspace.id() + 1);
+  }
+
+  private void drop(int id) {
     checkArgument(
-        runs.put(run.id(), new VersionEdit.Placed(level, run)) == null, "a run is added twice");
-    nextRun = Math.max(nextRun, Math.max(run.id(), run.summary()) + 1);
+        id != KeyspaceDefinition.DEFAULT_ID && keyspaces.remove(id) != null,
+        "an unknown keyspace is dropped");
+    trees.remove(id);
   }
 
-  private void add(BlobFileMetadata file) {
-    checkArgument(blobs.put(file.firstSequence(), file) == null, "values are added twice");
-    usage.remove(file.firstSequence()); // It may be that of the file which this one replaces.
-    nextRun = file.logged() ? nextRun : Math.max(nextRun, file.number() + 1);
+  private TreeDecoder tree(int id) {
+    TreeDecoder tree = trees.get(id);
+    if (tree == null) {
+      throw new IllegalArgumentException("an unknown keyspace is changed");
+    }
+    return tree;
   }
 
   /** Returns the outcome of all the records read. */
@@ -152,47 +115,16 @@ final class ManifestDecoder {
     if (storeId == null || flushPoint == null) {
       throw new IllegalArgumentException("the first record is incomplete or fails its checksum");
     }
-    if (version == 1) {
-      assumeStoredCompression();
+    for (Compression codec : Compression.values()) {
+      if (version == 1 && codec.name().equalsIgnoreCase(options.get(Shape.COMPRESSION.key()))) {
+        tree(KeyspaceDefinition.DEFAULT_ID).assume(codec); // The option is a good guess.
+      }
     }
-    usage.keySet().retainAll(blobs.keySet());
-    dead.keySet().retainAll(runs.keySet());
+    SortedMap<Integer, TreeState> states = new TreeMap<>();
+    keyspaces.forEach((id, keyspace) -> states.put(id, tree(id).state(keyspace)));
     FileNames names =
         new FileNames(
             ImmutableSortedMap.copyOf(fileWriters), ImmutableSortedMap.copyOf(segmentWriters));
-    return new ManifestState(
-            storeId,
-            hashed,
-            options,
-            names,
-            flushPoint,
-            nextRun,
-            Tree.of(List.of()),
-            List.of(),
-            RangeTombstones.EMPTY,
-            GarbageCounts.NONE,
-            List.of())
-        .apply(
-            new VersionEdit(
-                List.of(),
-                List.copyOf(runs.values()),
-                List.of(),
-                List.copyOf(blobs.values()),
-                ranges,
-                new GarbageCounts(usage, dead),
-                quarantined,
-                null));
-  }
-
-  /** Version 1 does not record how each table is compressed, but the option is a good guess. */
-  private void assumeStoredCompression() {
-    for (Compression codec : Compression.values()) {
-      if (codec.name().equalsIgnoreCase(options.get(Shape.COMPRESSION.key()))) {
-        runs.replaceAll(
-            (id, placed) ->
-                new VersionEdit.Placed(
-                    placed.level(), RunNotes.compressed(placed.run(), codec.code())));
-      }
-    }
+    return new ManifestState(storeId, options, names, flushPoint, nextRun, nextKeyspace, states);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.version;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.io.Fields;
@@ -13,7 +14,7 @@ import java.util.TreeMap;
 
 /**
  * Writes the payload of a manifest record, as {@link Fields}. The first record holds the whole
- * {@link ManifestState}, and each later one a {@link VersionEdit}.
+ * {@link ManifestState}, and each later one a {@link ManifestEdit}.
  */
 final class ManifestEncoder {
   private final Encoder record = new Encoder();
@@ -25,16 +26,17 @@ final class ManifestEncoder {
     return new ManifestEncoder().put(state);
   }
 
-  static Encoder encode(VersionEdit edit) {
+  static Encoder encode(ManifestEdit edit) {
     return new ManifestEncoder().put(edit);
   }
 
   private Encoder put(ManifestState state) {
     fields.put(ManifestTags.STORE_ID, out -> out.putLong(state.storeId()));
-    if (state.hashed()) {
+    if (state.defaultTree().hashed()) {
       putNumbers(ManifestTags.HASHED);
     }
     putNumbers(ManifestTags.NEXT_RUN, state.nextRun());
+    putNumbers(ManifestTags.NEXT_KEYSPACE, state.nextKeyspace());
     new TreeMap<>(state.options()).forEach(this::putOption);
     state
         .names()
@@ -44,22 +46,48 @@ final class ManifestEncoder {
         .names()
         .segmentWriters()
         .forEach((first, id) -> putWriter(ManifestTags.SEGMENT_WRITER, first, id));
+    List<KeyspaceDefinition> named =
+        state.trees().tailMap(KeyspaceDefinition.DEFAULT_ID + 1).values().stream()
+            .map(TreeState::keyspace)
+            .toList();
     return put(
-        new VersionEdit(
+        new ManifestEdit(
+            named,
             List.of(),
-            state.runs(),
-            List.of(),
-            state.blobs(),
-            state.ranges().list(),
-            state.garbage(),
-            state.quarantined(),
+            Maps.transformValues(state.trees(), TreeState::asEdit),
             state.flushPoint()));
   }
 
-  private Encoder put(VersionEdit edit) {
+  private Encoder put(ManifestEdit edit) {
     FlushPoint flushed = edit.flushPoint();
     if (flushed != null) {
       putNumbers(ManifestTags.FLUSH_POINT, flushed.sequence(), flushed.firstSegment());
+    }
+    edit.defined().forEach(this::putKeyspace);
+    edit.dropped().forEach(id -> putNumbers(ManifestTags.DROP_KEYSPACE, id));
+    edit.trees().forEach(this::putTree);
+    return record;
+  }
+
+  private void putKeyspace(KeyspaceDefinition keyspace) {
+    fields.put(
+        ManifestTags.DEFINE_KEYSPACE,
+        out -> {
+          out.putVarint(keyspace.id());
+          out.putText(keyspace.name());
+          write(out, keyspace.hashed() ? 1 : 0, keyspace.options().size());
+          new TreeMap<>(keyspace.options())
+              .forEach(
+                  (key, value) -> {
+                    out.putText(key);
+                    out.putText(value);
+                  });
+        });
+  }
+
+  private void putTree(int keyspace, VersionEdit edit) {
+    if (keyspace != KeyspaceDefinition.DEFAULT_ID) {
+      putNumbers(ManifestTags.IN_KEYSPACE, keyspace);
     }
     edit.removed().stream()
         .mapToLong(Run::id)
@@ -87,7 +115,6 @@ final class ManifestEncoder {
                 fields.putOptional(
                     ManifestTags.DEAD_BYTES,
                     out -> write(out, run, dead.bytes(), dead.sequence())));
-    return record;
   }
 
   private void putUsage(long file, GarbageCounts.BlobUsage usage) {

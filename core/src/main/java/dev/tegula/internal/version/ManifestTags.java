@@ -17,6 +17,10 @@ final class ManifestTags {
   static final int BLOB_USAGE = 13;
   static final int DEAD_BYTES = 14;
   static final int QUARANTINE = 15;
+  static final int DEFINE_KEYSPACE = 16;
+  static final int DROP_KEYSPACE = 17;
+  static final int IN_KEYSPACE = 18;
+  static final int NEXT_KEYSPACE = 19;
 
   private ManifestTags() {}
 }

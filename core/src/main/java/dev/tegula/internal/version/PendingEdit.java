@@ -46,23 +46,22 @@ public final class PendingEdit implements AutoCloseable {
 
   final List<BlobFile> blobs = new ArrayList<>();
   @Nullable MemtableHandle flushed;
-  private @Nullable FlushPoint flushPoint;
+  final TreeVersions keyspace;
   private final List<VersionEdit.Placed> moved = new ArrayList<>();
   private final List<Runnable> deletions = new ArrayList<>();
   private final TableFiles tableFiles;
   private final BlobFiles blobFiles;
   private final AtomicLong ids;
-  private final Consumer<PendingEdit> onClose;
+
   private boolean owner = true;
 
-  PendingEdit(
-      TableFiles tableFiles, BlobFiles blobFiles, AtomicLong ids, Consumer<PendingEdit> onClose) {
-    this.compression = tableFiles.factory.compression();
-    this.firstId = ids.get();
-    this.onClose = onClose;
-    this.tableFiles = tableFiles;
+  PendingEdit(TreeVersions keyspace, BlobFiles blobFiles, AtomicLong ids) {
+    this.keyspace = keyspace;
+    this.tableFiles = keyspace.tableFiles;
     this.blobFiles = blobFiles;
     this.ids = ids;
+    this.compression = tableFiles.factory.compression();
+    this.firstId = ids.get();
   }
 
   public void move(List<Run> runs, int level) {
@@ -70,9 +69,8 @@ public final class PendingEdit implements AutoCloseable {
   }
 
   /** Makes the edit replace a memtable, and take over its range tombstones. */
-  public void replace(MemtableHandle memtable, FlushPoint reached) {
+  public void replace(MemtableHandle memtable) {
     flushed = memtable;
-    flushPoint = reached;
   }
 
   /**
@@ -140,7 +138,7 @@ public final class PendingEdit implements AutoCloseable {
     return tables.stream().mapToLong(added -> added.table().run().bytes()).sum();
   }
 
-  VersionEdit build(Version current) {
+  VersionEdit build(Version current, long flushedSequence) {
     List<VersionEdit.Placed> added = new ArrayList<>(moved);
     tables.forEach(each -> added.add(new VersionEdit.Placed(each.level(), each.table().run())));
     return new VersionEdit(
@@ -151,11 +149,10 @@ public final class PendingEdit implements AutoCloseable {
         flushed == null ? List.of() : flushed.memtable().ranges().list(),
         garbage.resolve(
             current,
-            flushPoint == null ? current.flushed() : flushPoint.sequence(),
+            flushedSequence,
             removedRuns,
             Lists.transform(tables, each -> each.table().run())),
-        List.copyOf(quarantined),
-        flushPoint);
+        List.copyOf(quarantined));
   }
 
   /** Gives up the new files, because a manifest may name them from now on. */
@@ -173,7 +170,7 @@ public final class PendingEdit implements AutoCloseable {
 
   @Override
   public void close() {
-    onClose.accept(this);
+    keyspace.pendingEdits.remove(this);
     if (owner) {
       Cleanup.runAll(abandon());
     }

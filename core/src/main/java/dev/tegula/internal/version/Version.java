@@ -14,11 +14,26 @@ import dev.tegula.spi.Tree;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The tables and blob files of the store, as one commit left them. Immutable. */
+/**
+ * The tables and blob files of one keyspace, as one commit left them. Immutable.
+ *
+ * @param flushed every write to the keyspace up to this sequence number is in them
+ */
 public record Version(
-    TreeReader tables, List<QuarantinedTable> quarantined, BlobFileSet blobs, ManifestState state) {
+    KeyOrder order,
+    TreeReader tables,
+    List<QuarantinedTable> quarantined,
+    BlobFileSet blobs,
+    TreeState state,
+    long flushed) {
   public static final Version EMPTY =
-      new Version(TreeReader.EMPTY, List.of(), BlobFileSet.EMPTY, ManifestState.empty(0));
+      new Version(
+          new KeyOrder(0, false, -1),
+          TreeReader.EMPTY,
+          List.of(),
+          BlobFileSet.EMPTY,
+          TreeState.empty(KeyspaceDefinition.ofDefault(false)),
+          0);
 
   public Tree tree() {
     return state.tree();
@@ -57,7 +72,7 @@ public record Version(
    * tombstone with nothing to hide.
    */
   public boolean isObsolete(Entry entry, Visibility visibility) {
-    KeyOrder order = visibility.order();
+
     GetContext lookup =
         order.lookup(order.userKey(entry), visibility.endOf(visibility.stripeOf(entry.sequence)));
     try {
@@ -73,11 +88,6 @@ public record Version(
     } catch (CorruptionException e) {
       return false;
     }
-  }
-
-  /** Returns the sequence number of the last write that has been flushed. */
-  public long flushed() {
-    return state.flushPoint().sequence();
   }
 
   /**

@@ -4,14 +4,13 @@ import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.spi.Run;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
 
 /**
- * One atomic change to the store's {@link ManifestState}. A run that moves is removed and added.
+ * A change to the files of one keyspace. A run that moves is removed and added.
  *
  * @param garbage the counts that change
  * @param quarantined the quarantines that begin, shrink or end
- * @param flushPoint where recovery starts after a flush, or null for other edits
  */
 public record VersionEdit(
     List<Run> removed,
@@ -20,14 +19,22 @@ public record VersionEdit(
     List<BlobFileMetadata> addedBlobs,
     List<RangeTombstone> addedRanges,
     GarbageCounts garbage,
-    List<Quarantine> quarantined,
-    @Nullable FlushPoint flushPoint) {
+    List<Quarantine> quarantined) {
   /** A run and its level. */
   public record Placed(int level, Run run) {}
 
   /** Returns an edit of the tree alone. */
   public static VersionEdit of(List<Run> removed, List<Placed> added) {
     return new VersionEdit(
-        removed, added, List.of(), List.of(), List.of(), GarbageCounts.NONE, List.of(), null);
+        removed, added, List.of(), List.of(), List.of(), GarbageCounts.NONE, List.of());
+  }
+
+  /** Returns a number above the ids of the files that it adds. */
+  long nextRun() {
+    LongStream runs =
+        added.stream().mapToLong(placed -> Math.max(placed.run.id(), placed.run.summary()));
+    LongStream blobs =
+        addedBlobs.stream().filter(file -> !file.logged()).mapToLong(BlobFileMetadata::number);
+    return LongStream.concat(runs, blobs).reduce(0, Math::max) + 1;
   }
 }

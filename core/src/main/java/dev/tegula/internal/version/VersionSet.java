@@ -3,158 +3,124 @@ package dev.tegula.internal.version;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.CorruptionException;
-import dev.tegula.internal.blob.BlobFile;
-import dev.tegula.internal.blob.BlobFileSet;
 import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.memtable.MemtableHandle;
-import dev.tegula.internal.table.Table;
-import dev.tegula.internal.table.TableFiles;
+import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the store's tables, blob files and manifest, and commits version edits.
+ * Owns the store's manifest, and commits the version edits of all its keyspaces.
  *
  * <p>The lock orders commits, and is held during their I/O.
  *
  * <ol>
  *   <li>A commit takes these steps in order: the job syncs its files, their names are synced, the
  *       edit is synced to the manifest, readers get the new version, and it becomes {@link
- *       #current}.
+ *       TreeVersions#current}.
  *   <li>No file is created until the manifest on storage has its {@linkplain FileNames writer id}.
  *   <li>A file is deleted only when no reader has it, and no manifest that a crash could bring back
  *       names it.
  * </ol>
  */
 public final class VersionSet implements AutoCloseable {
-  /** Shows each new version to readers. */
-  public interface Listener {
-    void install(Version version, @Nullable MemtableHandle flushed, List<ObsoleteFile> obsolete);
-  }
-
-  /** A file that a commit has removed. It is kept while a reader has a version that uses it. */
-  public record ObsoleteFile(Predicate<Version> isUsedBy, Runnable delete) {}
-
+  public final BlobFiles blobFiles;
+  final AtomicLong nextRun;
   private final ReentrantLock lock = new ReentrantLock();
   private final Storage storage;
-  public final TableFiles tableFiles;
-  public final BlobFiles blobFiles;
   private final Manifest manifest;
-  private final Listener listener;
   private final FatalError fatalError;
-  private final Map<Long, Table> tables = new HashMap<>();
-  private final Set<PendingEdit> pendingEdits = ConcurrentHashMap.newKeySet();
-  private final AtomicLong nextRun;
-  private volatile Version current = Version.EMPTY;
+  private final Consumer<ManifestState> onChange;
+  private final Map<Integer, TreeVersions> keyspaces = new TreeMap<>();
 
   /** Deletions that must wait until the manifest on storage is known to match {@code state}. */
   private final List<Runnable> deferred = new ArrayList<>();
 
   private volatile boolean inDoubt = true;
-  private ManifestState state;
+  private volatile ManifestState state;
 
   /**
    * Takes over the files that a manifest names, and writes nothing.
    *
+   * @param onChange is given this state, and each later one
    * @throws CorruptionException if a file is missing
    */
   public VersionSet(
       Storage storage,
-      TableFiles tableFiles,
       BlobFiles blobFiles,
       Manifest manifest,
-      Listener listener,
       FatalError fatalError,
-      ManifestState state) {
+      ManifestState state,
+      Consumer<ManifestState> onChange) {
     this.storage = storage;
-    this.tableFiles = tableFiles;
     this.blobFiles = blobFiles;
     this.manifest = manifest;
-    this.listener = listener;
     this.fatalError = fatalError;
     this.state = state;
-    FileNames names = state.names();
+    this.onChange = onChange;
+    this.nextRun = new AtomicLong(state.nextRun());
+
     Set<String> unclaimed = new TreeSet<>(storage.list());
-    state
-        .tree()
-        .runs()
-        .map(Run::file)
-        .distinct()
-        .forEach(file -> claim(names.table(file), unclaimed));
-    state.blobs().forEach(file -> claim(file.fileName(names), unclaimed));
-    for (VersionEdit.Placed placed : state.keptRuns()) {
+    state.trees().values().forEach(tree -> claim(tree, state.names(), unclaimed));
+    unclaimed.stream()
+        .filter(name -> FileNames.isNumbered(name) && !FileNames.isLog(name))
+        .forEach(orphan -> deferred.add(() -> storage.delete(orphan)));
+    onChange.accept(state);
+  }
+
+  private void claim(TreeState tree, FileNames names, Set<String> unclaimed) {
+    Stream<String> tables = tree.tree().runs().map(Run::file).distinct().map(names::table);
+    for (String name :
+        Stream.concat(tables, tree.blobs().stream().map(file -> file.fileName(names))).toList()) {
+      if (!unclaimed.remove(name)) {
+        throw new CorruptionException(
+            FileLocation.of(storage, name) + " is missing." + FileLocation.REMEDY);
+      }
+    }
+    for (VersionEdit.Placed placed : tree.keptRuns()) {
       // The store does without a summary or a quarantined table that is missing.
       unclaimed.remove(names.cluster(placed.run().summary()));
       unclaimed.remove(names.table(placed.run().file()));
     }
-    unclaimed.stream()
-        .filter(name -> FileNames.isNumbered(name) && !FileNames.isLog(name))
-        .forEach(orphan -> deferred.add(() -> storage.delete(orphan)));
-    nextRun = new AtomicLong(state.nextRun());
-    tableFiles.endAppends(state.nextRun());
-
-    state
-        .keptRuns()
-        .forEach(placed -> tables.put(placed.run().id(), tableFiles.claim(placed.run())));
-    install(
-        BlobFileSet.EMPTY.with(List.of(), state.blobs().stream().map(blobFiles::file).toList()),
-        null,
-        List.of());
-    relabel(state.runs());
   }
 
-  private void relabel(List<VersionEdit.Placed> runs) {
-    for (VersionEdit.Placed placed : runs) {
-      String name = tableFiles.names.table(placed.run().file());
-      storage.zones().ifPresent(zones -> zones.relabel(name, placed.level()));
+  public ManifestState state() {
+    return state;
+  }
+
+  /** Returns the outcome of some brief work, during which nothing is committed. */
+  public <T> T exclusively(Supplier<T> work) {
+    lock.lock();
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
     }
   }
 
-  private void claim(String name, Set<String> unclaimed) {
-    if (!unclaimed.remove(name)) {
-      throw new CorruptionException(
-          FileLocation.of(storage, name) + " is missing." + FileLocation.REMEDY);
-    }
-  }
-
-  /** Returns the latest version, for its metadata. Reading its files needs a pin or a claim. */
-  public Version current() {
-    return current;
-  }
-
-  /** Returns the id that the next new run will have. */
-  public long nextRun() {
-    return nextRun.get();
-  }
-
-  public PendingEdit begin() {
-    settle();
-    PendingEdit edit = new PendingEdit(tableFiles, blobFiles, nextRun, pendingEdits::remove);
-    pendingEdits.add(edit);
-    return edit;
-  }
-
-  /** Returns an id below which no more files will be committed. Call it before {@link #current}. */
-  public long firstPendingId() {
-    long next = nextRun.get();
-    return pendingEdits.stream().mapToLong(edit -> edit.firstId).reduce(next, Math::min);
+  /** Opens the files of a keyspace that the manifest has. This must be done once for each. */
+  public TreeVersions open(int keyspace, TableFactory factory, TreeVersions.Listener listener) {
+    return exclusively(
+        () ->
+            keyspaces.computeIfAbsent(
+                keyspace, id -> new TreeVersions(this, storage, state, id, factory, listener)));
   }
 
   /** After an open or a failed commit, rewrites the manifest and deletes the orphan files. */
@@ -179,111 +145,90 @@ public final class VersionSet implements AutoCloseable {
     }
   }
 
-  /** Returns the tables of runs that the caller has claimed. */
-  public List<Table> tables(List<Run> runs) {
-    lock.lock();
-    try {
-      return runs.stream().map(this::table).toList();
-    } finally {
-      lock.unlock();
-    }
+  /** Durably creates a keyspace, or changes its options. */
+  public void define(KeyspaceDefinition keyspace) {
+    commit(() -> write(ManifestEdit.defining(keyspace), List.of()), edit -> {});
   }
 
-  private Table table(Run run) {
-    return requireNonNull(tables.get(run.id()));
+  /** Durably drops a keyspace. Its files go once no reader has them. */
+  public void drop(int keyspace) {
+    commit(
+        () -> write(ManifestEdit.dropping(keyspace), List.of()),
+        edit -> requireNonNull(keyspaces.remove(keyspace)).drop());
   }
 
-  public void commit(PendingEdit pending) {
-    if (!pending.tables.isEmpty() || !pending.blobs.isEmpty()) {
+  /**
+   * Commits edits of different keyspaces as one. It leaves out those of dropped keyspaces, whose
+   * files are deleted when they are closed.
+   *
+   * @param flushPoint where recovery starts afterwards, if that changes
+   */
+  public void commit(List<PendingEdit> edits, @Nullable FlushPoint flushPoint) {
+    if (edits.stream().anyMatch(edit -> !edit.tables.isEmpty() || !edit.blobs.isEmpty())) {
       storage.syncNames();
     }
+    ToLongFunction<PendingEdit> flushed =
+        edit -> flushPoint == null ? edit.keyspace.current().flushed() : flushPoint.sequence();
+    List<PendingEdit> live = new ArrayList<>(edits);
+    commit(
+        () -> {
+          live.removeIf(edit -> edit.keyspace.isDropped());
+          SortedMap<Integer, VersionEdit> trees = new TreeMap<>();
+          live.forEach(
+              edit ->
+                  trees.put(
+                      edit.keyspace.id,
+                      edit.build(edit.keyspace.current(), flushed.applyAsLong(edit))));
+          return write(new ManifestEdit(List.of(), List.of(), trees, flushPoint), live);
+        },
+        written -> {
+          for (PendingEdit edit : live) {
+            int id = edit.keyspace.id;
+            edit.keyspace.publish(
+                edit,
+                requireNonNull(written.trees().get(id)),
+                state.tree(id),
+                flushed.applyAsLong(edit));
+          }
+        });
+  }
+
+  /** A failure to publish a durable edit is fatal, since the job cannot be repeated. */
+  private void commit(Supplier<ManifestEdit> write, Consumer<ManifestEdit> publish) {
     lock.lock();
     try {
       fatalError.check();
       settle();
-      VersionEdit edit = pending.build(current);
-      write(pending, edit);
-      publish(pending, edit);
+      ManifestEdit edit = write.get();
+      try {
+        onChange.accept(state);
+        publish.accept(edit);
+      } catch (RuntimeException | Error e) {
+        fatalError.set(e);
+        throw e;
+      }
     } finally {
       lock.unlock();
     }
   }
 
-  private void write(PendingEdit pending, VersionEdit edit) {
+  private ManifestEdit write(ManifestEdit edit, List<PendingEdit> owners) {
     ManifestState after = state.apply(edit);
-    pending.disown();
+    owners.forEach(PendingEdit::disown);
     try {
       manifest.commit(edit, after);
     } catch (RuntimeException | Error e) {
       inDoubt = true;
-      deferred.addAll(pending.abandon());
+      owners.forEach(owner -> deferred.addAll(owner.abandon()));
       throw e;
     }
     state = after;
-  }
-
-  /** Shows a durable edit to readers. A failure here is fatal, since the job cannot be repeated. */
-  private void publish(PendingEdit pending, VersionEdit edit) {
-    try {
-      List<ObsoleteFile> obsolete = new ArrayList<>();
-      for (Run run : releasedBy(pending)) {
-        Table table = requireNonNull(tables.remove(run.id()));
-        obsolete.add(
-            new ObsoleteFile(version -> version.keeps(run), () -> tableFiles.discard(table)));
-      }
-      for (BlobFile file : pending.removedBlobs) {
-        obsolete.add(new ObsoleteFile(version -> version.blobs().contains(file), () -> free(file)));
-      }
-      pending.tables.forEach(added -> tables.put(added.table().run().id(), added.table()));
-      relabel(edit.added());
-      install(current.blobs().with(pending.removedBlobs, pending.blobs), pending.flushed, obsolete);
-    } catch (RuntimeException | Error e) {
-      fatalError.set(e);
-      throw e;
-    }
-  }
-
-  /** Returns the runs that an edit leaves in neither the tree nor quarantine. */
-  private static Set<Run> releasedBy(PendingEdit pending) {
-    Set<Run> released = new LinkedHashSet<>(pending.removedRuns);
-    for (Quarantine each : pending.quarantined) {
-      if (each.lost().isEmpty()) {
-        released.add(each.run());
-      } else {
-        released.remove(each.run());
-      }
-    }
-    return released;
-  }
-
-  private void install(
-      BlobFileSet blobs, @Nullable MemtableHandle flushed, List<ObsoleteFile> obsolete) {
-    List<QuarantinedTable> quarantined =
-        state.quarantined().stream()
-            .map(
-                each ->
-                    new QuarantinedTable(
-                        each, table(each.run()), tableFiles.locationOf(each.run())))
-            .toList();
-    Version next =
-        new Version(current.tables().advance(state.tree(), this::table), quarantined, blobs, state);
-    listener.install(next, flushed, obsolete);
-    current = next;
-  }
-
-  private void free(BlobFile file) {
-    file.close();
-    blobFiles.delete(file.metadata());
+    return edit;
   }
 
   /** Reads the manifest back. */
-  public void checkManifest() {
-    lock.lock();
-    try {
-      Manifest.read(storage);
-    } finally {
-      lock.unlock();
-    }
+  public ManifestState readManifest() {
+    return exclusively(() -> Manifest.read(storage));
   }
 
   /** Durably removes an option from those that the store keeps. */
@@ -312,9 +257,7 @@ public final class VersionSet implements AutoCloseable {
   @Override
   public void close() {
     List<Runnable> steps = new ArrayList<>();
-    tables.values().forEach(table -> steps.add(table::close));
-    current.blobs().files().forEach(file -> steps.add(file::close));
-    steps.add(tableFiles.summaries::close);
+    keyspaces.values().forEach(keyspace -> steps.add(keyspace::close));
     steps.add(manifest::close);
     Cleanup.runAll(steps);
   }

@@ -3,12 +3,13 @@ package dev.tegula.internal.write;
 import dev.tegula.Durability;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.IngestJob;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.read.ReadPath;
 import dev.tegula.internal.read.ReadPath.VersionedValue;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.ObjectPool;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.wal.Wal;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
@@ -38,13 +39,13 @@ public final class CommitPipeline {
 
   /** The entry that an update read. The read saw every write up to {@code covered}. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
-  private record Basis(byte[] key, long sequence, long covered) {}
+  private record Basis(LsmTree tree, byte[] key, long sequence, long covered) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final MemtableManager memtables;
   private final Wal wal;
   private final Sequencer sequencer;
-  private final ReadPath reads;
+
   private final FatalError fatalError;
   private final Counters counters;
   private final ObjectPool<Batch> batches = new ObjectPool<>(Batch::new);
@@ -66,7 +67,6 @@ public final class CommitPipeline {
       MemtableManager memtables,
       Wal wal,
       Sequencer sequencer,
-      ReadPath reads,
       FatalError fatalError,
       WriteController controller,
       Counters counters) {
@@ -74,15 +74,16 @@ public final class CommitPipeline {
     this.memtables = memtables;
     this.wal = wal;
     this.sequencer = sequencer;
-    this.reads = reads;
+
     this.fatalError = fatalError;
     this.counters = counters;
   }
 
   /** Puts a value, or deletes the key if it is null. */
-  public void write(byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
+  public void write(
+      LsmTree tree, byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
     try {
-      commit(key, value, expiry, durability, null);
+      commit(tree, key, value, expiry, durability, null);
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
@@ -115,19 +116,28 @@ public final class CommitPipeline {
         });
   }
 
+  /** Runs the step that drops a keyspace, between two writes. */
+  public void drop(LsmTree tree, Runnable step) {
+    exclusively(() -> memtables.drop(tree, step));
+  }
+
   /** Sets a key if it has a value, with no other write to it in between. */
   public boolean compareAndSet(
-      byte[] key, byte @Nullable [] expected, byte @Nullable [] value, Durability durability) {
-    return update(key, old -> Arrays.equals(old, expected) ? value : UNCHANGED, durability)
+      LsmTree tree,
+      byte[] key,
+      byte @Nullable [] expected,
+      byte @Nullable [] value,
+      Durability durability) {
+    return update(tree, key, old -> Arrays.equals(old, expected) ? value : UNCHANGED, durability)
         != UNCHANGED;
   }
 
   /** Replaces a value by a function of it, with no other write to the key in between. */
   public byte @Nullable [] update(
-      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+      LsmTree tree, byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
     refuseReentry();
     try {
-      return replace(key, function, durability);
+      return replace(tree, key, function, durability);
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
@@ -135,15 +145,20 @@ public final class CommitPipeline {
   }
 
   private byte @Nullable [] replace(
-      byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+      LsmTree tree, byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
     for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
       // Read first, since a get misses writes to a memtable that is newer than its read state.
       long covered = sequencer.visible();
-      VersionedValue old = reads.versionOf(key);
+      VersionedValue old = tree.reads.versionOf(key);
       byte[] value = apply(function, old);
       if (value == UNCHANGED
           || commit(
-              key, value, old.expiry(), durability, new Basis(key, old.sequence(), covered))) {
+              tree,
+              key,
+              value,
+              old.expiry(),
+              durability,
+              new Basis(tree, key, old.sequence(), covered))) {
         return value;
       }
     }
@@ -151,10 +166,10 @@ public final class CommitPipeline {
     try {
       acquire(start);
       sequencer.await(memtables.sequence());
-      VersionedValue old = reads.versionOf(key);
+      VersionedValue old = tree.reads.versionOf(key);
       byte[] value = apply(function, old);
       if (value != UNCHANGED) {
-        Batch batch = new Batch();
+        Batch batch = in(tree, new Batch());
         batch.add(key, value, old.expiry());
         commit(batch, durability, null, start);
       }
@@ -177,14 +192,20 @@ public final class CommitPipeline {
     }
   }
 
+  /** Writes to the default keyspace need no switch, and so take no more of the WAL. */
+  private static Batch in(LsmTree tree, Batch empty) {
+    return tree.id == KeyspaceDefinition.DEFAULT_ID ? empty : empty.use(tree.id);
+  }
+
   private boolean commit(
+      LsmTree tree,
       byte[] key,
       byte @Nullable [] value,
       long expiry,
       Durability durability,
       @Nullable Basis basis) {
     refuseReentry();
-    Batch batch = batches.take();
+    Batch batch = in(tree, batches.take());
     batch.add(key, value, expiry);
     boolean committed = commit(batch, durability, basis, controller.now());
     if (batch.userBytes() <= ObjectPool.MAX_BYTES) {
@@ -204,10 +225,10 @@ public final class CommitPipeline {
         if (basis != null && isOutdated(basis)) {
           return false;
         }
-        int staged = memtables.stage(batch);
+        memtables.stage(batch);
         long before = memtables.sequence();
         last = before + batch.count();
-        append(batch, staged, durability);
+        append(batch, durability);
         if (durability == Durability.SYNC) {
           lastToSync = last;
         } else if (sequencer.visible() == before) {
@@ -237,13 +258,13 @@ public final class CommitPipeline {
       return false;
     }
     sequencer.await(suspect);
-    return reads.versionOf(basis.key).sequence() != basis.sequence;
+    return basis.tree.reads.versionOf(basis.key).sequence() != basis.sequence;
   }
 
-  private void append(Batch batch, int staged, Durability durability) {
+  private void append(Batch batch, Durability durability) {
     // After an Error it is unknown whether the WAL has these sequence numbers, so it is fatal.
     try {
-      memtables.commit(batch, staged, durability);
+      memtables.commit(batch, durability);
       if (recent != null) {
         recent.add(batch, memtables.sequence());
       }
@@ -316,7 +337,7 @@ public final class CommitPipeline {
   public void refuseReentry() {
     if ((anyUpdates && inFunction.get()[0]) || lock.isHeldByCurrentThread()) {
       throw new IllegalStateException(
-          "The function passed to update may read the store, but must not write, flush or close it, since it may run more than once.");
+          "The function passed to update may read the store, but must not write, flush or close it, or change its keyspaces, since it may run more than once.");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.tegula.internal.write;
 import dev.tegula.Durability;
 import dev.tegula.Stats.Stall;
 import dev.tegula.StoreException;
+import dev.tegula.internal.blob.WalBlobs;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
@@ -11,9 +12,10 @@ import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.keyspace.FlushScheduler;
-import dev.tegula.internal.keyspace.ImmutableMemtable;
 import dev.tegula.internal.keyspace.IngestJob;
+import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.keyspace.SealedGeneration;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.memtable.WriteBufferManager;
@@ -23,66 +25,77 @@ import dev.tegula.internal.util.DirectLimit;
 import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.internal.version.FlushPoint;
 import dev.tegula.internal.wal.Wal;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the active memtable, and decides when to seal it and when writers must stall.
+ * Owns the active {@link Generation}, and decides when to seal it and when writers must stall.
  *
  * <p>It belongs to recovery at first, and then to the holder of the commit lock. All the writes of
- * a memtable are in one WAL segment, and it is sealed only once they are all visible.
+ * a generation are in one WAL segment, and it is sealed only once they are all visible.
  */
 public final class MemtableManager {
-  /** A memtable is full once the padding in its WAL segment is this many times its size. */
+  /** A generation is full once the padding in its WAL segment is this many times its size. */
   private static final int PADDING_FACTOR = 4;
 
   /** A segment with much more padding than this is too fragmented to keep as a blob file. */
   private static final int NEGLIGIBLE_PADDING = 4 << 10;
 
-  private final LsmTree tree;
+  /**
+   * The size that a keyspace's memtable is expected to reach, if its last gives no reason for more.
+   */
+  private static final int LEAST_EXPECTED = 8 << 10;
+
+  /** The most that a table takes beside its entries, for each keyspace after the first. */
+  private static final int TABLE_OVERHEAD = 16 << 10;
+
+  private final Keyspaces keyspaces;
+  private final FlushScheduler flushes;
   private final Wal wal;
   private final Sequencer sequencer;
   private final JobScheduler scheduler;
   private final ErrorHandler errors;
   private final ObsoleteFileDeleter deleter;
-  private final FlushScheduler flushes;
   private final WriteController controller;
   private final SpaceAdmission admission;
   private final WriteBufferManager.@Nullable Account account;
   private final long maxSize;
+  private final long capacity;
   private final int maxCount;
-  private final int blobThreshold;
 
-  /** A memtable with blobs is also full when its WAL segment has this size. */
+  /** A generation with blobs is also full when its WAL segment has this size. */
   private final long maxSegmentSize;
 
   /** Whether the WAL is on the same storage as the blob files, so that a segment can become one. */
   private final boolean keepsSegments;
 
-  private MemtableHandle active;
+  private Generation active;
+
+  /** The sizes that the memtables of the previous generation reached, by keyspace id. */
+  private Map<Integer, Long> lastSizes = Map.of();
 
   /** The number of the last write. */
   private long sequence;
 
-  /** Where the active memtable's last batch ends in its segment, unless it was recovered. */
+  /** Where the active generation's last batch ends in its segment, unless it was recovered. */
   private long logged;
-
-  /** The size of its writes whose values stayed in the WAL. */
-  private long separated;
 
   /** The padding that storage has added to its segment. */
   private long padding;
 
-  /** The most that flushing it will write. */
+  /** The most that flushing its entries will write. */
   private long weight;
 
   private boolean recovered;
   private boolean hasWritten;
 
-  /** The flush point of the newest immutable memtable. */
+  /** The flush point of the newest sealed generation. */
   private FlushPoint sealed;
 
   public MemtableManager(
-      LsmTree tree,
+      Keyspaces keyspaces,
+      FlushScheduler flushes,
       Wal wal,
       Sequencer sequencer,
       JobScheduler scheduler,
@@ -94,8 +107,8 @@ public final class MemtableManager {
       boolean keepsSegments,
       WriteBufferManager.@Nullable Account account,
       FlushPoint flushed) {
-    this.tree = tree;
-    this.flushes = tree.flushes;
+    this.keyspaces = keyspaces;
+    this.flushes = flushes;
     this.wal = wal;
     this.sequencer = sequencer;
     this.scheduler = scheduler;
@@ -104,21 +117,30 @@ public final class MemtableManager {
     this.controller = controller;
     this.admission = admission;
     this.maxSize = config.get(OptionKeys.MEMTABLE_SIZE);
+    this.capacity = account == null ? maxSize : Math.min(maxSize, account.largestMemtable());
     this.maxCount = config.get(OptionKeys.MEMTABLE_COUNT);
-    this.blobThreshold = config.threshold();
     this.maxSegmentSize = config.get(OptionKeys.VALUES_SEGMENT);
     this.keepsSegments = keepsSegments;
     this.account = account;
     this.sequence = flushed.sequence();
     this.sealed = flushed;
-    this.active = addMemtable(flushed.firstSegment());
+    this.active = newGeneration(flushed.firstSegment());
     sequencer.reset(sequence);
   }
 
-  private MemtableHandle addMemtable(long segment) {
-    long size = account == null ? maxSize : Math.min(maxSize, account.largestMemtable());
+  private Generation newGeneration(long segment) {
+    return new Generation(
+        new WalBlobs(wal.files(), segment), sequence + 1, keyspaces, this::newMemtable);
+  }
 
-    return tree.addMemtable(size, segment, sequence + 1, this::allocate);
+  private MemtableHandle newMemtable(LsmTree tree) {
+    Memtable memtable = new Memtable(capacity, tree.order(), this::allocate);
+    if (keyspaces.hasNamed()) {
+      memtable.expect(Math.max(LEAST_EXPECTED, 2 * lastSizes.getOrDefault(tree.id, 0L)));
+    } else if (account != null) {
+      memtable.expect(account.likelyMemtable());
+    }
+    return new MemtableHandle(memtable, active.blobs.retain(), active.firstSequence);
   }
 
   /** A writer can flush and try again. Recovery may be unable to, so it never runs out. */
@@ -142,36 +164,43 @@ public final class MemtableManager {
   }
 
   KeyOrder order() {
-    return tree.order();
+    return keyspaces.defaultTree().order();
   }
 
-  private Memtable active() {
-    return active.memtable();
+  private long weight() {
+    return weight + (long) TABLE_OVERHEAD * Math.max(0, active.memtables() - 1);
   }
 
-  /** Stages the next batch in the active memtable, waiting for memory, space and a usable WAL. */
-  int stage(Batch batch) {
+  /** Stages the next batch in the active generation, waiting for memory, space and a usable WAL. */
+  void stage(Batch batch) {
     scheduler.check();
+    if (errors.hasFailure()) {
+      batch.keyspaces().stream()
+          .map(keyspaces::withId)
+          .filter(Objects::nonNull)
+          .forEach(LsmTree::check);
+    }
     if (!hasWritten) {
       awaitFirstPass();
     }
     restoreWal();
-    if (active().isFullFor(batch)
-        || (logged >= maxSegmentSize && separated > 0)
+    if (active.isFull(capacity)
+        || (logged >= maxSegmentSize && active.separatedBytes() > 0)
         || padding > PADDING_FACTOR * maxSize
-        || isOutOfReach(batch, logged)
+        || logged > BlobHandle.MAX_BATCH_OFFSET
         || (account != null && account.isAsked())) {
       rotate();
     }
     if (account != null && account.isSpent()) {
       awaitMemory(account);
     }
-    if (!admission.tryAdmit(batch, weight)) {
+    if (!admission.tryAdmit(batch, weight())) {
       drain(Stall.SPACE);
       controller.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
+
     try {
-      return copyIn(batch);
+      copyIn(batch);
     } catch (StoreException outOfMemory) {
       drain(Stall.MEMTABLES);
       if (account != null) {
@@ -179,7 +208,7 @@ public final class MemtableManager {
         account.whileWaiting(() -> controller.until(Stall.MEMTABLES, () -> !account.isDraining()));
       }
       deleter.await();
-      return copyIn(batch);
+      copyIn(batch);
     }
   }
 
@@ -190,7 +219,8 @@ public final class MemtableManager {
    */
   private void awaitFirstPass() {
     scheduler.awaitPass();
-    controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
+    controller.until(
+        Stall.COMPACTION, () -> keyspaces.all().stream().noneMatch(LsmTree::stallsWrites));
     hasWritten = true;
   }
 
@@ -202,46 +232,26 @@ public final class MemtableManager {
     }
     budget.whileWaiting(
         () -> controller.until(Stall.BUDGET, () -> !budget.isSpent() || !budget.isDraining()));
-    if (budget.isSpent() && !active().isEmpty()) {
+    if (budget.isSpent() && !active.isEmpty()) {
       drain(Stall.BUDGET);
     }
   }
 
-  private void charge() {
-    if (account != null && account.charge(active().memory())) {
+  private void copyIn(Batch batch) {
+    active.stage(batch, sequence + 1, /* maySeparate= */ true, /* recovered= */ false);
+    if (account != null && account.charge(active.memory())) {
       account.relieve();
     }
   }
 
-  private int copyIn(Batch batch) {
-    if (tree.isScanned()) {
-      active().keepSorted();
-    }
-    int staged = stage(batch, sequence + 1, blobThreshold);
-    charge();
-    return staged;
-  }
-
-  private int stage(Batch batch, long first, int threshold) {
-    if (account != null && active().isEmpty()) {
-      active().expect(account.likelyMemtable());
-    }
-    return active().stage(batch, first, threshold);
-  }
-
-  private boolean isOutOfReach(Batch batch, long offset) {
-    return offset > BlobHandle.MAX_BATCH_OFFSET && batch.largestValue() >= blobThreshold;
-  }
-
   /** Logs and links the batch that was staged last. */
-  void commit(Batch batch, int staged, Durability durability) {
+  void commit(Batch batch, Durability durability) {
     long offset = wal.append(sequence + 1, batch, durability != Durability.BUFFERED);
     padding = wal.padding();
     weight += SpaceAdmission.weight(batch);
     sequence += batch.count();
     logged = offset + batch.encoded().size();
-    separated = active().separatedBytes();
-    active().link(staged, offset);
+    active.link(offset);
   }
 
   /** If the WAL is fenced, flushes every memtable so that a new WAL can begin. */
@@ -257,44 +267,72 @@ public final class MemtableManager {
     controller.until(reason, () -> flushes.queued() == 0);
   }
 
-  /** Seals the active memtable, once there is room for it. */
+  /** Seals the active generation, once there is room for it. */
   void rotate() {
     scheduler.check();
     restoreWal();
-    if (!active().isEmpty()) {
-      controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
+    if (!active.isEmpty()) {
+      controller.until(Stall.COMPACTION, () -> !active.stallsWrites());
       controller.until(Stall.MEMTABLES, () -> flushes.queued() < maxCount - 1);
     }
     seal();
   }
 
-  /** Seals the active memtable unless that would stall. */
+  /** Seals the active generation unless that would stall. */
   void rotateIfQuiet() {
     if (!errors.isClosing()
         && errors.isHealthy()
         && flushes.queued() < maxCount - 1
-        && !tree.stallsWrites()) {
+        && !active.stallsWrites()) {
       seal();
     }
   }
 
-  /**
-   * Commits a bulk load as the next write. If that fails, a crash could still bring it back, so the
-   * WAL is fenced: its sequence number is not used again until a flush has rewritten the manifest.
-   */
+  /** Commits a bulk load as the next write. */
   void commit(IngestJob load) {
-    scheduler.check();
+    LsmTree tree = load.tree();
+    tree.requirePresent();
+    tree.check();
     drain(Stall.MEMTABLES);
     scheduler.awaitPass(); // The strategy must have seen the tables of the previous load.
     controller.until(Stall.COMPACTION, () -> !tree.stallsWrites());
     restoreWal();
+
     FlushPoint flushPoint = new FlushPoint(sequence + 1, sealed.firstSegment());
+    changeManifest(
+        () -> {
+          load.commit(flushPoint);
+          sequence++;
+          sealed = flushPoint;
+          active = newGeneration(flushPoint.firstSegment());
+          sequencer.publish(sequence);
+        });
+  }
+
+  /**
+   * Runs the step that drops a keyspace. Earlier writes are synced first, since they may be what
+   * took the keyspace's data elsewhere.
+   */
+  void drop(LsmTree tree, Runnable step) {
+    restoreWal();
+    if (active.has(tree)) {
+      // It may exceed the usual length by one, since the flushes may be waiting for this keyspace's
+      // space.
+      controller.until(Stall.MEMTABLES, () -> flushes.queued() < maxCount);
+      seal();
+    }
+    wal.sync(sequence);
+    tree.beforeDrop(() -> flushes.isFlushing(tree));
+    changeManifest(step);
+  }
+
+  /**
+   * Runs a commit that is ordered among the writes. If it fails, a crash could still bring it back,
+   * so the WAL is fenced: nothing more is written until a flush has rewritten the manifest.
+   */
+  private void changeManifest(Runnable commit) {
     try {
-      load.commit(flushPoint, active);
-      sequence++;
-      sealed = flushPoint;
-      active = addMemtable(flushPoint.firstSegment());
-      sequencer.publish(sequence);
+      commit.run();
     } catch (RuntimeException e) {
       wal.fence();
       throw e;
@@ -304,7 +342,7 @@ public final class MemtableManager {
     }
   }
 
-  /** Queues the active memtable for flushing, unless it and its WAL segment are empty. */
+  /** Queues the active generation for flushing, unless it and its WAL segment are empty. */
   public void seal() {
     sequencer.await(sequence);
     try {
@@ -318,16 +356,16 @@ public final class MemtableManager {
 
   private void seal(long nextSegment) {
     FlushPoint flushPoint = new FlushPoint(sequence, nextSegment);
-    if (!active().isEmpty() || !flushPoint.equals(sealed)) {
+    if (!active.isEmpty() || !flushPoint.equals(sealed)) {
       boolean keepable = keepsSegments && padding <= NEGLIGIBLE_PADDING + logged / 256;
       Runnable onFlushed = account == null ? () -> {} : account.seal();
-      ImmutableMemtable full =
-          new ImmutableMemtable(
-              active, flushPoint, separated, keepable ? logged : 0, weight, onFlushed);
-      active = addMemtable(nextSegment);
+      SealedGeneration full =
+          new SealedGeneration(
+              active.seal(), flushPoint, keepable ? logged : 0, weight(), onFlushed);
+      lastSizes = active.sizes();
+      active = newGeneration(nextSegment);
       sealed = flushPoint;
       logged = 0;
-      separated = 0;
       padding = 0;
       weight = 0;
       admission.reset();
@@ -340,20 +378,19 @@ public final class MemtableManager {
    * smaller, some are flushed first. Recovery goes on if the flush fails, so that reads still work.
    */
   public void replay(long first, Batch batch, long segment, long offset) {
-    if (active().isFullFor(batch) || segment != active.values().segment()) {
+    if (active.isFull(capacity) || segment != active.blobs.segment()) {
       seal(segment);
       if (flushes.queued() > maxCount && !errors.isReadOnly()) {
         scheduler.start();
         flushes.tryDrainTo(maxCount - 1);
       }
     }
-    int threshold = isOutOfReach(batch, offset) ? Memtable.NO_THRESHOLD : blobThreshold;
-    active().link(stage(batch, first, threshold), offset);
+    active.stage(batch, first, offset <= BlobHandle.MAX_BATCH_OFFSET, /* recovered= */ true);
+    active.link(offset);
     sequence = first + batch.count() - 1;
     weight += SpaceAdmission.weight(batch);
-    separated = active().separatedBytes();
     if (account != null) {
-      account.charge(active().memory());
+      account.charge(active.memory());
     }
     sequencer.reset(sequence);
   }

@@ -2,13 +2,14 @@ package dev.tegula.internal.write;
 
 import com.google.common.primitives.Longs;
 import dev.tegula.StoreFullException;
-import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.schedule.ReserveScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public final class SpaceAdmission {
   /** While this is unchanged, another full compaction cannot free anything. */
   private record History(long sequence, long snapshotsReleased, boolean forPuts) {}
 
-  private final LsmTree tree;
+  private final Keyspaces keyspaces;
   private final SpaceManager space;
   private final ReserveScheduler reserve;
   private final WriteController controller;
@@ -47,13 +48,13 @@ public final class SpaceAdmission {
   private @Nullable History exhausted;
 
   public SpaceAdmission(
-      LsmTree tree,
+      Keyspaces keyspaces,
       SpaceManager space,
       ReserveScheduler reserve,
       JobScheduler scheduler,
       Snapshots snapshots,
       WriteController controller) {
-    this.tree = tree;
+    this.keyspaces = keyspaces;
     this.space = space;
     this.reserve = reserve;
     this.scheduler = scheduler;
@@ -129,10 +130,10 @@ public final class SpaceAdmission {
               return admitted.get();
             });
     if (space.isZoned()) {
-      scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
+      awaitPurge(done);
       if (!admitted.get() && !hopeless) {
         purge(sequence, admitted);
-        scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean());
+        awaitPurge(done);
       }
     }
     // In a directory a full compaction could take hours, and another program may be what filled the
@@ -141,7 +142,7 @@ public final class SpaceAdmission {
       cleanUp(batch);
     }
     if (!hopeless) {
-      tree.collectBlobs(done);
+      keyspaces.all().forEach(tree -> tree.collectBlobs(done));
     }
     scheduler.await(() -> done.getAsBoolean() || scheduler.isIdle());
     if (!admitted.get() && !hasPuts(batch)) {
@@ -166,16 +167,25 @@ public final class SpaceAdmission {
         controller.inTime(() -> room(batch) >= cost(batch) + space.keptForDeletes() / 2);
     if (!ample.getAsBoolean()) {
       space.noteShortage(!hasPuts(batch));
-      tree.requestCleanup();
+      keyspaces.all().forEach(LsmTree::requestCleanup);
       scheduler.await(() -> ample.getAsBoolean() || scheduler.isIdle());
     }
+  }
+
+  /**
+   * A purge whose compactions keep failing never ends, so this throws for a failure in any
+   * keyspace.
+   */
+  private void awaitPurge(BooleanSupplier done) {
+    scheduler.await(() -> done.getAsBoolean() || purgeEnded.getAsBoolean(), scheduler::checkAll);
   }
 
   /** The purge continues after this write is admitted, so that the next does not stall at once. */
   private void purge(long sequence, AtomicBoolean admitted) {
     long plenty = space.usable() / 16;
-    Purge purge = new Purge(sequence, null, () -> admitted.get() && space.spare() >= plenty);
-    tree.compactions.start(purge);
-    purgeEnded = purge::hasEnded;
+    BooleanSupplier enough = () -> admitted.get() && space.spare() >= plenty;
+    List<BooleanSupplier> purges =
+        keyspaces.all().stream().map(tree -> tree.startPurge(sequence, enough)).toList();
+    purgeEnded = () -> purges.stream().allMatch(BooleanSupplier::getAsBoolean);
   }
 }

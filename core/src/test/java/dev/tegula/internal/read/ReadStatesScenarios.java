@@ -7,8 +7,8 @@ import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
-import dev.tegula.internal.version.VersionSet;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.lincheck.Scenario;
 import dev.tegula.spi.ReadableFile;
@@ -48,7 +48,12 @@ public final class ReadStatesScenarios {
 
     private final Version withFile =
         new Version(
-            Version.EMPTY.tables(), List.of(), Version.EMPTY.blobs(), Version.EMPTY.state());
+            Version.EMPTY.order(),
+            Version.EMPTY.tables(),
+            List.of(),
+            Version.EMPTY.blobs(),
+            Version.EMPTY.state(),
+            0);
 
     /** Freeing the memtable closes this, after which its handle would open another. */
     private final ReadableFile segment = memtable.values().hold();
@@ -73,7 +78,7 @@ public final class ReadStatesScenarios {
     }
 
     final void dropFile() {
-      VersionSet.ObsoleteFile file = new VersionSet.ObsoleteFile(this::hasFile, this::freeFile);
+      TreeVersions.ObsoleteFile file = new TreeVersions.ObsoleteFile(this::hasFile, this::freeFile);
       states.install(Version.EMPTY, null, List.of(file));
       collect();
     }

@@ -23,9 +23,10 @@ class JobSchedulerTest {
     Semaphore entered = new Semaphore(0);
     CountDownLatch slow = new CountDownLatch(1);
     JobQueue queue =
-        scheduler.newQueue(
+        scheduler.last.newQueue(
             "test",
             false,
+            null,
             () -> {
               entered.release();
               Uninterruptibles.awaitUninterruptibly(slow);

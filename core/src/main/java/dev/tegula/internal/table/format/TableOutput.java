@@ -23,7 +23,14 @@ public final class TableOutput implements AutoCloseable {
    * @param growing whether to pad it so that another can follow
    * @param swept the sequence number up to which range tombstones have been applied to it
    */
-  public record Start(long id, long file, long writer, long offset, boolean growing, long swept) {}
+  public record Start(
+      long id,
+      long file,
+      long writer,
+      KeyspaceLabel keyspace,
+      long offset,
+      boolean growing,
+      long swept) {}
 
   public final FileOutput out;
   public final KeyOrder order;
@@ -91,7 +98,12 @@ public final class TableOutput implements AutoCloseable {
 
   /** Returns the most bytes that the body can take and the table stay contiguous on storage. */
   public long room() {
-    return room == Long.MAX_VALUE ? room : room - largeValues.bytes() - TableProperties.MAX_SIZE;
+    return room == Long.MAX_VALUE
+        ? room
+        : room
+            - largeValues.bytes()
+            - TableProperties.MAX_SIZE
+            - 3L * start.keyspace.name().length();
   }
 
   /** Writes zeroes, which no checksum covers, up to the next page. */
@@ -102,7 +114,7 @@ public final class TableOutput implements AutoCloseable {
 
   /** Writes all that follows the body, syncs the table, and returns its metadata. */
   public Run finish(FormatHeader formatHeader, Compression compression) {
-    TableProperties.write(out, start.writer, largeValues, rawBytes);
+    TableProperties.write(out, start.writer, start.keyspace, largeValues, rawBytes);
     long bytes = out.position() + TableTrailer.SIZE;
     new TableTrailer(
             order.seed(), start.id, bytes, order.isHashed(), formatHeader, FormatHeader.VERSION)

@@ -28,16 +28,26 @@ import org.jspecify.annotations.Nullable;
  * @param bodyLength the size of all that is particular to the table's format
  * @param largeValues null if the table has no such list, and so may have any
  */
-public record TableProperties(long writer, long bodyLength, @Nullable LargeValues largeValues) {
-  /** More than the properties take, with their framing and that of the large values. */
+public record TableProperties(
+    long writer, long bodyLength, @Nullable LargeValues largeValues, KeyspaceLabel keyspace) {
+  /**
+   * More than the properties take beside the keyspace's name, with their framing and that of the
+   * large values.
+   */
   static final int MAX_SIZE = 64;
 
   private static final int WRITER = 1;
   private static final int BODY = 2;
   private static final int LARGE_VALUES = 3;
+  private static final int KEYSPACE = 4;
 
   /** Writes all between the body, which ends here, and the trailer. */
-  static void write(FileOutput out, long writer, LargeValues.Writer largeValues, long rawBytes) {
+  static void write(
+      FileOutput out,
+      long writer,
+      KeyspaceLabel keyspace,
+      LargeValues.Writer largeValues,
+      long rawBytes) {
     long body = out.position();
     largeValues.writeTo(out, Math.max(1, (double) rawBytes / body));
     long start = out.position();
@@ -45,6 +55,14 @@ public record TableProperties(long writer, long bodyLength, @Nullable LargeValue
     fields.put(WRITER, field -> field.putLong(writer));
     fields.put(BODY, field -> field.putVarint(body));
     fields.putOptional(LARGE_VALUES, field -> field.putVarint(largeValues.bytes()));
+    if (keyspace.id() != 0) {
+      fields.put(
+          KEYSPACE,
+          field -> {
+            field.putVarint(keyspace.id());
+            field.putText(keyspace.name());
+          });
+    }
     int length = (int) (out.position() - start);
     out.endSection();
     out.buffer().putInt(length);
@@ -55,7 +73,7 @@ public record TableProperties(long writer, long bodyLength, @Nullable LargeValue
   public static TableProperties read(FileContent content, TableTrailer trailer) {
     long end = trailer.bytes() - TableTrailer.SIZE;
     if (trailer.version() == 1) {
-      return new TableProperties(0, end, null);
+      return new TableProperties(0, end, null, KeyspaceLabel.DEFAULT);
     }
     try {
       byte[] word = new byte[Integer.BYTES];
@@ -73,16 +91,23 @@ public record TableProperties(long writer, long bodyLength, @Nullable LargeValue
 
   private static TableProperties decode(Decoder in, FileContent content, long start) {
     Map<Integer, Long> values = new HashMap<>();
+    KeyspaceLabel[] keyspace = {KeyspaceLabel.DEFAULT};
     Fields.read(
         in,
         content.origin(),
         "table property",
         (tag, field) -> {
-          boolean known = WRITER <= tag && tag <= LARGE_VALUES;
-          if (known) {
-            values.put(tag, tag == WRITER ? field.getLong() : field.getVarint());
+          switch (tag) {
+            case WRITER -> values.put(tag, field.getLong());
+            case BODY, LARGE_VALUES -> values.put(tag, field.getVarint());
+            case KEYSPACE ->
+                keyspace[0] =
+                    new KeyspaceLabel(field.getVarint(Integer.MAX_VALUE), field.getText());
+            default -> {
+              return false;
+            }
           }
-          return known;
+          return true;
         });
     long body = values.getOrDefault(BODY, start);
     long listed = values.getOrDefault(LARGE_VALUES, 0L);
@@ -92,7 +117,8 @@ public record TableProperties(long writer, long bodyLength, @Nullable LargeValue
     return new TableProperties(
         values.getOrDefault(WRITER, 0L),
         body,
-        values.containsKey(LARGE_VALUES) ? largeValues(content, body, (int) listed) : null);
+        values.containsKey(LARGE_VALUES) ? largeValues(content, body, (int) listed) : null,
+        keyspace[0]);
   }
 
   private static @Nullable LargeValues largeValues(FileContent content, long position, int length) {

@@ -22,6 +22,12 @@ public interface TableReader extends ContentReader {
   /** Returns how many parts, such as blocks, can each be read alone. */
   int parts();
 
+  /** Returns the part that would hold a key from within the span of a table in key order. */
+  int partOf(byte[] key);
+
+  /** Returns the size of the parts from one up to another. */
+  long bytesOf(int fromPart, int toPart);
+
   /** Visits the entries of one part, in no fixed order. */
   void forEachIn(int part, Consumer<Entry> visitor);
 

@@ -25,6 +25,7 @@ import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An open hashed table. Thread-safe: its filters are loaded lazily, under the monitor. */
@@ -238,6 +239,19 @@ public final class HashedTableReader implements TableReader {
     EntryCursor outside =
         overflow.cursor((slot, damage) -> onDamage.handle(buckets.count + slot, damage));
     return MergingCursor.of(List.of(inBuckets, outside), Direction.FORWARD);
+  }
+
+  @Override
+  public int partOf(byte[] key) {
+    throw new UnsupportedOperationException("A hashed table has no key order.");
+  }
+
+  @Override
+  public long bytesOf(int fromPart, int toPart) {
+    return IntStream.range(fromPart, toPart)
+        .mapToLong(
+            part -> part < buckets.count ? Bucket.SIZE : overflow.lengthOf(part - buckets.count))
+        .sum();
   }
 
   @Override

@@ -79,6 +79,10 @@ final class OverflowArea {
     return found;
   }
 
+  int lengthOf(int slot) {
+    return slots.getInt(slot * SLOT + 16);
+  }
+
   long placeOf(int slot) {
     return slots.getLong(slot * SLOT);
   }

@@ -142,6 +142,16 @@ public final class SSTableReader implements TableReader {
   }
 
   @Override
+  public int partOf(byte[] key) {
+    return index.blockOf(key);
+  }
+
+  @Override
+  public long bytesOf(int fromPart, int toPart) {
+    return index.offset(toPart) - index.offset(fromPart);
+  }
+
+  @Override
   public Range<Key> keysOf(int part) {
     byte[] from = index.separator(part, firstKey);
     // A block may start with older versions of the key whose successor is its separator.

@@ -1,0 +1,273 @@
+package dev.tegula.internal.keyspace;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import dev.tegula.internal.compaction.ObsoleteFileDeleter;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.KeyspaceOptions;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.io.ReadSettings;
+import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.metrics.Counters;
+import dev.tegula.internal.read.PrefetchBudget;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.schedule.JobScheduler;
+import dev.tegula.internal.schedule.SpaceManager;
+import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.Locks;
+import dev.tegula.internal.util.Spelling;
+import dev.tegula.internal.version.KeyspaceDefinition;
+import dev.tegula.internal.version.TreeState;
+import dev.tegula.internal.version.VersionSet;
+import dev.tegula.spi.Shape;
+import dev.tegula.spi.Storage;
+import java.util.Collection;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keyspaces of a store, which it opens, creates, changes and drops.
+ *
+ * <p>Lookups take no lock. The lock makes one change at a time, and is taken before the commit
+ * lock.
+ */
+public final class Keyspaces {
+  public static final int MAX_KEYSPACES = 10_000;
+
+  /** Told of each keyspace that is created or dropped. */
+  public interface Listener {
+    void added(LsmTree tree);
+
+    void removed(LsmTree tree);
+  }
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Storage storage;
+  private final KeyspaceOptions options;
+  private final VersionSet versions;
+  private final SpaceManager space;
+  private final TreeJobs.Factory jobs;
+  private final BiFunction<KeyspaceDefinition, Config, LsmTree> opener;
+  private final NavigableMap<Integer, LsmTree> byId = new ConcurrentSkipListMap<>();
+  private final Map<String, LsmTree> byName = new ConcurrentHashMap<>();
+  private @Nullable Listener listener;
+
+  /**
+   * Opens the keyspaces that the manifest has. Their jobs run once the scheduler is started.
+   *
+   * @param orders gives the key order of a keyspace that is hashed, or is not
+   * @param requestFlush seals the active memtables, unless that would mean waiting for a writer
+   */
+  public Keyspaces(
+      Config config,
+      Storage storage,
+      VersionSet versions,
+      Function<Boolean, KeyOrder> orders,
+      ReadSettings reads,
+      Snapshots snapshots,
+      JobScheduler scheduler,
+      SpaceManager space,
+      ObsoleteFileDeleter deleter,
+      PrefetchBudget prefetch,
+      Counters counters,
+      Runnable requestFlush) {
+    this.storage = storage;
+    this.options = new KeyspaceOptions(config, storage);
+    this.versions = versions;
+    this.space = space;
+    this.jobs = new TreeJobs.Factory(config, scheduler, space, snapshots, counters, requestFlush);
+    this.opener =
+        (keyspace, own) ->
+            new LsmTree(
+                keyspace,
+                own,
+                TableFactory.of(own, orders.apply(keyspace.hashed()), reads),
+                versions,
+                snapshots,
+                deleter,
+                prefetch,
+                counters);
+    for (TreeState tree : versions.state().trees().values()) {
+      KeyspaceDefinition keyspace = tree.keyspace();
+      open(
+          keyspace,
+          keyspace.id() == KeyspaceDefinition.DEFAULT_ID
+              ? config
+              : resolve(keyspace.name(), Map.of(), keyspace.options()));
+    }
+  }
+
+  private Config resolve(String name, Map<String, String> given, Map<String, String> kept) {
+    Config config = options.resolve(name, given, kept);
+    config.get(Shape.COMPRESSION, Compression.class).requireUsable();
+    return config;
+  }
+
+  private LsmTree open(KeyspaceDefinition keyspace, Config config) {
+    LsmTree tree = opener.apply(keyspace, config);
+    tree.start(config, jobs);
+    byId.put(tree.id, tree);
+    byName.put(tree.name, tree);
+    return tree;
+  }
+
+  /**
+   * Sets the one listener, and tells it of the keyspaces that there are. Call it before any change.
+   */
+  public void setListener(Listener only) {
+    listener = only;
+    all().forEach(only::added);
+  }
+
+  public LsmTree defaultTree() {
+    return requireNonNull(byId.get(KeyspaceDefinition.DEFAULT_ID));
+  }
+
+  /** Returns a live view of every keyspace, oldest first. */
+  public Collection<LsmTree> all() {
+    return byId.values();
+  }
+
+  public boolean hasNamed() {
+    return byName.size() > 1;
+  }
+
+  public @Nullable LsmTree withId(int id) {
+    return byId.get(id);
+  }
+
+  /** Returns whether a keyspace with this id has ever existed. */
+  public boolean wasCreated(int id) {
+    return id < versions.state().nextKeyspace();
+  }
+
+  /** Returns a keyspace if it exists, and the options would not change it. */
+  public Optional<LsmTree> unchanged(String name, Map<String, String> given) {
+    return Optional.ofNullable(byName.get(name))
+        .filter(
+            tree ->
+                given.isEmpty()
+                    || reconfigured(tree, given)
+                        .keptByKeyspace()
+                        .equals(tree.config().keptByKeyspace()));
+  }
+
+  /**
+   * Returns a keyspace that must exist.
+   *
+   * @throws IllegalArgumentException if it does not
+   */
+  public LsmTree existing(String name) {
+    LsmTree tree = byName.get(name);
+    if (tree == null) {
+      Set<String> named = new TreeSet<>(Sets.difference(byName.keySet(), Set.of("")));
+      String hint = named.isEmpty() ? "It has no named keyspaces." : Spelling.suggest(name, named);
+      throw new IllegalArgumentException(
+          "The store in %s has no keyspace '%s'. %s".formatted(storage.location(), name, hint));
+    }
+    return tree;
+  }
+
+  private Config reconfigured(LsmTree tree, Map<String, String> given) {
+    Config config = resolve(tree.name, given, tree.config().keptByKeyspace());
+    StrategyChange.check(
+        options.subject(tree.name),
+        tree.versions.current().state(),
+        tree.config().get(OptionKeys.STRATEGY),
+        config,
+        storage);
+    return config;
+  }
+
+  /** Durably creates a named keyspace, or changes its options. */
+  public LsmTree define(String name, Map<String, String> given) {
+    return exclusively(
+        () ->
+            unchanged(name, given)
+                .orElseGet(
+                    () ->
+                        byName.containsKey(name)
+                            ? change(existing(name), given)
+                            : create(name, given)));
+  }
+
+  private LsmTree create(String name, Map<String, String> given) {
+    checkArgument(
+        byName.size() <= MAX_KEYSPACES,
+        "The store has %s keyspaces, which is the limit. Drop some, or put their data in one under key prefixes.",
+        MAX_KEYSPACES);
+    Config config = resolve(name, given, Map.of());
+    LsmTree tree = open(store(versions.state().nextKeyspace(), name, config), config);
+    if (listener != null) {
+      listener.added(tree);
+    }
+    return tree;
+  }
+
+  private LsmTree change(LsmTree tree, Map<String, String> given) {
+    Config config = reconfigured(tree, given);
+    store(tree.id, tree.name, config);
+    tree.start(config, jobs);
+    return tree;
+  }
+
+  private KeyspaceDefinition store(int id, String name, Config config) {
+    config.requireUsableStrategy();
+    KeyspaceDefinition keyspace =
+        new KeyspaceDefinition(id, name, config.hashesKeys(), config.keptByKeyspace());
+    space.makeRoom(0);
+    versions.define(keyspace);
+    return keyspace;
+  }
+
+  /**
+   * Drops a named keyspace. {@code inWriteOrder} must run the step that it is given between two
+   * writes.
+   */
+  public LsmTree drop(String name, BiConsumer<LsmTree, Runnable> inWriteOrder) {
+    return exclusively(
+        () -> {
+          LsmTree tree = existing(name);
+          space.makeRoom(0);
+          inWriteOrder.accept(tree, () -> versions.drop(tree.id));
+          byName.remove(name);
+          byId.remove(tree.id);
+          tree.reads.closeScans();
+          space.setLargestPlan(tree.id, 0);
+          if (listener != null) {
+            listener.removed(tree);
+          }
+          return tree;
+        });
+  }
+
+  /** Returns the outcome of work during which no keyspace is created, changed or dropped. */
+  public <T> T exclusively(Supplier<T> work) {
+    try {
+      lock.lock();
+      return work.get();
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
+  /** Refuses further reads. No job may be running. */
+  public void shut() {
+    Cleanup.runAll(all().stream().<Runnable>map(tree -> tree::shut).toList());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tegula.internal.keyspace;
+
+import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.version.FlushPoint;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The memtables whose writes are in one WAL segment, waiting to be flushed together.
+ *
+ * @param memtables one for each keyspace that was written
+ * @param flushPoint where recovery starts once they have been flushed
+ * @param keepable the size of the segment if that may become a blob file, or else zero
+ * @param weight the most that flushing them will write
+ * @param onFlushed returns their memory to the budget, if there is one
+ */
+public record SealedGeneration(
+    List<Member> memtables, FlushPoint flushPoint, long keepable, long weight, Runnable onFlushed) {
+  /** The memtable of one keyspace, and the size of its writes whose values stayed in the WAL. */
+  public record Member(LsmTree tree, MemtableHandle writes, long separated) {}
+
+  /**
+   * Returns whether the segment should become a blob file of one member's keyspace, in place of a
+   * copy of its values. At most one can have it.
+   */
+  @SuppressWarnings("ReferenceEquality") // Members are told apart by identity.
+  boolean belongsTo(Member member) {
+    return keepable > 0
+        && 2 * member.separated >= keepable
+        && member == Collections.max(memtables, Comparator.comparingLong(Member::separated));
+  }
+}

@@ -1,0 +1,223 @@
+package dev.tegula.internal.write;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Maps;
+import dev.tegula.internal.blob.WalBlobs;
+import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.keyspace.Keyspaces;
+import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.keyspace.SealedGeneration;
+import dev.tegula.internal.memtable.Memtable;
+import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.version.KeyspaceDefinition;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The active memtables: one for each keyspace that has been written since the current WAL segment
+ * began. It sends each write of a batch to its keyspace's memtable, and belongs to the holder of
+ * the commit lock.
+ */
+final class Generation implements Batch.Visitor {
+  /** Gives a keyspace's first write to this generation a memtable. */
+  interface MemtableSource {
+    MemtableHandle create(LsmTree tree);
+  }
+
+  /** A memtable, and its figures as they were last added to the totals. */
+  private static final class Member {
+    final LsmTree tree;
+    final MemtableHandle handle;
+    final Memtable memtable;
+    long batch;
+    int staged;
+    long size;
+    long memory;
+    long separated;
+
+    Member(LsmTree tree, MemtableHandle handle) {
+      this.tree = tree;
+      this.handle = handle;
+      this.memtable = handle.memtable();
+    }
+  }
+
+  private static final byte[] NOTHING = {};
+
+  /** Its WAL segment. */
+  final WalBlobs blobs;
+
+  final long firstSequence;
+  private final Keyspaces keyspaces;
+  private final MemtableSource source;
+  private final Map<Integer, Member> members = new LinkedHashMap<>();
+  private final Decoder writes = new Decoder(NOTHING, 0, 0);
+
+  /** The members that the batch being staged writes to. */
+  private final List<Member> staged = new ArrayList<>();
+
+  private @Nullable Member last;
+  private @Nullable Member target;
+  private int keyspace;
+  private long batches;
+  private long batchSequence;
+  private long sequence;
+  private boolean separates;
+  private boolean replaying;
+
+  private long size;
+  private long memory;
+  private long separated;
+  private boolean anyFull;
+
+  Generation(WalBlobs blobs, long firstSequence, Keyspaces keyspaces, MemtableSource source) {
+    this.blobs = blobs;
+    this.firstSequence = firstSequence;
+    this.keyspaces = keyspaces;
+    this.source = source;
+  }
+
+  /**
+   * Copies a batch in, invisible to readers until {@link #link}.
+   *
+   * @param maySeparate whether large values can stay in the WAL
+   * @param recovered whether writes to a dropped keyspace are skipped, and not refused
+   */
+  void stage(Batch batch, long first, boolean maySeparate, boolean recovered) {
+    staged.clear();
+    batches++;
+    batchSequence = first;
+    sequence = first;
+    separates = maySeparate;
+    replaying = recovered;
+    keyspace(KeyspaceDefinition.DEFAULT_ID);
+    writes.reset(batch.encoded().array(), batch.encoded().size());
+    Batch.forEach(writes, this);
+    writes.reset(NOTHING, 0);
+
+    for (int i = 0; i < staged.size(); i++) {
+      Member member = staged.get(i);
+      member.staged = member.memtable.endBatch();
+      account(member);
+    }
+  }
+
+  @Override
+  public void keyspace(int id) {
+    keyspace = id;
+    target = null;
+  }
+
+  @Override
+  public void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+    Member member = target == null ? select() : target;
+    if (member != null) {
+      member.memtable.stage(sequence, kind, bytes, keyAt, keyLength, valueLength);
+    }
+    sequence++;
+  }
+
+  private @Nullable Member select() {
+    Member member = last != null && last.tree.id == keyspace ? last : members.get(keyspace);
+    member = member == null ? join() : member;
+    if (member != null && member.batch != batches) {
+      member.batch = batches;
+      if (member.tree.readStates.scanned) {
+        member.memtable.keepSorted();
+      }
+      member.memtable.beginBatch(
+          batchSequence, separates ? member.tree.threshold() : Memtable.NO_THRESHOLD);
+      staged.add(member);
+    }
+    last = member;
+    target = member;
+    return member;
+  }
+
+  /**
+   * A generation is sealed before one of its keyspaces is dropped, so only a new member can be
+   * gone.
+   */
+  private @Nullable Member join() {
+    LsmTree tree = keyspaces.withId(keyspace);
+    if (tree == null || tree.isDropped()) {
+      checkArgument(keyspaces.wasCreated(keyspace), "a write is to an unknown keyspace");
+      checkState(
+          replaying,
+          "A keyspace that is written to has been dropped. Ask the store for a new one.");
+      return null;
+    }
+    Member member = new Member(tree, source.create(tree));
+    members.put(keyspace, member);
+    tree.readStates.add(member.handle);
+    return member;
+  }
+
+  private void account(Member member) {
+    Memtable memtable = member.memtable;
+    size += memtable.size() - member.size;
+    member.size = memtable.size();
+    memory += memtable.memory() - member.memory;
+    member.memory = memtable.memory();
+    separated += memtable.separatedBytes() - member.separated;
+    member.separated = memtable.separatedBytes();
+  }
+
+  /** Makes the staged batch reachable, now that its offset in the WAL segment is known. */
+  void link(long offset) {
+    for (int i = 0; i < staged.size(); i++) {
+      Member member = staged.get(i);
+      member.memtable.link(member.staged, offset);
+      anyFull |= member.memtable.isFull();
+    }
+  }
+
+  boolean isEmpty() {
+    return members.isEmpty();
+  }
+
+  boolean isFull(long capacity) {
+    return anyFull || size >= capacity;
+  }
+
+  boolean has(LsmTree tree) {
+    return members.containsKey(tree.id);
+  }
+
+  int memtables() {
+    return members.size();
+  }
+
+  long memory() {
+    return memory;
+  }
+
+  /** Returns the size of the writes whose values stayed in the WAL. */
+  long separatedBytes() {
+    return separated;
+  }
+
+  /** Returns whether compaction is behind in a keyspace that these memtables would add to. */
+  boolean stallsWrites() {
+    return members.values().stream().anyMatch(member -> member.tree.stallsWrites());
+  }
+
+  Map<Integer, Long> sizes() {
+    return Map.copyOf(Maps.transformValues(members, member -> member.size));
+  }
+
+  /** Returns the memtables for flushing. No more may be staged afterwards. */
+  List<SealedGeneration.Member> seal() {
+
+    return members.values().stream()
+        .map(member -> new SealedGeneration.Member(member.tree, member.handle, member.separated))
+        .toList();
+  }
+}

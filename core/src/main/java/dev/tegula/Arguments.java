@@ -1,12 +1,11 @@
 package dev.tegula;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Utf8;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -42,18 +41,7 @@ final class Arguments {
   }
 
   static String keyspace(String name) {
-    checkArgument(
-        !present(name, "name").isEmpty(),
-        "A keyspace's name must not be empty. The store itself is the default keyspace.");
-    checkArgument(
-        UTF_8.newEncoder().canEncode(name),
-        "A keyspace's name must be text, but this has half a surrogate pair.");
-    int bytes = Utf8.encodedLength(name);
-    checkArgument(
-        bytes <= 255,
-        "A keyspace's name of %s bytes in UTF-8 is over the limit of 255. Shorten it.",
-        bytes);
-    return name;
+    return KeyspaceDefinition.checkName(present(name, "name"));
   }
 
   /** Throws unless a keyspace is of an open store, and has not been dropped. */

@@ -91,6 +91,15 @@ public final class Store extends Keyspace implements AutoCloseable {
     return sibling(engine.keyspace(Arguments.keyspace(name), options.asMap()));
   }
 
+  /**
+   * Returns a handle of the default keyspace alone. Unlike the store's, its {@code compact}, {@code
+   * verify} and {@code convert} leave the named keyspaces out.
+   */
+  public Keyspace defaultKeyspace() {
+    engine.requireOpen();
+    return sibling(tree);
+  }
+
   /** Returns the names of the keyspaces in order, without that of the default one. */
   public Set<String> keyspaces() {
     engine.requireOpen();

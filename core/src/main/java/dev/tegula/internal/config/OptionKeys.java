@@ -116,7 +116,7 @@ public final class OptionKeys {
           FILTER_BITS);
 
   /** The keys that a keyspace may be given: those, and the ones that concern strategies. */
-  static final Set<String> KEYSPACE_KEYS =
+  public static final Set<String> KEYSPACE_KEYS =
       Stream.concat(
               Stream.of(OF_KEYSPACE, List.<Setting<?>>of(STRATEGY_CHANGE)),
               Providers.STRATEGIES.values().stream().map(StrategyProvider::settings))

@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
  * of a run that is {@link MarkedForCompaction}.
  *
  * <p>It owns the strategy, and makes every call to it under the monitor. Only background threads
- * take the monitor, and other threads may call only {@link #add}. A plan's inputs are busy from the
- * start of its job to the end. Marked runs are rewritten alone, so the only busy runs that the
- * strategy sees are those of its own plans.
+ * take the monitor, and other threads may call only {@link #add} and {@link #readOnlyBacklog}. A
+ * plan's inputs are busy from the start of its job to the end. Marked runs are rewritten alone, so
+ * the only busy runs that the strategy sees are those of its own plans.
  */
 public final class CompactionPicker {
 
@@ -236,6 +236,11 @@ public final class CompactionPicker {
       bytes += Math.max(0, idle - (level == 0 ? 0 : (long) leveling.limit(level)));
     }
     return bytes;
+  }
+
+  /** Returns the backlog of a read-only tree, whose strategy nothing else asks for a plan. */
+  public synchronized long readOnlyBacklog() {
+    return backlog(strategy.next(tree()).isPresent());
   }
 
   /** Returns the level for a flushed run: the strategy's choice, if nothing is in the way. */

@@ -20,6 +20,7 @@ import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Span;
+import dev.tegula.spi.StorageProvider;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -178,7 +179,9 @@ public final class LsmTree {
   }
 
   public long backlog() {
-    return jobs().compactions.backlog();
+    return config().get(StorageProvider.READ_ONLY)
+        ? jobs().picker.readOnlyBacklog()
+        : jobs().compactions.backlog();
   }
 
   /** Says how to tell, after a drop, whether a flush may still read the memtables. */

@@ -9,6 +9,7 @@ import dev.tegula.cli.store.CheckpointCommand;
 import dev.tegula.cli.store.CompactCommand;
 import dev.tegula.cli.store.ConvertCommand;
 import dev.tegula.cli.store.DeleteCommand;
+import dev.tegula.cli.store.DropCommand;
 import dev.tegula.cli.store.ExportCommand;
 import dev.tegula.cli.store.FormatCommand;
 import dev.tegula.cli.store.GetCommand;
@@ -43,6 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StatsCommand.class,
       VerifyCommand.class,
       CompactCommand.class,
+      DropCommand.class,
       CheckpointCommand.class,
       ConvertCommand.class,
       ExportCommand.class,

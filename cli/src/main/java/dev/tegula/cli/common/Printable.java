@@ -9,9 +9,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** Makes any bytes safe to show on a terminal. */
 public final class Printable {
+  private static final Pattern RAW_IN_JSON = Pattern.compile("[\\x7F-\\x9F]");
+
   private Printable() {}
 
   /**
@@ -36,15 +39,21 @@ public final class Printable {
 
   /** Returns a message with its control characters escaped, except for line breaks. */
   public static String message(String message) {
-    return message
-        .lines()
-        .map(
-            line -> {
-              StringBuilder text = new StringBuilder();
-              line.codePoints().forEach(point -> append(point, "", text));
-              return text;
-            })
-        .collect(joining(System.lineSeparator()));
+    return message.lines().map(Printable::line).collect(joining(System.lineSeparator()));
+  }
+
+  /** Returns text with all its control characters escaped, so that it stays on one line. */
+  public static String line(String line) {
+    StringBuilder text = new StringBuilder();
+    line.codePoints().forEach(point -> append(point, "", text));
+    return text.toString();
+  }
+
+  /** Returns equivalent JSON, with the control characters escaped that Gson leaves as they are. */
+  public static String json(String json) {
+    return RAW_IN_JSON
+        .matcher(json)
+        .replaceAll(found -> "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
   }
 
   private static void append(int point, String prefix, StringBuilder text) {

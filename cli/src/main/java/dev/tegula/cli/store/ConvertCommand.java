@@ -1,7 +1,6 @@
 package dev.tegula.cli.store;
 
 import dev.tegula.Options;
-import dev.tegula.Store;
 import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -15,13 +14,16 @@ import picocli.CommandLine.Mixin;
 public final class ConvertCommand extends CopyCommand {
   @Mixin private SourceOptions source = new SourceOptions();
 
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
+
   /** Creates the command, for picocli to fill in. */
   public ConvertCommand() {}
 
   @Override
   void copy(Path path, Options options, PrintWriter out) {
-    try (Store store = openToRead(path, source.options())) {
-      ProgressTicker.during(err(), this::progress, () -> store.convert(target(), options));
+    try (Selection selected = keyspace.openToRead(path, source.options())) {
+      ProgressTicker.during(
+          err(), this::progress, () -> selected.keyspace().convert(target(), options));
     }
   }
 }

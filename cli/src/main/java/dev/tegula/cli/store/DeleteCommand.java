@@ -1,7 +1,6 @@
 package dev.tegula.cli.store;
 
 import dev.tegula.Options;
-import dev.tegula.Store;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -15,8 +14,8 @@ public final class DeleteCommand extends KeyCommand {
   @Override
   void run(Path path, Options options, PrintWriter out) {
     byte[] key = key();
-    try (Store store = openToChange(path, options)) {
-      store.delete(key);
+    try (Selection selected = keyspace.openToChange(path, options)) {
+      selected.keyspace().delete(key);
     }
   }
 }

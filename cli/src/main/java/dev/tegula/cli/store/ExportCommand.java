@@ -3,8 +3,9 @@ package dev.tegula.cli.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Cursor;
+import dev.tegula.Keyspace;
 import dev.tegula.Options;
-import dev.tegula.Store;
+import dev.tegula.Snapshot;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.Workspace;
@@ -14,9 +15,11 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -33,18 +36,20 @@ public final class ExportCommand extends StoreCommand {
   @Option(names = "--base64", description = "Use base64 even for text.")
   private boolean base64;
 
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
+
   /** Creates the command, for picocli to fill in. */
   public ExportCommand() {}
 
   @Override
   void run(Path path, Options options, PrintWriter unused) throws IOException {
-    try (Store store = openToRead(path, options)) {
+    try (Selection selected = keyspace.openToRead(path, options)) {
       if (file.equals("-")) {
         try (Writer out = StandardOutput.open()) {
-          export(store, out);
+          export(selected, out);
         }
       } else {
-        exportToFile(store, Path.of(file));
+        exportToFile(selected, Path.of(file));
       }
     }
   }
@@ -53,7 +58,7 @@ public final class ExportCommand extends StoreCommand {
    * Exports to a temporary file and renames it when complete, so that a partial export cannot be
    * mistaken for a whole one.
    */
-  private void exportToFile(Store store, Path target) throws IOException {
+  private void exportToFile(Selection selected, Path target) throws IOException {
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
       throw CommandException.usage("Cannot create " + target + ": a file is in the way.");
     }
@@ -64,24 +69,35 @@ public final class ExportCommand extends StoreCommand {
     try (Workspace workspace = Workspace.open()) {
       Path partial = workspace.newFolder(folder).resolve("export");
       try (Writer out = Files.newBufferedWriter(partial)) {
-        export(store, out);
+        export(selected, out);
       }
       Files.move(partial, target);
     }
   }
 
-  private void export(Store store, Writer out) {
+  private void export(Selection selected, Writer out) {
     AtomicLong count = new AtomicLong();
     ProgressTicker.during(
         err(),
         () -> String.format(Locale.ROOT, "%,d entries", count.get()),
-        () -> export(store, out, count));
+        () -> export(selected, out, count));
   }
 
-  private void export(Store store, Writer out, AtomicLong count) {
-    try (Cursor cursor = store.scanUnordered()) {
-      for (; cursor.next(); count.incrementAndGet()) {
-        JsonLines.write(cursor, base64, out);
+  private void export(Selection selected, Writer out, AtomicLong count) {
+    List<Keyspace> keyspaces = selected.keyspaces();
+    try (Snapshot snapshot = selected.store().snapshot()) {
+      // Declarations come first, so that import --keyspace sees a second one before it writes.
+      for (Keyspace each : keyspaces) {
+        if (!each.name().isEmpty()) {
+          JsonLines.declare(each, out);
+        }
+      }
+      for (Keyspace each : keyspaces) {
+        try (Cursor cursor = snapshot.in(each).scanUnordered()) {
+          for (; cursor.next(); count.incrementAndGet()) {
+            JsonLines.write(each.name(), cursor, base64, out);
+          }
+        }
       }
     } catch (IOException e) {
       throw CommandException.of("Cannot write " + file + ": " + e.getMessage() + ".");

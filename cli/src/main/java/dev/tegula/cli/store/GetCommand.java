@@ -3,7 +3,6 @@ package dev.tegula.cli.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tegula.Options;
-import dev.tegula.Store;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import java.io.PrintWriter;
@@ -22,8 +21,8 @@ public final class GetCommand extends KeyCommand {
   void run(Path path, Options options, PrintWriter out) {
     byte[] key = key();
     byte[] value;
-    try (Store store = openToRead(path, options)) {
-      value = store.get(key);
+    try (Selection selected = keyspace.openToRead(path, options)) {
+      value = selected.keyspace().get(key);
     }
     if (value == null) {
       throw CommandException.absence();

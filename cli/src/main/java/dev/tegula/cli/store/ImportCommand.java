@@ -4,11 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tegula.Durability;
 import dev.tegula.Options;
-import dev.tegula.Store;
-import dev.tegula.WriteBatch;
 import dev.tegula.cli.common.CommandException;
+import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.PropertiesFile;
 import java.io.BufferedInputStream;
@@ -22,10 +20,8 @@ import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code tegula import}. */
@@ -48,70 +44,54 @@ public final class ImportCommand extends StoreCommand {
       description = "What export wrote. Default: standard input.")
   private String file = "-";
 
-  private final AtomicLong imported = new AtomicLong();
-  private @Nullable Store store;
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
 
   /** Creates the command, for picocli to fill in. */
   public ImportCommand() {}
 
   @Override
   void run(Path path, Options options, PrintWriter out) {
-    // Open the store only at the first batch, so that a wrong FILE does not create an empty store.
-    Consumer<WriteBatch> writer =
-        batch -> {
-          store = store == null ? Store.open(path, options) : store;
-          store.write(batch, Durability.BUFFERED);
-          imported.addAndGet(batch.size());
-          batch.clear();
-        };
-    try {
+    long imported;
+    try (Importer importer = new Importer(path, options, keyspace, err())) {
       ProgressTicker.during(
           err(),
-          () -> String.format(Locale.ROOT, "%,d entries", imported.get()),
-          () -> read(writer));
-    } finally {
-      if (store != null) {
-        store.close();
-      }
+          () -> String.format(Locale.ROOT, "%,d entries", importer.imported()),
+          () -> read(importer));
+      imported = importer.imported();
     }
-    out.printf(
-        Locale.ROOT,
-        "Imported %,d %s.%n",
-        imported.get(),
-        imported.get() == 1 ? "entry" : "entries");
+    out.printf(Locale.ROOT, "Imported %,d %s.%n", imported, imported == 1 ? "entry" : "entries");
   }
 
-  private void read(Consumer<WriteBatch> writer) {
-    WriteBatch batch = new WriteBatch();
+  private void read(Importer importer) {
     long number = 1;
     long pending = 0;
     try (BufferedReader lines =
         lines(file.equals("-") ? System.in : Files.newInputStream(Path.of(file)))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
-        add(PropertiesFile.PADDING.trimFrom(line), number, batch, writer);
+        add(PropertiesFile.PADDING.trimFrom(line), number, importer);
         pending += line.length();
         if (pending >= BATCH_CHARACTERS) {
-          writer.accept(batch);
+          importer.write();
           pending = 0;
         }
       }
-      writer.accept(batch);
+      importer.write();
     } catch (IOException e) {
       throw CommandException.usage("read " + file, e);
     }
   }
 
-  private void add(String line, long number, WriteBatch batch, Consumer<WriteBatch> writer) {
+  private void add(String line, long number, Importer importer) {
     try {
       checkArgument(
           line.codePoints().noneMatch(point -> point == NOT_TEXT.charAt(0)),
           "It is not valid text. Save the file as UTF-8.");
       if (!line.isEmpty()) {
-        JsonLines.read(line, batch);
+        importer.add(JsonLine.parse(line));
       }
     } catch (IllegalArgumentException e) {
-      if (!batch.isEmpty()) {
-        writer.accept(batch);
+      if (importer.hasUnwrittenEntries()) {
+        importer.write();
       }
       throw CommandException.usage(
           String.format(
@@ -119,8 +99,8 @@ public final class ImportCommand extends StoreCommand {
               "%s, line %d: %s Entries imported before it: %,d.",
               file.equals("-") ? "Standard input" : file,
               number,
-              e.getMessage(),
-              imported.get()));
+              Printable.line(String.valueOf(e.getMessage())),
+              importer.imported()));
     }
   }
 

@@ -12,6 +12,7 @@ abstract class KeyCommand extends StoreCommand {
   private String key = "";
 
   @Mixin ByteFormat format = new ByteFormat();
+  @Mixin KeyspaceOption keyspace = new KeyspaceOption();
 
   final byte[] key() {
     return format.parse(key, "KEY");

@@ -1,7 +1,6 @@
 package dev.tegula.cli.store;
 
 import dev.tegula.Options;
-import dev.tegula.Store;
 import dev.tegula.WriteBatch;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -9,7 +8,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** {@code tegula put}. */
-@Command(name = "put", description = "Sets the value of a key, in a store that is made if need be.")
+@Command(
+    name = "put",
+    description = "Sets the value of a key, making the store and keyspace if need be.")
 public final class PutCommand extends KeyCommand {
   @Parameters(index = "2", paramLabel = "VALUE", description = "The value, as UTF-8.")
   private String value = "";
@@ -20,8 +21,8 @@ public final class PutCommand extends KeyCommand {
   @Override
   void run(Path path, Options options, PrintWriter out) {
     WriteBatch batch = new WriteBatch().put(key(), format.parse(value, "VALUE"));
-    try (Store store = Store.open(path, options)) {
-      store.write(batch);
+    try (Selection selected = keyspace.openOrCreate(path, options)) {
+      selected.keyspace().write(batch);
     }
   }
 }

@@ -21,6 +21,8 @@ import picocli.CommandLine.Mixin;
 public final class SalvageCommand extends CopyCommand {
   @Mixin private SourceOptions source = new SourceOptions();
 
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
+
   /** Creates the command, for picocli to fill in. */
   public SalvageCommand() {}
 
@@ -34,11 +36,17 @@ public final class SalvageCommand extends CopyCommand {
               err(),
               this::progress,
               () ->
-                  Salvage.run(path, source.options().asMap(), target(), options.asMap(), scratch));
+                  Salvage.run(
+                      path,
+                      source.options().asMap(),
+                      keyspace.name(),
+                      target(),
+                      options.asMap(),
+                      scratch));
     } catch (CorruptionException e) {
       throw CommandException.damage("Nothing can be salvaged. " + e.getMessage());
     }
-    salvage.losses().forEach(loss -> out.println(Printable.message(loss)));
+    salvage.losses().forEach(loss -> out.println(Printable.line(loss)));
     out.printf(
         Locale.ROOT, "Saved %,d %s.%n", salvage.keys(), salvage.keys() == 1 ? "key" : "keys");
     if (!salvage.losses().isEmpty()) {

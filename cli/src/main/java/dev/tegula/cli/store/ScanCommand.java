@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
+import dev.tegula.Keyspace;
 import dev.tegula.Options;
-import dev.tegula.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -40,6 +40,8 @@ public final class ScanCommand extends StoreCommand {
 
   @Mixin private ByteFormat format = new ByteFormat();
 
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
+
   /** Creates the command, for picocli to fill in. */
   public ScanCommand() {}
 
@@ -47,8 +49,8 @@ public final class ScanCommand extends StoreCommand {
   void run(Path path, Options options, PrintWriter unused) throws IOException {
     KeyRange range = range();
     checkArgument(limit >= 0, "--limit must not be negative.");
-    try (Store store = openToRead(path, options);
-        Cursor cursor = open(store, range);
+    try (Selection selected = keyspace.openToRead(path, options);
+        Cursor cursor = open(selected.keyspace(), range);
         Writer out = StandardOutput.open()) {
       for (long row = 0; row < limit && cursor.next(); row++) {
         out.write(format.show(cursor.key()));
@@ -66,13 +68,14 @@ public final class ScanCommand extends StoreCommand {
     return to == null ? KeyRange.atLeast(first) : KeyRange.between(first, format.parse(to, "--to"));
   }
 
-  private Cursor open(Store store, KeyRange range) {
-    if (store.isOrdered()) {
-      return reverse ? store.scanReverse(range) : store.scan(range);
+  private Cursor open(Keyspace source, KeyRange range) {
+    if (source.isOrdered()) {
+      return reverse ? source.scanReverse(range) : source.scan(range);
     }
     checkArgument(
         !reverse && range.equals(KeyRange.all()),
-        "This store keeps no key order, so it can only be scanned whole, and forwards.");
-    return store.scanUnordered();
+        "This %s keeps no key order, so it can only be scanned whole, and forwards.",
+        source.name().isEmpty() ? "store" : "keyspace");
+    return source.scanUnordered();
   }
 }

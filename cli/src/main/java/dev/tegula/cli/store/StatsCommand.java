@@ -6,6 +6,7 @@ import com.google.gson.GsonBuilder;
 import dev.tegula.Options;
 import dev.tegula.Stats;
 import dev.tegula.Store;
+import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.ProgressTicker;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -16,10 +17,13 @@ import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code tegula stats}. */
-@Command(name = "stats", description = "Prints a picture of a store's levels.")
+@Command(
+    name = "stats",
+    description = "Prints a picture of a store's levels, and lists its keyspaces.")
 public final class StatsCommand extends StoreCommand {
   private static final int BAR = 40;
 
@@ -34,43 +38,59 @@ public final class StatsCommand extends StoreCommand {
       long valueBytes,
       int rangeDeletes,
       int memtables,
-      Map<String, String> options) {}
+      Map<String, String> options,
+      List<KeyspaceSummary> keyspaces) {}
 
   private record Row(int level, int runs, long entries, long bytes) {}
+
+  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
 
   /** Creates the command, for picocli to fill in. */
   public StatsCommand() {}
 
   @Override
-  void run(Path path, Options options, PrintWriter out) {
-    Summary summary;
-    try (Store store = openToRead(path, options)) {
-      Stats stats = store.stats();
-      Map<String, String> chosen = new TreeMap<>(store.options().asMap());
-      chosen.remove("read.only");
-      summary =
-          new Summary(
-              requireNonNull(chosen.get("strategy")),
-              requireNonNull(chosen.get("storage")),
-              IntStream.range(0, stats.levels())
-                  .mapToObj(
-                      level ->
-                          new Row(
-                              level,
-                              stats.levelRuns(level),
-                              stats.levelEntries(level),
-                              stats.levelBytes(level)))
-                  .toList(),
-              stats.liveValueBytes() + stats.deadValueBytes(),
-              stats.rangeDeletes(),
-              stats.memtables(),
-              chosen);
+  void run(Path path, Options options, PrintWriter unused) {
+    // Names may be any text, which the locale's encoding might turn into question marks.
+    try (Selection selected = keyspace.openToRead(path, options);
+        PrintWriter out = new PrintWriter(StandardOutput.open())) {
+      Stats stats = selected.store().stats();
+      List<KeyspaceSummary> keyspaces =
+          selected.keyspaces().stream().map(each -> KeyspaceSummary.of(each, stats)).toList();
+      if (!selected.isWholeStore()) {
+        // Levels are counted only for the whole store.
+        out.println(json ? toJson(keyspaces.get(0)) : KeyspaceSummary.table(keyspaces));
+      } else if (json) {
+        out.println(toJson(summarize(selected.store(), stats, keyspaces)));
+      } else {
+        draw(summarize(selected.store(), stats, keyspaces), out);
+      }
     }
-    if (json) {
-      out.println(new GsonBuilder().setPrettyPrinting().create().toJson(summary));
-    } else {
-      draw(summary, out);
-    }
+  }
+
+  private static Summary summarize(Store store, Stats stats, List<KeyspaceSummary> keyspaces) {
+    Map<String, String> chosen = new TreeMap<>(store.options().asMap());
+    chosen.remove("read.only");
+    return new Summary(
+        requireNonNull(chosen.get("strategy")),
+        requireNonNull(chosen.get("storage")),
+        IntStream.range(0, stats.levels())
+            .mapToObj(
+                level ->
+                    new Row(
+                        level,
+                        stats.levelRuns(level),
+                        stats.levelEntries(level),
+                        stats.levelBytes(level)))
+            .toList(),
+        stats.liveValueBytes() + stats.deadValueBytes(),
+        stats.rangeDeletes(),
+        stats.memtables(),
+        chosen,
+        keyspaces);
+  }
+
+  private static String toJson(Record summary) {
+    return Printable.json(new GsonBuilder().setPrettyPrinting().create().toJson(summary));
   }
 
   private static void draw(Summary summary, PrintWriter out) {
@@ -105,6 +125,10 @@ public final class StatsCommand extends StoreCommand {
     }
     if (summary.memtables > 0) {
       out.println("The log holds more writes, which the next open for writing will flush.");
+    }
+    if (summary.keyspaces.size() > 1) {
+      out.println();
+      out.println(KeyspaceSummary.table(summary.keyspaces));
     }
   }
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.Options;
-import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.cli.common.CommandException;
+import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.PropertiesFile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -55,7 +54,8 @@ abstract class StoreCommand implements Callable<Integer> {
       run(path(store, "STORE"), builder.build(), requireNonNull(spec).commandLine().getOut());
       return ExitCode.OK;
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
-      throw CommandException.usage(String.valueOf(e.getMessage()));
+      // The message may quote the name of a keyspace, whose line breaks must not start new lines.
+      throw CommandException.usage(Printable.line(String.valueOf(e.getMessage())));
     } catch (CorruptionException e) {
       throw CommandException.damage(String.valueOf(e.getMessage()));
     } catch (StoreException | IllegalStateException e) {
@@ -77,20 +77,5 @@ abstract class StoreCommand implements Callable<Integer> {
   /** Opens a store, and changes none of its files. */
   static Store openToRead(Path path, Options options) {
     return Store.open(path, options.toBuilder().readOnly(true).build());
-  }
-
-  /**
-   * Opens an existing store for writing. It opens read-only first, since {@link Store#open} would
-   * create a new store at a mistyped path.
-   */
-  static Store openToChange(Path path, Options options) {
-    openToRead(path, options).close();
-    return Store.open(path, options);
-  }
-
-  static long bytesOf(Stats stats) {
-    return IntStream.range(0, stats.levels()).mapToLong(stats::levelBytes).sum()
-        + stats.liveValueBytes()
-        + stats.deadValueBytes();
   }
 }

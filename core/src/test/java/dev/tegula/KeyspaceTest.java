@@ -44,6 +44,23 @@ class KeyspaceTest {
   }
 
   @Test
+  void theHandleOfTheDefaultKeyspaceLeavesTheOthersOut() {
+    try (Store store = Store.open(folder)) {
+      fill(store, 10, 10);
+      fill(store.keyspace("orders"), 25, 10);
+      store.flush();
+
+      assertThat(store.defaultKeyspace().get(key(3))).isEqualTo(value(3, 10));
+
+      store.deleteRange(KeyRange.all());
+      store.keyspace("orders").delete(key(0));
+      store.defaultKeyspace().compact();
+      assertThat(store.estimate(KeyRange.all()).keys()).isZero();
+      assertThat(store.stats().keyspaces().get("orders").keys()).isPositive();
+    }
+  }
+
+  @Test
   void eachHasItsOwnKeysAndABatchSpansThem() {
     try (Store store = Store.open(folder)) {
       Keyspace orders = store.keyspace("orders");

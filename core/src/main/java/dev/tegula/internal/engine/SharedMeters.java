@@ -6,7 +6,6 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
@@ -37,7 +36,7 @@ final class SharedMeters {
   record Use<M extends Meter>(MeterRegistry registry, M meter, Source source) {}
 
   /** This also keeps the sources reachable, since a meter holds them weakly. */
-  private static final Map<Meter, Sources> IN_USE = new IdentityHashMap<>();
+  private static final IdentityHashMap<Meter, Sources> IN_USE = new IdentityHashMap<>();
 
   private SharedMeters() {}
 

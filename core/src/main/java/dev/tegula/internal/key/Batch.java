@@ -103,7 +103,9 @@ public final class Batch {
     add(key, value, EntryKind.NEVER);
   }
 
-  /** Adds a write with an expiry. A negative one is a time to live, which {@link #at} resolves. */
+  /**
+   * Adds a write with an expiry. A negative one is a time to live, which {@link #resolve} replaces.
+   */
   public void add(byte[] key, byte @Nullable [] value, long expiry) {
     if (value == null) {
       add(EntryKind.DELETE, key, NO_VALUE);

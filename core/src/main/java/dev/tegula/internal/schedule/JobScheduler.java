@@ -7,6 +7,7 @@ import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
 import dev.tegula.internal.util.Scheduler;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -179,13 +180,15 @@ public final class JobScheduler {
     wanted = OptionalLong.empty();
     Consumer<JobQueue> dispatch = queue -> queue.dispatch(now);
     first.queues.forEach(dispatch);
+    List<JobGroup> ended = new ArrayList<>();
     for (JobGroup group : keyspaces) {
       group.queues.forEach(dispatch);
       if (group.isClosed() && !group.hasRunningJobs()) {
         errors.clearScope(group);
-        keyspaces.remove(group);
+        ended.add(group);
       }
     }
+    keyspaces.removeAll(ended);
     limits.forEach(limit -> limit.serveWaiting(now));
     last.queues.forEach(dispatch);
     wanted.ifPresent(due -> startTimer(due, now));

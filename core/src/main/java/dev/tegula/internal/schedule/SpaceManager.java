@@ -256,7 +256,7 @@ public final class SpaceManager {
     // A full heap may have come between an earlier reservation and the start of its job.
     reservations.removeIf(each -> each.queue.running() == 0);
     boolean fits = wanted.bytes == 0 || unclaimed() - promised() >= wanted.bytes;
-    return fits || reservations.isEmpty() ? reservations.add(wanted) : reject(wanted.queue);
+    return (fits || reservations.isEmpty()) ? reservations.add(wanted) : reject(wanted.queue);
   }
 
   private boolean reject(JobQueue queue) {

@@ -7,6 +7,7 @@ import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.util.KeyHash;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -102,7 +103,7 @@ public record ManifestState(
   }
 
   ManifestState apply(ManifestEdit edit) {
-    SortedMap<Integer, TreeState> after = new TreeMap<>(trees);
+    NavigableMap<Integer, TreeState> after = new TreeMap<>(trees);
     int keyspaces = nextKeyspace;
     for (KeyspaceDefinition keyspace : edit.defined()) {
       after.compute(

@@ -6,6 +6,7 @@ import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.version.KeyspaceDefinition;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The checks that refuse bad input before anything is written. */
 final class Arguments {
+  private static final long MAX_BATCH_BYTES = 1L << 30;
+  private static final int MAX_BATCH_WRITES = 1 << 27;
+
   private Arguments() {}
 
   static <T> T present(@Nullable T argument, String name) {
@@ -45,12 +49,34 @@ final class Arguments {
   }
 
   /** Throws unless a keyspace is of an open store, and has not been dropped. */
-  static void requireOf(Engine engine, Keyspace keyspace) {
+  static void requireOf(Engine engine, StoreReader keyspace) {
     checkArgument(
         present(keyspace, "keyspace").engine == engine,
         "The keyspace '%s' is of another store, or of an earlier open. Ask this store for it.",
-        keyspace.name());
+        keyspace.tree.name);
     keyspace.tree.requirePresent();
+  }
+
+  /**
+   * Throws unless a batch, which the message calls {@code noun}, has room for a write of this size.
+   */
+  static void requireRoom(Batch batch, int bytes, String noun) {
+    checkArgument(
+        batch.userBytes() + bytes <= MAX_BATCH_BYTES && batch.count() < MAX_BATCH_WRITES,
+        "The %s would be over the limit of 1 GiB or %s writes. Split it.",
+        noun,
+        MAX_BATCH_WRITES);
+  }
+
+  /** Returns the size of a range tombstone, whose bounds have a key's limit. */
+  static int sizeOf(KeyRange range) {
+    byte[] to = present(range, "range").to;
+    return key(range.from).length + (to == null ? 0 : key(to).length);
+  }
+
+  static ByteBuffer writable(ByteBuffer into) {
+    checkArgument(!present(into, "into").isReadOnly(), "The buffer is read-only.");
+    return into;
   }
 
   /** Converts a duration, which must be positive, to milliseconds, rounding up. */

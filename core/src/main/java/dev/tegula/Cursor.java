@@ -5,6 +5,7 @@ import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.read.LeakDetector;
 import dev.tegula.internal.read.ScanCursor;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.Map;
@@ -16,8 +17,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An iterator over a range of keys in one direction, which sees them as they were when it was
- * opened.
+ * An iterator over a range of keys which sees them as they were when it was opened.
  *
  * <pre>{@code
  * try (Cursor cursor = store.scan(KeyRange.prefix(user))) {
@@ -35,7 +35,12 @@ public final class Cursor implements AutoCloseable {
   private final ScanCursor scan;
   private final LeakDetector.Watch watch;
 
-  Cursor(ScanCursor scan, LeakDetector leaks) {
+  /** The leak detector must not release a transaction that a cursor still uses. */
+  @SuppressWarnings("UnusedVariable")
+  private final @Nullable Object owner;
+
+  Cursor(ScanCursor scan, LeakDetector leaks, @Nullable Object owner) {
+    this.owner = owner;
     this.scan = scan;
     this.watch = leaks.watch(this, "cursor", scan::close);
   }
@@ -52,9 +57,43 @@ public final class Cursor implements AutoCloseable {
   }
 
   /**
+   * Moves to the entry before, against the cursor's direction, and returns false if there is none.
+   * After a {@link #next} that returned false, that is the last entry. After a {@link #seek}, it is
+   * the one before that which {@code next} would yield.
+   *
+   * @throws UnsupportedOperationException unless the keyspace {@linkplain StoreReader#isOrdered is
+   *     ordered}
+   */
+  public boolean previous() {
+    return fenced(scan.previous());
+  }
+
+  /**
+   * Puts the current key in a buffer and advances its position, without allocating. If the key is
+   * larger than the remaining space, the buffer is left unchanged.
+   *
+   * @return the size of the key, whether it fitted or not
+   */
+  public int readKey(ByteBuffer into) {
+    int size = scan.key(Arguments.writable(into));
+    Reference.reachabilityFence(this);
+    return size;
+  }
+
+  /**
+   * Does what {@link #readKey} does for the value. It allocates only if that is separated (a blob)
+   * or has merge operands.
+   */
+  public int readValue(ByteBuffer into) {
+    int size = scan.value(Arguments.writable(into));
+    Reference.reachabilityFence(this);
+    return size;
+  }
+
+  /**
    * Returns a copy of the current key.
    *
-   * @throws IllegalStateException unless the last move was a {@link #next} that returned true
+   * @throws IllegalStateException unless the last move returned true
    */
   public byte[] key() {
     return fenced(scan.key());
@@ -63,7 +102,7 @@ public final class Cursor implements AutoCloseable {
   /**
    * Returns a copy of the current value.
    *
-   * @throws IllegalStateException unless the last move was a {@link #next} that returned true
+   * @throws IllegalStateException unless the last move returned true
    */
   public byte[] value() {
     return fenced(scan.value());
@@ -72,7 +111,7 @@ public final class Cursor implements AutoCloseable {
   /**
    * Returns when the current entry expires, if it does.
    *
-   * @throws IllegalStateException unless the last move was a {@link #next} that returned true
+   * @throws IllegalStateException unless the last move returned true
    */
   public Optional<Instant> expiry() {
     long expiry = scan.expiry();

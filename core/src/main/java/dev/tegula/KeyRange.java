@@ -1,5 +1,6 @@
 package dev.tegula;
 
+import com.google.common.collect.Comparators;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Span;
@@ -64,16 +65,15 @@ public final class KeyRange {
     return new KeyRange(from, null);
   }
 
-  /**
-   * Returns a span that covers this range. No key is as long as the end that an unbounded one gets.
-   */
+  /** Returns a span that covers this range. */
   Span span() {
-    byte[] last = to;
-    if (last == null) {
-      last = new byte[Math.max(from.length, Batch.MAX_KEY) + 1];
-      Arrays.fill(last, (byte) 0xFF);
-    }
+    byte[] last =
+        to == null ? Comparators.max(from, Batch.afterAllKeys(), Arrays::compareUnsigned) : to;
     return new Span(Key.of(from), Key.of(last));
+  }
+
+  boolean isEmpty() {
+    return Arrays.equals(from, to);
   }
 
   private static byte[] copy(byte[] bound, String name) {

@@ -4,19 +4,18 @@ import dev.tegula.Stats.Operation;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.key.Batch;
-import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.RangeEstimator;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.tools.Verifier;
 import dev.tegula.internal.write.CommitPipeline;
+import dev.tegula.internal.write.Update;
 import dev.tegula.spi.Span;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +33,9 @@ import org.jspecify.annotations.Nullable;
  * and errors holds here too. A handle needs no closing. Once its keyspace has been dropped, its
  * methods throw {@link IllegalStateException}.
  */
-public sealed class Keyspace extends StoreReader permits Store {
+public sealed class Keyspace extends StoreWriter permits Store {
+  final Durability durability;
   private final CommitPipeline pipeline;
-  private final Durability durability;
 
   Keyspace(Engine engine, LsmTree tree, Durability durability) {
     super(engine, tree, null);
@@ -54,77 +53,58 @@ public sealed class Keyspace extends StoreReader permits Store {
     return tree.name;
   }
 
-  /** Returns a view of this keyspace whose keys and values are of other types. */
-  public <K, V> TypedStore<K, V> typed(Codec<K> keys, Codec<V> values) {
-    return new TypedStore<>(
-        this, Arguments.present(keys, "keys"), Arguments.present(values, "values"));
+  /**
+   * Returns a handle of this keyspace whose writes and transactions have another durability than
+   * the store's.
+   */
+  public Keyspace withDurability(Durability durability) {
+    return new Keyspace(engine, tree, Arguments.present(durability, "durability"));
   }
 
-  /** Sets the value of a key, which then does not expire. */
-  public void put(byte[] key, byte[] value) {
-    put(key, value, EntryKind.NEVER);
+  @Override
+  final void apply(byte[] key, byte @Nullable [] value, long expiry) {
+    pipeline.write(tree, key, value, Batch.resolve(expiry, engine.clock()), durability);
   }
 
-  /** Sets the value of a key, which expires after a time that is rounded up to milliseconds. */
-  public void put(byte[] key, byte[] value, Duration timeToLive) {
-    put(
-        key,
-        value,
-        Batch.expiryAfter(engine.clock().millis(), Arguments.millis(timeToLive, "timeToLive")));
+  @Override
+  final void applyOperand(byte[] key, byte[] operand, long expiry) {
+    pipeline.merge(tree, key, operand, expiry, durability);
   }
 
-  private void put(byte[] key, byte[] value, long expiry) {
-    long start = counters.start();
-    pipeline.write(tree, Arguments.key(key), Arguments.value(value), expiry, durability);
-    counters.finish(Operation.PUT, start);
+  @Override
+  final byte @Nullable [] apply(byte[] key, Update update) {
+    return pipeline.update(tree, key, update, durability);
   }
 
-  /** Removes a key, if it is there. */
-  public void delete(byte[] key) {
-    long start = counters.start();
-    pipeline.write(tree, Arguments.key(key), null, EntryKind.NEVER, durability);
-    counters.finish(Operation.DELETE, start);
-  }
-
-  /** Removes every key of a range by writing one range tombstone, however many keys it has. */
+  @Override
   public void deleteRange(KeyRange range) {
     write(new WriteBatch().deleteRange(range));
   }
 
   /**
-   * Replaces a key's value by a function of it, atomically against every other write.
-   *
-   * <p>The function gets null if the key is absent, and returns null to delete it. It may run more
-   * than once. So it may read this store, but any write, flush or close from inside it throws
-   * {@link IllegalStateException}. If it throws, nothing is written. The key keeps any expiry that
-   * it has.
-   *
-   * @return the new value
+   * Begins a transaction over the whole store, whose own reads and writes are of this keyspace. The
+   * caller must close it.
    */
-  public byte @Nullable [] update(byte[] key, UnaryOperator<byte @Nullable []> function) {
-    Arguments.present(function, "function");
-    long start = counters.start();
-    byte[] value =
-        pipeline.update(
-            tree, Arguments.key(key).clone(), old -> checked(function.apply(old)), durability);
-    counters.finish(Operation.UPDATE, start);
-    return value;
+  public Transaction begin() {
+    engine.requireOpen();
+    tree.requirePresent();
+    return new Transaction(this, engine.transactions.begin(), true);
   }
 
   /**
-   * Sets a key if it has the value expected, and returns whether it did. Null stands for no value,
-   * in both. The key keeps any expiry that it has.
+   * Runs a function in a {@link Transaction}, commits that, and returns the function's result.
+   * After a conflict the function runs again, so it should have no other effects. If it keeps
+   * losing, other writers are made to wait for it.
+   *
+   * <p>If the function throws, nothing is written. Any write to this store from inside it, except
+   * through the transaction, throws {@link IllegalStateException}.
    */
-  public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
-    long start = counters.start();
-    boolean set =
-        pipeline.compareAndSet(tree, Arguments.key(key), expected, checked(value), durability);
-    counters.finish(Operation.UPDATE, start);
-    return set;
-  }
-
-  private static byte @Nullable [] checked(byte @Nullable [] value) {
-    return value == null ? null : Arguments.value(value);
+  public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {
+    Arguments.present(function, "function");
+    engine.requireOpen();
+    tree.requirePresent();
+    return engine.transactions.run(
+        state -> function.apply(new Transaction(this, state, false)), durability);
   }
 
   /**

@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.engine.Env;
+import dev.tegula.internal.key.Callbacks;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.StorageProvider;
@@ -28,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class Options {
   /** The options that are objects rather than text. */
   record Attachments(
-      @Nullable MeterRegistry registry, InstantSource clock, @Nullable Budget budget) {}
+      @Nullable MeterRegistry registry,
+      InstantSource clock,
+      @Nullable Budget budget,
+      Callbacks callbacks) {}
 
   final Attachments attachments;
   private final SortedMap<String, String> values;
@@ -49,7 +54,11 @@ public final class Options {
 
   Env newEnv() {
     Budget budget = attachments.budget;
-    return Env.real(attachments.clock, budget == null ? null : budget.shared, attachments.registry);
+    return Env.real(
+        attachments.clock,
+        budget == null ? null : budget.shared,
+        attachments.registry,
+        attachments.callbacks);
   }
 
   /** Returns a builder with nothing set. */
@@ -75,6 +84,7 @@ public final class Options {
     builder.registry = attachments.registry;
     builder.clock = attachments.clock;
     builder.budget = attachments.budget;
+    builder.callbacks = attachments.callbacks;
     return builder;
   }
 
@@ -106,6 +116,7 @@ public final class Options {
     private @Nullable MeterRegistry registry;
     private InstantSource clock = InstantSource.system();
     private @Nullable Budget budget;
+    private Callbacks callbacks = Callbacks.NONE;
 
     private Builder() {}
 
@@ -218,6 +229,34 @@ public final class Options {
       return set(Shape.COMPRESSION, name);
     }
 
+    /**
+     * Sets a merge operator written in Java. Only its name is remembered, so pass it at every open.
+     * For a built-in one, set the option {@code merger} to {@code sum}, {@code min}, {@code max} or
+     * {@code append}.
+     */
+    public Builder merger(Merger merger) {
+      String name = Arguments.present(Arguments.present(merger, "merger").name(), "name");
+      checkArgument(
+          !name.isBlank() && name.length() <= 255,
+          "A merger's name must have 1 to 255 characters.");
+      callbacks = new Callbacks(merger, callbacks.filter());
+      return set(OptionKeys.MERGER, MergeOperator.JAVA + name.strip());
+    }
+
+    /** Sets the compaction filter, for as long as the store is open. */
+    public Builder compactionFilter(CompactionFilter filter) {
+      callbacks = new Callbacks(callbacks.merger(), Arguments.present(filter, "filter"));
+      return this;
+    }
+
+    /**
+     * Sets how long a table may go unseen by the compaction filter before it is rewritten. The
+     * default is 7 days.
+     */
+    public Builder compactionFilterPeriod(Duration period) {
+      return set(OptionKeys.FILTER_PERIOD, Arguments.millis(period, "period") + "ms");
+    }
+
     /** Sets the kind of storage. By default it is chosen from the path. */
     public Builder storage(String name) {
       return set(OptionKeys.STORAGE, name);
@@ -303,7 +342,7 @@ public final class Options {
 
     /** Returns the options set so far. */
     public Options build() {
-      return new Options(values, new Attachments(registry, clock, budget));
+      return new Options(values, new Attachments(registry, clock, budget, callbacks));
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.tegula;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.read.LeakDetector;
+import dev.tegula.internal.read.ReadView;
 import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 
@@ -10,14 +11,16 @@ import java.lang.ref.Reference;
  * A point-in-time view of a store, with all its keyspaces. Its clock stands still, so no more keys
  * expire in it. It is thread-safe, and its cursors may outlive it.
  *
- * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees.
+ * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees. If a
+ * {@link CompactionFilter} drops entries meanwhile, it keeps that keyspace's files and memtables,
+ * as a cursor does.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public final class Snapshot extends StoreReader implements AutoCloseable {
   private final LeakDetector.Watch watch;
 
   Snapshot(Engine engine, LsmTree tree, Snapshots.Hold hold) {
-    super(engine, tree, hold);
+    super(engine, tree, ReadView.of(hold));
     watch = engine.leaks.watch(this, "snapshot", hold::release);
   }
 
@@ -28,6 +31,10 @@ public final class Snapshot extends StoreReader implements AutoCloseable {
    * @throws IllegalArgumentException if the keyspace is of another store
    */
   public StoreReader in(Keyspace keyspace) {
+    return viewOf(keyspace);
+  }
+
+  private StoreReader viewOf(StoreReader keyspace) {
     Arguments.requireOf(engine, keyspace);
     return new View(this, keyspace.tree);
   }
@@ -35,17 +42,17 @@ public final class Snapshot extends StoreReader implements AutoCloseable {
   /** Returns a reader of a typed view's keyspace at the same moment. */
   public <K, V> TypedReader<K, V> in(TypedStore<K, V> typed) {
     return new TypedReader<>(
-        in(Arguments.present(typed, "typed").keyspace), typed.keys, typed.values);
+        viewOf(Arguments.present(typed, "typed").writer), typed.keys, typed.values);
   }
 
   /** One keyspace of a snapshot. */
   static final class View extends StoreReader {
-    @SuppressWarnings(
-        "UnusedVariable") // The leak detector must not release a snapshot that a view still uses.
+    /** The leak detector must not release a snapshot that a view still uses. */
+    @SuppressWarnings("UnusedVariable")
     private final Snapshot owner;
 
     View(Snapshot owner, LsmTree tree) {
-      super(owner.engine, tree, owner.hold);
+      super(owner.engine, tree, owner.view);
       this.owner = owner;
     }
   }

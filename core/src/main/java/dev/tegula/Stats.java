@@ -30,10 +30,13 @@ public final class Stats {
     DELETE,
     /** Replacing a value by a function of it. */
     UPDATE,
-    /** Applying a batch, or deleting a range. */
+    /** Applying a batch, committing a transaction, or deleting a range. */
     WRITE,
     /** Opening a cursor. */
-    SCAN
+    SCAN,
+
+    /** Writing a merge operand. */
+    MERGE
   }
 
   /** Why bytes were written to storage. Later releases may add more. */
@@ -108,6 +111,7 @@ public final class Stats {
       long flushes,
       long compactions,
       long failures,
+      long conflicts,
       long leaks) {}
 
   record State(
@@ -222,7 +226,17 @@ public final class Stats {
     return state.damagedFiles;
   }
 
-  /** Returns how many cursors and snapshots were released because no one had closed them. */
+  /**
+   * Returns how many transactions met a conflict, including those that {@code transact} ran again.
+   */
+  public long conflicts() {
+    return totals.conflicts;
+  }
+
+  /**
+   * Returns how many cursors, snapshots and transactions were released because no one had closed
+   * them.
+   */
   public long leaks() {
     return totals.leaks;
   }
@@ -305,7 +319,7 @@ public final class Stats {
     return state.usableBytes;
   }
 
-  /** Returns how many snapshots are open. */
+  /** Returns how many snapshots and transactions are open. */
   public int snapshots() {
     return state.snapshots;
   }

@@ -42,6 +42,7 @@ final class StatsCollector {
             counters.flushes.sum(),
             counters.compactions.sum(),
             counters.failures.sum(),
+            counters.conflicts.sum(),
             counters.leaks.sum()),
         new Stats.State(
             gauges.trees(),

@@ -4,6 +4,8 @@ import com.google.common.collect.ImmutableSortedSet;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
+import dev.tegula.internal.key.Callbacks;
+import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.tools.Verifier;
@@ -88,7 +90,11 @@ public final class Store extends Keyspace implements AutoCloseable {
    */
   public Keyspace keyspace(String name, Options options) {
     Arguments.present(options, "options").requireNoAttachments();
-    return sibling(engine.keyspace(Arguments.keyspace(name), options.asMap()));
+    LsmTree named = engine.keyspace(Arguments.keyspace(name), options.asMap());
+    if (!options.attachments.callbacks().equals(Callbacks.NONE)) {
+      named.supply(options.attachments.callbacks());
+    }
+    return sibling(named);
   }
 
   /**

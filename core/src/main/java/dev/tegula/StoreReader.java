@@ -1,39 +1,38 @@
 package dev.tegula;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.tegula.Stats.Operation;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.read.ReadView;
+import dev.tegula.internal.read.ScanCursor;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to read: from a {@link Store} or {@link Keyspace} as it is now, or from a {@link
- * Snapshot} as it was. Keys that have expired by that moment are absent.
+ * The ways to read: from a {@link Store} or {@link Keyspace} as it is now, from a {@link Snapshot}
+ * as it was, or from a {@link Transaction}. Keys that have expired by that moment are absent.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
-public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.View {
+public abstract sealed class StoreReader permits StoreWriter, Snapshot, Snapshot.View {
   final Engine engine;
   final LsmTree tree;
   final Counters counters;
 
-  /** Null for a store. Reachability fences stop the leak detector releasing it during a call. */
-  final Snapshots.@Nullable Hold hold;
+  /** Null for a keyspace. Reachability fences stop the leak detector releasing it during a call. */
+  final @Nullable ReadView view;
 
-  StoreReader(Engine engine, LsmTree tree, Snapshots.@Nullable Hold hold) {
+  StoreReader(Engine engine, LsmTree tree, @Nullable ReadView view) {
     this.engine = engine;
     this.tree = tree;
     this.counters = engine.counters;
-    this.hold = hold;
+    this.view = view;
   }
 
-  private void finish(Operation operation, long start) {
+  final void finish(Operation operation, long start) {
     counters.finish(operation, start);
     Reference.reachabilityFence(this);
   }
@@ -41,7 +40,7 @@ public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.Vi
   /** Returns the value of a key, or null if it has none. */
   public final byte @Nullable [] get(byte[] key) {
     long start = counters.start();
-    byte[] value = tree.reads.get(Arguments.key(key), hold);
+    byte[] value = tree.reads.get(Arguments.key(key), view);
     finish(Operation.GET, start);
     return value;
   }
@@ -56,9 +55,9 @@ public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.Vi
    * @return the size of the value, whether it fitted or not, or -1 if there is none
    */
   public final int get(byte[] key, ByteBuffer into) {
-    checkArgument(!Arguments.present(into, "into").isReadOnly(), "The buffer is read-only.");
+
     long start = counters.start();
-    int size = tree.reads.get(Arguments.key(key), into, hold);
+    int size = tree.reads.get(Arguments.key(key), Arguments.writable(into), view);
     finish(Operation.GET, start);
     return size;
   }
@@ -67,7 +66,7 @@ public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.Vi
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
     long start = counters.start();
     List<byte[]> checked = Arguments.present(keys, "keys").stream().map(Arguments::key).toList();
-    List<byte @Nullable []> values = tree.reads.getAll(checked, hold);
+    List<byte @Nullable []> values = tree.reads.getAll(checked, view);
     finish(Operation.GET, start);
     return values;
   }
@@ -95,11 +94,14 @@ public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.Vi
     return scan(range, Direction.REVERSE);
   }
 
+  Cursor wrap(ScanCursor scan) {
+    return new Cursor(scan, engine.leaks, null);
+  }
+
   private Cursor scan(KeyRange range, Direction direction) {
     Arguments.present(range, "range");
     long start = counters.start();
-    Cursor cursor =
-        new Cursor(tree.reads.scan(range.from, range.to, direction, hold), engine.leaks);
+    Cursor cursor = wrap(tree.reads.scan(range.from, range.to, direction, view));
     finish(Operation.SCAN, start);
     return cursor;
   }
@@ -110,7 +112,7 @@ public abstract sealed class StoreReader permits Keyspace, Snapshot, Snapshot.Vi
    */
   public final Cursor scanUnordered() {
     long start = counters.start();
-    Cursor cursor = new Cursor(tree.reads.scanUnordered(hold), engine.leaks);
+    Cursor cursor = wrap(tree.reads.scanUnordered(view));
     finish(Operation.SCAN, start);
     return cursor;
   }

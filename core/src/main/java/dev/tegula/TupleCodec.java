@@ -70,8 +70,8 @@ public final class TupleCodec implements Codec<List<Object>> {
         encodeLeading(Arguments.present(from, "from")), encodeLeading(Arguments.present(to, "to")));
   }
 
-  @SuppressWarnings(
-      "unchecked") // A part of the wrong type fails in its codec, and is reported here.
+  /** A part of the wrong type fails in its codec, and is reported here. */
+  @SuppressWarnings("unchecked")
   private byte[] encodeLeading(List<?> leading) {
     checkArgument(
         leading.size() <= parts.size(),

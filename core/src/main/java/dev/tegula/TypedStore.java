@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A typed view of a {@link Store} or {@link Keyspace}. Each method behaves like its method of the
- * same name. {@link WriteBatch} and {@link Snapshot#in(TypedStore)} take typed views too.
+ * same name. {@link WriteBatch}, {@link Snapshot#in(TypedStore)} and {@link
+ * Transaction#in(TypedStore)} take typed views too.
  *
  * <pre>{@code
  * TypedStore<String, Long> counts = store.typed(Codec.strings(), Codec.longs());
@@ -17,42 +18,68 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class TypedStore<K, V> extends TypedReader<K, V> {
-  final Keyspace keyspace;
+  final StoreWriter writer;
 
-  TypedStore(Keyspace keyspace, Codec<K> keys, Codec<V> values) {
-    super(keyspace, keys, values);
-    this.keyspace = keyspace;
+  TypedStore(StoreWriter writer, Codec<K> keys, Codec<V> values) {
+    super(writer, keys, values);
+    this.writer = writer;
   }
 
   /** Sets the value of a key. */
   public void put(K key, V value) {
-    keyspace.put(key(key), value(value));
+    writer.put(key(key), value(value));
   }
 
   /** Sets the value of a key, for a time. */
   public void put(K key, V value, Duration timeToLive) {
-    keyspace.put(key(key), value(value), timeToLive);
+    writer.put(key(key), value(value), timeToLive);
   }
 
   /** Removes a key, if it is there. */
   public void delete(K key) {
-    keyspace.delete(key(key));
+    writer.delete(key(key));
   }
 
   /** Removes the keys from {@code from}, inclusive, to {@code to}, exclusive. */
   public void deleteRange(K from, K to) {
-    keyspace.deleteRange(KeyRange.between(key(from), key(to)));
+    writer.deleteRange(KeyRange.between(key(from), key(to)));
   }
 
   /** Replaces a key's value by a function of it, atomically, and returns the new value. */
   public @Nullable V update(K key, UnaryOperator<@Nullable V> function) {
     Arguments.present(function, "function");
-    return decode(keyspace.update(key(key), old -> encode(function.apply(decode(old)))));
+    return decode(writer.update(key(key), old -> encode(function.apply(decode(old)))));
   }
 
   /** Sets a key if its value has the bytes of the one expected, and returns whether it did. */
   public boolean compareAndSet(K key, @Nullable V expected, @Nullable V value) {
-    return keyspace.compareAndSet(key(key), encode(expected), encode(value));
+    return writer.compareAndSet(key(key), encode(expected), encode(value));
+  }
+
+  /** Updates a key, which expires after a time if it is new, and returns the new value. */
+  public @Nullable V updateExpiring(
+      K key, Duration timeToLive, UnaryOperator<@Nullable V> function) {
+    Arguments.present(function, "function");
+    return decode(
+        writer.updateExpiring(key(key), timeToLive, old -> encode(function.apply(decode(old)))));
+  }
+
+  /**
+   * Sets a key for a time if its value has the bytes of the one expected, and returns whether it
+   * did.
+   */
+  public boolean compareAndSetExpiring(K key, @Nullable V expected, V value, Duration timeToLive) {
+    return writer.compareAndSetExpiring(key(key), encode(expected), value(value), timeToLive);
+  }
+
+  /** Has the keyspace's merger combine a key's value with an operand. */
+  public void merge(K key, V operand) {
+    writer.merge(key(key), value(operand));
+  }
+
+  /** Merges an operand into a key, which expires after a time if it is new. */
+  public void merge(K key, V operand, Duration timeToLive) {
+    writer.merge(key(key), value(operand), timeToLive);
   }
 
   byte[] value(V value) {

@@ -4,7 +4,6 @@ import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +16,11 @@ import org.jspecify.annotations.Nullable;
  * cleared and reused. It is for one thread at a time.
  */
 public final class WriteBatch {
-  private static final long MAX_BYTES = 1L << 30;
-  private static final int MAX_WRITES = 1 << 27;
 
   private final Batch writes = new Batch();
 
   /** The keyspaces that writes have named, or null if none has. */
-  private @Nullable Set<Keyspace> named;
+  private @Nullable Set<StoreReader> named;
 
   /** Creates an empty batch. */
   public WriteBatch() {}
@@ -60,29 +57,42 @@ public final class WriteBatch {
 
   /** Adds a put to the keyspace of a typed view, and returns this batch. */
   public <K, V> WriteBatch put(TypedStore<K, V> typed, K key, V value) {
-    return put(keyspaceOf(typed), typed.key(key), typed.value(value));
+    return add(keyspaceOf(typed), typed.key(key), typed.value(value), EntryKind.NEVER);
   }
 
   /** Adds a put to the keyspace of a typed view with a time to live, and returns this batch. */
   public <K, V> WriteBatch put(TypedStore<K, V> typed, K key, V value, Duration timeToLive) {
-    return put(keyspaceOf(typed), typed.key(key), typed.value(value), timeToLive);
+    return add(keyspaceOf(typed), typed.key(key), typed.value(value), lifetime(timeToLive));
   }
 
   /** Adds a deletion, and returns this batch. */
   public WriteBatch delete(byte[] key) {
-    in(null, Arguments.key(key).length).add(key, null);
-    return this;
+    return addDeletion(null, key);
   }
 
   /** Adds a deletion from a keyspace, and returns this batch. */
   public WriteBatch delete(Keyspace keyspace, byte[] key) {
-    in(present(keyspace), Arguments.key(key).length).add(key, null);
-    return this;
+    return addDeletion(present(keyspace), key);
   }
 
   /** Adds a deletion from the keyspace of a typed view, and returns this batch. */
   public <K> WriteBatch delete(TypedStore<K, ?> typed, K key) {
-    return delete(keyspaceOf(typed), typed.key(key));
+    return addDeletion(keyspaceOf(typed), typed.key(key));
+  }
+
+  /** Adds a merge operand, and returns this batch. It is checked when the batch is written. */
+  public WriteBatch merge(byte[] key, byte[] operand) {
+    return addOperand(null, key, operand);
+  }
+
+  /** Adds a merge operand to a keyspace, and returns this batch. */
+  public WriteBatch merge(Keyspace keyspace, byte[] key, byte[] operand) {
+    return addOperand(present(keyspace), key, operand);
+  }
+
+  /** Adds a merge operand to the keyspace of a typed view, and returns this batch. */
+  public <K, V> WriteBatch merge(TypedStore<K, V> typed, K key, V operand) {
+    return addOperand(keyspaceOf(typed), typed.key(key), typed.value(operand));
   }
 
   /** Adds a range tombstone, and returns this batch. Its bounds have a key's size limit. */
@@ -99,34 +109,41 @@ public final class WriteBatch {
     return Arguments.present(keyspace, "keyspace");
   }
 
-  private static Keyspace keyspaceOf(TypedStore<?, ?> typed) {
-    return Arguments.present(typed, "typed").keyspace;
+  private static StoreReader keyspaceOf(TypedStore<?, ?> typed) {
+    return Arguments.present(typed, "typed").writer;
   }
 
   private static long lifetime(Duration timeToLive) {
     return -Arguments.millis(timeToLive, "timeToLive");
   }
 
-  private WriteBatch add(@Nullable Keyspace keyspace, byte[] key, byte[] value, long expiry) {
+  private WriteBatch addDeletion(@Nullable StoreReader keyspace, byte[] key) {
+    in(keyspace, Arguments.key(key).length).add(key, null);
+    return this;
+  }
+
+  private WriteBatch addOperand(@Nullable StoreReader keyspace, byte[] key, byte[] operand) {
+    in(keyspace, Arguments.key(key).length + Arguments.value(operand).length)
+        .addOperand(key, operand, EntryKind.NEVER);
+    return this;
+  }
+
+  private WriteBatch add(@Nullable StoreReader keyspace, byte[] key, byte[] value, long expiry) {
     in(keyspace, Arguments.key(key).length + Arguments.value(value).length).add(key, value, expiry);
     return this;
   }
 
   private WriteBatch addRange(@Nullable Keyspace keyspace, KeyRange range) {
-    byte[] to = Arguments.present(range, "range").to;
-    int bytes = Arguments.key(range.from).length + (to == null ? 0 : Arguments.key(to).length);
-    if (!Arrays.equals(range.from, to)) {
-      in(keyspace, bytes).addRange(range.from, to);
+    int bytes = Arguments.sizeOf(range);
+    if (!range.isEmpty()) {
+      in(keyspace, bytes).addRange(range.from, range.to);
     }
     return this;
   }
 
   /** Returns the encoded writes, ready for one of this size to a keyspace. */
-  private Batch in(@Nullable Keyspace keyspace, int bytes) {
-    if (writes.userBytes() + bytes > MAX_BYTES || writes.count() == MAX_WRITES) {
-      throw new IllegalArgumentException(
-          "The batch would be over the limit of 1 GiB or " + MAX_WRITES + " writes. Split it.");
-    }
+  private Batch in(@Nullable StoreReader keyspace, int bytes) {
+    Arguments.requireRoom(writes, bytes, "batch");
     if (keyspace == null) {
       return writes.use(Batch.UNQUALIFIED);
     }
@@ -144,7 +161,7 @@ public final class WriteBatch {
     return writes.resolve(target.engine.clock(), target.tree.id);
   }
 
-  /** Returns the number of puts and deletions. */
+  /** Returns the number of writes. */
   public int size() {
     return writes.count();
   }

@@ -35,6 +35,8 @@ class ArchitectureTest {
       belongToAnyOf(
           Stats.class,
           Durability.class,
+          Merger.class,
+          CompactionFilter.class,
           StoreException.class,
           CorruptionException.class,
           StoreFullException.class,

@@ -3,6 +3,7 @@ package dev.tegula;
 import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -71,6 +72,20 @@ class ScaleTest {
       for (int i = 0; i < 9; i++) {
         assertThat(Arrays.equals(snapshots.get(i).get(key(0)), value(i, size))).isTrue();
       }
+    }
+  }
+
+  @Test
+  void aTransactionHasTheSameLimitAndCanStillCommit() {
+    byte[] value = value(0, (1 << 20) - key(0).length);
+    try (Store store = Store.open(folder);
+        Transaction transaction = store.begin()) {
+      IntStream.range(0, 1024).forEach(i -> transaction.put(key(i), value));
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> transaction.delete(new byte[1]))
+          .withMessageContaining("transaction would be over the limit of 1 GiB");
+      transaction.commit();
+      assertThat(Arrays.equals(store.get(key(1023)), value)).isTrue();
     }
   }
 

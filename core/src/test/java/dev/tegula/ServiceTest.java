@@ -1,6 +1,7 @@
 package dev.tegula;
 
 import static dev.tegula.testing.Data.bytes;
+import static dev.tegula.testing.Data.entries;
 import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
@@ -196,6 +197,28 @@ class ServiceTest {
         }
       }
       assertThat(allocated() - before).isLessThan(30_000);
+    }
+  }
+
+  @Test
+  void aCursorReadsIntoBuffersWithoutAllocating() throws JMException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(200);
+    try (Store store = Store.open(folder)) {
+      IntStream.range(0, 30_000).forEach(n -> store.put(key(n), value(n, 100)));
+      store.flush();
+      assertThat(entries(store.scan(KeyRange.all())))
+          .hasSize(30_000); // A block's first read costs more.
+      try (Cursor cursor = store.scan(KeyRange.all())) {
+        long before = 0;
+        for (int n = -1000; cursor.next(); n++) {
+          before = n == 0 ? allocated() : before;
+          cursor.readKey(buffer.clear());
+          cursor.readValue(buffer);
+        }
+        assertThat(allocated() - before).isLessThan(30_000);
+        assertThat(buffer.flip())
+            .isEqualTo(ByteBuffer.allocate(200).put(key(29_999)).put(value(29_999, 100)).flip());
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Env;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
@@ -46,7 +47,8 @@ public final class Stores {
             tables,
             null,
             null,
-            null);
+            null,
+            real.callbacks());
     return new Store(Engine.open(path, options.asMap(), env, StoreLocation.Purpose.USE), options);
   }
 
@@ -60,7 +62,8 @@ public final class Stores {
         tableCache(newId),
         real.shared() == null ? null : real.memtables(),
         real.shared(),
-        real.registry());
+        real.registry(),
+        real.callbacks());
   }
 
   public static void checkpoint(Store store, Storage target) {
@@ -107,6 +110,13 @@ public final class Stores {
         .flatMap(tree -> tree.blobs().stream())
         .map(file -> file.fileName(names(store)))
         .toList();
+  }
+
+  /** Returns the sequence number of a key's newest put or tombstone. */
+  public static long sequenceOf(Keyspace keyspace, byte[] key) {
+    GetContext lookup = order(keyspace).lookup(key, Long.MAX_VALUE);
+    keyspace.tree.readStates.whilePinned(state -> state.find(lookup));
+    return lookup.found.sequence;
   }
 
   public static FileNames names(Store store) {

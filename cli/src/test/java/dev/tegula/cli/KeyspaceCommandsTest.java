@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Bytes;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.tegula.Keyspace;
+import dev.tegula.Merger;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import java.io.IOException;
@@ -68,6 +71,36 @@ class KeyspaceCommandsTest {
       }
     }
     return contents;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void salvageKeepsOperands(boolean inJava, boolean losesManifest) throws IOException {
+    Options.Builder options = Options.builder().set("merger", "append").valuesThreshold(4);
+    if (inJava) {
+      options.merger(Merger.of("join", Bytes::concat));
+    }
+    try (Store open = Store.open(store)) {
+      Keyspace lists = open.keyspace("lists", options.build());
+      for (String part : List.of("old", "separated", "a", "b")) {
+        if (part.length() > 1) {
+          lists.put(bytes("k"), bytes(part));
+        } else {
+          lists.merge(bytes("k"), bytes(part));
+          lists.merge(bytes("new"), bytes(part));
+        }
+        open.flush();
+      }
+    }
+    if (losesManifest) {
+      Files.delete(store.resolve("tegula.manifest"));
+    }
+    run("salvage STORE TARGET");
+    try (Store open = Store.open(target)) {
+      Keyspace lists = inJava ? open.keyspace("lists", options.build()) : open.keyspace("lists");
+      assertThat(lists.get(bytes("k"))).isEqualTo(bytes("separatedab"));
+      assertThat(lists.get(bytes("new"))).isEqualTo(bytes("ab"));
+    }
   }
 
   @Test

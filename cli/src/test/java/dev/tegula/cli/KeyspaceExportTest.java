@@ -2,8 +2,12 @@ package dev.tegula.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
+import dev.tegula.Codec;
+import dev.tegula.Merger;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.TypedStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Export and import of named keyspaces. */
 class KeyspaceExportTest {
@@ -52,6 +57,34 @@ class KeyspaceExportTest {
         .isEqualTo(new Run(0, "Imported 3,002 entries.\n", ""));
     assertThat(Run.of("export", target).output()).isEqualTo(all).contains("lsm-trie", "lz4");
     assertThat(Run.of("import", target, file(all)).err()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void operandsAreExportedAsValuesAndTheMergerWithThem(boolean inJava) throws IOException {
+    Options.Builder options = Options.builder().set("merger", "append");
+    if (inJava) {
+      options.merger(Merger.of("join", Bytes::concat));
+    }
+    try (Store open = Store.open(store)) {
+      TypedStore<String, String> lists =
+          open.keyspace("lists", options.build()).typed(Codec.strings(), Codec.strings());
+      lists.merge("k", "a");
+      lists.merge("k", "b");
+      open.flush();
+      lists.merge("k", "c");
+    }
+    if (inJava) {
+      assertThat(Run.of("export", store, folder.resolve("all")).err())
+          .contains("java:join", "compact()");
+      assertThat(folder.resolve("all")).doesNotExist();
+      try (Store open = Store.open(store)) {
+        open.keyspace("lists", options.build()).compact();
+      }
+    }
+    Run.of("import", target, file(export(store, "lists"))).output();
+    assertThat(export(target, "lists"))
+        .contains("\"value\":\"abc\"", inJava ? "java:join" : "append");
   }
 
   @Test

@@ -54,7 +54,7 @@ public final class TableTarget {
       memtable.link(memtable.stage(batch, 1, Memtable.NO_THRESHOLD), 0);
       TableFiles files = files(storage, BY_HASH, true);
       try (TableOutput out =
-          files.create(1, 1, new Plan.Output(Key.FIRST, 0, 1), 0, written -> {})) {
+          files.create(1, 1, new Plan.Output(Key.FIRST, 0, 1), 0, 0, written -> {})) {
         TableWriter writer = files.factory.writer(out, files.factory.compression());
         EntryCursor cursor = memtable.allVersions();
         for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {

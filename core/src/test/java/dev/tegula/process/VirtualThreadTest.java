@@ -153,6 +153,10 @@ class VirtualThreadTest {
         assertThat(store.get(key)).isEqualTo(expected[slot]);
       } else if (choice < 170) {
         scan(store);
+      } else if (choice < 185) {
+        store.transact(
+            transaction -> transaction.update(key(slot % COUNTERS), Client::incrementSlowly));
+        increments.incrementAndGet();
       } else if (choice < 199) {
         store.update(key(slot % COUNTERS), Client::incrementSlowly);
         increments.incrementAndGet();

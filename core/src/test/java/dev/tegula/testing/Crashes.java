@@ -122,7 +122,7 @@ final class Crashes {
    * tree.
    */
   private Store open(Storage storage, Map<String, String> options) {
-    options.keySet().removeIf(key -> key.startsWith("level") || key.startsWith("table"));
+    options.keySet().removeIf(key -> key.matches("level.*|table.*|merger"));
     if (!dice.oneIn(4)) {
       options.remove("values.threshold");
     }

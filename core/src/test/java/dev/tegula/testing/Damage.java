@@ -10,6 +10,7 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import dev.tegula.internal.io.FileNames;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -129,9 +130,9 @@ final class Damage {
     } catch (CorruptionException refused) {
       return;
     }
-    List<State.Write> writes = dice.writes(40, clock.instant());
+    List<State.Write> writes = new ArrayList<>(dice.writes(40, clock.instant()));
     try (Store store = open(disk)) {
-      writes.forEach(write -> store.write(Writes.batchOf(store, List.of(write))));
+      writes.removeIf(write -> !isAccepted(store, write));
       store.compact();
     }
     try (Store store = open(disk)) {
@@ -152,6 +153,17 @@ final class Damage {
       Crashes.assertNoOrphans(store, Stores.storage(store));
     }
     disk.assertReleased();
+  }
+
+  /** An operand is refused if the expiry that it would inherit has been lost. */
+  private static boolean isAccepted(Store store, State.Write write) {
+    try {
+      store.write(Writes.batchOf(store, List.of(write)));
+      return true;
+    } catch (CorruptionException e) {
+      assertThat(write).as("a write refused with %s", e).isInstanceOf(State.Merge.class);
+      return false;
+    }
   }
 
   /** A get may fail only for a key that has not been put since the damage. */

@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import com.google.common.primitives.Longs;
 import dev.tegula.internal.strategy.LeveledProvider;
 import dev.tegula.spi.StrategyProvider;
 import java.time.Instant;
@@ -30,6 +31,7 @@ final class Dice {
   private final List<String> keyspaces;
   private final boolean expires;
   private final boolean erases;
+  private final String merger;
   private int serial;
 
   Dice(long seed) {
@@ -37,6 +39,7 @@ final class Dice {
     keyspaces = oneIn(3) ? List.of("") : List.of("", "", "a", "../b", "\u00E7");
     expires = !oneIn(3);
     erases = !oneIn(3);
+    merger = oneOf(List.of("none", "none", "append", "append", "sum"));
     List<String> prefixes = List.of("", letters(1), letters(9), letters(oneOf(3, 20, 300)));
     for (int count = oneOf(8, 60, 250); keys.size() < count; ) {
       keys.add(prefixes.get(below(prefixes.size())) + letters(below(oneOf(3, 12))));
@@ -96,21 +99,44 @@ final class Dice {
 
   /** Returns a value that, unless it is empty, no other write has. */
   String value() {
+    if (merger.equals("sum")) {
+      return State.string(Longs.toByteArray(random.nextLong()));
+    }
     int length = oneIn(60) ? below(9000) : below(oneOf(2, 40, 40, 700));
     return length == 0 ? "" : serial++ + letters(1).repeat(length);
   }
 
   /** Returns a put or a deletion. In some histories, puts may expire soon after a time. */
   State.Put put(Instant now) {
-    return new State.Put(
-        keyspace(),
-        key(),
-        oneIn(4) ? null : value(),
-        expires && oneIn(4) ? now.plusSeconds(1 + below(6)) : null);
+    return new State.Put(keyspace(), key(), oneIn(4) ? null : value(), expiry(now));
   }
 
+  boolean merges() {
+    return !merger.equals("none");
+  }
+
+  /** Returns a merge operand. Half of them are for three hot keys. */
+  State.Merge merge(Instant now) {
+    return new State.Merge(
+        keyspace(),
+        oneIn(2) ? keys.get(below(3)) : key(),
+        value(),
+        expiry(now),
+        merger.equals("sum"));
+  }
+
+  private Instant expiry(Instant now) {
+    return expires && oneIn(4) ? now.plusSeconds(1 + below(6)) : null;
+  }
+
+  State.Write write(Instant now) {
+    return erases && oneIn(25) ? erase() : merges() && oneIn(2) ? merge(now) : put(now);
+  }
+
+  /** Returns writes for a batch, whose operands can have no expiry of their own. */
   List<State.Write> writes(int count, Instant now) {
-    return Stream.<State.Write>generate(() -> erases && oneIn(25) ? erase() : put(now))
+    return Stream.generate(() -> write(now))
+        .filter(write -> !(write instanceof State.Merge merge && merge.expiry() != null))
         .limit(count)
         .toList();
   }
@@ -130,7 +156,8 @@ final class Dice {
     Map<String, String> options = options();
     options
         .keySet()
-        .removeIf(key -> !key.matches("table.size|level.*|values.threshold|compression|filter.*"));
+        .removeIf(
+            key -> !key.matches("table.size|level.*|values.threshold|compression|filter.*|merger"));
     List<String> strategies =
         STRATEGIES.stream().filter(suitable).map(StrategyProvider::name).toList();
     if (!oneIn(3) && !strategies.isEmpty()) {
@@ -157,6 +184,7 @@ final class Dice {
     options.put("compression", oneOf(List.of("none", "none", "none", "none", "lz4", "zstd")));
     options.put("compression.cache", "" + oneOf(0, 100_000));
     options.put("filter", oneOf(List.of("blocked", "guava")));
+    options.put("merger", merger);
     options.put("filter.bits", "" + oneOf(1, 10));
     options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
     options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));

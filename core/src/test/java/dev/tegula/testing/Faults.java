@@ -83,14 +83,22 @@ final class Faults implements SimulatedDisk.Observer {
     }
   }
 
-  /** One write may still be told of a failure that has passed. The next must succeed. */
+  /**
+   * For each keyspace, one write may still be told of a failure that has passed. Then it must
+   * succeed.
+   */
   private void resume() {
     simulation.scheduler.runFor(PATIENCE);
-    try {
-      simulation.history.stepWriting();
-    } catch (StoreException e) {
-      simulation.history.afterFailure();
-      simulation.history.stepWriting();
+    for (int excused = dice.allKeyspaces().size(); ; excused--) {
+      try {
+        simulation.history.stepWriting();
+        break;
+      } catch (StoreException e) {
+        if (excused == 0) {
+          throw e;
+        }
+        simulation.history.afterFailure();
+      }
     }
     crashes.strike();
   }

@@ -11,7 +11,6 @@ import dev.tegula.Options;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
 import dev.tegula.StoreReader;
-import dev.tegula.Stores;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,6 +43,7 @@ final class History implements AutoCloseable {
   /** The open cursors, with the names of their keyspaces. */
   private final List<Map.Entry<String, Walk>> walks = new ArrayList<>();
 
+  private final List<OpenTransaction> transactions = new ArrayList<>();
   private Store store;
   private Writes writes;
   private boolean opening;
@@ -62,9 +62,11 @@ final class History implements AutoCloseable {
       return;
     }
     int roll = dice.below(1000);
-    if (roll < 520) {
+    if (roll < 420) {
       writes.makeOne();
-    } else if (roll < 740) {
+    } else if (roll < 580) {
+      transact();
+    } else if (roll < 760) {
       get();
     } else if (roll < 890) {
       walk();
@@ -96,6 +98,7 @@ final class History implements AutoCloseable {
   void afterFailure() {
     walks.forEach(walk -> walk.getValue().close());
     walks.clear();
+    endTransactions();
     if (store != null && opening) {
       promises.opened(State.of(store));
     } else if (store != null) {
@@ -104,12 +107,12 @@ final class History implements AutoCloseable {
     opening = false;
   }
 
-  /** Makes one write, opening the store first if need be. */
+  /** Writes one batch to every keyspace, opening the store first if need be. */
   void stepWriting() {
     if (store == null) {
       open();
     }
-    writes.batch();
+    writes.toEveryKeyspace();
   }
 
   /** Returns the name of a keyspace that exists. */
@@ -158,17 +161,37 @@ final class History implements AutoCloseable {
   private void walk() {
     if (walks.isEmpty() || dice.oneIn(2)) {
       View view = view();
-      StoreReader reader = view.reader;
-      Walk walk =
-          !reader.isOrdered() || dice.oneIn(8)
-              ? new Walk(view.expected, Stores.order(view.keyspace), reader.scanUnordered())
-              : new Walk(dice, view.expected, reader::scan, reader::scanReverse);
-      walks.add(Map.entry(view.keyspace.name(), walk));
+      walks.add(
+          Map.entry(
+              view.keyspace.name(), new Walk(dice, view.expected, view.keyspace, view.reader)));
     }
     dice.oneOf(walks).getValue().advance(dice);
     if (walks.size() > MAX_HELD || dice.oneIn(3)) {
       walks.remove(dice.below(walks.size())).getValue().close();
     }
+  }
+
+  private void transact() {
+    if (transactions.isEmpty() || (transactions.size() < MAX_HELD && dice.oneIn(4))) {
+      transactions.add(new OpenTransaction(writes));
+    }
+    OpenTransaction transaction = dice.oneOf(transactions);
+    for (int steps = dice.oneOf(1, 3); steps > 0; steps--) {
+      transaction.step();
+    }
+    if (dice.oneIn(2)) {
+      transactions.remove(transaction);
+      try (transaction) {
+        if (!dice.oneIn(8)) {
+          transaction.commit();
+        }
+      }
+    }
+  }
+
+  private void endTransactions() {
+    transactions.forEach(OpenTransaction::close);
+    transactions.clear();
   }
 
   private void snapshot() {
@@ -213,6 +236,7 @@ final class History implements AutoCloseable {
     if (name.isEmpty()) {
       return;
     }
+    endTransactions();
     Keyspace handle = store.keyspace(name);
     writes.drop(name);
     assertThatIllegalStateException()
@@ -238,12 +262,13 @@ final class History implements AutoCloseable {
     }
   }
 
-  /** Closes the store, with its snapshots and cursors still open. */
+  /** Closes the store, with its snapshots, transactions and cursors still open. */
   @Override
   public void close() {
     Store closing = store;
     store = null;
     snapshots.clear();
+    transactions.clear();
     walks.clear();
     if (closing != null) {
       closing.close();

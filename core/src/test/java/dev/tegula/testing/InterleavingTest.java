@@ -58,7 +58,7 @@ class InterleavingTest {
       if (operation == Operation.SYNC && name.startsWith(FileNames.MANIFEST)) {
         return job().map(job -> job + " commit");
       } else if (operation == Operation.APPEND && name.endsWith(".log")) {
-        return caller(Map.of("Writes.put", "write", "Writes.batch", "write"));
+        return caller(Map.of("Writes.single", "write", "Writes.batch", "write"));
       } else if (operation == Operation.READ) {
         return caller(Map.of("History.get", "get", "History.walk", "scan"));
       }
@@ -66,7 +66,7 @@ class InterleavingTest {
     }
 
     private static Optional<String> job() {
-      return caller(Map.of(".MemtableFlusher.", "flush", ".CompactionRunner.", "compaction"));
+      return caller(Map.of(".FlushJob.", "flush", ".CompactionRunner.", "compaction"));
     }
 
     /** Returns the label of the first pattern that is part of a method's name on this stack. */

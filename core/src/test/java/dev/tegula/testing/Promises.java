@@ -33,6 +33,9 @@ final class Promises {
 
   private final Set<String> inDoubt = new TreeSet<>();
 
+  /** Every write that has been attempted, in order. */
+  final List<State.Write> attempts = new ArrayList<>();
+
   Promises(State start) {
     states.add(start);
   }
@@ -50,7 +53,13 @@ final class Promises {
 
   /** Notes a batch that is about to be written. */
   void attempt(List<? extends State.Write> writes) {
+    attempts.addAll(writes);
     unacknowledged.add(current().after(writes));
+  }
+
+  /** Notes that the batch last attempted was refused, and has left no trace. */
+  void refused() {
+    unacknowledged.remove(unacknowledged.size() - 1);
   }
 
   State attempted() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.tegula.Codec;
 import dev.tegula.Cursor;
 import dev.tegula.Keyspace;
 import dev.tegula.Store;
@@ -30,10 +31,34 @@ record State(Map<String, Contents> keyspaces) {
   /** One write. */
   sealed interface Write {
     String keyspace();
+
+    /**
+     * Returns whether it may change any key from {@code from} to before {@code to}, null being the
+     * end.
+     */
+    default boolean touches(String from, String to) {
+      String first =
+          this instanceof Erase erase
+              ? erase.from
+              : this instanceof Put put ? put.key : ((Merge) this).key;
+      String end = this instanceof Erase erase ? erase.to : first + '\0';
+      return (to == null || first.compareTo(to) < 0) && (end == null || from.compareTo(end) < 0);
+    }
   }
 
   /** A put, or a deletion if the value is null. The expiry may be null too. */
   record Put(String keyspace, String key, String value, Instant expiry) implements Write {}
+
+  /** A merge operand. The expiry, which may be null, counts only if the key is absent. */
+  record Merge(String keyspace, String key, String operand, Instant expiry, boolean sums)
+      implements Write {
+    String onto(String value) {
+      Codec<Long> longs = Codec.longs();
+      return sums
+          ? string(longs.encode(longs.decode(raw(value)) + longs.decode(raw(operand))))
+          : value + operand;
+    }
+  }
 
   /** A null end is the end of all keys. */
   record Erase(String keyspace, String from, String to) implements Write {
@@ -71,6 +96,11 @@ record State(Map<String, Contents> keyspaces) {
       if (write instanceof Put put) {
         entries.compute(put.key, (key, old) -> put.value);
         expiries.compute(put.key, (key, old) -> put.value == null ? null : put.expiry);
+      } else if (write instanceof Merge merge) {
+        if (!entries.containsKey(merge.key) && merge.expiry != null) {
+          expiries.put(merge.key, merge.expiry);
+        }
+        entries.merge(merge.key, merge.operand, (value, operand) -> merge.onto(value));
       } else if (write instanceof Erase erase) {
         (erase.to == null ? entries.tailMap(erase.from) : entries.subMap(erase.from, erase.to))
             .clear();

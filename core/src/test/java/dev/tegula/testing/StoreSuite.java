@@ -220,6 +220,22 @@ public abstract class StoreSuite {
   }
 
   @Test
+  void concurrentTransactionsAreSerializableThroughFaultsAndPowerCuts() {
+    ExpectedErrors.ofInjectedFaults(
+        () ->
+            Seeds.spend(
+                share(1000),
+                "conflicts",
+                seed -> new SerialHistory(seed, options, medium, transaction -> {}).run(300)));
+  }
+
+  @Test
+  void aCompactionFilterDropsOnlyWhatItRejects() {
+    Seeds.spend(
+        share(3000), "filtered values", seed -> new FilterHistory(seed, options, medium).run(500));
+  }
+
+  @Test
   void smallFlushesOfKeysInOrderDoNotPileUp() {
     assumeDecidedByStrategy();
     int flushes = 400;

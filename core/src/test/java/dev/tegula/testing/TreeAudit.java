@@ -15,7 +15,6 @@ import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.version.GarbageCounts;
 import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.TreeState;
@@ -25,19 +24,24 @@ import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.Tree;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Checks a tree against the entries that its tables really hold. */
 final class TreeAudit {
-  /** The versions of a key. If the newest is a blob, {@code blob} is its handle. */
-  private record Sequences(long oldest, long newest, BlobHandle blob) {
+  private record Blob(long sequence, long expiry, BlobHandle handle) {}
+
+  /** The versions of a key. {@code base} is the newest that is no operand. */
+  private record Sequences(long oldest, long newest, long base, List<Blob> blobs) {
     Sequences and(Sequences other) {
       return new Sequences(
           Math.min(oldest, other.oldest),
           Math.max(newest, other.newest),
-          newest > other.newest ? blob : other.blob);
+          Math.max(base, other.base),
+          Stream.concat(blobs.stream(), other.blobs.stream()).toList());
     }
   }
 
@@ -50,20 +54,21 @@ final class TreeAudit {
     for (TreeState tree : state.trees().values()) {
       if (last == null || last.trees().get(tree.keyspace().id()) != tree) {
         KeyOrder order = Stores.order(state, tree.hashed());
-        KeyspaceLabel label = new KeyspaceLabel(tree.keyspace().id(), tree.keyspace().name());
+        Map<String, String> options =
+            tree.keyspace().name().isEmpty() ? state.options() : tree.keyspace().options();
         check(
             tree,
-            new TableFiles(storage, state.names(), label, TableFactory.plain(order, true)),
+            !options.getOrDefault("merger", "none").equals("none"),
+            new TableFiles(storage, state.names(), TableFactory.plain(order, true)),
             order);
       }
     }
     last = state;
   }
 
-  private void check(TreeState state, TableFiles files, KeyOrder order) {
+  private void check(TreeState state, boolean merges, TableFiles files, KeyOrder order) {
     Tree tree = state.tree();
     Map<Key, Sequences> all = new HashMap<>();
-
     Map<Key, Sequences> above = new HashMap<>();
     for (int level = 0; level < tree.depth(); level++) {
       Map<Key, Sequences> here = new HashMap<>();
@@ -81,19 +86,23 @@ final class TreeAudit {
             }
           });
     }
-    checkGarbageCounts(state, all, order);
+    checkGarbageCounts(state, merges, all, order);
   }
 
   /** Bytes may be counted as dead twice. But any that were missed would never be collected. */
   private static void checkGarbageCounts(
-      TreeState state, Map<Key, Sequences> keys, KeyOrder order) {
+      TreeState state, boolean merges, Map<Key, Sequences> keys, KeyOrder order) {
     NavigableMap<Long, Long> sizes = new TreeMap<>();
     keys.forEach(
         (key, versions) -> {
-          if (versions.blob != null) {
-            sizes.put(
-                versions.blob.number(),
-                BlobRecord.size(key.toByteArray().length - order.prefix(), versions.blob.length()));
+          byte[] bytes = key.toByteArray();
+          for (Blob blob : versions.blobs) {
+            if (blob.sequence == versions.base
+                || (merges && isCountedWhenMerged(blob, bytes, state, order))) {
+              sizes.put(
+                  blob.handle.number(),
+                  BlobRecord.size(bytes.length - order.prefix(), blob.handle.length()));
+            }
           }
         });
     for (BlobFileMetadata file : state.blobs()) {
@@ -106,6 +115,14 @@ final class TreeAudit {
         throw new AssertionError(file + " has " + live + " live bytes, but is counted as " + usage);
       }
     }
+  }
+
+  /** Operands that land on an expired or range-deleted blob become a put without counting it. */
+  private static boolean isCountedWhenMerged(
+      Blob blob, byte[] key, TreeState state, KeyOrder order) {
+    return blob.expiry != EntryKind.NEVER
+        || state.ranges().hiding(key, order.prefix(), key.length, blob.sequence, Long.MAX_VALUE)
+            != null;
   }
 
   private static Map<Key, Sequences> read(Run run, TableFiles files) {
@@ -124,7 +141,12 @@ final class TreeAudit {
         keys.merge(
             key,
             new Sequences(
-                entry.sequence, entry.sequence, entry.kind.isBlob() ? entry.handle() : null),
+                entry.sequence,
+                entry.sequence,
+                entry.kind.isOperand() ? 0 : entry.sequence,
+                entry.kind.isBlob()
+                    ? List.of(new Blob(entry.sequence, entry.expiry(), entry.handle()))
+                    : List.of()),
             Sequences::and);
         if (entry.expiry() < RunNotes.of(run).firstExpiry()) {
           throw new AssertionError("Run " + run.id() + " expires sooner than it says.");

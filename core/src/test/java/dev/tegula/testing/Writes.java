@@ -2,11 +2,13 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import dev.tegula.Durability;
 import dev.tegula.KeyRange;
 import dev.tegula.Keyspace;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.StoreWriter;
 import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.spi.StrategyProvider;
@@ -16,7 +18,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** The random writes of a {@link History}, to one open store. */
@@ -26,12 +30,9 @@ record Writes(Store store, Dice dice, Promises promises) {
     for (State.Write write : writes) {
       Keyspace keyspace = State.keyspace(store, write.keyspace());
       if (write instanceof State.Erase erase) {
-        byte[] from = State.raw(erase.from());
-        batch.deleteRange(
-            keyspace,
-            erase.to() == null
-                ? KeyRange.atLeast(from)
-                : KeyRange.between(from, State.raw(erase.to())));
+        batch.deleteRange(keyspace, rangeOf(erase));
+      } else if (write instanceof State.Merge merge) {
+        batch.merge(keyspace, State.raw(merge.key()), State.raw(merge.operand()));
       } else if (write instanceof State.Put put) {
         byte[] key = State.raw(put.key());
         if (put.value() == null) {
@@ -46,6 +47,38 @@ record Writes(Store store, Dice dice, Promises promises) {
       }
     }
     return batch;
+  }
+
+  private static KeyRange rangeOf(State.Erase erase) {
+    byte[] from = State.raw(erase.from());
+    return erase.to() == null
+        ? KeyRange.atLeast(from)
+        : KeyRange.between(from, State.raw(erase.to()));
+  }
+
+  /** Makes a write with the method of its name. */
+  static void apply(StoreWriter writer, State.Write write, Instant now) {
+    if (write instanceof State.Erase erase) {
+      writer.deleteRange(rangeOf(erase));
+    } else if (write instanceof State.Merge merge) {
+      if (merge.expiry() == null) {
+        writer.merge(State.raw(merge.key()), State.raw(merge.operand()));
+      } else {
+        writer.merge(
+            State.raw(merge.key()),
+            State.raw(merge.operand()),
+            Duration.between(now, merge.expiry()));
+      }
+    } else if (write instanceof State.Put put) {
+      byte[] key = State.raw(put.key());
+      if (put.value() == null) {
+        writer.delete(key);
+      } else if (put.expiry() == null) {
+        writer.put(key, State.raw(put.value()));
+      } else {
+        writer.put(key, State.raw(put.value()), Duration.between(now, put.expiry()));
+      }
+    }
   }
 
   /** Returns a keyspace, having created it with random options if need be. */
@@ -84,17 +117,24 @@ record Writes(Store store, Dice dice, Promises promises) {
     if (dice.oneIn(80)) {
       load();
     } else if (dice.oneIn(4)) {
-      batch();
+      batch(dice.writes(1 + dice.below(dice.oneOf(3, 12)), promises.clock.instant()));
     } else if (dice.oneIn(4)) {
       replace();
+    } else if (dice.merges() && dice.oneIn(150)) {
+      mergeOften();
     } else {
-      put();
+      single(dice.write(promises.clock.instant()));
     }
   }
 
-  void batch() {
-    List<State.Write> writes =
-        dice.writes(1 + dice.below(dice.oneOf(3, 12)), promises.clock.instant());
+  void toEveryKeyspace() {
+    batch(
+        Sets.union(Set.of(""), store.keyspaces()).stream()
+            .map(name -> new State.Put(name, dice.key(), dice.value(), null))
+            .toList());
+  }
+
+  private void batch(List<? extends State.Write> writes) {
     Durability level = dice.oneOf(List.of(Durability.values()));
     writes.forEach(write -> keyspace(write.keyspace()));
     promises.attempt(writes);
@@ -102,27 +142,35 @@ record Writes(Store store, Dice dice, Promises promises) {
     promises.acknowledge(level);
   }
 
-  private void put() {
-    State.Put put = dice.put(promises.clock.instant());
-    byte[] key = State.raw(put.key());
-    Keyspace keyspace = keyspace(put.keyspace());
-    promises.attempt(List.of(put));
-    if (put.value() == null) {
-      keyspace.delete(key);
-    } else if (put.expiry() == null) {
-      keyspace.put(key, State.raw(put.value()));
+  private void single(State.Write write) {
+    Instant now = promises.clock.instant();
+    Keyspace keyspace = keyspace(write.keyspace());
+    promises.attempt(List.of(write));
+    if (write instanceof State.Put put
+        && put.value() != null
+        && put.expiry() != null
+        && dice.oneIn(2)) {
+      keyspace.write(
+          new WriteBatch()
+              .put(
+                  State.raw(put.key()),
+                  State.raw(put.value()),
+                  Duration.between(now, put.expiry())));
     } else {
-      Duration lifetime = Duration.between(promises.clock.instant(), put.expiry());
-      if (dice.oneIn(2)) {
-        keyspace.put(key, State.raw(put.value()), lifetime);
-      } else {
-        keyspace.write(new WriteBatch().put(key, State.raw(put.value()), lifetime));
-      }
+      apply(keyspace, write, now);
     }
     promises.acknowledge(usual());
   }
 
-  /** An update or a compare-and-set, either of which keeps the key's expiry. */
+  /** Makes a key hot, which has the memtable keep a counter's total. */
+  private void mergeOften() {
+    State.Merge merge = dice.merge(promises.clock.instant());
+    for (int i = merge.sums() ? 50 : 5; i > 0; i--) {
+      single(merge);
+    }
+  }
+
+  /** An update or a compare-and-set, with or without a time to live. */
   private void replace() {
     State.Put put = dice.put(promises.clock.instant());
     byte[] key = State.raw(put.key());
@@ -133,23 +181,35 @@ record Writes(Store store, Dice dice, Promises promises) {
     assertThat(keyspace.compareAndSet(key, State.raw("never written"), value))
         .as("compareAndSet with a wrong expected value")
         .isFalse();
-    promises.attempt(
-        List.of(
-            new State.Put(
-                put.keyspace(), put.key(), put.value(), current.expiries().get(put.key()))));
-    if (dice.oneIn(3)) {
-      assertThat(keyspace.compareAndSet(key, before, value))
+    Duration lifetime =
+        put.expiry() == null || value == null
+            ? null
+            : Duration.between(promises.clock.instant(), put.expiry());
+    boolean compares = dice.oneIn(3);
+    Instant expiry =
+        lifetime != null && (compares || before == null)
+            ? put.expiry()
+            : current.expiries().get(put.key());
+    promises.attempt(List.of(new State.Put(put.keyspace(), put.key(), put.value(), expiry)));
+    if (compares) {
+      assertThat(
+              lifetime == null
+                  ? keyspace.compareAndSet(key, before, value)
+                  : keyspace.compareAndSetExpiring(key, before, value, lifetime))
           .as("compareAndSet with the current value")
           .isTrue();
     } else {
-      byte[] result =
-          keyspace.update(
-              key,
-              old -> {
-                assertThat(old).as("the value passed to an update").isEqualTo(before);
-                return value;
-              });
-      assertThat(result).as("the value returned by an update").isEqualTo(value);
+      UnaryOperator<byte[]> function =
+          old -> {
+            assertThat(old).as("the value passed to an update").isEqualTo(before);
+            return value;
+          };
+      assertThat(
+              lifetime == null
+                  ? keyspace.update(key, function)
+                  : keyspace.updateExpiring(key, lifetime, function))
+          .as("the value returned by an update")
+          .isEqualTo(value);
     }
     promises.acknowledge(usual());
   }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.compaction;
 
+import com.google.common.primitives.Longs;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.RangeTombstones;
@@ -70,9 +71,13 @@ public final class CleanupPicker {
   private final GarbageEstimates estimates;
   private final MemtableGarbage memtableGarbage;
   private final long leastGain;
+  private final FilterPeriod filterPeriod;
 
   /** The write that must be flushed before the range of slow scans is purged, or zero. */
   private long tombstoneScanFlush;
+
+  private long flushedAtCheck = -1;
+  private long firstCheck;
 
   public CleanupPicker(
       Config config,
@@ -83,6 +88,7 @@ public final class CleanupPicker {
       TombstoneScanTracker tombstoneScans,
       BooleanSupplier cancelled) {
     long tableSize = config.get(Shape.TABLE_SIZE);
+    this.filterPeriod = new FilterPeriod(config);
     this.readStates = readStates;
     this.snapshots = snapshots;
     this.space = space;
@@ -120,7 +126,9 @@ public final class CleanupPicker {
       GarbageEstimate estimate = estimates.of(table, version, flushed, all, conditions.effort);
       boolean replaced =
           isMostlyReplaced(run, version.garbage().deadIn(run), flushed, conditions.quiet);
+      long filterAt = readStates.filter() == null ? EntryKind.NEVER : filterPeriod.rewriteTime(run);
       if (replaced
+          || filterAt <= snapshots.clock.millis()
           || estimate.dueAt() <= flushed.now()
           || flushed.ranges().affect(run, flushed.order().isHashed(), overdue)
           || (mayConvert && conversion.isBrokenBy(run))) {
@@ -131,7 +139,7 @@ public final class CleanupPicker {
                 estimate.deadShare() * run.bytes()));
       } else {
         flush |= estimate.awaitsFlush();
-        validUntil = Math.min(validUntil, estimate.dueAt());
+        validUntil = Longs.min(validUntil, estimate.dueAt(), filterAt);
       }
     }
 
@@ -156,7 +164,21 @@ public final class CleanupPicker {
     } else if (conditions.mayPurge && marked.isEmpty()) {
       purge = tombstones.spanToPurge();
     }
+    if (readStates.filter() != null && !readState.memtables().isEmpty()) {
+      long flushAt = filterPeriod.flushTime(unflushedSince(version));
+      flush |= flushAt <= snapshots.clock.millis();
+      validUntil = Math.min(validUntil, flushAt);
+    }
     return new Findings(flush, marked, overdue > 0, purge, validUntil);
+  }
+
+  /** Returns when a check first found writes that are newer than a version. */
+  private long unflushedSince(Version version) {
+    if (version.flushed() != flushedAtCheck) {
+      flushedAtCheck = version.flushed();
+      firstCheck = snapshots.clock.millis();
+    }
+    return firstCheck;
   }
 
   /** Returns whether newer tables hide enough of a run's large values from every reader. */

@@ -30,7 +30,7 @@ public final class CleanupScheduler {
   private static final long PAUSE_AFTER_FAILURE = Duration.ofSeconds(30).toNanos();
 
   /** The inputs of a check, apart from the clock. If they are unchanged, the check is skipped. */
-  private record Inputs(long lastWrite, Tree tree, long settled) {}
+  private record Inputs(long lastWrite, Tree tree, long settled, boolean filters) {}
 
   private final JobGroup group;
   private final JobQueue jobs;
@@ -132,7 +132,11 @@ public final class CleanupScheduler {
   private void checkIfChanged(long now) {
     long lastWrite = readStates.lastWrite();
     Inputs inputs =
-        new Inputs(lastWrite, versions.current().tree(), Math.min(lastWrite, snapshots.oldest()));
+        new Inputs(
+            lastWrite,
+            versions.current().tree(),
+            Math.min(lastWrite, snapshots.oldest()),
+            readStates.filter() != null);
     boolean followUp =
         checked != null
             && checked.tree != inputs.tree

@@ -5,6 +5,7 @@ import dev.tegula.internal.config.Config;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.read.ReadSampler;
+import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.version.TreeVersions;
@@ -44,6 +45,7 @@ public final class CompactionPicker {
 
   private final CompactionStrategy strategy;
   private final TreeVersions versions;
+  private final ReadStates readStates;
   private final Snapshots snapshots;
   private final SpaceManager space;
   private final Leveling leveling;
@@ -58,12 +60,14 @@ public final class CompactionPicker {
   public CompactionPicker(
       Config config,
       TreeVersions versions,
+      ReadStates readStates,
       Snapshots snapshots,
       SpaceManager space,
       BlobConverter.Rule conversion,
       LongSupplier nanoTime) {
     this.strategy = config.newStrategy();
     this.versions = versions;
+    this.readStates = readStates;
     this.snapshots = snapshots;
     this.space = space;
     this.leveling = new Leveling(config);
@@ -198,12 +202,15 @@ public final class CompactionPicker {
     Span span = purge.span;
     Visibility visibility = snapshots.over(versions.current());
     boolean hashed = visibility.order().isHashed();
+    boolean filters = purge.awaited && readStates.filter() != null;
     return new Horizon(
         purge.sequence,
         versions.nextRun(),
         run -> span == null || span.overlaps(run.span()),
         run ->
-            RunNotes.of(run).firstExpiry() <= visibility.now()
+            filters
+                || RunNotes.of(run).operands() > 0
+                || RunNotes.of(run).firstExpiry() <= visibility.now()
                 || visibility.ranges().affect(run, hashed, purge.sequence));
   }
 

@@ -131,7 +131,13 @@ public record CompactionRunner(
       edit.compression = codec;
       MergeJob job =
           new MergeJob(
-              versions, compaction, edit, counters.writesOf(cause).andThen(used), cancelled);
+              versions,
+              readStates,
+              snapshots,
+              compaction,
+              edit,
+              counters.writesOf(cause).andThen(used),
+              cancelled);
       Consumer<Version> work = version -> method.run(job, version, snapshots.over(version));
       if (compaction.conversion() != null || compaction.dropsReplaced()) {
         readStates.whilePinned(state -> work.accept(state.version()));
@@ -168,8 +174,10 @@ public record CompactionRunner(
           try (EntryCursor own = MergeJob.open(versions, MergeJob.needed(checked, visibility));
               EntryCursor all = MergingCursor.of(levels, Direction.FORWARD)) {
             return new Waste(
-                GarbageSampler.deadShare(own, span, visibility, version::mayHaveLostOlder),
-                GarbageSampler.deadShare(all, span, visibility, version::mayHaveLostOlder));
+                GarbageSampler.deadShare(
+                    own, span, visibility, state.merger, version::mayHaveLostOlder),
+                GarbageSampler.deadShare(
+                    all, span, visibility, state.merger, version::mayHaveLostOlder));
           } catch (CorruptionException e) {
             return new Waste(0, 0); // The merge that next takes these tables sets the damage aside.
           }

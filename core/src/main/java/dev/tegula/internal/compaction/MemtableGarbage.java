@@ -1,6 +1,5 @@
 package dev.tegula.internal.compaction;
 
-import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.read.ReadState;
 import dev.tegula.internal.table.format.LargeValues;
@@ -56,7 +55,7 @@ final class MemtableGarbage {
     GarbageDelta garbage = new GarbageDelta();
     OverwriteCounter overwrites = new OverwriteCounter(state.version(), state.order, garbage);
     if (overwrites.isNeeded()) {
-      overwrites.count(active.versionsAt(visible, Direction.FORWARD));
+      overwrites.count(active.basesAt(visible));
     }
     boolean hasLarge = active.largestValue() >= LargeValues.MIN_SIZE;
     return garbage.deadBytes()

@@ -1,11 +1,14 @@
 package dev.tegula.internal.compaction;
 
+import dev.tegula.CompactionFilter;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.MergingCursor;
 import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.key.Visibility;
+import dev.tegula.internal.read.ReadStates;
+import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.version.LevelReader;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.version.TreeVersions;
@@ -13,6 +16,7 @@ import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionEdit;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 record MergeJob(
     TreeVersions versions,
+    ReadStates readStates,
+    Snapshots snapshots,
     Compaction compaction,
     PendingEdit edit,
     LongConsumer written,
@@ -38,25 +44,17 @@ record MergeJob(
    * hide. It must be pinned if the compaction converts values or drops replaced entries.
    */
   void merge(Version version, Visibility visibility) {
-    Set<Long> inputs = compaction.checked().inputIds();
-    int top = compaction.checked().topLevel();
-    Predicate<Entry> hidesOthers =
-        tombstone ->
-            version
-                    .tables()
-                    .anySpanning(
-                        top,
-                        tombstone.key,
-                        tombstone.keyLength,
-                        run ->
-                            run.oldestSequence() < tombstone.sequence && !inputs.contains(run.id()))
-                || version.mayHaveLostOlder(tombstone);
-    try (EntryCursor cursor = open(versions, needed(compaction.checked(), visibility))) {
-      write(
-          compaction.dropsReplaced() ? new CurrentEntries(cursor, version, visibility) : cursor,
-          version,
-          visibility,
-          hidesOthers);
+    FoldingCursor.Outside outside = outsideOf(version);
+    BlobValues blobs = new BlobValues(readStates, snapshots, version, edit.garbage);
+    CompactionFilter filter = readStates.filter();
+    edit.filtered = filter == null ? earliestFiltered() : snapshots.clock.millis();
+    try (EntryCursor inputs = open(versions, needed(compaction.checked(), visibility))) {
+      EntryCursor cursor =
+          compaction.dropsReplaced() ? new CurrentEntries(inputs, version, visibility) : inputs;
+      cursor = FoldingCursor.of(cursor, visibility, readStates.merger(), outside, blobs);
+      cursor =
+          filter == null ? cursor : new FilteringCursor(cursor, filter, visibility, blobs, edit);
+      write(cursor, version, visibility, tombstone -> outside.mayHold(tombstone, 0));
     }
 
     // A rewrite that looked everything up leaves only what snapshots keep. It must have freed
@@ -69,8 +67,40 @@ record MergeJob(
     }
   }
 
+  /** Any version in a deeper level than the inputs is older than all of theirs. */
+  private FoldingCursor.Outside outsideOf(Version version) {
+    Set<Long> inputs = compaction.checked().inputIds();
+    int top = compaction.checked().topLevel();
+    int bottom =
+        compaction.checked().inputs().stream()
+            .mapToInt(VersionEdit.Placed::level)
+            .max()
+            .orElseThrow();
+    return (entry, after) ->
+        version.mayHaveLostOlder(entry)
+            || version
+                .tables()
+                .anySpanning(
+                    top,
+                    after == 0 ? Tree.MAX_DEPTH : bottom,
+                    entry.key,
+                    entry.keyLength,
+                    run ->
+                        run.oldestSequence() < entry.sequence
+                            && after < run.newestSequence()
+                            && !inputs.contains(run.id()));
+  }
+
+  private long earliestFiltered() {
+    return compaction.plan().inputs().stream()
+        .mapToLong(run -> RunNotes.of(run).filtered())
+        .min()
+        .orElseThrow();
+  }
+
   /** Merges what can be read of the inputs, and quarantines those that are damaged. */
   void mergeAroundDamage(Version version, Visibility visibility) {
+    edit.filtered = earliestFiltered();
     try (DamagedInputs inputs = new DamagedInputs(versions.tableFiles)) {
       // Where entries are lost is known only at the end, so any tombstone may be hiding one.
       write(
@@ -88,9 +118,10 @@ record MergeJob(
     int prefix = visibility.order().prefix();
     ObsoleteEntryFilter filter =
         new ObsoleteEntryFilter(
-            visibility,
-            hidesOthers,
-            blob -> edit.garbage.addDeadBlob(version, blob.keyLength - prefix, blob.handle()));
+                visibility,
+                hidesOthers,
+                blob -> edit.garbage.addDeadBlob(version, blob.keyLength - prefix, blob.handle()))
+            .reportingAllBlobs(readStates.merger().exists());
     List<Plan.Output> outputs = ((Plan.Merge) compaction.plan()).outputs();
     edit.removedRuns.addAll(compaction.plan().inputs());
 

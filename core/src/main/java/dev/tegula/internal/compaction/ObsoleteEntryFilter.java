@@ -11,9 +11,9 @@ import java.util.function.Predicate;
  * order.
  *
  * <p>Of a key's versions in one {@linkplain Visibility#stripeOf stripe} only the newest can be
- * seen, and not even that if a later range tombstone in that stripe covers it. An entry that has
- * expired becomes a tombstone. A tombstone in the oldest stripe goes too, unless it may be hiding a
- * version that is not part of this merge.
+ * seen, and not even that if a later range tombstone in that stripe covers it. A merge operand
+ * hides nothing. An entry that has expired becomes a tombstone. A tombstone in the oldest stripe
+ * goes too, unless it may be hiding a version that is not part of this merge.
  */
 public final class ObsoleteEntryFilter {
   /** What to do with an entry. */
@@ -29,6 +29,8 @@ public final class ObsoleteEntryFilter {
   private final Entry previous = new Entry();
   private int previousStripe = -1;
   private boolean keyKept;
+  private boolean underOperand;
+  private boolean reportsHidden;
 
   /**
    * Creates a filter.
@@ -49,6 +51,15 @@ public final class ObsoleteEntryFilter {
     return new ObsoleteEntryFilter(visibility, tombstone -> true, blob -> {});
   }
 
+  /**
+   * Reports expired and range-deleted blobs under newer versions too. If those began as operands,
+   * their flush did not count what they replaced.
+   */
+  ObsoleteEntryFilter reportingAllBlobs(boolean all) {
+    reportsHidden = all;
+    return this;
+  }
+
   /** Returns the sequence number up to which range tombstones are fully applied. */
   long swept() {
     return Math.min(visibility.oldest(), visibility.complete());
@@ -64,16 +75,21 @@ public final class ObsoleteEntryFilter {
     if (newest) {
       previous.setKey(entry);
       keyKept = false;
-    } else if (stripe == previousStripe) {
+    }
+    boolean replaced = !newest && stripe == previousStripe && !underOperand;
+    if (replaced && !reportsHidden) {
       return Verdict.DROP;
     }
     previousStripe = stripe;
     boolean hidden = visibility.hides(entry, visibility.endOf(stripe));
     boolean expired = entry.expiry() <= visibility.now();
-    if ((hidden || expired) && newest && entry.kind.isBlob()) {
+    // An old snapshot holds back the time, but a later operand may have found the value expired.
+    boolean gone = hidden || expired || (replaced && entry.expiry() != EntryKind.NEVER);
+    if (gone && (newest || reportsHidden) && entry.kind.isBlob()) {
       onBlobRemoved.accept(entry);
     }
-    if (hidden) {
+    underOperand = entry.kind.isOperand() && !replaced && !hidden && !expired;
+    if (hidden || replaced) {
       return Verdict.DROP;
     }
     if (expired) {

@@ -42,7 +42,10 @@ public record KeyspaceOptions(Config store, Storage storage) {
     return "The keyspace '" + name + "' in " + storage.location();
   }
 
-  /** Returns the store's options, except the defaults in which another strategy has its own say. */
+  /**
+   * Returns the store's options, except its merger and the defaults in which another strategy has
+   * its own say.
+   */
   private Map<String, String> inherited(Map<String, String> given) {
     String own = store.get(OptionKeys.STRATEGY);
     String strategy = given.getOrDefault(OptionKeys.STRATEGY.key(), own);
@@ -53,6 +56,7 @@ public record KeyspaceOptions(Config store, Storage storage) {
         inherited.put(setting.key(), store.get(setting).toString());
       }
     }
+    inherited.remove(OptionKeys.MERGER.key());
     return inherited;
   }
 }

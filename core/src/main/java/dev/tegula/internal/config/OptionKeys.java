@@ -2,6 +2,7 @@ package dev.tegula.internal.config;
 
 import dev.tegula.internal.io.directory.DirectoryStorage;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.util.OptionParsers;
 import dev.tegula.internal.util.Spelling;
 import dev.tegula.spi.Setting;
@@ -9,6 +10,7 @@ import dev.tegula.spi.Shape;
 import dev.tegula.spi.StorageProvider;
 import dev.tegula.spi.StrategyProvider;
 import dev.tegula.spi.Zones;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,6 +44,13 @@ public final class OptionKeys {
   public static final Setting<Integer> FILTER_BITS = Setting.count("filter.bits", 10, 1, 64);
   public static final Setting<Long> COMPRESSION_CACHE =
       Setting.size("compression.cache", 32L << 20, 0, 1L << 40);
+  public static final Setting<String> MERGER =
+      Setting.of("merger", MergeOperator.NONE.name, MergeOperator::parse);
+  public static final Setting<String> FILTER_PERIOD =
+      Setting.of(
+          "compaction.filter.period",
+          Duration.ofDays(7).toMillis() + "ms",
+          text -> OptionParsers.millis(text) + "ms");
   public static final Setting<Boolean> CREATE = Setting.flag("create", true);
 
   /** Empty for the store's location. */
@@ -74,6 +83,8 @@ public final class OptionKeys {
           Shape.LEVEL0_TRIGGER,
           VALUES_THRESHOLD,
           Shape.COMPRESSION,
+          MERGER,
+          FILTER_PERIOD,
           LOG_DIRECTORY);
 
   /** The engine's options that last for one open. */
@@ -113,7 +124,9 @@ public final class OptionKeys {
           VALUES_THRESHOLD,
           Shape.COMPRESSION,
           FILTER,
-          FILTER_BITS);
+          FILTER_BITS,
+          MERGER,
+          FILTER_PERIOD);
 
   /** The keys that a keyspace may be given: those, and the ones that concern strategies. */
   public static final Set<String> KEYSPACE_KEYS =

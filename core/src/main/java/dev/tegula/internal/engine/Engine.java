@@ -44,8 +44,10 @@ import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.internal.write.CommitPipeline;
 import dev.tegula.internal.write.MemtableManager;
+import dev.tegula.internal.write.OperandResolver;
 import dev.tegula.internal.write.Sequencer;
 import dev.tegula.internal.write.SpaceAdmission;
+import dev.tegula.internal.write.TransactionRunner;
 import dev.tegula.internal.write.WriteController;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Storage;
@@ -73,6 +75,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
   public final CommitPipeline pipeline;
+  public final TransactionRunner transactions;
   public final Counters counters;
   public final LeakDetector leaks;
   public final VersionSet versions;
@@ -164,6 +167,7 @@ public final class Engine implements AutoCloseable {
             counters,
             this::requestFlush);
 
+    keyspaces.defaultTree().supply(env.callbacks());
     reserve = new ReserveScheduler(scheduler, space, reserveFile);
     WriteController controller =
         new WriteController(scheduler, storage.location(), counters, config.writeTimeout());
@@ -189,7 +193,16 @@ public final class Engine implements AutoCloseable {
             location.walStorage() == storage,
             account,
             state.flushPoint());
-    pipeline = new CommitPipeline(memtables, wal, sequencer, fatalError, controller, counters);
+    pipeline =
+        new CommitPipeline(
+            memtables,
+            wal,
+            sequencer,
+            fatalError,
+            controller,
+            new OperandResolver(keyspaces, env.clock()),
+            counters);
+    transactions = new TransactionRunner(pipeline, snapshots, counters);
   }
 
   private static ReadSettings readSettings(Config config, Env env) {
@@ -297,7 +310,8 @@ public final class Engine implements AutoCloseable {
     }
     pipeline.refuseReentry();
     AtomicReference<LsmTree> defined = new AtomicReference<>();
-    scheduler.runOnCaller(() -> defined.set(keyspaces.define(name, options)));
+    scheduler.runOnCaller(
+        () -> defined.set(keyspaces.define(name, options, pipeline::betweenWrites)));
     return requireNonNull(defined.get());
   }
 

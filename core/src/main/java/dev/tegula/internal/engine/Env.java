@@ -1,6 +1,7 @@
 package dev.tegula.internal.engine;
 
 import dev.tegula.internal.cache.TableCache;
+import dev.tegula.internal.key.Callbacks;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.internal.util.ThreadPool;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param hashMask for a store's id, the bits of its hashes that count
  * @param memtables what bounds its memtables together with those of other stores, if anything
  * @param shared its budget, if it has one
+ * @param callbacks those of its default keyspace
  */
 public record Env(
     Scheduler scheduler,
@@ -28,14 +30,19 @@ public record Env(
     TableCache tables,
     @Nullable WriteBufferManager memtables,
     @Nullable SharedResources shared,
-    @Nullable MeterRegistry registry) {
+    @Nullable MeterRegistry registry,
+    Callbacks callbacks) {
   /** Returns an environment with real threads and random ids. */
   public static Env real(
-      InstantSource clock, @Nullable SharedResources shared, @Nullable MeterRegistry registry) {
+      InstantSource clock,
+      @Nullable SharedResources shared,
+      @Nullable MeterRegistry registry,
+      Callbacks callbacks) {
     ThreadPool threads = shared == null ? new ThreadPool(Integer.MAX_VALUE) : shared.threads();
     TableCache tables = shared == null ? TableCache.PROCESS : shared.tables();
     LongSupplier ids = () -> new SecureRandom().nextLong();
     WriteBufferManager memtables = shared == null ? WriteBufferManager.PROCESS : shared.memtables();
-    return new Env(threads.newMember(), clock, ids, id -> -1, tables, memtables, shared, registry);
+    return new Env(
+        threads.newMember(), clock, ids, id -> -1, tables, memtables, shared, registry, callbacks);
   }
 }

@@ -85,7 +85,18 @@ final class Meters implements Keyspaces.Listener, AutoCloseable {
         store,
         null,
         gauges::rangeTombstones);
-    counter("leaks", "Cursors and snapshots that no one closed", store, null, counters.leaks::sum);
+    counter(
+        "conflicts",
+        "Transactions that did not commit because what they read had changed",
+        store,
+        null,
+        counters.conflicts::sum);
+    counter(
+        "leaks",
+        "Cursors, snapshots and transactions that no one closed",
+        store,
+        null,
+        counters.leaks::sum);
     gauges.keyspaces().setListener(this);
   }
 

@@ -10,20 +10,28 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.directory.DirectoryProvider;
 import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.keyspace.MergerChange;
 import dev.tegula.internal.keyspace.StrategyChange;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Chooses, checks and locks the storage of a store, and creates the store if there is none. */
@@ -125,6 +133,12 @@ public final class StoreOpener {
             "The store in %s has a log directory. Leave log.directory unset, or name where it is now."
                 .formatted(storage.location()));
       }
+      if (MergerChange.isMadeBy(found.options(), config)) {
+        MergerChange.check(
+            "The store in " + storage.location(),
+            found.options(),
+            found.defaultTree().hasOperands() || hasLoggedOperands(found, logs));
+      }
       Map<String, String> kept = WalDirectory.relative(config.kept(), storage);
       if (purpose == Purpose.FILL) {
         kept.put(StoreLocation.UNFINISHED, "true");
@@ -139,6 +153,18 @@ public final class StoreOpener {
       Cleanup.after(e, storage::close);
       throw e;
     }
+  }
+
+  private static boolean hasLoggedOperands(ManifestState state, Storage logs) {
+    Set<Integer> keyspaces = new HashSet<>();
+    FlushPoint flushed = state.flushPoint();
+    WalReplay.run(
+        new WalFiles(logs, state.storeId(), state.names()),
+        flushed.firstSegment(),
+        flushed.sequence(),
+        (sequence, batch, segment, offset) ->
+            keyspaces.addAll(batch.keyspaces(EntryKind::isOperand)));
+    return keyspaces.contains(KeyspaceDefinition.DEFAULT_ID);
   }
 
   private static ManifestState withWriter(ManifestState state, Storage logs, Env env) {

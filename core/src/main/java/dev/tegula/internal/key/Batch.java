@@ -8,8 +8,10 @@ import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.util.Encoder;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,7 @@ public final class Batch {
   private long userBytes;
   private boolean hasLifetimes;
   private boolean hasRanges;
+  private boolean hasOperands;
 
   /** Decodes the rest of a WAL record, from the file named by {@code origin}. */
   public static Batch decode(Decoder in, Supplier<FileLocation> origin) {
@@ -82,7 +85,8 @@ public final class Batch {
     visitor.visit(kind, in.array(), in.skip(keyLength + valueLength), keyLength, valueLength);
   }
 
-  private void copy(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
+  /** Adds a write that a {@link Visitor} was given. */
+  public void copy(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
     begin(kind, keyLength, valueLength - kind.suffix());
     writes.put(bytes, keyAt, keyLength + valueLength);
   }
@@ -104,7 +108,8 @@ public final class Batch {
   }
 
   /**
-   * Adds a write with an expiry. A negative one is a time to live, which {@link #resolve} replaces.
+   * Adds a write with an expiry. A negative one is a time to live, which {@link #resolve} turns
+   * into a time.
    */
   public void add(byte[] key, byte @Nullable [] value, long expiry) {
     if (value == null) {
@@ -115,6 +120,17 @@ public final class Batch {
       add(EntryKind.EXPIRING, key, value);
       writes.putLong(expiry);
       hasLifetimes |= expiry < 0;
+    }
+  }
+
+  /**
+   * Adds a merge operand. Unless its expiry is a time, the commit gives it that of the key's value.
+   * If the key has none, a negative expiry is the time to live.
+   */
+  public void addOperand(byte[] key, byte[] operand, long expiry) {
+    add(EntryKind.of(true, expiry), key, operand);
+    if (expiry != EntryKind.NEVER) {
+      writes.putLong(expiry);
     }
   }
 
@@ -138,7 +154,8 @@ public final class Batch {
     userBytes += keyLength + valueSize;
     count++;
     hasRanges |= kind == EntryKind.DELETE_RANGE;
-    if (kind.isInline()) {
+    hasOperands |= kind.isOperand();
+    if (kind.isInline() || kind.isOperand()) {
       largestValue = Math.max(largestValue, valueSize);
     }
   }
@@ -173,6 +190,18 @@ public final class Batch {
     return resolved;
   }
 
+  /** Returns bytes that sort after every key. */
+  public static byte[] afterAllKeys() {
+    byte[] bytes = new byte[MAX_KEY + 1];
+    Arrays.fill(bytes, (byte) 0xFF);
+    return bytes;
+  }
+
+  /** Returns an expiry as a time. A negative one is a time to live, which starts now. */
+  public static long resolve(long expiry, InstantSource clock) {
+    return expiry < 0 ? expiryAfter(clock.millis(), -expiry) : expiry;
+  }
+
   public static long expiryAfter(long now, long lifetime) {
     return Math.max(0, LongMath.saturatedAdd(now, lifetime));
   }
@@ -194,8 +223,8 @@ public final class Batch {
     }
   }
 
-  /** Returns the ids of the keyspaces that it writes to. */
-  public Set<Integer> keyspaces() {
+  /** Returns the ids of the keyspaces to which it has some kinds of write. */
+  public Set<Integer> keyspaces(Predicate<EntryKind> kinds) {
     Set<Integer> ids = new TreeSet<>();
     forEach(
         new Visitor() {
@@ -209,7 +238,9 @@ public final class Batch {
           @Override
           public void visit(
               EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
-            ids.add(current);
+            if (kinds.test(kind)) {
+              ids.add(current);
+            }
           }
         });
     return ids;
@@ -223,6 +254,7 @@ public final class Batch {
     userBytes = 0;
     hasLifetimes = false;
     hasRanges = false;
+    hasOperands = false;
   }
 
   public Encoder encoded() {
@@ -233,11 +265,15 @@ public final class Batch {
     return count;
   }
 
+  public boolean hasOperands() {
+    return hasOperands;
+  }
+
   public boolean hasRanges() {
     return hasRanges;
   }
 
-  /** Returns the size of the largest value, or -1 if there is no put. */
+  /** Returns the size of the largest value, or -1 if there is no put or operand. */
   public int largestValue() {
     return largestValue;
   }

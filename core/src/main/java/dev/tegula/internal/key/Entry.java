@@ -51,13 +51,27 @@ public final class Entry {
 
   /** Becomes another entry with a blob handle in place of its value, or the reverse. */
   public Entry setConverted(Entry other, byte[] value) {
-    ByteBuffer bytes = Bytes.wrap(Arrays.copyOf(value, value.length + other.kind.suffix()));
-    if (other.kind.suffix() > 0) {
-      bytes.putLong(value.length, other.expiry());
-    }
+    return set(other, other.kind.converted(), value);
+  }
+
+  /**
+   * Takes the key, sequence number and expiry of another entry, with a kind and value of its own.
+   */
+  public Entry set(Entry other, EntryKind newKind, byte[] value) {
     setKey(other);
     sequence = other.sequence;
-    kind = other.kind.converted();
+    return setValue(newKind, value, other.expiry());
+  }
+
+  /** Sets the kind, and a value on the heap. The expiry is kept only if the kind has one. */
+  public Entry setValue(EntryKind newKind, byte[] value, long expiry) {
+    ByteBuffer bytes =
+        Bytes.wrap(newKind.suffix() == 0 ? value : Arrays.copyOf(value, value.length + Long.BYTES));
+    if (newKind.suffix() > 0) {
+      bytes.putLong(value.length, expiry);
+    }
+    kind = newKind;
+    backing = SAFE;
     setValue(bytes, 0, bytes.capacity());
     return this;
   }

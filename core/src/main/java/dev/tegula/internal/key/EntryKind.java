@@ -13,7 +13,14 @@ public enum EntryKind {
 
   /** As {@link #PUT} and {@link #BLOB}, but the value is followed by when it expires. */
   EXPIRING(5),
-  EXPIRING_BLOB(6);
+  EXPIRING_BLOB(6),
+
+  /**
+   * A merge operand. It combines with the version beneath it only if both have the same expiry.
+   * Otherwise that had expired when the operand was written.
+   */
+  MERGE(7),
+  EXPIRING_MERGE(8);
 
   /** The expiry of an entry that never expires. Others are milliseconds since the epoch. */
   public static final long NEVER = Long.MAX_VALUE;
@@ -33,7 +40,7 @@ public enum EntryKind {
 
   /** Returns whether a table may hold the kind of this code. */
   public static boolean isKnown(int code) {
-    return PUT.code <= code && code <= EXPIRING_BLOB.code && code != DELETE_RANGE.code;
+    return PUT.code <= code && code <= EXPIRING_MERGE.code && code != DELETE_RANGE.code;
   }
 
   /** Returns whether the WAL may hold the kind of this code. */
@@ -53,9 +60,21 @@ public enum EntryKind {
     return this == BLOB || this == EXPIRING_BLOB;
   }
 
+  public boolean isOperand() {
+    return code >= MERGE.code;
+  }
+
+  /**
+   * Returns the kind of an inline put or of an operand that has an expiry, which may be {@link
+   * #NEVER}.
+   */
+  public static EntryKind of(boolean operand, long expiry) {
+    return expiry == NEVER ? (operand ? MERGE : PUT) : (operand ? EXPIRING_MERGE : EXPIRING);
+  }
+
   /** Returns the size of the expiry that follows the value or blob handle, or zero. */
   public int suffix() {
-    return code >= EXPIRING.code ? Long.BYTES : 0;
+    return code >= EXPIRING.code && this != MERGE ? Long.BYTES : 0;
   }
 
   /** Returns the blob kind for an inline put, and the inline kind for a blob. */

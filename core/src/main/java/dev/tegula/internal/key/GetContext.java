@@ -4,11 +4,20 @@ import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.ObjectPool;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The state of one get: its key, hashed once, and the newest version found so far. Reusable. */
+/**
+ * The state of one get: its key, hashed once, and the newest put or tombstone found so far.
+ * Reusable.
+ *
+ * <p>A merge operand does not end the search. It is set aside, so whatever asks which version is
+ * current, such as blob collection, gets the one that the operands rest on.
+ */
 public final class GetContext {
   private static final byte[] NO_KEY = {};
+  private static final int MAX_KEPT_OPERANDS = 128;
 
   /** The user key. {@code key} is its {@linkplain KeyOrder#treeKey tree key}. */
   public byte[] userKey = NO_KEY;
@@ -21,6 +30,14 @@ public final class GetContext {
 
   /** The newest version found, without its key. At first, a tombstone with sequence number 0. */
   public final Entry found = new Entry();
+
+  /**
+   * The merge operands met, in no order and perhaps twice. Some may be older than {@code found}.
+   */
+  public final List<Operand> operands = new ArrayList<>(0);
+
+  /** Whether an operand counts as found, like any other version. */
+  public boolean newestOnly;
 
   /** The first table that was searched. {@code searched} counts them all. */
   public @Nullable Run firstSearched;
@@ -47,9 +64,11 @@ public final class GetContext {
     key = order.treeKey(wanted);
     hash = order.hash(wanted, 0, wanted.length);
     visible = sequence;
-    found.sequence = 0;
-    found.backing = Entry.SAFE;
-    found.becomeTombstone();
+    assumeDeletedAt(0);
+    newestOnly = false;
+    if (!operands.isEmpty()) {
+      operands.clear();
+    }
     columnOwner = null;
     searched = 0;
     filterNegatives = 0;
@@ -58,18 +77,46 @@ public final class GetContext {
     return this;
   }
 
+  /** Makes the version found a tombstone, so that only newer ones are taken. */
+  public void assumeDeletedAt(long sequence) {
+    found.sequence = sequence;
+    found.backing = Entry.SAFE;
+    found.becomeTombstone();
+  }
+
   public boolean isFound() {
     return found.sequence != 0;
   }
 
-  /** Takes a visible version, unless a newer one has been found already. */
-  public void offer(long version, EntryKind kind, ByteBuffer values, int offset, int length) {
-    if (version > found.sequence) {
-      found.sequence = version;
-      found.kind = kind;
-      found.setValue(values, offset, length);
-      note(values);
+  /**
+   * Takes a visible version, unless a newer one has been found already. Returns whether older
+   * versions are wanted too.
+   */
+  public boolean offer(long version, EntryKind kind, ByteBuffer values, int offset, int length) {
+    if (version <= found.sequence) {
+      return false;
     }
+    if (kind.isOperand() && !newestOnly) {
+      addOperand(version, kind, values, offset, length);
+      return true;
+    }
+    found.sequence = version;
+    found.kind = kind;
+    found.setValue(values, offset, length);
+    note(values);
+    return false;
+  }
+
+  private void addOperand(long version, EntryKind kind, ByteBuffer values, int offset, int length) {
+    byte[] value = new byte[length - kind.suffix()];
+    values.get(offset, value);
+    operands.add(
+        new Operand(
+            version,
+            value,
+            kind.suffix() == 0 ? EntryKind.NEVER : values.getLong(offset + value.length)));
+    bulky |=
+        operands.size() > MAX_KEPT_OPERANDS || length > ObjectPool.MAX_BYTES / MAX_KEPT_OPERANDS;
   }
 
   /** Copies the value that was found to the heap, so that its table can be closed. */
@@ -86,8 +133,15 @@ public final class GetContext {
     bulky |= !held.isDirect() && held.capacity() > ObjectPool.MAX_BYTES;
   }
 
-  /** Turns the version found into a tombstone if a visible range tombstone covers it. */
+  /**
+   * Turns the version found into a tombstone, and drops operands, if a visible range tombstone
+   * covers them.
+   */
   public void apply(RangeTombstones ranges) {
+    if (!operands.isEmpty() && !ranges.isEmpty()) {
+      operands.removeIf(
+          each -> ranges.hiding(userKey, 0, userKey.length, each.sequence(), visible) != null);
+    }
     if (found.kind != EntryKind.DELETE && !ranges.isEmpty()) {
       RangeTombstone range = ranges.hiding(userKey, 0, userKey.length, found.sequence, visible);
       if (range != null) {

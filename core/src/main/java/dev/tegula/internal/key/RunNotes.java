@@ -11,6 +11,9 @@ import dev.tegula.spi.Run;
  * @param largestInline the size of its largest inline value, or -1
  * @param smallestSeparated the size of the smallest blob that it refers to
  * @param compression the code of the codec that its blocks may have
+ * @param operands how many of its entries are merge operands
+ * @param filtered when a compaction filter last saw all its entries, or else when the oldest was
+ *     flushed. Zero if that is unknown
  */
 public record RunNotes(
     long summary,
@@ -19,10 +22,12 @@ public record RunNotes(
     long firstExpiry,
     int largestInline,
     int smallestSeparated,
-    int compression)
+    int compression,
+    long operands,
+    long filtered)
     implements Run.Notes {
   private static final RunNotes DEFAULTS =
-      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE, 0);
+      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE, 0, 0, 0);
 
   public static RunNotes of(Run run) {
     return run.notes() instanceof RunNotes notes ? notes : DEFAULTS;
@@ -40,7 +45,15 @@ public record RunNotes(
 
   private RunNotes with(long newSummary, int codec) {
     return new RunNotes(
-        newSummary, growing, swept, firstExpiry, largestInline, smallestSeparated, codec);
+        newSummary,
+        growing,
+        swept,
+        firstExpiry,
+        largestInline,
+        smallestSeparated,
+        codec,
+        operands,
+        filtered);
   }
 
   public static boolean hasBlobs(Run run) {

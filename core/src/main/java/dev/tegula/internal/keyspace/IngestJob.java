@@ -81,6 +81,7 @@ public final class IngestJob implements AutoCloseable {
     this.cancelled = () -> closing.getAsBoolean() || tree.isDropped();
     this.written = counters.writesOf(Stats.Cause.FLUSH).andThen(bytes -> requireRoom());
     this.edit = versions.begin();
+    edit.filtered = snapshots.clock.millis();
     this.separator =
         new BlobSeparator(
             config.threshold(), config.get(OptionKeys.VALUES_SEGMENT), order, edit, written);

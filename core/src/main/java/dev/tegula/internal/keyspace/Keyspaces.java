@@ -36,6 +36,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,7 @@ public final class Keyspaces {
   private final BiFunction<KeyspaceDefinition, Config, LsmTree> opener;
   private final NavigableMap<Integer, LsmTree> byId = new ConcurrentSkipListMap<>();
   private final Map<String, LsmTree> byName = new ConcurrentHashMap<>();
+  private final LsmTree defaultTree;
   private @Nullable Listener listener;
 
   /**
@@ -110,6 +112,7 @@ public final class Keyspaces {
               ? config
               : resolve(keyspace.name(), Map.of(), keyspace.options()));
     }
+    defaultTree = requireNonNull(byId.get(KeyspaceDefinition.DEFAULT_ID));
   }
 
   private Config resolve(String name, Map<String, String> given, Map<String, String> kept) {
@@ -135,7 +138,7 @@ public final class Keyspaces {
   }
 
   public LsmTree defaultTree() {
-    return requireNonNull(byId.get(KeyspaceDefinition.DEFAULT_ID));
+    return defaultTree;
   }
 
   /** Returns a live view of every keyspace, oldest first. */
@@ -194,15 +197,18 @@ public final class Keyspaces {
     return config;
   }
 
-  /** Durably creates a named keyspace, or changes its options. */
-  public LsmTree define(String name, Map<String, String> given) {
+  /**
+   * Durably creates a named keyspace, or changes its options. {@code betweenWrites} must run the
+   * step that it is given while nothing is written.
+   */
+  public LsmTree define(String name, Map<String, String> given, Consumer<Runnable> betweenWrites) {
     return exclusively(
         () ->
             unchanged(name, given)
                 .orElseGet(
                     () ->
                         byName.containsKey(name)
-                            ? change(existing(name), given)
+                            ? change(existing(name), given, betweenWrites)
                             : create(name, given)));
   }
 
@@ -219,9 +225,20 @@ public final class Keyspaces {
     return tree;
   }
 
-  private LsmTree change(LsmTree tree, Map<String, String> given) {
+  private LsmTree change(
+      LsmTree tree, Map<String, String> given, Consumer<Runnable> betweenWrites) {
     Config config = reconfigured(tree, given);
-    store(tree.id, tree.name, config);
+    Map<String, String> kept = tree.config().keptByKeyspace();
+    if (MergerChange.isMadeBy(kept, config)) {
+      betweenWrites.accept(
+          () -> {
+            MergerChange.check(options.subject(tree.name), kept, tree.readStates.hasOperands());
+            store(tree.id, tree.name, config);
+            tree.setOptions(config);
+          });
+    } else {
+      store(tree.id, tree.name, config);
+    }
     tree.start(config, jobs);
     return tree;
   }

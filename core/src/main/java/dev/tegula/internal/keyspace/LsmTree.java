@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.key.Callbacks;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.PrefetchBudget;
@@ -14,6 +17,7 @@ import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.read.TombstoneScanTracker;
 import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.TreeVersions;
@@ -40,10 +44,12 @@ public final class LsmTree {
   public final ReadPath reads;
 
   private final TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
+  private final Snapshots snapshots;
   private final ObsoleteFileDeleter deleter;
   private final ObsoleteFileDeleter.Source garbage;
   private volatile Config config;
   private volatile int threshold;
+  private Callbacks callbacks = Callbacks.NONE;
   private volatile @Nullable TreeJobs jobs;
 
   /** Once it is being dropped, says whether a flush may still read its memtables. */
@@ -63,6 +69,7 @@ public final class LsmTree {
     this.name = keyspace.name();
     this.config = config;
     this.deleter = deleter;
+    this.snapshots = snapshots;
     this.readStates = new ReadStates(factory.order(), this::onGarbage);
     this.garbage = new ObsoleteFileDeleter.Source(readStates, this::isStillInUse);
     this.reads = new ReadPath(readStates, snapshots, prefetch, tombstoneScans, counters);
@@ -77,13 +84,27 @@ public final class LsmTree {
       old.group.close();
       old.group.awaitClosed();
     }
+    setOptions(options);
+    reads.sampleWith(next.picker.watchesReads() ? next.compactions.readSampler : null);
+    jobs = next;
+    factory.start(next);
+  }
+
+  void setOptions(Config options) {
     config = options;
     threshold = options.threshold();
     versions.tableFiles.factory =
         TableFactory.of(options, order(), versions.tableFiles.factory.reads());
-    reads.sampleWith(next.picker.watchesReads() ? next.compactions.readSampler : null);
-    jobs = next;
-    factory.start(next);
+    supply(Callbacks.NONE);
+  }
+
+  /** Takes a user's functions. It keeps any earlier one that is not replaced. */
+  public synchronized void supply(Callbacks supplied) {
+    callbacks = supplied.over(callbacks);
+    MergeOperator merger = new MergeOperator(config.get(OptionKeys.MERGER), callbacks.merger());
+    versions.tableFiles.keyspace = new KeyspaceLabel(id, name, merger.name);
+    readStates.setFunctions(merger, callbacks.filter());
+    onGarbage();
   }
 
   private TreeJobs jobs() {
@@ -202,8 +223,13 @@ public final class LsmTree {
     public void install(
         Version version,
         @Nullable MemtableHandle flushed,
-        List<TreeVersions.ObsoleteFile> obsolete) {
-      readStates.install(version, flushed, obsolete);
+        List<TreeVersions.ObsoleteFile> obsolete,
+        boolean filtered) {
+      if (filtered) {
+        readStates.installFiltered(version, obsolete, snapshots);
+      } else {
+        readStates.install(version, flushed, obsolete);
+      }
     }
 
     @Override

@@ -11,8 +11,9 @@ import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.blob.BlobRecord;
 import dev.tegula.internal.compaction.CompactionOutputs;
 import dev.tegula.internal.compaction.EntryConverter;
+import dev.tegula.internal.compaction.FilterPeriod;
+import dev.tegula.internal.compaction.FoldingCursor;
 import dev.tegula.internal.compaction.ObsoleteEntryFilter;
-import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.RunNotes;
@@ -46,7 +47,13 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
     LongConsumer written = counters.writesOf(Stats.Cause.FLUSH);
     edit.replace(writes);
     ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
-    new CompactionOutputs(memtable.allVersions(), filter, EntryConverter.NONE, () -> false)
+    edit.filtered =
+        new FilterPeriod(member.tree().config()).startOfFlushed(snapshots.clock.millis());
+    new CompactionOutputs(
+            FoldingCursor.of(memtable.allVersions(), visibility, member.tree().readStates.merger()),
+            filter,
+            EntryConverter.NONE,
+            () -> false)
         .write(LEVEL_0, edit, written);
     if (visibility.oldest() < last && memtable.largestValue() >= LargeValues.MIN_SIZE) {
       ObsoleteEntryFilter kept = ObsoleteEntryFilter.keepingTombstones(visibility);
@@ -97,7 +104,7 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
 
   private static long liveBlobBytes(Memtable memtable, Visibility visibility) {
     ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
-    EntryCursor newest = memtable.versionsAt(Long.MAX_VALUE, Direction.FORWARD);
+    EntryCursor newest = memtable.basesAt(Long.MAX_VALUE);
     long bytes = 0;
     for (Entry entry = newest.seek(null); entry != null; entry = newest.next()) {
       if (filter.keeps(entry) && entry.kind.isBlob()) {
@@ -143,8 +150,7 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
             OverwriteCounter overwrites =
                 new OverwriteCounter(state.version(), state.order, edit.garbage);
             if (overwrites.isNeeded()) {
-              overwrites.count(
-                  member.writes().memtable().versionsAt(Long.MAX_VALUE, Direction.FORWARD));
+              overwrites.count(member.writes().memtable().basesAt(Long.MAX_VALUE));
             }
           });
     } catch (IllegalStateException e) {

@@ -75,7 +75,8 @@ final class TreeJobs {
       JobGroup group = scheduler.newGroup();
       BlobConverter.Rule conversion = new BlobConverter.Rule(config);
       CompactionPicker picker =
-          new CompactionPicker(config, versions, snapshots, space, conversion, scheduler::nanoTime);
+          new CompactionPicker(
+              config, versions, readStates, snapshots, space, conversion, scheduler::nanoTime);
       CompactionRunner runner =
           new CompactionRunner(versions, readStates, snapshots, space, counters);
       BlobRewriter rewriter = new BlobRewriter(versions, readStates, snapshots, space, counters);

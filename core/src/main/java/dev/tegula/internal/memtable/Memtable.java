@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,7 @@ public final class Memtable implements AutoCloseable {
   private final AtomicLong keys = new AtomicLong();
 
   private long likelySize;
+  private @Nullable RunningTotals totals;
   private volatile @Nullable HashIndex index;
   private volatile @Nullable SkipList list;
   private @Nullable SortedNodes sorted;
@@ -78,6 +80,11 @@ public final class Memtable implements AutoCloseable {
   /** Sizes the index for less than the capacity, if the writer calls it before the first batch. */
   public void expect(long size) {
     likelySize = Math.min(capacity, size);
+  }
+
+  /** Has the operands of hot counters stored as totals. For the writer. */
+  public void keepTotals(RunningTotals.Source source) {
+    totals = new RunningTotals(source, order, nodes, versions);
   }
 
   /**
@@ -140,6 +147,9 @@ public final class Memtable implements AutoCloseable {
           ordered.insert(node);
         }
       } else {
+        if (totals != null && versions.kind(version).isOperand()) {
+          totals.fold(holder, version, ranges);
+        }
         versions.push(nodes.arena, holder, version);
       }
       node = following;
@@ -174,20 +184,69 @@ public final class Memtable implements AutoCloseable {
     int node = hashed == null ? 0 : hashed.find(lookup.key, (int) lookup.hash);
     if (node != 0) {
       int version = versions.visible(nodes.arena.follow(node, KeyNodes.VERSIONS), lookup.visible);
-      if (version != 0) {
-        versions.offer(version, lookup);
+      while (version != 0 && versions.offer(version, lookup)) {
+        version = versions.older(version);
       }
     }
   }
 
   public EntryCursor allVersions() {
     return new MemtableCursor(
-        inOrder(Direction.FORWARD), Direction.FORWARD, nodes, versions, log, Long.MAX_VALUE, true);
+        inOrder(Direction.FORWARD),
+        Direction.FORWARD,
+        nodes,
+        versions,
+        log,
+        Long.MAX_VALUE,
+        MemtableCursor.Wanted.ALL);
+  }
+
+  /**
+   * Returns a cursor over the newest put or tombstone of each key as of a published sequence
+   * number.
+   */
+  public EntryCursor basesAt(long sequence) {
+    return new MemtableCursor(
+        inOrder(Direction.FORWARD),
+        Direction.FORWARD,
+        nodes,
+        versions,
+        log,
+        sequence,
+        MemtableCursor.Wanted.BASE);
   }
 
   /** Returns a cursor over the newest version of each key as of a published sequence number. */
   public EntryCursor versionsAt(long sequence, Direction direction) {
-    return new MemtableCursor(inOrder(direction), direction, nodes, versions, log, sequence, false);
+    return new MemtableCursor(
+        inOrder(direction),
+        direction,
+        nodes,
+        versions,
+        log,
+        sequence,
+        MemtableCursor.Wanted.NEWEST);
+  }
+
+  /** Starts to note which key each write is to, for {@link #forEachKeyAfter}. */
+  public void logWrites() {
+    log.want();
+  }
+
+  /**
+   * Visits the key of each write after a sequence number. Returns false, having visited none, if
+   * they are unknown or exceed a limit. For the writer.
+   */
+  public boolean forEachKeyAfter(long sequence, int limit, Consumer<Entry> visitor) {
+    Entry entry = new Entry();
+    return log.forEach(
+        sequence + 1,
+        Long.MAX_VALUE,
+        limit,
+        node -> {
+          nodes.readKey(node, entry);
+          visitor.accept(entry);
+        });
   }
 
   /** Returns whether nothing was ever staged. */
@@ -232,7 +291,7 @@ public final class Memtable implements AutoCloseable {
     return ranges;
   }
 
-  /** Returns the bytes in use. This and the next four may be stale except for the writer. */
+  /** Returns the bytes in use. This and the next five may be stale except for the writer. */
   public long size() {
     return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
   }
@@ -243,6 +302,10 @@ public final class Memtable implements AutoCloseable {
 
   public long tombstones() {
     return stager.tombstones;
+  }
+
+  public long operands() {
+    return stager.operands;
   }
 
   public int largestValue() {
@@ -280,6 +343,7 @@ public final class Memtable implements AutoCloseable {
     private final List<RangeTombstone> ranges = new ArrayList<>();
     private long rangeBytes;
     private long tombstones;
+    private long operands;
     private int largestValue;
     private long firstExpiry = EntryKind.NEVER;
     private int first;
@@ -310,11 +374,14 @@ public final class Memtable implements AutoCloseable {
       largestValue = Math.max(largestValue, size);
       if (kind == EntryKind.DELETE) {
         tombstones++;
-      } else if (kind == EntryKind.EXPIRING) {
+      } else if (kind.isOperand()) {
+        operands++;
+      }
+      if (kind.suffix() > 0) {
         firstExpiry = Math.min(firstExpiry, Bytes.getLong(bytes, valueAt + size));
       }
       int version;
-      if (size >= threshold && kind != EntryKind.DELETE) {
+      if (size >= threshold && kind.isInline()) {
         version = versions.createBlobHandle(sequence, kind, bytes, keyAt, valueAt, size);
         separatedBytes += BlobHandle.SIZE + keyLength + valueLength;
       } else {

@@ -19,13 +19,22 @@ final class MemtableCursor implements EntryCursor {
    */
   private static final int WRITES_PER_TRY = 64;
 
+  /**
+   * Which visible versions of each key it yields. The base is the newest that is not an operand.
+   */
+  enum Wanted {
+    ALL,
+    NEWEST,
+    BASE
+  }
+
   private final NodeCursor keys;
   private final Direction direction;
   private final KeyNodes nodes;
   private final VersionChains versions;
   private final WriteLog log;
   private final long visible;
-  private final boolean withOlder;
+  private final Wanted wanted;
   private final Entry entry = new Entry();
   private int version;
 
@@ -45,14 +54,14 @@ final class MemtableCursor implements EntryCursor {
       VersionChains versions,
       WriteLog log,
       long visible,
-      boolean withOlder) {
+      Wanted wanted) {
     this.keys = keys;
     this.direction = direction;
     this.nodes = nodes;
     this.log = log;
     this.versions = versions;
     this.visible = visible;
-    this.withOlder = withOlder;
+    this.wanted = wanted;
   }
 
   @Override
@@ -62,7 +71,7 @@ final class MemtableCursor implements EntryCursor {
 
   @Override
   public @Nullable Entry next() {
-    version = withOlder ? versions.older(version) : 0;
+    version = wanted == Wanted.ALL ? versions.older(version) : 0;
     if (version == 0) {
       return settle(keys.next());
     }
@@ -113,6 +122,9 @@ final class MemtableCursor implements EntryCursor {
   private @Nullable Entry settle(int start) {
     for (int node = start; node != 0; node = keys.next()) {
       version = versions.visible(nodes.arena.follow(node, KeyNodes.VERSIONS), visible);
+      while (wanted == Wanted.BASE && version != 0 && versions.kind(version).isOperand()) {
+        version = versions.older(version);
+      }
       if (version != 0) {
         nodes.readKey(node, entry);
         versions.read(version, entry);

@@ -69,7 +69,7 @@ final class VersionChains implements AutoCloseable {
   void rebase(int version, long distance) {
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
-    if (EntryKind.of(chunk.get(at + TAG)).isBlob()) {
+    if (kind(version).isBlob()) {
       chunk.putInt(at + VALUE, chunk.getInt(at + VALUE) + (int) distance);
     }
   }
@@ -112,6 +112,20 @@ final class VersionChains implements AutoCloseable {
     return chunk.get(at) + chunk.get(Math.min(last, at + 64)) + chunk.get(Math.min(last, at + 128));
   }
 
+  EntryKind kind(int version) {
+    return EntryKind.of(arena.chunk(version).get(Arena.offset(version) + TAG));
+  }
+
+  /** Turns an operand of eight bytes, which is not yet published, into a put of a number. */
+  void becomeTotal(int version, long total) {
+    ByteBuffer chunk = arena.chunk(version);
+    int at = Arena.offset(version);
+    EntryKind put = kind(version) == EntryKind.MERGE ? EntryKind.PUT : EntryKind.EXPIRING;
+    chunk
+        .put(at + TAG, (byte) put.code())
+        .putLong(at + VALUE, Long.reverseBytes(total ^ Long.MIN_VALUE));
+  }
+
   int older(int version) {
     return arena.follow(version, OLDER);
   }
@@ -120,11 +134,12 @@ final class VersionChains implements AutoCloseable {
     return arena.chunk(version).getLong(Arena.offset(version) + TAG) >>> 8;
   }
 
-  void offer(int version, GetContext lookup) {
+  /** Returns whether the get wants older versions too. */
+  boolean offer(int version, GetContext lookup) {
     ByteBuffer chunk = arena.chunk(version);
     int at = Arena.offset(version);
     long tag = chunk.getLong(at + TAG);
-    lookup.offer(
+    return lookup.offer(
         tag >>> 8, EntryKind.of((int) tag & 0xFF), chunk, at + VALUE, chunk.getInt(at + LENGTH));
   }
 

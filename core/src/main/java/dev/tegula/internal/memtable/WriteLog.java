@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which key each of a memtable's writes was to, so that a scan can find the keys that have been
- * written since some moment without visiting the others. It is kept only once a scan has asked.
+ * written since some moment without visiting the others. It is kept only once a scan or a
+ * transaction has asked.
  *
  * <p>One thread writes. A reader may ask about any sequence number that has been published.
  */
@@ -25,6 +26,12 @@ final class WriteLog {
   private final AtomicInteger size = new AtomicInteger();
   private volatile boolean wanted;
   private volatile @Nullable Writes writes;
+
+  void want() {
+    if (!wanted) {
+      wanted = true;
+    }
+  }
 
   /** Makes room for a batch, so that {@link #add} cannot fail. */
   void reserve(long firstSequence, int count) {
@@ -59,9 +66,7 @@ final class WriteLog {
    * none, if they are unknown or exceed a limit.
    */
   boolean forEach(long from, long to, long limit, IntConsumer visitor) {
-    if (!wanted) {
-      wanted = true;
-    }
+    want();
     long last = Math.min(to, newest());
     int count = size.getAcquire();
     Writes log = writes;

@@ -40,6 +40,7 @@ public final class Counters {
   public final LongAdder flushes = new LongAdder();
   public final LongAdder compactions = new LongAdder();
   public final LongAdder failures = new LongAdder();
+  public final LongAdder conflicts = new LongAdder();
   public final LongAdder leaks = new LongAdder();
   public final Events events;
 

@@ -93,7 +93,7 @@ final class DeadKeySkipper {
   }
 
   private @Nullable RangeTombstone rangeHiding(Entry entry) {
-    EmptyRanges.Empty empty = tracker.emptyRanges.hiding(entry, visible, time);
+    EmptyRanges.Empty empty = readState.emptyRanges.hiding(entry, visible, time);
     if (empty == null) {
       return readState.hiding(entry.key, entry.keyLength, entry.sequence, visible);
     }
@@ -130,7 +130,7 @@ final class DeadKeySkipper {
           direction == Direction.FORWARD
               ? new RangeTombstone(start, bound, visible + 1)
               : new RangeTombstone(bound, Bytes.successor(start), visible + 1);
-      tracker.emptyRanges.add(new EmptyRanges.Empty(range, latestExpiry));
+      readState.emptyRanges.add(new EmptyRanges.Empty(range, latestExpiry));
     }
   }
 }

@@ -158,7 +158,8 @@ public final class RangeEstimator {
     if (!inRange || entry.kind == EntryKind.DELETE || entry.expiry() <= now) {
       return -1;
     }
-    state.find(lookup.start(state.order, key, visible));
+    lookup.start(state.order, key, visible).newestOnly = true;
+    state.find(lookup);
     long value = entry.kind.isBlob() ? entry.handle().length() : entry.valueSize();
     return lookup.found.sequence == entry.sequence ? key.length + value : -1;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.util.ClosedErrors;
@@ -12,8 +13,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +26,10 @@ import org.jspecify.annotations.Nullable;
  * compaction in between could drop the version that the read needs.
  */
 public final class ReadPath {
-  /** Means the present. The clock is read only if the entry that is found has an expiry. */
-  private static final long NOW = Long.MIN_VALUE;
 
-  /** What an update reads: a value, and the sequence number of the key's last write or zero. */
+  /** A value, or null if the key has none, and when it expires. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
-  public record VersionedValue(long sequence, byte @Nullable [] value, long expiry) {}
+  public record ExpiringValue(byte @Nullable [] value, long expiry) {}
 
   private final TombstoneScanTracker tombstoneScans;
   private final ReadStates readStates;
@@ -70,13 +71,12 @@ public final class ReadPath {
                 .estimate());
   }
 
-  /** Returns the value of a key as of a snapshot, or else of now. */
-  public byte @Nullable [] get(byte[] key, Snapshots.@Nullable Hold snapshot) {
+  /** Returns the value of a key in a view, or else now. */
+  public byte @Nullable [] get(byte[] key, @Nullable ReadView view) {
     int stripe = ReadState.stripe();
-    ReadState readState = readStates.pin(stripe);
+    ReadState readState = pin(stripe, view);
     try {
-      GetContext lookup =
-          find(readState, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      GetContext lookup = find(readState, key, view);
       byte[] value = readState.valueOf(lookup);
       recycle(lookup);
       return value;
@@ -86,12 +86,11 @@ public final class ReadPath {
   }
 
   /** Copies the value to a buffer if it fits, and returns its size, or -1 if there is none. */
-  public int get(byte[] key, ByteBuffer into, Snapshots.@Nullable Hold snapshot) {
+  public int get(byte[] key, ByteBuffer into, @Nullable ReadView view) {
     int stripe = ReadState.stripe();
-    ReadState readState = readStates.pin(stripe);
+    ReadState readState = pin(stripe, view);
     try {
-      GetContext lookup =
-          find(readState, key, sequenceOf(snapshot), snapshot == null ? NOW : snapshot.time);
+      GetContext lookup = find(readState, key, view);
       Entry found = lookup.found;
       int inline = found.kind.isInline() ? found.valueSize() : -1;
       int size = found.kind.isBlob() ? found.handle().length() : inline;
@@ -108,14 +107,16 @@ public final class ReadPath {
   }
 
   /** Returns the values of some keys as of one moment. */
-  public List<byte @Nullable []> getAll(List<byte[]> keys, Snapshots.@Nullable Hold snapshot) {
-    return readStates.pinning(
+  public List<byte @Nullable []> getAll(List<byte[]> keys, @Nullable ReadView view) {
+    return pinning(
+        view,
         readState -> {
-          long sequence = sequenceOf(snapshot);
-          long time = timeOf(snapshot);
+          Reader reader = readerOf(readState, view);
           List<byte @Nullable []> values = new ArrayList<>(keys.size());
           for (byte[] key : keys) {
-            GetContext lookup = find(readState, key, sequence, time);
+            GetContext lookup = lookups.take().start(readStates.order, key, reader.visible());
+            reader.resolve(lookup);
+            count(lookup);
             values.add(readState.valueOf(lookup));
             recycle(lookup);
           }
@@ -123,32 +124,101 @@ public final class ReadPath {
         });
   }
 
-  public VersionedValue versionOf(byte[] key) {
-    return readStates.pinning(
+  public ExpiringValue getWithExpiry(byte[] key, @Nullable ReadView view) {
+    return pinning(
+        view,
         readState -> {
-          GetContext lookup = find(readState, key, sequenceOf(null), NOW);
-          Entry found = lookup.found;
-          var version =
-              new VersionedValue(found.sequence, readState.valueOf(lookup), found.expiry());
+          GetContext lookup = find(readState, key, view);
+          ExpiringValue value = new ExpiringValue(readState.valueOf(lookup), lookup.found.expiry());
           recycle(lookup);
-          return version;
+          return value;
         });
   }
 
-  private GetContext find(ReadState readState, byte[] key, long sequence, long time) {
-    GetContext lookup = lookups.take().start(readStates.order, key, sequence);
-    readState.find(lookup);
-    Entry found = lookup.found;
-    if (found.kind.suffix() > 0
-        && found.expiry() <= (time == NOW ? snapshots.clock.millis() : time)) {
-      found.becomeTombstone();
+  /**
+   * Returns the value that a key had at a sequence number, even if that has expired. For the
+   * writer.
+   */
+  public ExpiringValue valueAt(byte[] key, long sequence) {
+    return readStates.pinning(
+        readState -> {
+          GetContext lookup = readStates.order.lookup(key, sequence);
+          long expiry =
+              Reader.of(readState, sequence, Long.MIN_VALUE, null).resolve(lookup).expiry();
+          return new ExpiringValue(readState.valueOf(lookup), expiry);
+        });
+  }
+
+  /**
+   * Returns the expiry of a key's value after every write so far and some pending ones, if it has a
+   * value at a time.
+   */
+  public OptionalLong latestExpiry(byte[] key, @Nullable PendingWrites pending, long time) {
+    return readStates.pinning(
+        readState -> {
+          GetContext lookup = lookups.take().start(readStates.order, key, PendingWrites.FIRST);
+          lookup.newestOnly = true;
+          Entry found =
+              new Reader(readState, PendingWrites.FIRST, time, pending, Long.MAX_VALUE, null)
+                  .resolve(lookup);
+          OptionalLong expiry =
+              found.kind == EntryKind.DELETE
+                  ? OptionalLong.empty()
+                  : OptionalLong.of(found.expiry());
+          recycle(lookup);
+          return expiry;
+        });
+  }
+
+  /** Returns true only if a key has not been written after a sequence number. It reads no table. */
+  public boolean isUnchangedSince(long sequence, byte[] key) {
+    return readStates.pinning(
+        readState -> {
+          GetContext lookup = lookups.take();
+          boolean unchanged =
+              readState.version().flushed() <= sequence
+                  && !readState.isWrittenAfter(sequence, key, lookup);
+          recycle(lookup);
+          return unchanged;
+        });
+  }
+
+  private ReadState pin(int stripe, @Nullable ReadView view) {
+    return view == null ? readStates.pin(stripe) : readStates.pin(stripe, view.snapshot());
+  }
+
+  private <T> T pinning(@Nullable ReadView view, Function<ReadState, T> work) {
+    int stripe = ReadState.stripe();
+    ReadState readState = pin(stripe, view);
+    try {
+      return work.apply(readState);
+    } finally {
+      readStates.unpin(readState, stripe);
     }
+  }
+
+  private GetContext find(ReadState readState, byte[] key, @Nullable ReadView view) {
+    GetContext lookup = lookups.take();
+    if (view != null) {
+      Reader reader = readerOf(readState, view);
+      reader.resolve(lookup.start(readStates.order, key, reader.visible()));
+    } else {
+      readState.find(lookup.start(readStates.order, key, snapshots.visible()));
+      // Most gets end here, and need neither the clock nor a reader.
+      if (lookup.found.kind.suffix() > 0 || !lookup.operands.isEmpty()) {
+        Reader.finish(readState, lookup, snapshots.clock.millis());
+      }
+    }
+    count(lookup);
+    return lookup;
+  }
+
+  private void count(GetContext lookup) {
     counters.addFilterResults(lookup);
     ReadSampler samples = lookup.searched > 1 ? sampler : null;
     if (samples != null) {
       samples.add(requireNonNull(lookup.firstSearched));
     }
-    return lookup;
   }
 
   private void recycle(GetContext lookup) {
@@ -159,7 +229,7 @@ public final class ReadPath {
 
   /** Opens a scan of the keys from {@code from} to before {@code to}, null being the end. */
   public ScanCursor scan(
-      byte[] from, byte @Nullable [] to, Direction direction, Snapshots.@Nullable Hold snapshot) {
+      byte[] from, byte @Nullable [] to, Direction direction, @Nullable ReadView view) {
     if (readStates.order.isHashed()) {
       throw new UnsupportedOperationException(
           "The strategy hashes its keys, so it has no key order to scan in. Use scanUnordered, or convert the store to any other strategy, such as leveled.");
@@ -167,37 +237,38 @@ public final class ReadPath {
     if (!readStates.scanned) {
       readStates.scanned = true;
     }
-    return open(new UserIterator.Bounds(from, to, direction), tombstoneScans, snapshot);
+    return open(new UserIterator.Bounds(from, to, direction), tombstoneScans, view);
   }
 
   /** Opens a scan of every key, in the store's own order. */
-  public ScanCursor scanUnordered(Snapshots.@Nullable Hold snapshot) {
+  public ScanCursor scanUnordered(@Nullable ReadView view) {
     return open(
         new UserIterator.Bounds(new byte[0], null, Direction.FORWARD),
         readStates.order.isHashed() ? null : tombstoneScans,
-        snapshot);
+        view);
   }
 
   private ScanCursor open(
       UserIterator.Bounds bounds,
       @Nullable TombstoneScanTracker reported,
-      Snapshots.@Nullable Hold snapshot) {
+      @Nullable ReadView view) {
     long id = scanIds.incrementAndGet();
     int stripe = ReadState.stripe();
-    ReadState readState = readStates.pin(stripe);
+    ReadState readState = pin(stripe, view);
     ScanCursor scan;
     try {
-      long sequence = sequenceOf(snapshot);
-      // An older read state may lack some writes up to that number, and scans tell each other what
-      // is absent as of it.
-      TombstoneScanTracker shared =
-          snapshot != null || readStates.isCurrent(readState) ? reported : null;
-      UserIterator keys = new UserIterator(readState, sequence, timeOf(snapshot), bounds, shared);
+      Reader reader = readerOf(readState, view);
+      if (reader.reads() != null && !readStates.logsWrites) {
+        readStates.logsWrites = true;
+      }
+      // Scans tell each other what is absent as of a sequence number. An older read state may lack
+      // some writes up to that, and pending writes may never be made.
+      boolean shares =
+          reader.pending() == null && (view != null || readStates.isCurrent(readState));
       scan =
           new ScanCursor(
-              readStates.order,
-              keys,
-              new ScanBlobReader(readState, keys, prefetch),
+              new UserIterator(reader, bounds, shares ? reported : null),
+              prefetch,
               () -> {
                 scans.remove(id);
                 readStates.unpin(readState, stripe);
@@ -214,18 +285,14 @@ public final class ReadPath {
     return scan;
   }
 
-  private long sequenceOf(Snapshots.@Nullable Hold snapshot) {
-    if (snapshot == null) {
-      return snapshots.visible();
+  private Reader readerOf(ReadState pinned, @Nullable ReadView view) {
+    if (view == null) {
+      return Reader.of(pinned, snapshots.visible(), snapshots.clock.millis(), null);
     }
-    if (snapshot.released) {
-      throw ClosedErrors.snapshot();
+    if (view.snapshot().released) {
+      throw view.reads() == null ? ClosedErrors.snapshot() : ClosedErrors.transaction();
     }
-    return snapshot.sequence;
-  }
-
-  private long timeOf(Snapshots.@Nullable Hold snapshot) {
-    return snapshot == null ? snapshots.clock.millis() : snapshot.time;
+    return Reader.of(pinned, view.snapshot().sequence, view.snapshot().time, view);
   }
 
   public int openScans() {

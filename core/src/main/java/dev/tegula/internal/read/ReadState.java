@@ -6,11 +6,14 @@ import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.key.MergingCursor;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
+import dev.tegula.internal.key.RunNotes;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.version.Version;
@@ -32,13 +35,25 @@ public final class ReadState {
   private static final int STRIDE = 32;
 
   public final KeyOrder order;
+  public final MergeOperator merger;
+  final EmptyRanges emptyRanges;
   final List<MemtableHandle> unflushed;
 
   private final Memtable[] memtables;
   private final Version version;
   private final AtomicIntegerArray pins = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
 
-  ReadState(KeyOrder order, List<MemtableHandle> unflushed, Version version) {
+  /** Whether any table has an entry that expires. Any thread may work it out. */
+  private @Nullable Boolean tablesExpire;
+
+  ReadState(
+      KeyOrder order,
+      MergeOperator merger,
+      EmptyRanges emptyRanges,
+      List<MemtableHandle> unflushed,
+      Version version) {
+    this.merger = merger;
+    this.emptyRanges = emptyRanges;
     this.order = order;
     this.unflushed = List.copyOf(unflushed);
     this.memtables = unflushed.stream().map(MemtableHandle::memtable).toArray(Memtable[]::new);
@@ -67,8 +82,10 @@ public final class ReadState {
     return version;
   }
 
-  /** Finds the newest version that a lookup may see, which may have expired. */
-  void find(GetContext lookup) {
+  /**
+   * Finds the newest version that a lookup may see, which may have expired, and any operands on it.
+   */
+  public void find(GetContext lookup) {
     for (int i = 0; i < memtables.length && !lookup.isFound(); i++) {
       memtables[i].get(lookup);
     }
@@ -89,16 +106,51 @@ public final class ReadState {
    * Searches only what is newer than the key's last range tombstone, which may spare it the damage.
    */
   private void findAboveRangeTombstone(GetContext lookup, CorruptionException damage) {
-    Entry found = lookup.start(order, lookup.userKey, lookup.visible).found;
+    lookup.assumeDeletedAt(0);
     for (RangeTombstone range = hiding(lookup.key, lookup.key.length, 0, lookup.visible);
         range != null;
         range = hiding(lookup.key, lookup.key.length, range.sequence, lookup.visible)) {
-      found.sequence = range.sequence;
+      lookup.assumeDeletedAt(range.sequence);
     }
     if (!lookup.isFound()) {
       throw damage;
     }
     version.get(lookup);
+  }
+
+  /**
+   * Returns whether a key has been written after a sequence number. It reads only tables that are
+   * newer.
+   */
+  boolean isWrittenAfter(long sequence, byte[] key, GetContext lookup) {
+    lookup.start(order, key, Long.MAX_VALUE).assumeDeletedAt(sequence);
+    lookup.newestOnly = true;
+    for (Memtable memtable : memtables) {
+      if (memtable.lastSequence() > sequence) {
+        memtable.get(lookup);
+      }
+    }
+    if (version.flushed() > sequence) {
+      version.get(lookup);
+    }
+    return lookup.found.sequence > sequence
+        || hiding(lookup.key, lookup.key.length, sequence, Long.MAX_VALUE) != null;
+  }
+
+  /** Returns false if no entry has an expiry. It may be stale except for the writer. */
+  boolean mayExpire() {
+    Boolean inTables = tablesExpire;
+    if (inTables == null) {
+      inTables =
+          version.state().keptRuns().stream()
+              .anyMatch(placed -> RunNotes.of(placed.run()).firstExpiry() != EntryKind.NEVER);
+      tablesExpire = inTables;
+    }
+    boolean any = inTables;
+    for (Memtable memtable : memtables) {
+      any |= memtable.firstExpiry() != EntryKind.NEVER;
+    }
+    return any;
   }
 
   byte @Nullable [] valueOf(GetContext lookup) {

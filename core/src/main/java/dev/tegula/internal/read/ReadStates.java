@@ -1,7 +1,9 @@
 package dev.tegula.internal.read;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tegula.CompactionFilter;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.util.Cleanup;
@@ -10,7 +12,9 @@ import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -24,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Publishes the current {@link ReadState}, and decides when a memtable or file that has left it can
  * be freed. Reading freed memory would kill the JVM.
  *
- * <p>Readers take no lock. The monitor guards replacing the read state, and the two lists.
+ * <p>Readers take no lock. The monitor guards replacing the read state, and the collections.
  *
  * <ol>
  *   <li>A reader counts its pin and then checks that the read state is still current. So once a
@@ -34,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReadStates {
   private static final ReadState CLOSED =
-      new ReadState(Version.EMPTY.order(), List.of(), Version.EMPTY);
+      new ReadState(
+          Version.EMPTY.order(), MergeOperator.NONE, new EmptyRanges(), List.of(), Version.EMPTY);
   private static final Duration POLL = Duration.ofMillis(1);
 
   /** A memtable or file that has left the current read state. */
@@ -47,7 +52,20 @@ public final class ReadStates {
   private final Set<Memtable> unfreed = ConcurrentHashMap.newKeySet();
   private final List<ReadState> replaced = new ArrayList<>();
   private final List<Garbage> garbage = new ArrayList<>();
+
+  /**
+   * The read states that snapshots go on using, since a compaction filter has removed entries that
+   * they see.
+   */
+  private final Map<Snapshots.Hold, ReadState> retained = new HashMap<>();
+
+  private EmptyRanges emptyRanges = new EmptyRanges();
+  private volatile MergeOperator merger = MergeOperator.NONE;
+  private volatile @Nullable CompactionFilter filter;
   private volatile ReadState current;
+
+  /** Whether memtables should note the key of each write, which transactions that scan need. */
+  public volatile boolean logsWrites;
 
   /** Whether any range has been scanned, after which memtables are worth keeping sorted. */
   public volatile boolean scanned;
@@ -56,8 +74,49 @@ public final class ReadStates {
   public ReadStates(KeyOrder order, Runnable onGarbage) {
     this.order = order;
 
-    this.current = new ReadState(order, List.of(), Version.EMPTY);
+    this.current = newState(List.of(), Version.EMPTY);
     this.onGarbage = onGarbage;
+  }
+
+  private ReadState newState(List<MemtableHandle> unflushed, Version version) {
+    return new ReadState(order, merger, emptyRanges, unflushed, version);
+  }
+
+  public MergeOperator merger() {
+    return merger;
+  }
+
+  public @Nullable CompactionFilter filter() {
+    return filter;
+  }
+
+  /** Sets the keyspace's functions. Open cursors keep the merger that they began with. */
+  public synchronized void setFunctions(
+      MergeOperator newMerger, @Nullable CompactionFilter newFilter) {
+    merger = newMerger;
+    filter = newFilter;
+    if (!isShut()) {
+      replace(newState(current.unflushed, current.version()));
+    }
+  }
+
+  /** Pins the read state of a snapshot. */
+  ReadState pin(int stripe, Snapshots.Hold snapshot) {
+    ReadState latest = pin(stripe);
+    ReadState older = snapshot.retains ? pinRetained(stripe, snapshot) : null;
+    if (older == null) {
+      return latest;
+    }
+    unpin(latest, stripe);
+    return older;
+  }
+
+  private synchronized @Nullable ReadState pinRetained(int stripe, Snapshots.Hold snapshot) {
+    ReadState state = retained.get(snapshot);
+    if (state != null) {
+      state.addPins(stripe, 1);
+    }
+    return state;
   }
 
   ReadState pin(int stripe) {
@@ -124,7 +183,7 @@ public final class ReadStates {
     List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
     unflushed.add(0, fresh);
     unfreed.add(fresh.memtable());
-    replace(new ReadState(order, unflushed, current.version()));
+    replace(newState(unflushed, current.version()));
   }
 
   /** Shows readers a new version, in place of a memtable if one has been flushed. */
@@ -133,11 +192,29 @@ public final class ReadStates {
     List<MemtableHandle> unflushed = new ArrayList<>(current.unflushed);
     unflushed.remove(flushed);
     // This comes first, since garbage must never be in the current read state.
-    replace(new ReadState(order, unflushed, version));
+    replace(newState(unflushed, version));
     if (flushed != null) {
       retire(flushed);
     }
     retire(obsolete);
+  }
+
+  /**
+   * Installs a version that lacks entries which were live. The open snapshots keep the one before.
+   */
+  public synchronized void installFiltered(
+      Version version, List<TreeVersions.ObsoleteFile> obsolete, Snapshots snapshots) {
+    emptyRanges =
+        new EmptyRanges(); // Readers of older states must not learn what is empty in this one.
+    snapshots.whileNoneIsTaken(
+        open -> {
+          for (Snapshots.Hold snapshot : open) {
+            if (retained.putIfAbsent(snapshot, current) == null) {
+              snapshot.retain(onGarbage);
+            }
+          }
+          install(version, null, obsolete);
+        });
   }
 
   private void retire(List<TreeVersions.ObsoleteFile> obsolete) {
@@ -171,7 +248,8 @@ public final class ReadStates {
 
   /** Returns the actions that free what no reader has any longer, for the caller to run. */
   public synchronized List<Runnable> takeGarbage() {
-    replaced.removeIf(readState -> !readState.isPinned());
+    retained.keySet().removeIf(snapshot -> snapshot.released);
+    replaced.removeIf(readState -> !readState.isPinned() && !retained.containsValue(readState));
     List<Runnable> due = new ArrayList<>();
     garbage.removeIf(each -> replaced.stream().noneMatch(each.isIn) && due.add(each.free));
     return due;
@@ -198,6 +276,18 @@ public final class ReadStates {
         .sum();
   }
 
+  /** Returns false if no entry has an expiry. It may be stale except for the writer. */
+  public boolean mayExpire() {
+    return current.mayExpire();
+  }
+
+  /** Returns whether any merge operand is left. For the writer. */
+  public boolean hasOperands() {
+    ReadState state = current;
+    return state.version().state().hasOperands()
+        || state.memtables().stream().anyMatch(memtable -> memtable.operands() > 0);
+  }
+
   public int memtables() {
     return (int) current.unflushed.stream().filter(each -> !each.memtable().isEmpty()).count();
   }
@@ -217,6 +307,7 @@ public final class ReadStates {
   /** Refuses new pins. Nothing may be added or installed afterwards. */
   public synchronized void shut() {
     List<MemtableHandle> last = current.unflushed;
+    retained.clear();
     replace(CLOSED);
     last.forEach(this::retire);
   }

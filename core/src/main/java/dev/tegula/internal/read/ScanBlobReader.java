@@ -43,8 +43,8 @@ final class ScanBlobReader implements AutoCloseable {
   /** How many values have been read since the lookahead began. */
   private long followed;
 
-  ScanBlobReader(ReadState readState, UserIterator keys, PrefetchBudget prefetch) {
-    this.readState = readState;
+  ScanBlobReader(UserIterator keys, PrefetchBudget prefetch) {
+    this.readState = keys.reader.state();
     this.keys = keys;
     this.prefetch = prefetch;
   }

@@ -4,6 +4,7 @@ import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Rethrown;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -20,26 +21,49 @@ public final class ScanCursor {
 
   private final AtomicInteger state = new AtomicInteger(IDLE);
   private final KeyOrder order;
-  private final UserIterator keys;
-  private final ScanBlobReader values;
+  private final PrefetchBudget prefetch;
   private final Runnable onClose;
+
+  /** The iterator in the cursor's own direction, the one against it, and whichever moved last. */
+  private final UserIterator onward;
+
+  private @Nullable UserIterator back;
+  private UserIterator keys;
+  private ScanBlobReader values;
   private @Nullable Entry current;
 
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
-  ScanCursor(KeyOrder order, UserIterator keys, ScanBlobReader values, Runnable onClose) {
-    this.order = order;
-    this.values = values;
+  ScanCursor(UserIterator keys, PrefetchBudget prefetch, Runnable onClose) {
+    this.order = keys.reader.state().order;
+    this.prefetch = prefetch;
+    this.onward = keys;
     this.keys = keys;
+    this.values = new ScanBlobReader(keys, prefetch);
     this.onClose = onClose;
   }
 
   public boolean next() {
+    return move(false);
+  }
+
+  public boolean previous() {
+    if (order.isHashed()) {
+      throw new UnsupportedOperationException(
+          "The strategy hashes its keys, so its cursors go only forwards.");
+    }
+    return move(true);
+  }
+
+  private boolean move(boolean backwards) {
     enter();
     try {
       if (failure != null) {
         throw Rethrown.from(failure);
+      }
+      if (backwards != (keys != onward)) {
+        turn();
       }
       return step();
     } finally {
@@ -47,10 +71,24 @@ public final class ScanCursor {
     }
   }
 
+  private void turn() {
+    back = back == null ? onward.reversed() : back;
+    UserIterator other = keys == onward ? back : onward;
+    keys.report();
+    other.turnFrom(keys);
+    keys = other;
+    values.close();
+    values = new ScanBlobReader(keys, prefetch);
+  }
+
   private boolean step() {
     try {
       current = keys.next();
       values.stepped();
+      ReadSet reads = keys.reader.reads();
+      if (reads != null && current != null && current.sequence < PendingWrites.FIRST) {
+        reads.addExpiry(current.expiry());
+      }
       return current != null;
     } catch (RuntimeException | Error e) {
       current = null;
@@ -61,26 +99,62 @@ public final class ScanCursor {
 
   /** Needs no lock, since the key is on the heap. */
   public byte[] key() {
+    return order.userKey(currentKey());
+  }
+
+  /** Copies the key to a buffer if it fits, and returns its size. */
+  public int key(ByteBuffer into) {
+    Entry entry = currentKey();
+    int size = entry.keyLength - order.prefix();
+    if (size <= into.remaining()) {
+      into.put(entry.key, order.prefix(), size);
+    }
+    return size;
+  }
+
+  private Entry currentKey() {
     if (state.get() == CLOSED) {
       throw ClosedErrors.cursor();
     }
-    return order.userKey(current());
+    return current();
   }
 
   public byte[] value() {
     enter();
     try {
-      Entry entry = current();
+      Entry entry = resolved();
       return entry.kind.isBlob() ? values.read(entry) : entry.copyValue();
     } finally {
       state.setRelease(IDLE);
     }
   }
 
+  /** Copies the value to a buffer if it fits, and returns its size. */
+  public int value(ByteBuffer into) {
+    enter();
+    try {
+      Entry entry = resolved();
+      int size = entry.kind.isBlob() ? entry.handle().length() : entry.valueSize();
+      if (size <= into.remaining() && entry.kind.isBlob()) {
+        into.put(values.read(entry));
+      } else if (size <= into.remaining()) {
+        entry.copyValue(into);
+      }
+      return size;
+    } finally {
+      state.setRelease(IDLE);
+    }
+  }
+
+  /** Operands are folded only when the value is asked for, so a scan of keys needs no merger. */
+  private Entry resolved() {
+    return current().kind.isOperand() ? keys.reader.resolve(current()) : current();
+  }
+
   public long expiry() {
     enter();
     try {
-      return current().expiry();
+      return (current().sequence < PendingWrites.FIRST ? current() : resolved()).expiry();
     } finally {
       state.setRelease(IDLE);
     }
@@ -98,6 +172,10 @@ public final class ScanCursor {
   public void seek(byte[] key) {
     enter();
     try {
+      if (keys != onward) {
+        turn();
+      }
+      keys.report();
       keys.seek(order.treeKey(key));
       values.reset();
       current = null;
@@ -107,11 +185,19 @@ public final class ScanCursor {
     }
   }
 
+  public boolean isClosed() {
+    return state.get() == CLOSED;
+  }
+
   public void close() {
     if (leaveIdle(CLOSED)) {
       try {
+        keys.report();
         values.close();
-        keys.close();
+        onward.close();
+        if (back != null) {
+          back.close();
+        }
       } finally {
         onClose.run();
       }

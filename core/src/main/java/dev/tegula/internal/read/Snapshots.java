@@ -6,9 +6,12 @@ import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.version.Version;
 import java.time.InstantSource;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and time
@@ -21,13 +24,33 @@ public final class Snapshots {
     final long time = clock.millis();
     volatile boolean released;
 
+    /** Whether some keyspace keeps a read state for it. */
+    volatile boolean retains;
+
+    private List<Runnable> onRelease = List.of();
+
     private Hold() {}
+
+    /** Notes that a read state is kept for it. The caller holds the monitor. */
+    void retain(Runnable afterRelease) {
+      onRelease = Stream.concat(onRelease.stream(), Stream.of(afterRelease)).toList();
+      retains = true;
+    }
+
+    public long sequence() {
+      return sequence;
+    }
+
+    public boolean isReleased() {
+      return released;
+    }
 
     public void release() {
       synchronized (Snapshots.this) {
         released = true;
         releases += holds.remove(this) ? 1 : 0;
       }
+      onRelease.forEach(Runnable::run);
     }
   }
 
@@ -54,6 +77,10 @@ public final class Snapshots {
     Hold hold = new Hold();
     holds.add(hold);
     return hold;
+  }
+
+  synchronized void whileNoneIsTaken(Consumer<Set<Hold>> work) {
+    work.accept(holds);
   }
 
   /** Returns which entries of a version some reader could still see. */

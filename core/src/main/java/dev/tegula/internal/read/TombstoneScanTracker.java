@@ -25,8 +25,6 @@ public final class TombstoneScanTracker {
     }
   }
 
-  final EmptyRanges emptyRanges = new EmptyRanges();
-
   private final AtomicLong passed = new AtomicLong();
   private volatile @Nullable Stretch latest;
 

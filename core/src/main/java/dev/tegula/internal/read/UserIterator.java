@@ -2,6 +2,8 @@ package dev.tegula.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
+import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -22,6 +24,7 @@ final class UserIterator {
     ENDED
   }
 
+  final Reader reader;
   private final ReadState readState;
   private final EntryCursor source;
   private final long visible;
@@ -43,16 +46,12 @@ final class UserIterator {
 
   private @Nullable LostRange lost;
 
-  UserIterator(
-      ReadState readState,
-      long visible,
-      long time,
-      Bounds bounds,
-      @Nullable TombstoneScanTracker tombstoneScans) {
-    this.readState = readState;
-    this.source = readState.cursor(visible, bounds.direction);
-    this.visible = visible;
-    this.time = time;
+  UserIterator(Reader reader, Bounds bounds, @Nullable TombstoneScanTracker tombstoneScans) {
+    this.reader = reader;
+    this.readState = reader.state();
+    this.source = reader.cursor(bounds.direction);
+    this.visible = reader.visible();
+    this.time = reader.time();
     this.bounds = bounds;
     this.tombstoneScans = tombstoneScans;
     this.skipper =
@@ -60,7 +59,7 @@ final class UserIterator {
             ? null
             : new DeadKeySkipper(readState, tombstoneScans, visible, time, bounds.direction);
     this.forward = bounds.direction == Direction.FORWARD;
-    this.anyRanges = readState.hasRanges();
+    this.anyRanges = readState.hasRanges() || reader.pending() != null;
     this.start = forward ? bounds.from : bounds.to;
   }
 
@@ -72,7 +71,52 @@ final class UserIterator {
             forward ? Bytes.successor(key) : bounds.from,
             forward ? bounds.to : key,
             bounds.direction);
-    return new UserIterator(readState, visible, time, rest, tombstoneScans);
+    return new UserIterator(reader, rest, tombstoneScans);
+  }
+
+  /** Returns an iterator over the same keys in the other direction. */
+  UserIterator reversed() {
+    return new UserIterator(
+        reader,
+        new Bounds(bounds.from, bounds.to, forward ? Direction.REVERSE : Direction.FORWARD),
+        tombstoneScans);
+  }
+
+  /** Goes on from where an iterator in the other direction is, without the key that it is on. */
+  void turnFrom(UserIterator other) {
+    byte[] edge =
+        switch (other.state) {
+          case UNSOUGHT -> other.start;
+          case WALKING -> other.edgeOf(other.decided);
+          case ENDED -> forward ? bounds.from : bounds.to;
+        };
+    if (forward) {
+
+      start =
+          edge == null
+              ? Batch.afterAllKeys()
+              : Comparators.max(edge, bounds.from, Arrays::compareUnsigned);
+    } else {
+      start =
+          edge == null || bounds.to == null
+              ? edge
+              : Comparators.min(edge, bounds.to, Arrays::compareUnsigned);
+    }
+    state = State.UNSOUGHT;
+  }
+
+  /** Tells a transaction which keys it has gone over since the last seek. */
+  void report() {
+    ReadSet reads = reader.reads();
+    if (reads != null && state != State.UNSOUGHT) {
+      boolean ended = state == State.ENDED;
+      if (forward) {
+        reads.addRange(
+            requireNonNull(start), ended ? bounds.to : Bytes.successor(decided.copyKey()));
+      } else {
+        reads.addRange(ended ? bounds.from : decided.copyKey(), start);
+      }
+    }
   }
 
   /** Makes the next key the first at or after this one, or at or before it in reverse. */
@@ -97,7 +141,7 @@ final class UserIterator {
     int dead = 0;
     Entry entry = anyDecided ? source.next() : begin();
     while (entry != null && isInRange(entry)) {
-      if (entry.sequence > visible || (anyDecided && entry.compareKey(decided) == 0)) {
+      if (!reader.sees(entry) || (anyDecided && entry.compareKey(decided) == 0)) {
         entry = source.next();
         continue;
       }
@@ -147,8 +191,7 @@ final class UserIterator {
   private boolean isLive(Entry entry) {
     return entry.kind != EntryKind.DELETE
         && entry.expiry() > time
-        && !(anyRanges
-            && readState.hiding(entry.key, entry.keyLength, entry.sequence, visible) != null)
+        && !(anyRanges && reader.hides(entry))
         && (skipper == null || !skipper.hides(entry));
   }
 

@@ -97,7 +97,7 @@ public final class ErrorHandler {
         Stream.concat(failing.values().stream(), unreported.values().stream())
             .filter(failure -> concerned.test(failure.scope))
             .findFirst();
-    found.ifPresent(failure -> unreported.remove(failure.scope));
+    unreported.keySet().removeIf(concerned);
     update();
     return found.map(Failure::cause);
   }

@@ -29,11 +29,13 @@ public final class TableFiles {
   /** Replaced when the keyspace's options change. The key order stays the same. */
   public volatile TableFactory factory;
 
+  /** Replaced when its merger changes. */
+  public volatile KeyspaceLabel keyspace = KeyspaceLabel.DEFAULT;
+
   public final FilterSummaries summaries;
 
   public final FileNames names;
   private final Storage storage;
-  private final KeyspaceLabel keyspace;
   private final Multiset<Long> references = HashMultiset.create();
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
@@ -43,12 +45,6 @@ public final class TableFiles {
   private volatile long firstAppendable;
 
   public TableFiles(Storage storage, FileNames names, TableFactory factory) {
-    this(storage, names, KeyspaceLabel.DEFAULT, factory);
-  }
-
-  public TableFiles(
-      Storage storage, FileNames names, KeyspaceLabel keyspace, TableFactory factory) {
-    this.keyspace = keyspace;
     this.names = names;
     this.storage = storage;
     this.factory = factory;
@@ -77,14 +73,14 @@ public final class TableFiles {
    * goes to storage.
    */
   public TableOutput create(
-      long id, long number, Plan.Output output, long swept, LongConsumer written) {
+      long id, long number, Plan.Output output, long swept, long filtered, LongConsumer written) {
     long writer = names.writerOf(number);
     String name = names.table(number);
     boolean grows = !(output.home() instanceof Plan.Home.Shared);
     Placement placement = new Placement.Table(output.level(), grows ? number : 0);
     if (number == id) {
       return new TableOutput(
-          new TableOutput.Start(id, id, writer, keyspace, 0, grows, swept),
+          new TableOutput.Start(id, id, writer, keyspace, 0, grows, swept, filtered),
           factory.order(),
           storage.create(name, placement),
           written);
@@ -106,7 +102,7 @@ public final class TableFiles {
       file.append(new byte[gap], 0, gap);
       written.accept(gap);
       return new TableOutput(
-          new TableOutput.Start(id, number, writer, keyspace, start, true, swept),
+          new TableOutput.Start(id, number, writer, keyspace, start, true, swept, filtered),
           factory.order(),
           file,
           written);

@@ -1,10 +1,7 @@
 package dev.tegula.internal.tools;
 
-import static java.util.Objects.requireNonNull;
+import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Maps;
-import com.google.common.primitives.Longs;
-import dev.tegula.Durability;
 import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Providers;
@@ -13,9 +10,7 @@ import dev.tegula.internal.engine.Env;
 import dev.tegula.internal.engine.StoreLocation.Purpose;
 import dev.tegula.internal.engine.StoreOpener;
 import dev.tegula.internal.io.FileNames;
-import dev.tegula.internal.key.EntryKind;
-import dev.tegula.internal.key.RangeTombstones;
-import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.key.Callbacks;
 import dev.tegula.spi.Storage;
 import dev.tegula.spi.StorageProvider;
 import java.nio.file.Path;
@@ -23,16 +18,11 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.ToLongBiFunction;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies what can be read from a damaged store to a new one, and changes nothing in the old. A
- * first pass notes the newest version of each key in a scratch store, and a second copies those
- * versions.
+ * Copies what can be read from a damaged store to a new one, and changes nothing in the old.
  *
  * @param keys how many keys were saved
  * @param losses what could not be read, a line each. A key in it may have an older value in the
@@ -73,10 +63,11 @@ public record Salvage(long keys, List<String> losses) {
               new StoreCopier(
                   open(
                       target,
-                      StoreCopier.optionsFor(optionsOf(salvaged, only), given),
+                      StoreCopier.optionsFor(optionsOf(salvaged, logs, only), given),
                       Purpose.FILL));
-          Engine newest = open(scratch, Map.of(), Purpose.USE)) {
-        long keys = copy(salvaged, logs, only, newest, copier);
+          Engine newest = open(scratch.resolve("newest"), Map.of(), Purpose.USE);
+          Engine operands = open(scratch.resolve("operands"), Map.of(), Purpose.USE)) {
+        long keys = new SalvageCopier(salvaged, logs, only, newest, operands, copier).copy();
         copier.finish();
         return new Salvage(keys, List.copyOf(salvaged.losses));
       }
@@ -84,91 +75,22 @@ public record Salvage(long keys, List<String> losses) {
   }
 
   private static Engine open(Path path, Map<String, String> options, Purpose purpose) {
-    return Engine.open(path, options, Env.real(InstantSource.system(), null, null), purpose);
+    return Engine.open(
+        path, options, Env.real(InstantSource.system(), null, null, Callbacks.NONE), purpose);
   }
 
-  private static Map<String, String> optionsOf(SalvageReader salvaged, @Nullable String only) {
-    if (only == null || only.isEmpty()) {
-      return salvaged.options();
-    }
-    return salvaged.keyspaces().stream()
-        .map(keyspace -> keyspace.definition)
-        .filter(keyspace -> keyspace.name().equals(only))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "No keyspace '" + only + "' can be found in the store."))
-        .options();
-  }
-
-  private static long copy(
-      SalvageReader salvaged,
-      Storage logs,
-      @Nullable String only,
-      Engine scratch,
-      StoreCopier copier) {
-    Predicate<SalvagedKeyspace> wanted =
-        keyspace -> only == null || only.equals(keyspace.definition.name());
-    Map<SalvagedKeyspace, LsmTree> notes = new HashMap<>();
-    Function<SalvagedKeyspace, LsmTree> notesOf =
-        keyspace ->
-            notes.computeIfAbsent(
-                keyspace,
-                first ->
-                    first.definition.name().isEmpty()
-                        ? scratch.keyspaces.defaultTree()
-                        : scratch.keyspace("of " + first.definition.id(), Map.of()));
-    ToLongBiFunction<SalvagedKeyspace, byte[]> newest =
-        (keyspace, key) -> {
-          byte[] sequence = notesOf.apply(keyspace).reads.get(key, null);
-          return sequence == null ? 0 : Longs.fromByteArray(sequence);
-        };
-    salvaged.forEach(
-        logs,
-        wanted,
-        (keyspace, key, sequence, expiry, value) -> {
-          if (sequence > newest.applyAsLong(keyspace, key)) {
-            scratch.pipeline.write(
-                notesOf.apply(keyspace),
-                key,
-                Longs.toByteArray(sequence),
-                EntryKind.NEVER,
-                Durability.BUFFERED);
-          }
-        });
-
-    List<SalvagedKeyspace> found = salvaged.keyspaces().stream().filter(wanted).toList();
-    Map<SalvagedKeyspace, RangeTombstones> ranges = Maps.toMap(found, SalvagedKeyspace::ranges);
-    Map<SalvagedKeyspace, LsmTree> copies =
-        Maps.toMap(
-            found,
-            keyspace ->
-                only != null || keyspace.definition.name().isEmpty()
-                    ? copier.defaultKeyspace()
-                    : copier.keyspace(keyspace.definition.name(), keyspace.definition.options()));
-    long now = InstantSource.system().millis();
-    AtomicLong keys = new AtomicLong();
-    salvaged.forEach(
-        logs,
-        wanted,
-        (keyspace, key, sequence, expiry, value) -> {
-          boolean live =
-              value != null
-                  && expiry > now
-                  && sequence == newest.applyAsLong(keyspace, key)
-                  && requireNonNull(ranges.get(keyspace))
-                          .hiding(key, 0, key.length, sequence, Long.MAX_VALUE)
-                      == null;
-          byte[] bytes = live ? requireNonNull(value).get() : null;
-          if (bytes != null) {
-            copier.put(requireNonNull(copies.get(keyspace)), key, bytes, expiry);
-            // The same version may be in two files, and must be counted once.
-            scratch.pipeline.write(
-                notesOf.apply(keyspace), key, null, EntryKind.NEVER, Durability.BUFFERED);
-            keys.incrementAndGet();
-          }
-        });
-    return keys.get();
+  private static Map<String, String> optionsOf(
+      SalvageReader salvaged, Storage logs, @Nullable String only) {
+    salvaged.findMergers(logs);
+    String name = only == null ? "" : only;
+    Optional<SalvagedKeyspace> found =
+        salvaged.keyspaces().stream()
+            .filter(keyspace -> keyspace.definition.name().equals(name))
+            .findFirst();
+    checkArgument(
+        found.isPresent() || name.isEmpty(), "No keyspace '%s' can be found in the store.", name);
+    Map<String, String> options = new HashMap<>(name.isEmpty() ? salvaged.options() : Map.of());
+    found.map(SalvagedKeyspace::options).ifPresent(options::putAll);
+    return options;
   }
 }

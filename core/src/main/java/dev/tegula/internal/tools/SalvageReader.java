@@ -13,6 +13,7 @@ import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.format.KeyspaceLabel;
@@ -137,6 +138,26 @@ final class SalvageReader implements AutoCloseable {
     return keyspaces.values();
   }
 
+  /**
+   * Without a manifest, names a merger for each keyspace that has operands but no table to say
+   * which.
+   */
+  void findMergers(Storage logs) {
+    if (manifest == null) {
+      forEach(
+          logs,
+          any -> true,
+          (keyspace, key, sequence, expiry, isOperand, value) -> {
+            if (isOperand && keyspace.merger.equals(MergeOperator.NONE.name)) {
+              keyspace.merger = MergeOperator.UNKNOWN;
+              losses.add(
+                  "The name of the merger of the keyspace '%s' is lost. Its operands are saved, and can be read once the option merger is set."
+                      .formatted(keyspace.definition.name()));
+            }
+          });
+    }
+  }
+
   /** Walks back through the tables of a file, each of which may be followed by padding. */
   private void findRuns(long file) {
     FileLocation origin = FileLocation.of(storage, names.table(file));
@@ -168,7 +189,7 @@ final class SalvageReader implements AutoCloseable {
         TableFactory.plain(new KeyOrder(requireNonNull(storeId), hashed, -1), false);
     try (TableReader table = factory.reader(storage, names, run)) {
       KeyspaceLabel label = table.properties().keyspace();
-      keyspace(new KeyspaceDefinition(label.id(), label.name(), hashed, Map.of())).add(run);
+      keyspace(new KeyspaceDefinition(label.id(), label.name(), hashed, Map.of())).add(run, label);
     }
   }
 
@@ -282,7 +303,13 @@ final class SalvageReader implements AutoCloseable {
         target.add(new RangeTombstone(key, value, sequence));
       } else {
         long expiry = kind.suffix() > 0 ? Bytes.getLong(bytes, valueEnd) : EntryKind.NEVER;
-        visitor.visit(target, key, sequence, expiry, kind == EntryKind.DELETE ? null : () -> value);
+        visitor.visit(
+            target,
+            key,
+            sequence,
+            expiry,
+            kind.isOperand(),
+            kind == EntryKind.DELETE ? null : () -> value);
       }
     }
   }

@@ -5,15 +5,18 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobFile;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.table.TableFactory;
+import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.Quarantine;
@@ -41,6 +44,7 @@ final class SalvagedKeyspace {
         byte[] key,
         long sequence,
         long expiry,
+        boolean isOperand,
         @Nullable Supplier<byte @Nullable []> value);
   }
 
@@ -48,6 +52,11 @@ final class SalvagedKeyspace {
 
   /** The newest write that has been found in its tables. */
   long flushed;
+
+  /** The merger that its newest table names, which counts only without a manifest. */
+  String merger = MergeOperator.NONE.name;
+
+  private long newestRun;
 
   private final Storage storage;
   private final FileNames names;
@@ -91,6 +100,14 @@ final class SalvagedKeyspace {
     runs.put(run, ALL_KEYS);
   }
 
+  void add(Run run, KeyspaceLabel label) {
+    add(run);
+    if (run.id() > newestRun) {
+      newestRun = run.id();
+      merger = label.merger();
+    }
+  }
+
   void add(RangeTombstone range) {
     ranges.put(range.sequence, range);
   }
@@ -98,6 +115,10 @@ final class SalvagedKeyspace {
   /** Adds files that may hold its values. They stay the caller's. */
   void add(List<BlobFile> files) {
     blobs.addAll(files);
+  }
+
+  Map<String, String> options() {
+    return hasManifest ? definition.options() : Map.of(OptionKeys.MERGER.key(), merger);
   }
 
   /** Returns the range tombstones, which are all known once the log has been read. */
@@ -154,7 +175,12 @@ final class SalvagedKeyspace {
     Supplier<byte @Nullable []> value =
         entry.kind.isBlob() ? () -> fetch(key, entry.handle()) : entry::copyValue;
     visitor.visit(
-        this, key, entry.sequence, entry.expiry(), entry.kind == EntryKind.DELETE ? null : value);
+        this,
+        key,
+        entry.sequence,
+        entry.expiry(),
+        entry.kind.isOperand(),
+        entry.kind == EntryKind.DELETE ? null : value);
   }
 
   private byte @Nullable [] fetch(byte[] key, BlobHandle handle) {

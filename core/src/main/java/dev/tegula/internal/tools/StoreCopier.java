@@ -7,6 +7,7 @@ import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.read.ReadView;
 import dev.tegula.internal.read.ScanCursor;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.spi.Shape;
@@ -40,7 +41,13 @@ public final class StoreCopier implements AutoCloseable {
     options.remove(StoreLocation.UNFINISHED);
     String strategy = given.get(OptionKeys.STRATEGY.key());
     if (strategy != null && !strategy.equals(kept.get(OptionKeys.STRATEGY.key()))) {
-      options.keySet().retainAll(List.of(Shape.COMPRESSION.key()));
+      options
+          .keySet()
+          .retainAll(
+              List.of(
+                  Shape.COMPRESSION.key(),
+                  OptionKeys.MERGER.key(),
+                  OptionKeys.FILTER_PERIOD.key()));
     }
     options.putAll(given);
     return options;
@@ -62,7 +69,7 @@ public final class StoreCopier implements AutoCloseable {
       for (LsmTree tree : trees) {
         copy(
             tree,
-            moment,
+            ReadView.of(moment),
             tree.name.isEmpty()
                 ? defaultKeyspace()
                 : keyspace(tree.name, tree.config().keptByKeyspace()));
@@ -79,7 +86,7 @@ public final class StoreCopier implements AutoCloseable {
     finish();
   }
 
-  private void copy(LsmTree source, Snapshots.@Nullable Hold moment, LsmTree into) {
+  private void copy(LsmTree source, @Nullable ReadView moment, LsmTree into) {
     ScanCursor scan = source.reads.scanUnordered(moment);
     try {
       while (scan.next()) {
@@ -110,6 +117,15 @@ public final class StoreCopier implements AutoCloseable {
 
   void put(LsmTree into, byte[] key, byte[] value, long expiry) {
     batch.use(into.id).add(key, value, expiry);
+    commitIfFull();
+  }
+
+  void merge(LsmTree into, byte[] key, byte[] operand, long expiry) {
+    batch.use(into.id).addOperand(key, operand, expiry);
+    commitIfFull();
+  }
+
+  private void commitIfFull() {
     if (batch.encoded().size() >= BATCH_BYTES) {
       commit();
     }

@@ -86,7 +86,8 @@ public record Verifier(
           run,
           "a sequence number is out of range");
       byte[] key = readState.order.userKey(entry);
-      table.get(lookup.start(readState.order, key, entry.sequence));
+      lookup.start(readState.order, key, entry.sequence).newestOnly = true;
+      table.get(lookup);
       require(
           lookup.found.sequence == entry.sequence, run, "a get does not find one of its entries");
       if (entry.kind.isBlob()

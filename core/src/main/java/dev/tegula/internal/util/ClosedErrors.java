@@ -13,6 +13,16 @@ public final class ClosedErrors {
         "The keyspace '" + name + "' has been dropped. Ask the store for a new one.");
   }
 
+  public static IllegalStateException transaction() {
+    return new IllegalStateException(
+        "The transaction has been committed or closed. Begin another.");
+  }
+
+  public static IllegalStateException writtenKeyspace() {
+    return new IllegalStateException(
+        "A keyspace that is written to has been dropped. Ask the store for a new one.");
+  }
+
   public static IllegalStateException snapshot() {
     return new IllegalStateException("The snapshot is closed. Take another.");
   }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.math.LongMath;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,7 +16,7 @@ public final class OptionParsers {
       Pattern.compile("(\\d{1,18})\\s*(?:([KMGTP])(?:I?B)?|B)?", Pattern.CASE_INSENSITIVE);
 
   private static final Pattern TIME =
-      Pattern.compile("(\\d{1,12}(?=\\s*ms)|\\d{1,9})\\s*(ms|s)", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("(\\d{1,12}(?=\\s*ms)|\\d{1,9})\\s*(ms|[smhd])", Pattern.CASE_INSENSITIVE);
 
   private OptionParsers() {}
 
@@ -34,8 +35,16 @@ public final class OptionParsers {
     Matcher time = TIME.matcher(text);
     checkArgument(
         time.matches() && Long.parseLong(time.group(1)) > 0,
-        "Give a time such as 100ms or 5s, or 'off'.");
-    return Long.parseLong(time.group(1)) * (time.group(2).equalsIgnoreCase("s") ? 1000 : 1);
+        "Give a time such as 100ms, 5s, 10m, 12h or 7d.");
+    TimeUnit unit =
+        switch (time.group(2).toLowerCase(Locale.ROOT)) {
+          case "s" -> TimeUnit.SECONDS;
+          case "m" -> TimeUnit.MINUTES;
+          case "h" -> TimeUnit.HOURS;
+          case "d" -> TimeUnit.DAYS;
+          default -> TimeUnit.MILLISECONDS;
+        };
+    return unit.toMillis(Long.parseLong(time.group(1)));
   }
 
   public static int count(String text, int min, int max) {

@@ -196,6 +196,7 @@ final class ManifestEncoder {
         run.newestSequence());
     write(out, notes.summary(), notes.growing() ? 1 : 0, notes.swept(), notes.firstExpiry());
     write(out, notes.largestInline() + 1, notes.smallestSeparated(), notes.compression());
+    write(out, notes.operands(), notes.filtered());
   }
 
   private static void write(Encoder out, long... numbers) {

@@ -61,19 +61,21 @@ public final class OverwriteCounter {
   }
 
   /**
-   * Returns the size of the large values that pass a test, and that follow a newer version of their
-   * key.
+   * Returns the size of the large values that pass a test, and that follow a newer put or tombstone
+   * of their key.
    */
   public static long replacedIn(EntryCursor versions, Predicate<Entry> wanted) {
     Entry previous = new Entry();
-    boolean first = true;
+    boolean replaced = false;
     long bytes = 0;
-    for (Entry entry = versions.seek(null); entry != null; entry = versions.next(), first = false) {
-      if (wanted.test(entry) && !first && entry.compareKey(previous) == 0) {
+    for (Entry entry = versions.seek(null); entry != null; entry = versions.next()) {
+      replaced &= entry.compareKey(previous) == 0;
+      if (wanted.test(entry) && replaced) {
         int size = entry.kind.isBlob() ? entry.handle().length() : entry.valueLength;
         bytes += size >= LargeValues.MIN_SIZE ? size : 0;
       }
       previous.setKey(entry);
+      replaced |= !entry.kind.isOperand();
     }
     return bytes;
   }
@@ -83,7 +85,7 @@ public final class OverwriteCounter {
     return anyAlwaysCounts || counts(largestInline, 0);
   }
 
-  /** Counts what some writes replace. The cursor must give one version of each key. */
+  /** Counts what some writes replace. The cursor must give one put or tombstone of each key. */
   public void count(EntryCursor writes) {
     for (Entry write = writes.seek(null); write != null; write = writes.next()) {
       try {

@@ -41,6 +41,12 @@ public final class PendingEdit implements AutoCloseable {
   /** The codec of the tables that are yet to be added. */
   public Compression compression;
 
+  /** The {@link RunNotes#filtered} time of the tables that are yet to be added. */
+  public long filtered;
+
+  /** Whether a compaction filter has removed entries that were live. */
+  public boolean removesLive;
+
   /** No file of this edit has a lower id. */
   final long firstId;
 
@@ -86,7 +92,7 @@ public final class PendingEdit implements AutoCloseable {
     deletions.add(() -> tableFiles.abandon(file, endBefore));
     tableFiles.retain(file);
     Run run;
-    try (TableOutput out = tableFiles.create(id, file, output, swept, written)) {
+    try (TableOutput out = tableFiles.create(id, file, output, swept, filtered, written)) {
       TableWriter writer = tableFiles.factory.writer(out, compression);
       filler.accept(writer);
       run = writer.finish();

@@ -81,7 +81,9 @@ final class TreeDecoder {
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE) - 1,
             in.getVarint(Integer.MAX_VALUE),
-            version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE)));
+            version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE),
+            version == 1 ? 0 : in.getVarint(),
+            version == 1 ? 0 : in.getVarint()));
   }
 
   private BlobFileMetadata readBlobFile(Decoder in) {

@@ -70,9 +70,10 @@ public final class TreeReader {
     }
   }
 
-  /** Returns whether some run passes the test, among those from a level down that span the key. */
-  public boolean anySpanning(int fromLevel, byte[] key, int length, Predicate<Run> test) {
-    for (int i = fromLevel; i < levels.length; i++) {
+  /** Returns whether some run passes the test, among those that span the key in some levels. */
+  public boolean anySpanning(
+      int fromLevel, int toLevel, byte[] key, int length, Predicate<Run> test) {
+    for (int i = fromLevel; i <= toLevel && i < levels.length; i++) {
       for (Table table : levels[i].stackOf(key, length)) {
         if (table.spans(key, length) && test.test(table.run())) {
           return true;
@@ -84,6 +85,6 @@ public final class TreeReader {
 
   public boolean contains(Run run) {
     byte[] key = run.span().first().toByteArray();
-    return anySpanning(0, key, key.length, run::equals);
+    return anySpanning(0, Tree.MAX_DEPTH, key, key.length, run::equals);
   }
 }

@@ -124,6 +124,10 @@ public record TreeState(
         .toList();
   }
 
+  public boolean hasOperands() {
+    return tree.runs().anyMatch(run -> RunNotes.of(run).operands() > 0);
+  }
+
   /** Returns the size of the tree and the blob files. */
   public long bytes() {
     return tree.bytes() + blobs.stream().mapToLong(BlobFileMetadata::bytes).sum();

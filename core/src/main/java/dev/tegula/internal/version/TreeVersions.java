@@ -9,7 +9,6 @@ import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.table.TableFactory;
 import dev.tegula.internal.table.TableFiles;
-import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Storage;
@@ -30,7 +29,12 @@ import org.jspecify.annotations.Nullable;
 public final class TreeVersions {
   /** Shows each new version to readers. */
   public interface Listener {
-    void install(Version version, @Nullable MemtableHandle flushed, List<ObsoleteFile> obsolete);
+    /** {@code filtered} says that a compaction filter has removed entries which were live. */
+    void install(
+        Version version,
+        @Nullable MemtableHandle flushed,
+        List<ObsoleteFile> obsolete,
+        boolean filtered);
 
     /** Called once that version is {@link #current}. */
     void installed();
@@ -64,9 +68,7 @@ public final class TreeVersions {
     this.set = set;
     this.storage = storage;
     this.listener = listener;
-    this.tableFiles =
-        new TableFiles(
-            storage, store.names(), new KeyspaceLabel(id, state.keyspace().name()), factory);
+    this.tableFiles = new TableFiles(storage, store.names(), factory);
     tableFiles.endAppends(store.nextRun());
     state
         .keptRuns()
@@ -127,7 +129,7 @@ public final class TreeVersions {
         after,
         flushed,
         current.blobs().with(pending.removedBlobs, pending.blobs),
-        pending.flushed,
+        pending,
         obsolete);
   }
 
@@ -175,7 +177,7 @@ public final class TreeVersions {
       TreeState state,
       long flushed,
       BlobFileSet blobs,
-      @Nullable MemtableHandle memtable,
+      @Nullable PendingEdit edit,
       List<ObsoleteFile> obsolete) {
     List<QuarantinedTable> quarantined =
         state.quarantined().stream()
@@ -192,7 +194,8 @@ public final class TreeVersions {
             blobs,
             state,
             flushed);
-    listener.install(next, memtable, obsolete);
+    listener.install(
+        next, edit == null ? null : edit.flushed, obsolete, edit != null && edit.removesLive);
     current = next;
     listener.installed();
   }

@@ -84,7 +84,7 @@ public record Version(
         return false;
       }
       get(lookup.start(order, lookup.userKey, entry.sequence - 1));
-      return !lookup.isFound();
+      return !lookup.isFound() && lookup.operands.isEmpty();
     } catch (CorruptionException e) {
       return false;
     }

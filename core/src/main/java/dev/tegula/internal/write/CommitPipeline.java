@@ -1,19 +1,21 @@
 package dev.tegula.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.Durability;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
-import dev.tegula.internal.read.ReadPath.VersionedValue;
+import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.read.Validity;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.ObjectPool;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.wal.Wal;
-import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +36,7 @@ public final class CommitPipeline {
 
   private static final int SPINS = 64;
 
-  /** What the function of an update returns to write nothing. */
-  private static final byte[] UNCHANGED = {};
-
-  /** The entry that an update read. The read saw every write up to {@code covered}. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
-  private record Basis(LsmTree tree, byte[] key, long sequence, long covered) {}
+  private static final Supplier<Validity> ALWAYS = () -> Validity.VALID;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final MemtableManager memtables;
@@ -50,8 +47,13 @@ public final class CommitPipeline {
   private final Counters counters;
   private final ObjectPool<Batch> batches = new ObjectPool<>(Batch::new);
   private final WriteController controller;
+  private final OperandResolver operands;
+  final CommitPriority priority;
 
-  /** Whether this thread is in an update's function. An array can be cleared without a call. */
+  /**
+   * Whether this thread is in the function of an update or a transaction. An array can be cleared
+   * without a call.
+   */
   private final ThreadLocal<boolean[]> inFunction = ThreadLocal.withInitial(() -> new boolean[1]);
 
   /** Spares other stores the thread-local. It needs no fence: a thread looks for its own update. */
@@ -60,16 +62,16 @@ public final class CommitPipeline {
   /** The last write that asked for a sync. */
   private long lastToSync;
 
-  /** Null until the first update, so that stores without updates do not pay for it. */
-  private @Nullable RecentWrites recent;
-
   public CommitPipeline(
       MemtableManager memtables,
       Wal wal,
       Sequencer sequencer,
       FatalError fatalError,
       WriteController controller,
+      OperandResolver operands,
       Counters counters) {
+    this.operands = operands;
+    this.priority = new CommitPriority(controller::nanoTime);
     this.controller = controller;
     this.memtables = memtables;
     this.wal = wal;
@@ -83,7 +85,17 @@ public final class CommitPipeline {
   public void write(
       LsmTree tree, byte[] key, byte @Nullable [] value, long expiry, Durability durability) {
     try {
-      commit(tree, key, value, expiry, durability, null);
+      commit(tree, key, value, expiry, false, durability, ALWAYS);
+    } catch (StackOverflowError e) {
+      releaseLocks();
+      throw e;
+    }
+  }
+
+  /** Writes a merge operand, whose expiry is as for {@link Batch#addOperand}. */
+  public void merge(LsmTree tree, byte[] key, byte[] operand, long expiry, Durability durability) {
+    try {
+      commit(tree, key, operand, expiry, true, durability, ALWAYS);
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
@@ -92,9 +104,17 @@ public final class CommitPipeline {
 
   /** Commits a batch that is not empty. */
   public void write(Batch batch, Durability durability) {
+    writeIf(ALWAYS, batch, durability);
+  }
+
+  /**
+   * Commits a batch if a check, which runs under the commit lock, finds its reads valid. Returns
+   * what that found.
+   */
+  Validity writeIf(Supplier<Validity> check, Batch batch, Durability durability) {
     refuseReentry();
     try {
-      commit(batch, durability, null, controller.now());
+      return commit(batch, durability, check, controller.now());
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
@@ -109,11 +129,13 @@ public final class CommitPipeline {
 
   /** Makes a bulk load the next write. */
   public void commit(IngestJob load) {
-    exclusively(
-        () -> {
-          memtables.commit(load);
-          recent = null;
-        });
+    priority.giveWay(Long.MAX_VALUE);
+    exclusively(() -> memtables.commit(load));
+  }
+
+  /** Runs a step between two writes. */
+  public void betweenWrites(Runnable step) {
+    exclusively(step);
   }
 
   /** Runs the step that drops a keyspace, between two writes. */
@@ -121,23 +143,11 @@ public final class CommitPipeline {
     exclusively(() -> memtables.drop(tree, step));
   }
 
-  /** Sets a key if it has a value, with no other write to it in between. */
-  public boolean compareAndSet(
-      LsmTree tree,
-      byte[] key,
-      byte @Nullable [] expected,
-      byte @Nullable [] value,
-      Durability durability) {
-    return update(tree, key, old -> Arrays.equals(old, expected) ? value : UNCHANGED, durability)
-        != UNCHANGED;
-  }
-
   /** Replaces a value by a function of it, with no other write to the key in between. */
-  public byte @Nullable [] update(
-      LsmTree tree, byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+  public byte @Nullable [] update(LsmTree tree, byte[] key, Update update, Durability durability) {
     refuseReentry();
     try {
-      return replace(tree, key, function, durability);
+      return replace(tree, key, update, durability);
     } catch (StackOverflowError e) {
       releaseLocks();
       throw e;
@@ -145,33 +155,37 @@ public final class CommitPipeline {
   }
 
   private byte @Nullable [] replace(
-      LsmTree tree, byte[] key, UnaryOperator<byte @Nullable []> function, Durability durability) {
+      LsmTree tree, byte[] key, Update update, Durability durability) {
     for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
       // Read first, since a get misses writes to a memtable that is newer than its read state.
       long covered = sequencer.visible();
-      VersionedValue old = tree.reads.versionOf(key);
-      byte[] value = apply(function, old);
-      if (value == UNCHANGED
+      ReadPath.ExpiringValue old = tree.reads.getWithExpiry(key, null);
+      byte[] value = inFunction(() -> update.function().apply(old.value()));
+      Supplier<Validity> check =
+          () -> tree.reads.isUnchangedSince(covered, key) ? Validity.VALID : Validity.CHANGED;
+      if (value == Update.UNCHANGED
           || commit(
               tree,
               key,
               value,
-              old.expiry(),
+              Batch.resolve(update.expiry(old), operands.clock()),
+              false,
               durability,
-              new Basis(tree, key, old.sequence(), covered))) {
+              check)) {
         return value;
       }
     }
     long start = controller.now();
+    priority.giveWay(controller.patience());
     try {
       acquire(start);
       sequencer.await(memtables.sequence());
-      VersionedValue old = tree.reads.versionOf(key);
-      byte[] value = apply(function, old);
-      if (value != UNCHANGED) {
+      ReadPath.ExpiringValue old = tree.reads.getWithExpiry(key, null);
+      byte[] value = inFunction(() -> update.function().apply(old.value()));
+      if (value != Update.UNCHANGED) {
         Batch batch = in(tree, new Batch());
-        batch.add(key, value, old.expiry());
-        commit(batch, durability, null, start);
+        batch.add(key, value, Batch.resolve(update.expiry(old), operands.clock()));
+        commit(batch, durability, ALWAYS, start);
       }
       return value;
     } finally {
@@ -179,14 +193,15 @@ public final class CommitPipeline {
     }
   }
 
-  private byte @Nullable [] apply(UnaryOperator<byte @Nullable []> function, VersionedValue old) {
+  /** Calls a user's function that may run more than once, and refuses any write from inside it. */
+  <T extends @Nullable Object> T inFunction(Supplier<T> function) {
     if (!anyUpdates) {
       anyUpdates = true;
     }
     boolean[] inside = inFunction.get();
     try {
       inside[0] = true;
-      return function.apply(old.value());
+      return function.get();
     } finally {
       inside[0] = false;
     }
@@ -202,12 +217,17 @@ public final class CommitPipeline {
       byte[] key,
       byte @Nullable [] value,
       long expiry,
+      boolean isOperand,
       Durability durability,
-      @Nullable Basis basis) {
+      Supplier<Validity> check) {
     refuseReentry();
     Batch batch = in(tree, batches.take());
-    batch.add(key, value, expiry);
-    boolean committed = commit(batch, durability, basis, controller.now());
+    if (isOperand) {
+      batch.addOperand(key, requireNonNull(value), expiry);
+    } else {
+      batch.add(key, value, expiry);
+    }
+    boolean committed = commit(batch, durability, check, controller.now()) == Validity.VALID;
     if (batch.userBytes() <= ObjectPool.MAX_BYTES) {
       batch.clear();
       batches.giveBack(batch);
@@ -215,16 +235,26 @@ public final class CommitPipeline {
     return committed;
   }
 
-  /** Commits a batch, unless the entry that it was computed from has changed. */
-  private boolean commit(Batch batch, Durability durability, @Nullable Basis basis, long start) {
+  private Validity commit(
+      Batch given, Durability durability, Supplier<Validity> check, long start) {
+    if (given.hasOperands()) {
+      operands.resolve(
+          given); // Any table that this needs is then cached, when it is done again under the lock.
+    }
+    if (!lock.isHeldByCurrentThread()) {
+      priority.giveWay(controller.patience());
+    }
     long last = 0;
     long awaited;
     try {
       try {
         acquire(start);
-        if (basis != null && isOutdated(basis)) {
-          return false;
+        memtables.makeRoom(given);
+        Validity validity = check.get();
+        if (validity != Validity.VALID) {
+          return refuse(validity);
         }
+        Batch batch = given.hasOperands() ? operands.resolve(given) : given;
         memtables.stage(batch);
         long before = memtables.sequence();
         last = before + batch.count();
@@ -233,14 +263,14 @@ public final class CommitPipeline {
           lastToSync = last;
         } else if (sequencer.visible() == before) {
           sequencer.reset(last);
-          return true;
+          return Validity.VALID;
         }
         awaited = lastToSync;
       } finally {
         Locks.release(lock);
       }
       publish(awaited, last);
-      return true;
+      return Validity.VALID;
     } catch (Error e) {
       if (last != 0) {
         fatalError.set(e);
@@ -249,25 +279,22 @@ public final class CommitPipeline {
     }
   }
 
-  private boolean isOutdated(Basis basis) {
-    if (recent == null) {
-      recent = new RecentWrites(memtables.order(), memtables.sequence());
-    }
-    long suspect = recent.latest(basis.key);
-    if (suspect <= basis.covered) {
-      return false;
-    }
-    sequencer.await(suspect);
-    return basis.tree.reads.versionOf(basis.key).sequence() != basis.sequence;
+  /**
+   * The next attempt must see the write that was in the way, which may still be waiting for its
+   * sync.
+   */
+  private Validity refuse(Validity validity) {
+    long last = memtables.sequence();
+    lock.unlock();
+    sequencer.await(last);
+    return validity;
   }
 
   private void append(Batch batch, Durability durability) {
     // After an Error it is unknown whether the WAL has these sequence numbers, so it is fatal.
     try {
       memtables.commit(batch, durability);
-      if (recent != null) {
-        recent.add(batch, memtables.sequence());
-      }
+
       counters.userBytes.add(batch.userBytes());
     } catch (Error e) {
       fatalError.set(e);
@@ -333,11 +360,14 @@ public final class CommitPipeline {
     }
   }
 
-  /** Throws if called from an update's function, whose writes would repeat with each retry. */
+  /**
+   * Throws if called from the function of an update or a transaction, whose writes would repeat
+   * with each retry.
+   */
   public void refuseReentry() {
     if ((anyUpdates && inFunction.get()[0]) || lock.isHeldByCurrentThread()) {
       throw new IllegalStateException(
-          "The function passed to update may read the store, but must not write, flush or close it, or change its keyspaces, since it may run more than once.");
+          "The function passed to update or transact may read the store, but must not write to it directly, flush or close it, or change its keyspaces, since it may run more than once.");
     }
   }
 

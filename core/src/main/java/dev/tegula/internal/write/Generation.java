@@ -1,17 +1,21 @@
 package dev.tegula.internal.write;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Maps;
+import dev.tegula.StoreException;
 import dev.tegula.internal.blob.WalBlobs;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.EntryKind;
+import dev.tegula.internal.key.MergeOperator;
 import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.keyspace.SealedGeneration;
 import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
+import dev.tegula.internal.memtable.RunningTotals;
+import dev.tegula.internal.read.ReadPath;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import java.util.ArrayList;
@@ -32,7 +36,7 @@ final class Generation implements Batch.Visitor {
   }
 
   /** A memtable, and its figures as they were last added to the totals. */
-  private static final class Member {
+  private static final class Member implements RunningTotals.Source {
     final LsmTree tree;
     final MemtableHandle handle;
     final Memtable memtable;
@@ -46,6 +50,21 @@ final class Generation implements Batch.Visitor {
       this.tree = tree;
       this.handle = handle;
       this.memtable = handle.memtable();
+    }
+
+    @Override
+    public MergeOperator merger() {
+      return tree.readStates.merger();
+    }
+
+    @Override
+    public byte @Nullable [] valueAt(byte[] key, long sequence, long expiry) {
+      try {
+        ReadPath.ExpiringValue found = tree.reads.valueAt(key, sequence);
+        return found.expiry() == expiry ? found.value() : null;
+      } catch (StoreException e) {
+        return null; // The write is logged and cannot fail. A read of the key reports this.
+      }
     }
   }
 
@@ -132,6 +151,9 @@ final class Generation implements Batch.Visitor {
       if (member.tree.readStates.scanned) {
         member.memtable.keepSorted();
       }
+      if (member.tree.readStates.logsWrites) {
+        member.memtable.logWrites();
+      }
       member.memtable.beginBatch(
           batchSequence, separates ? member.tree.threshold() : Memtable.NO_THRESHOLD);
       staged.add(member);
@@ -149,12 +171,13 @@ final class Generation implements Batch.Visitor {
     LsmTree tree = keyspaces.withId(keyspace);
     if (tree == null || tree.isDropped()) {
       checkArgument(keyspaces.wasCreated(keyspace), "a write is to an unknown keyspace");
-      checkState(
-          replaying,
-          "A keyspace that is written to has been dropped. Ask the store for a new one.");
+      if (!replaying) {
+        throw ClosedErrors.writtenKeyspace();
+      }
       return null;
     }
     Member member = new Member(tree, source.create(tree));
+    member.memtable.keepTotals(member);
     members.put(keyspace, member);
     tree.readStates.add(member.handle);
     return member;

@@ -10,7 +10,6 @@ import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.io.directory.ScratchMemory;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
-import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.keyspace.FlushScheduler;
 import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.keyspace.Keyspaces;
@@ -163,23 +162,19 @@ public final class MemtableManager {
     return sequence;
   }
 
-  KeyOrder order() {
-    return keyspaces.defaultTree().order();
-  }
-
   private long weight() {
     return weight + (long) TABLE_OVERHEAD * Math.max(0, active.memtables() - 1);
   }
 
-  /** Stages the next batch in the active generation, waiting for memory, space and a usable WAL. */
-  void stage(Batch batch) {
-    scheduler.check();
+  /** Waits for the memory, space and usable WAL that the next batch needs. */
+  void makeRoom(Batch batch) {
     if (errors.hasFailure()) {
-      batch.keyspaces().stream()
+      batch.keyspaces(kind -> true).stream()
           .map(keyspaces::withId)
           .filter(Objects::nonNull)
           .forEach(LsmTree::check);
     }
+    scheduler.check();
     if (!hasWritten) {
       awaitFirstPass();
     }
@@ -198,7 +193,10 @@ public final class MemtableManager {
       drain(Stall.SPACE);
       controller.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
+  }
 
+  /** Stages the next batch in the active generation. */
+  void stage(Batch batch) {
     try {
       copyIn(batch);
     } catch (StoreException outOfMemory) {

@@ -40,6 +40,15 @@ public final class WriteController {
     return timeout == 0 ? UNTIMED : scheduler.nanoTime();
   }
 
+  long nanoTime() {
+    return scheduler.nanoTime();
+  }
+
+  /** Returns how long a write may wait. */
+  long patience() {
+    return timeout == 0 ? Long.MAX_VALUE : timeout;
+  }
+
   /** Sets the start of the call that now has the lock. */
   void begin(long callStart) {
     start = callStart;

@@ -57,7 +57,7 @@ public record LargeValues(ByteBuffer slots) {
     private int count;
 
     void add(Entry entry, KeyOrder order) {
-      if (entry.kind.isBlob() || entry.valueLength >= MIN_SIZE) {
+      if (entry.kind.isBlob() || (entry.kind.isInline() && entry.valueLength >= MIN_SIZE)) {
         slots = count < slots.length ? slots : Arrays.copyOf(slots, 2 * count);
         int sizeClass = entry.kind.isBlob() ? BLOB_CLASS : classOf(entry.valueLength);
         slots[count++] = slot(order.hash(entry), sizeClass);

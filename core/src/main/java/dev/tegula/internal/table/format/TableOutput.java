@@ -22,6 +22,7 @@ public final class TableOutput implements AutoCloseable {
    *
    * @param growing whether to pad it so that another can follow
    * @param swept the sequence number up to which range tombstones have been applied to it
+   * @param filtered see {@link RunNotes#filtered}
    */
   public record Start(
       long id,
@@ -30,7 +31,8 @@ public final class TableOutput implements AutoCloseable {
       KeyspaceLabel keyspace,
       long offset,
       boolean growing,
-      long swept) {}
+      long swept,
+      long filtered) {}
 
   public final FileOutput out;
   public final KeyOrder order;
@@ -47,6 +49,8 @@ public final class TableOutput implements AutoCloseable {
   private int keys;
   private long entries;
   private long tombstones;
+  private long operands;
+  private boolean afterOperand;
   private long oldestSequence = Long.MAX_VALUE;
   private long newestSequence;
   private long firstExpiry = EntryKind.NEVER;
@@ -73,13 +77,18 @@ public final class TableOutput implements AutoCloseable {
     if (newKey) {
       keys++;
       last.setKey(entry);
+    }
+    if (newKey || afterOperand) {
       largeValues.add(entry, order);
     }
+    afterOperand = entry.kind.isOperand();
     rawBytes += entry.keyLength + entry.valueLength;
     if (entry.kind.isInline()) {
       largestInline = Math.max(largestInline, entry.valueSize());
     } else if (entry.kind.isBlob()) {
       smallestSeparated = Math.min(smallestSeparated, entry.handle().length());
+    } else if (afterOperand) {
+      operands++;
     } else {
       tombstones++;
     }
@@ -100,10 +109,7 @@ public final class TableOutput implements AutoCloseable {
   public long room() {
     return room == Long.MAX_VALUE
         ? room
-        : room
-            - largeValues.bytes()
-            - TableProperties.MAX_SIZE
-            - 3L * start.keyspace.name().length();
+        : room - largeValues.bytes() - TableProperties.MAX_SIZE - start.keyspace.size();
   }
 
   /** Writes zeroes, which no checksum covers, up to the next page. */
@@ -134,7 +140,9 @@ public final class TableOutput implements AutoCloseable {
             firstExpiry,
             largestInline,
             smallestSeparated,
-            compression.code());
+            compression.code(),
+            operands,
+            start.filtered);
     return new Run(
         start.id,
         start.file,

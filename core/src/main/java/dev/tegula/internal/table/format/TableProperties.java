@@ -55,12 +55,13 @@ public record TableProperties(
     fields.put(WRITER, field -> field.putLong(writer));
     fields.put(BODY, field -> field.putVarint(body));
     fields.putOptional(LARGE_VALUES, field -> field.putVarint(largeValues.bytes()));
-    if (keyspace.id() != 0) {
+    if (!keyspace.equals(KeyspaceLabel.DEFAULT)) {
       fields.put(
           KEYSPACE,
           field -> {
             field.putVarint(keyspace.id());
             field.putText(keyspace.name());
+            field.putText(keyspace.merger());
           });
     }
     int length = (int) (out.position() - start);
@@ -102,7 +103,8 @@ public record TableProperties(
             case BODY, LARGE_VALUES -> values.put(tag, field.getVarint());
             case KEYSPACE ->
                 keyspace[0] =
-                    new KeyspaceLabel(field.getVarint(Integer.MAX_VALUE), field.getText());
+                    new KeyspaceLabel(
+                        field.getVarint(Integer.MAX_VALUE), field.getText(), field.getText());
             default -> {
               return false;
             }

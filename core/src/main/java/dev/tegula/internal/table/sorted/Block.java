@@ -147,10 +147,11 @@ final class Block {
     return sequenceOf(keyAt(i));
   }
 
-  void offer(int i, GetContext lookup) {
+  /** Returns whether the get wants older versions too. */
+  boolean offer(int i, GetContext lookup) {
     int at = keyAt(i);
     int value = valueAt(i);
-    lookup.offer(
+    return lookup.offer(
         sequenceOf(at), EntryKind.of(bytes.get(at) & KIND_MASK), bytes, value, valueEnd(i) - value);
   }
 

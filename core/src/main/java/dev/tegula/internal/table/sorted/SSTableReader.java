@@ -94,7 +94,7 @@ public final class SSTableReader implements TableReader {
     if (i == block.count() || !block.holds(i, lookup.key)) {
       return false;
     }
-    while (block.sequence(i) > lookup.visible) {
+    while (block.sequence(i) > lookup.visible || block.offer(i, lookup)) {
       if (!block.has(i, Block.HAS_OLDER)) {
         return true;
       }
@@ -104,7 +104,6 @@ public final class SSTableReader implements TableReader {
         i = 0;
       }
     }
-    block.offer(i, lookup);
     return true;
   }
 

@@ -1,0 +1,37 @@
+package dev.tegula.internal.compaction;
+
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.read.ReadStates;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.version.GarbageDelta;
+import dev.tegula.internal.version.Version;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the blobs of a compaction's entries. It pins a read state only briefly, so a long job holds
+ * no memtable.
+ */
+record BlobValues(
+    ReadStates readStates, Snapshots snapshots, Version version, GarbageDelta garbage) {
+  /** Returns an entry's blob, or null if it is damaged or no reader can reach it. */
+  byte @Nullable [] read(Entry entry) {
+    byte[] key = version.order().userKey(entry);
+    long number = entry.handle().number();
+    try (ReadStates.Pin pin = readStates.pin()) {
+      Version latest = pin.state().version();
+      BlobHandle handle = latest.liveBlob(key, number, snapshots.over(latest));
+      return handle == null ? null : pin.state().read(key, handle);
+    } catch (CorruptionException e) {
+      return null; // The entry stays, and reads of it report the damage.
+    }
+  }
+
+  /** Counts an entry's blob, if it has one, as dead. */
+  void drop(Entry entry) {
+    if (entry.kind.isBlob()) {
+      garbage.addDeadBlob(version, entry.keyLength - version.order().prefix(), entry.handle());
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.tegula.internal.key;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
+import dev.tegula.Merger;
+import dev.tegula.StoreException;
+import dev.tegula.internal.util.OptionParsers;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The merger of a keyspace: none, a built-in one, or a Java function, which may not have been
+ * supplied. Immutable.
+ */
+public final class MergeOperator {
+  /** What the option {@code merger} has before the name of a Java function. */
+  public static final String JAVA = "java:";
+
+  /** The name that salvage gives a merger that it cannot identify. Any other may replace it. */
+  public static final String UNKNOWN = JAVA + "?";
+
+  private static final String APPEND = "append";
+  private static final Map<String, LongBinaryOperator> NUMERIC =
+      Map.of("sum", Long::sum, "min", Math::min, "max", Math::max);
+
+  public static final MergeOperator NONE = new MergeOperator("none", null);
+
+  /** The value of the option {@code merger}. */
+  public final String name;
+
+  /** The function, if this is a built-in merger of longs. */
+  public final @Nullable LongBinaryOperator numeric;
+
+  public final @Nullable Merger function;
+
+  /** Takes the option's value, and a function that is used only if it has that name. */
+  public MergeOperator(String name, @Nullable Merger supplied) {
+    this.name = name;
+    this.numeric = NUMERIC.get(name);
+    this.function =
+        supplied != null && name.equals(JAVA + supplied.name().strip()) ? supplied : null;
+  }
+
+  /** Reads the option. */
+  public static String parse(String text) {
+    return text.startsWith(JAVA) && text.length() > JAVA.length()
+        ? text
+        : OptionParsers.choice(text, List.of(NONE.name, "sum", "min", "max", APPEND));
+  }
+
+  public boolean exists() {
+    return !name.equals(NONE.name);
+  }
+
+  public boolean isAvailable() {
+    return function != null || numeric != null || name.equals(APPEND);
+  }
+
+  /** Throws unless an operand of this size may be written. */
+  public void checkOperand(int size) {
+    checkState(exists(), "The keyspace has no merger. Set its option merger, such as merger=sum.");
+    checkArgument(
+        numeric == null || size == Long.BYTES,
+        "The merger %s takes the 8 bytes of Codec.longs, but the operand has %s.",
+        name,
+        size);
+  }
+
+  /**
+   * Combines a value and its operands, or operands alone, given oldest first.
+   *
+   * @throws StoreException if the merger is needed, and is missing or fails
+   */
+  public byte[] fold(List<byte[]> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    if (!isAvailable()) {
+      throw new StoreException(
+          "The key has operands for the merger %s, which has not been supplied. Pass it to Options.Builder.merger. A compact() under it then leaves values that any program can read."
+              .formatted(name));
+    }
+    try {
+      if (numeric != null) {
+        return encode(
+            parts.stream().mapToLong(MergeOperator::decode).reduce(numeric).orElseThrow());
+      }
+      return function == null ? concatenate(parts) : foldInPairs(function, parts);
+    } catch (RuntimeException | Error e) {
+      throw new StoreException(
+          "The merger %s failed: %s. The key's value and operands are kept until it is put or deleted."
+              .formatted(name, e),
+          e);
+    }
+  }
+
+  /**
+   * Halving copies each byte O(log n) times if the result grows, where a loop would copy it O(n)
+   * times.
+   */
+  private static byte[] foldInPairs(Merger merger, List<byte[]> parts) {
+    int half = parts.size() / 2;
+    return half == 0
+        ? parts.get(0).clone()
+        : requireNonNull(
+            merger.merge(
+                foldInPairs(merger, parts.subList(0, half)),
+                foldInPairs(merger, parts.subList(half, parts.size()))),
+            "it returned null");
+  }
+
+  private static byte[] concatenate(List<byte[]> parts) {
+    return com.google.common.primitives.Bytes.concat(parts.toArray(byte[][]::new));
+  }
+
+  /** Decodes a value of {@code Codec.longs}. */
+  public static long decode(byte[] bytes) {
+    checkArgument(
+        bytes.length == Long.BYTES, "a value of %s bytes is not of Codec.longs", bytes.length);
+    return Longs.fromByteArray(bytes) ^ Long.MIN_VALUE;
+  }
+
+  private static byte[] encode(long number) {
+    return Longs.toByteArray(number ^ Long.MIN_VALUE);
+  }
+}

@@ -92,7 +92,8 @@ class KeyspaceExportTest {
     assertThat(export(store, "")).isEqualTo(PLAIN);
     assertThat(export(store, "orders"))
         .hasLineCount(2)
-        .startsWith("{\"keyspace\":\"orders\",\"options\":{\"compression\":\"lz4\",")
+        .startsWith("{\"keyspace\":\"orders\",\"options\":{")
+        .contains("\"compression\":\"lz4\"")
         .endsWith("{\"keyspace\":\"orders\",\"key\":\"k\",\"value\":\"ordered\"}\n");
   }
 

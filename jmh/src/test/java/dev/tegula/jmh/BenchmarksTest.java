@@ -43,6 +43,19 @@ class BenchmarksTest {
   }
 
   @Test
+  void transfersAndCountersAddUpInEveryEngine() throws RunnerException {
+    OptionsBuilder options = new OptionsBuilder();
+    options
+        .include("\\.(Transfer|Counter)Benchmark\\.")
+        .param("accounts", "3")
+        .param("counters", "3")
+        .param("merges", "100")
+        .threads(2);
+
+    assertThat(runBriefly(options)).hasSize(7).containsOnly("transfer", "merge", "getMerged");
+  }
+
+  @Test
   void everyMicrobenchmarkRunsAndPassesItsOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options

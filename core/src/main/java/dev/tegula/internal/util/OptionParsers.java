@@ -44,7 +44,9 @@ public final class OptionParsers {
           case "d" -> TimeUnit.DAYS;
           default -> TimeUnit.MILLISECONDS;
         };
-    return unit.toMillis(Long.parseLong(time.group(1)));
+    long millis = unit.toMillis(Long.parseLong(time.group(1)));
+    checkArgument(millis < 1_000_000_000_000L, "Give a time of under 31 years.");
+    return millis;
   }
 
   public static int count(String text, int min, int max) {

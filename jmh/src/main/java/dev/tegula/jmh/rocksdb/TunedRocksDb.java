@@ -36,6 +36,11 @@ public final class TunedRocksDb implements AutoCloseable {
   /** The smallest value that goes to a blob file, if blob files are enabled. */
   public static final int MIN_BLOB_SIZE = 1024;
 
+  /** Opens one kind of database, and may add to the tuned options first. */
+  public interface Opener {
+    RocksDB open(Options options, String path) throws RocksDBException;
+  }
+
   private static final long GIB = 1L << 30;
 
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
@@ -49,11 +54,19 @@ public final class TunedRocksDb implements AutoCloseable {
    * @param dataSize about how many bytes of keys and values it will hold
    */
   public TunedRocksDb(Path directory, long memtableSize, long dataSize, boolean blobs) {
-    // A cache allocates only as it fills, so oversize it to hold stale versions too.
-    this(directory, new Peer.Terms(memtableSize, GIB + 3 * dataSize, false), blobs);
+    this(directory, termsFor(memtableSize, dataSize), blobs);
+  }
+
+  /** Opens or creates a database of another kind, such as one with transactions. */
+  public TunedRocksDb(Path directory, long dataSize, Opener opener) {
+    this(directory, termsFor(DEFAULT_MEMTABLE_SIZE, dataSize), false, opener);
   }
 
   TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs) {
+    this(directory, terms, blobs, RocksDB::open);
+  }
+
+  private TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs, Opener opener) {
     RocksDB.loadLibrary();
     this.directory = directory;
     writes = own(new WriteOptions().setSync(terms.sync()));
@@ -72,11 +85,16 @@ public final class TunedRocksDb implements AutoCloseable {
                     .setFilterPolicy(own(new BloomFilter(10)))
                     .setBlockCache(own(new HyperClockCache(cacheSize, 0, -1, false))));
     try {
-      db = own(RocksDB.open(options, directory.toString()));
+      db = own(opener.open(options, directory.toString()));
     } catch (RocksDBException e) {
       close();
       throw failure(e);
     }
+  }
+
+  /** A cache allocates only as it fills, so it is oversized to hold stale versions too. */
+  private static Peer.Terms termsFor(long memtableSize, long dataSize) {
+    return new Peer.Terms(memtableSize, GIB + 3 * dataSize, false);
   }
 
   /** Returns RocksDB's checked exception as an unchecked one. */
@@ -87,6 +105,11 @@ public final class TunedRocksDb implements AutoCloseable {
   /** Returns the database. The caller must not close it. */
   public RocksDB db() {
     return db;
+  }
+
+  /** Returns the options of its writes. The caller must not close them. */
+  public WriteOptions writeOptions() {
+    return writes;
   }
 
   /** Returns the value of {@code key}, or null when it is absent. */

@@ -4,12 +4,15 @@ import static dev.tegula.testing.Data.key;
 import static dev.tegula.testing.Data.tiny;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.testing.Data;
+import dev.tegula.testing.ExpectedErrors;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +40,32 @@ class BackgroundTest {
         (operation, name) -> {
           if (operation == failing && name.endsWith(".table")) {
             throw failure.get();
+          }
+        });
+  }
+
+  @Test
+  void aCompactionLeavesRoomForItsVersionEdit() {
+    ExpectedErrors.ofInjectedFaults(
+        () -> {
+          for (int spare = -400; spare < 400; spare += 25) {
+            SimulatedDisk disk = new SimulatedDisk();
+            try (Store store = Simulation.open(disk.storage(), Options.builder().build())) {
+              long table = 0;
+              for (int round = 0; round < 2; round++) {
+                IntStream.range(0, 200).forEach(i -> store.put(key(i), value(i, 100)));
+                store.flush();
+                table = round == 0 ? store.stats().levelBytes(0) : table;
+              }
+              store.awaitIdle();
+              disk.reportSpace(true);
+              disk.limitSpace(table + spare);
+              assertThatExceptionOfType(StoreFullException.class).isThrownBy(store::compact);
+              assertThat(disk.files().keySet())
+                  .filteredOn(name -> name.endsWith(".table"))
+                  .hasSizeLessThan(3);
+              disk.unlimitSpace();
+            }
           }
         });
   }

@@ -247,9 +247,13 @@ public final class SpaceManager {
     }
   }
 
-  /** Returns the most that a job may write. */
+  /**
+   * Returns the most that a job may write. That leaves room for its version edit: if the edit
+   * failed, the job's files could not be deleted until the manifest had been rewritten, which needs
+   * more room still.
+   */
   public synchronized long roomForJobs() {
-    return unclaimed() - active;
+    return unclaimed() - active - (zones == null ? keptForDeletes() / 32 : 0);
   }
 
   private synchronized boolean tryReserve(Reservation wanted) {

@@ -67,9 +67,8 @@ public final class KeyRange {
 
   /** Returns a span that covers this range. */
   Span span() {
-    byte[] last =
-        to == null ? Comparators.max(from, Batch.afterAllKeys(), Arrays::compareUnsigned) : to;
-    return new Span(Key.of(from), Key.of(last));
+    Key first = Key.of(from);
+    return new Span(first, Comparators.max(first, Key.of(to == null ? Batch.afterAllKeys() : to)));
   }
 
   boolean isEmpty() {

@@ -125,7 +125,7 @@ class TransactionTest {
       IntStream.range(0, 10).forEach(i -> store.put(key(10L * i), A));
       try (Transaction transaction = store.begin();
           Cursor cursor = transaction.scan(KeyRange.atLeast(key(20)))) {
-        assertThat(cursor.next() && cursor.next()).isTrue();
+        assertThat(List.of(cursor.next(), cursor.next())).containsOnly(true);
         transaction.put(A, A);
         assertThat(transaction.get(A)).isEqualTo(A);
         transaction.merge(B, A);
@@ -234,7 +234,7 @@ class TransactionTest {
               transaction -> store.put(B, B),
               transaction -> store.merge(B, B),
               transaction -> store.transact(inner -> inner.get(B)),
-              transaction -> store.close(),
+              transaction -> store.flush(),
               Transaction::commit)
           .forEach(
               misuse ->

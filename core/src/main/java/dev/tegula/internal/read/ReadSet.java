@@ -185,6 +185,6 @@ public final class ReadSet {
             .anyMatch(
                 deleted ->
                     (ranges != null && (order.isHashed() || ranges.intersects(deleted)))
-                        || keys.stream().anyMatch(deleted::contains));
+                        || keys.stream().anyMatch(key -> deleted.contains(key)));
   }
 }

@@ -2,6 +2,7 @@ package dev.tegula.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import dev.tegula.Durability;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.keyspace.IngestJob;
@@ -36,7 +37,7 @@ public final class CommitPipeline {
 
   private static final int SPINS = 64;
 
-  private static final Supplier<Validity> ALWAYS = () -> Validity.VALID;
+  private static final Supplier<Validity> ALWAYS = Suppliers.ofInstance(Validity.VALID);
 
   private final ReentrantLock lock = new ReentrantLock();
   private final MemtableManager memtables;

@@ -15,7 +15,7 @@ import dev.tegula.internal.read.Validity;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ public final class OptimisticTransaction {
   private final Snapshots snapshots;
   private final Snapshots.Hold snapshot;
   private final Batch batch = new Batch();
-  private final Map<LsmTree, ReadView> views = new IdentityHashMap<>(4);
+  private final Map<LsmTree, ReadView> views = new HashMap<>(4);
   private final List<ReadSet> readSets = new ArrayList<>(2);
   private final List<ScanCursor> cursors = new ArrayList<>(0);
 

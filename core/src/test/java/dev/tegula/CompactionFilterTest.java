@@ -11,7 +11,9 @@ import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
 import java.time.Duration;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(NoLeaks.class)
 class CompactionFilterTest {
@@ -96,6 +99,55 @@ class CompactionFilterTest {
       store.compact();
       assertThat(entries(store.scanUnordered())).containsExactly(text(key(1)) + "=ab");
       assertThat(other.get(key(1))).isNotNull();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "10"})
+  void aValueWithOperandsIsVisitedWithinThePeriod(String threshold) {
+    Options.Builder options =
+        Options.builder()
+            .set("values.threshold", threshold)
+            .set("merger", "append")
+            .compactionFilter((key, value) -> value.length != 101)
+            .compactionFilterPeriod(Duration.ofHours(10));
+    try (Store store = open(options)) {
+      IntStream.range(0, 100).forEach(i -> store.put(key(i), value(i, 100)));
+      store.compact();
+      store.merge(key(7), bytes("a"));
+      store.merge(key(8), bytes("ab"));
+      store.flush();
+      try (Snapshot before = store.snapshot()) {
+        pass(Duration.ofHours(10));
+        assertThat(store.get(key(7))).isNull();
+        assertThat(before.get(key(7))).hasSize(101);
+      }
+      assertThat(store.get(key(8))).hasSize(102);
+      store.verify();
+    }
+  }
+
+  @Test
+  void aValueIsKeptWhileTheLogHasOperandsForIt() {
+    Options.Builder options =
+        Options.builder()
+            .set("merger", "sum")
+            .compactionFilter((key, value) -> Codec.longs().decode(value) != 50)
+            .compactionFilterPeriod(Duration.ofHours(10));
+    SimulatedDisk killed;
+    try (Store store = open(options)) {
+      clock.advance(Duration.ofDays(1));
+      store.put(key(1), Codec.longs().encode(50L));
+      store.flush();
+      pass(Duration.ofHours(4));
+      IntStream.range(0, 1000).forEach(i -> store.merge(key(1), Codec.longs().encode(1L)));
+      store.sync();
+      pass(Duration.ofHours(1));
+      assertThat(Codec.longs().decode(store.get(key(1)))).isEqualTo(1050);
+      killed = disk.afterKill(new Random(1));
+    }
+    try (Store store = Simulation.open(killed.storage(), Options.builder().build())) {
+      assertThat(Codec.longs().decode(store.get(key(1)))).isEqualTo(1050);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.tegula.internal.compaction;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
+import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.read.ReadStates;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.version.GarbageDelta;
@@ -28,10 +29,19 @@ record BlobValues(
     }
   }
 
-  /** Counts an entry's blob, if it has one, as dead. */
+  /** Counts as dead any blob that an entry has, or that an operand rests on. */
   void drop(Entry entry) {
+    int keyLength = entry.keyLength - version.order().prefix();
     if (entry.kind.isBlob()) {
-      garbage.addDeadBlob(version, entry.keyLength - version.order().prefix(), entry.handle());
+      garbage.addDeadBlob(version, keyLength, entry.handle());
+    } else if (entry.kind.isOperand()) {
+      GetContext base = version.order().lookup(version.order().userKey(entry), entry.sequence);
+      try (ReadStates.Pin pin = readStates.pin()) {
+        pin.state().find(base);
+        if (base.found.kind.isBlob()) {
+          garbage.addDeadBlob(version, keyLength, base.found.handle());
+        }
+      }
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tegula.CompactionFilter;
 import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.GetContext;
@@ -56,7 +57,7 @@ final class FilteringCursor implements EntryCursor {
     if (entry != null && (!anyPrevious || entry.compareKey(previous) != 0)) {
       anyPrevious = true;
       previous.setKey(entry);
-      if (entry.expiry() > visibility.now() && isRejected(entry) && !mayHaveOperands(entry)) {
+      if (entry.expiry() > visibility.now() && isRejected(entry) && !mayBeReplaced(entry)) {
         blobs.drop(entry);
         entry.becomeTombstone();
         edit.removesLive = true;
@@ -66,8 +67,7 @@ final class FilteringCursor implements EntryCursor {
   }
 
   private boolean isRejected(Entry entry) {
-    byte[] value =
-        entry.kind.isInline() ? entry.copyValue() : entry.kind.isBlob() ? blobs.read(entry) : null;
+    byte[] value = valueOf(entry);
     try {
       return value != null && !filter.keep(visibility.order().userKey(entry), value);
     } catch (RuntimeException | Error e) {
@@ -78,19 +78,48 @@ final class FilteringCursor implements EntryCursor {
     }
   }
 
-  /** A value that has operands on it is only part of what the filter should judge. */
-  private boolean mayHaveOperands(Entry entry) {
+  private byte @Nullable [] valueOf(Entry entry) {
+    if (entry.kind.isOperand()) {
+      return mergedValueOf(entry);
+    }
+    return entry.kind.isInline()
+        ? entry.copyValue()
+        : entry.kind.isBlob() ? blobs.read(entry) : null;
+  }
+
+  /**
+   * An operand may never be compacted together with its value, so the two are read as a get would.
+   */
+  private byte @Nullable [] mergedValueOf(Entry operand) {
+    try (ReadStates.Pin pin = blobs.readStates().pin()) {
+      // Asked after the pin, so that nothing newer can have let this state lose what lies beneath.
+      return mayBeReplaced(operand)
+          ? null
+          : pin.state().valueAt(visibility.order().userKey(operand), operand.sequence);
+    } catch (StoreException e) {
+      return null; // The entry stays, and reads of it report the failure.
+    }
+  }
+
+  /**
+   * A value that has operands on it is only part of what the filter should judge. Any newer version
+   * counts, since a total in a memtable is an operand again after a crash.
+   */
+  private boolean mayBeReplaced(Entry entry) {
     if (!blobs.readStates().merger().exists()) {
       return false;
     }
     try (ReadStates.Pin pin = blobs.readStates().pin()) {
-      GetContext lookup =
-          visibility.order().lookup(visibility.order().userKey(entry), Long.MAX_VALUE);
+      GetContext lookup = lookupOf(entry, Long.MAX_VALUE);
       lookup.newestOnly = true;
       pin.state().find(lookup);
-      return lookup.found.kind.isOperand() && lookup.found.sequence > entry.sequence;
+      return lookup.found.sequence > entry.sequence;
     } catch (CorruptionException e) {
       return true;
     }
+  }
+
+  private GetContext lookupOf(Entry entry, long visible) {
+    return visibility.order().lookup(visibility.order().userKey(entry), visible);
   }
 }

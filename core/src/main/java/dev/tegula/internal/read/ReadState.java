@@ -160,6 +160,13 @@ public final class ReadState {
         : found.kind.isBlob() ? read(lookup.userKey, found.handle()) : null;
   }
 
+  /** Returns the value that a key had at a sequence number, even if that has expired. */
+  public byte @Nullable [] valueAt(byte[] key, long sequence) {
+    GetContext lookup = order.lookup(key, sequence);
+    Reader.of(this, sequence, Long.MIN_VALUE, null).resolve(lookup);
+    return valueOf(lookup);
+  }
+
   /** Reads a blob. */
   public byte[] read(byte[] key, BlobHandle handle) {
     return sourceOf(handle).read(key, handle);

@@ -361,4 +361,16 @@ class TransactionTest {
       assertThat(leases.compareAndSetExpiring("leader", null, 2L, MINUTE)).isTrue();
     }
   }
+
+  @Test
+  void theTimeToLiveOfItsOwnOperandCausesNoConflict() {
+    try (Store store = open();
+        Transaction transaction = store.begin()) {
+      transaction.merge(A, A, MINUTE);
+      assertThat(transaction.get(A)).isEqualTo(A);
+      clock.advance(MINUTE);
+      transaction.commit();
+      assertThat(store.get(A)).isEqualTo(A);
+    }
+  }
 }

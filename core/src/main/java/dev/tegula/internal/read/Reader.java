@@ -46,13 +46,28 @@ record Reader(
     if (stored) {
       state.find(lookup);
     }
+    long expiry = stored && reads != null ? storedExpiry(lookup) : EntryKind.NEVER;
     finish(state, lookup, time);
-    Entry found = lookup.found;
     if (stored && reads != null) {
       reads.addKey(lookup.userKey);
-      reads.addExpiry(found.expiry());
+      reads.addExpiry(expiry > time ? expiry : EntryKind.NEVER);
     }
-    return found;
+    return lookup.found;
+  }
+
+  /**
+   * Returns the expiry of the newest committed version. That of a pending one starts at the commit.
+   */
+  private static long storedExpiry(GetContext lookup) {
+    long newest = lookup.found.sequence;
+    long expiry = lookup.found.expiry();
+    for (Operand operand : lookup.operands) {
+      if (newest < operand.sequence() && operand.sequence() < PendingWrites.FIRST) {
+        newest = operand.sequence();
+        expiry = operand.expiry();
+      }
+    }
+    return expiry;
   }
 
   /** Applies operands and expiry to what a lookup has found. */

@@ -33,7 +33,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public final class Cursor implements AutoCloseable {
   private final ScanCursor scan;
-  private final LeakDetector.Watch watch;
+
+  /**
+   * Null in a transaction, which closes its cursors. Closing one adds to its reads, which no other
+   * thread may do.
+   */
+  private final LeakDetector.@Nullable Watch watch;
 
   /** The leak detector must not release a transaction that a cursor still uses. */
   @SuppressWarnings("UnusedVariable")
@@ -42,7 +47,7 @@ public final class Cursor implements AutoCloseable {
   Cursor(ScanCursor scan, LeakDetector leaks, @Nullable Object owner) {
     this.owner = owner;
     this.scan = scan;
-    this.watch = leaks.watch(this, "cursor", scan::close);
+    this.watch = owner == null ? leaks.watch(this, "cursor", scan::close) : null;
   }
 
   /** Keeps the cursor reachable, so that the leak detector cannot close it during a call. */
@@ -146,7 +151,11 @@ public final class Cursor implements AutoCloseable {
   /** Unpins the memtables and files. Closing again does nothing. */
   @Override
   public void close() {
-    watch.close();
+    if (watch == null) {
+      scan.close();
+    } else {
+      watch.close();
+    }
     Reference.reachabilityFence(this);
   }
 }

@@ -363,6 +363,23 @@ class TransactionTest {
   }
 
   @Test
+  void aCursorThatIsLeftOpenIsClosedOnlyByItsTransaction() {
+    SeededScheduler scheduler = new SeededScheduler(0, () -> {});
+    try (Store store = Stores.open(new SimulatedDisk().storage(), scheduler, tiny());
+        Transaction transaction = store.begin()) {
+      assertThat(transaction.scan(KeyRange.all()).next()).isFalse();
+      for (int i = 0; i < 3; i++) {
+        System.gc();
+        scheduler.runFor(Duration.ofSeconds(2));
+      }
+      assertThat(store.stats().leaks()).isZero();
+      store.put(A, A);
+      transaction.put(B, B);
+      assertConflicts(transaction);
+    }
+  }
+
+  @Test
   void theTimeToLiveOfItsOwnOperandCausesNoConflict() {
     try (Store store = open();
         Transaction transaction = store.begin()) {

@@ -10,12 +10,16 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.GetContext;
+import dev.tegula.internal.tools.Salvage;
 import dev.tegula.spi.Run;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -192,5 +196,35 @@ class MergeTest {
         assertThat(text(keyspace.get(KEY))).isEqualTo("ab,c");
       }
     }
+  }
+
+  @Test
+  void salvageWithoutAManifestSaysThatOperandsMayCountTwice() throws IOException {
+    Path damaged = Files.createDirectory(folder.resolve("damaged"));
+    Path path = folder.resolve("store");
+    try (Store store = Store.open(path, merger("append"))) {
+      store.put(KEY, bytes("a"));
+      store.compact();
+      try (Snapshot beforeOperands = store.snapshot()) {
+        for (String operand : List.of("b", "c")) {
+          store.merge(KEY, bytes(operand));
+          store.flush();
+        }
+        try (Cursor beforeFolding = store.scanUnordered()) {
+          store.compact();
+          assertThat(text(beforeOperands.get(KEY))).isEqualTo("a");
+          assertThat(beforeFolding.next()).isTrue();
+          try (Stream<Path> files = Files.list(path)) {
+            for (Path file : files.toList()) {
+              Files.copy(file, damaged.resolve(file.getFileName()));
+            }
+          }
+        }
+      }
+    }
+    Files.write(damaged.resolve(FileNames.MANIFEST), new byte[100]);
+    Salvage salvage =
+        Salvage.run(damaged, Map.of(), folder.resolve("saved"), Map.of(), folder.resolve("work"));
+    assertThat(salvage.losses()).anyMatch(loss -> loss.contains("applied twice"));
   }
 }

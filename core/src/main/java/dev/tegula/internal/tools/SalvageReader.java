@@ -140,7 +140,7 @@ final class SalvageReader implements AutoCloseable {
 
   /**
    * Without a manifest, names a merger for each keyspace that has operands but no table to say
-   * which.
+   * which. It also warns of operands in tables, which a later table may hold folded.
    */
   void findMergers(Storage logs) {
     if (manifest == null) {
@@ -148,6 +148,11 @@ final class SalvageReader implements AutoCloseable {
           logs,
           any -> true,
           (keyspace, key, sequence, expiry, isOperand, value) -> {
+            if (isOperand && sequence <= keyspace.flushed) {
+              losses.add(
+                  "Which tables of the keyspace '%s' had been replaced is lost, so a merge operand may be applied twice."
+                      .formatted(keyspace.definition.name()));
+            }
             if (isOperand && keyspace.merger.equals(MergeOperator.NONE.name)) {
               keyspace.merger = MergeOperator.UNKNOWN;
               losses.add(

@@ -24,8 +24,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -226,5 +228,15 @@ class MergeTest {
     Salvage salvage =
         Salvage.run(damaged, Map.of(), folder.resolve("saved"), Map.of(), folder.resolve("work"));
     assertThat(salvage.losses()).anyMatch(loss -> loss.contains("applied twice"));
+  }
+
+  @Test
+  @Timeout(20)
+  void aKeyWithManyOperandsIsVerifiedInLinearTime() {
+    Store.open(folder, merger(JOIN)).close();
+    try (Store store = Store.open(folder)) {
+      IntStream.range(0, 200_000).forEach(i -> store.merge(KEY, KEY));
+      store.verify();
+    }
   }
 }

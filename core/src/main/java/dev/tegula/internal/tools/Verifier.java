@@ -22,6 +22,9 @@ import java.util.Collection;
 /** Reads every file of a version afresh, and checks it against itself and the manifest. */
 public record Verifier(
     Engine engine, TableFiles tableFiles, ReadState readState, Visibility visibility) {
+  /** A get is tried for this many versions of a key, and for ever fewer of the rest. */
+  private static final int ALWAYS_SOUGHT = 64;
+
   /** Checks some keyspaces, and throws {@link CorruptionException} for the first damage found. */
   public static void run(Engine engine, Collection<LsmTree> trees) {
     if (!engine.isReadOnly()) {
@@ -73,6 +76,7 @@ public record Verifier(
     Entry previous = new Entry();
     GetContext lookup = new GetContext();
     long entries = 0;
+    long newer = 0;
     EntryCursor cursor = table.cursor(Direction.FORWARD);
     for (Entry entry = cursor.seek(null); entry != null; entry = cursor.next()) {
       engine.requireOpen();
@@ -86,10 +90,14 @@ public record Verifier(
           run,
           "a sequence number is out of range");
       byte[] key = readState.order.userKey(entry);
-      lookup.start(readState.order, key, entry.sequence).newestOnly = true;
-      table.get(lookup);
-      require(
-          lookup.found.sequence == entry.sequence, run, "a get does not find one of its entries");
+      newer = order == 0 ? newer + 1 : 0;
+      // A get walks every newer version, and a key may have any number of operands.
+      if (newer < ALWAYS_SOUGHT || Long.bitCount(newer) == 1) {
+        lookup.start(readState.order, key, entry.sequence).newestOnly = true;
+        table.get(lookup);
+        require(
+            lookup.found.sequence == entry.sequence, run, "a get does not find one of its entries");
+      }
       if (entry.kind.isBlob()
           && readState.version().liveBlob(key, entry.handle().number(), visibility) != null) {
         readState.read(key, entry.handle());

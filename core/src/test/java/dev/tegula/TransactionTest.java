@@ -24,10 +24,13 @@ import dev.tegula.testing.Simulation;
 import dev.tegula.testing.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -388,6 +391,65 @@ class TransactionTest {
       clock.advance(MINUTE);
       transaction.commit();
       assertThat(store.get(A)).isEqualTo(A);
+    }
+  }
+
+  @Test
+  void aTimeToLiveStartsAtTheCommitThoughTheValueIsUpdated() {
+    try (Store store = open();
+        Transaction transaction = store.begin()) {
+      transaction.put(A, A, MINUTE);
+      transaction.update(A, old -> B);
+      clock.advance(MINUTE);
+      transaction.commit();
+      assertThat(store.get(A)).isEqualTo(B);
+    }
+  }
+
+  @Test
+  void aLongScanDoesNotConflictWithManyWritesToOtherKeys() {
+    AtomicBoolean done = new AtomicBoolean();
+    try (Store store = open()) {
+      IntStream.range(0, 200_000).forEach(i -> store.put(bytes("r" + i), A));
+      Threads.race(
+          2,
+          thread -> {
+            while (thread > 0 && !done.get()) {
+              store.put(A, A);
+            }
+            try {
+              for (int i = 0; thread == 0 && i < 3; i++) {
+                try (Transaction transaction = store.begin()) {
+                  assertThat(entries(transaction.scan(KeyRange.prefix(bytes("r"))))).isNotEmpty();
+                  transaction.put(B, B);
+                  transaction.commit();
+                }
+              }
+            } finally {
+              done.set(true);
+            }
+          });
+    }
+  }
+
+  @Test
+  void aLeaseThatExpiresBeforeItsRenewalIsWrittenIsNotRenewed() {
+    AtomicReference<Runnable> onRead = new AtomicReference<>(() -> {});
+    InstantSource hooked =
+        () -> {
+          Instant now = clock.instant();
+          onRead.getAndSet(() -> {}).run();
+          return now;
+        };
+    try (Store store =
+        Simulation.open(new SimulatedDisk().storage(), Options.builder().clock(hooked).build())) {
+      store.put(A, A, MINUTE);
+      onRead.set(
+          () -> {
+            clock.advance(MINUTE);
+            assertThat(store.get(A)).isNull();
+          });
+      assertThat(store.compareAndSetExpiring(A, A, A, MINUTE)).isFalse();
     }
   }
 }

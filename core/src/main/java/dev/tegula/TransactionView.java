@@ -2,6 +2,7 @@ package dev.tegula;
 
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.read.PendingWrites;
 import dev.tegula.internal.read.ReadPath;
 import dev.tegula.internal.read.ScanCursor;
 import dev.tegula.internal.write.OptimisticTransaction;
@@ -50,7 +51,7 @@ sealed class TransactionView extends StoreWriter permits Transaction {
     ReadPath.ExpiringValue old = tree.reads.getWithExpiry(key, view);
     byte[] value = update.function().apply(old.value());
     if (value != Update.UNCHANGED) {
-      apply(key, value, update.expiry(old));
+      apply(key, value, PendingWrites.original(update.expiry(old)));
     }
     return value;
   }

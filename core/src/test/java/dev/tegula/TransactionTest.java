@@ -400,6 +400,10 @@ class TransactionTest {
         Transaction transaction = store.begin()) {
       transaction.put(A, A, MINUTE);
       transaction.update(A, old -> B);
+      try (Cursor cursor = transaction.scanUnordered()) {
+        assertThat(cursor.next()).isTrue();
+        assertThat(cursor.expiry()).contains(clock.instant().plus(MINUTE));
+      }
       clock.advance(MINUTE);
       transaction.commit();
       assertThat(store.get(A)).isEqualTo(B);

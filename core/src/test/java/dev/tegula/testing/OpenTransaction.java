@@ -109,7 +109,12 @@ final class OpenTransaction implements AutoCloseable {
   void commit() {
     Instant now = promises.clock.instant();
     List<State.Write> own =
-        steps.stream().filter(Wrote.class::isInstance).map(step -> ((Wrote) step).at(now)).toList();
+        steps.stream()
+            .filter(Wrote.class::isInstance)
+            .map(step -> ((Wrote) step).at(now))
+            .filter(
+                write -> !(write instanceof State.Erase erase && erase.from().equals(erase.to())))
+            .toList();
     if (own.isEmpty()) {
       transaction.commit();
       return;

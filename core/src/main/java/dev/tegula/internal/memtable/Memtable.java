@@ -234,14 +234,15 @@ public final class Memtable implements AutoCloseable {
   }
 
   /**
-   * Visits the key of each write after a sequence number. Returns false, having visited none, if
-   * they are unknown or exceed a limit. For the writer.
+   * Visits the key of each write after one sequence number and up to another, which must be
+   * published unless this is the writer. Returns false, having visited none, if they are unknown or
+   * exceed a limit.
    */
-  public boolean forEachKeyAfter(long sequence, int limit, Consumer<Entry> visitor) {
+  public boolean forEachKeyAfter(long sequence, long last, long limit, Consumer<Entry> visitor) {
     Entry entry = new Entry();
     return log.forEach(
         sequence + 1,
-        Long.MAX_VALUE,
+        last,
         limit,
         node -> {
           nodes.readKey(node, entry);

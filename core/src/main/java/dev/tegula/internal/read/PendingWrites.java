@@ -1,5 +1,6 @@
 package dev.tegula.internal.read;
 
+import com.google.common.math.LongMath;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
@@ -25,6 +26,12 @@ public final class PendingWrites {
   /** The sequence numbers of pending writes start after this. */
   public static final long FIRST = 1L << 60;
 
+  /**
+   * A time to live that has yet to start is held as an expiry so long after this time, which no
+   * clock reaches.
+   */
+  private static final long UNSTARTED = 1L << 62;
+
   @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
   private record Write(
       long sequence, EntryKind kind, byte[] value, long expiry, @Nullable Write older) {}
@@ -37,6 +44,19 @@ public final class PendingWrites {
 
   public PendingWrites(KeyOrder order) {
     this.order = order;
+  }
+
+  /**
+   * Returns an expiry as {@link #add} takes it. A negative one is a time to live, which starts at
+   * the commit.
+   */
+  public static long provisional(long expiry) {
+    return expiry < 0 ? LongMath.saturatedSubtract(UNSTARTED, expiry) : expiry;
+  }
+
+  /** Undoes {@link #provisional}. */
+  public static long original(long expiry) {
+    return expiry > UNSTARTED && expiry != EntryKind.NEVER ? UNSTARTED - expiry : expiry;
   }
 
   /** Adds a write, and keeps its arrays. The value of a range tombstone is its end. */

@@ -48,6 +48,9 @@ public final class ReadSet {
   /** No write up to this one has changed what was read. */
   private long checked;
 
+  /** How many keys and entries the last search for later writes visited. */
+  private long searchSteps;
+
   public ReadSet(ReadStates readStates, Snapshots.Hold snapshot) {
     this.readStates = readStates;
     this.checked = snapshot.sequence;
@@ -100,10 +103,18 @@ public final class ReadSet {
     if (ranges == null && keys.size() <= MAX_LOCKED_STEPS) {
       return hasChangedKeys(state) ? Validity.CHANGED : Validity.VALID;
     }
+    return checkWriteLogs(state, Long.MAX_VALUE, MAX_LOCKED_STEPS);
+  }
+
+  /**
+   * Looks at the keys that have been written, in place of those that were read. Nothing may have
+   * been flushed since the last check.
+   */
+  private Validity checkWriteLogs(ReadState state, long last, long limit) {
     boolean[] changed = {false};
     for (Memtable memtable : state.memtables()) {
       if (!memtable.forEachKeyAfter(
-          checked, MAX_LOCKED_STEPS, written -> changed[0] |= contains(written, state.order))) {
+          checked, last, limit, written -> changed[0] |= contains(written, state.order))) {
         return Validity.UNKNOWN;
       }
       changed[0] |= isDeletedBy(memtable.ranges(), state.order);
@@ -122,12 +133,25 @@ public final class ReadSet {
    */
   public boolean isValidUpTo(long visible) {
     readStates.logsWrites = true;
-    boolean valid =
-        bytes == 0
-            || readStates.pinning(
-                state -> !hasChangedKeys(state) && !hasChangedRanges(state, visible));
+    boolean valid = bytes == 0 || readStates.pinning(state -> isValid(state, visible));
     checked = valid ? visible : checked;
     return valid;
+  }
+
+  /**
+   * Going by the writes once they are fewer than the reads lets repeated checks catch up with a
+   * writer.
+   */
+  private boolean isValid(ReadState state, long visible) {
+    Validity logged =
+        state.version().flushed() > checked
+            ? Validity.UNKNOWN
+            : checkWriteLogs(state, visible, searchSteps);
+    if (logged != Validity.UNKNOWN) {
+      return logged == Validity.VALID;
+    }
+    searchSteps = keys.size();
+    return !hasChangedKeys(state) && !hasChangedRanges(state, visible);
   }
 
   private boolean hasChangedKeys(ReadState state) {
@@ -163,10 +187,12 @@ public final class ReadSet {
   private boolean hasNewer(EntryCursor source, RangeSet<Key> read) {
     try (source) {
       for (Range<Key> range : read.asRanges()) {
+        searchSteps++;
         byte[] end = range.hasUpperBound() ? range.upperEndpoint().toByteArray() : null;
         for (Entry entry = source.seek(range.lowerEndpoint().toByteArray());
             entry != null && (end == null || entry.compareKey(end) < 0);
             entry = source.next()) {
+          searchSteps++;
           if (entry.sequence > checked) {
             return true;
           }

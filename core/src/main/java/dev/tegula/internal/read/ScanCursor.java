@@ -1,5 +1,6 @@
 package dev.tegula.internal.read;
 
+import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.util.ClosedErrors;
@@ -154,7 +155,11 @@ public final class ScanCursor {
   public long expiry() {
     enter();
     try {
-      return (current().sequence < PendingWrites.FIRST ? current() : resolved()).expiry();
+      if (current().sequence < PendingWrites.FIRST) {
+        return current().expiry();
+      }
+      long expiry = PendingWrites.original(resolved().expiry());
+      return expiry < 0 ? Batch.expiryAfter(keys.reader.time(), -expiry) : expiry;
     } finally {
       state.setRelease(IDLE);
     }

@@ -1,6 +1,7 @@
 package dev.tegula.internal.tools;
 
 import dev.tegula.Durability;
+import dev.tegula.StoreException;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
@@ -116,6 +117,12 @@ public final class StoreCopier implements AutoCloseable {
   }
 
   void put(LsmTree into, byte[] key, byte[] value, long expiry) {
+    if (value.length > Batch.MAX_VALUE) {
+      throw new StoreException(
+          "Merges have grown a value to "
+              + value.length
+              + " bytes, and only 256 MiB can be copied. Shorten or delete it first.");
+    }
     batch.use(into.id).add(key, value, expiry);
     commitIfFull();
   }

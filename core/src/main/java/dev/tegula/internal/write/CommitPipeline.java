@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import dev.tegula.Durability;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
@@ -161,9 +162,12 @@ public final class CommitPipeline {
       // Read first, since a get misses writes to a memtable that is newer than its read state.
       long covered = sequencer.visible();
       ReadPath.ExpiringValue old = tree.reads.getWithExpiry(key, null);
-      byte[] value = inFunction(() -> update.function().apply(old.value()));
+      byte[] value = apply(update, old);
       Supplier<Validity> check =
-          () -> tree.reads.isUnchangedSince(covered, key) ? Validity.VALID : Validity.CHANGED;
+          () ->
+              !hasExpired(old) && tree.reads.isUnchangedSince(covered, key)
+                  ? Validity.VALID
+                  : Validity.CHANGED;
       if (value == Update.UNCHANGED
           || commit(
               tree,
@@ -181,8 +185,12 @@ public final class CommitPipeline {
     try {
       acquire(start);
       sequencer.await(memtables.sequence());
-      ReadPath.ExpiringValue old = tree.reads.getWithExpiry(key, null);
-      byte[] value = inFunction(() -> update.function().apply(old.value()));
+      ReadPath.ExpiringValue old;
+      byte[] value;
+      do {
+        old = tree.reads.getWithExpiry(key, null);
+        value = apply(update, old);
+      } while (hasExpired(old));
       if (value != Update.UNCHANGED) {
         Batch batch = in(tree, new Batch());
         batch.add(key, value, Batch.resolve(update.expiry(old), operands.clock()));
@@ -192,6 +200,15 @@ public final class CommitPipeline {
     } finally {
       Locks.release(lock);
     }
+  }
+
+  private byte @Nullable [] apply(Update update, ReadPath.ExpiringValue old) {
+    return inFunction(() -> update.function().apply(old.value()));
+  }
+
+  /** A lease must not be renewed once another reader may have seen it gone. */
+  private boolean hasExpired(ReadPath.ExpiringValue old) {
+    return old.expiry() != EntryKind.NEVER && old.expiry() <= operands.clock().millis();
   }
 
   /** Calls a user's function that may run more than once, and refuses any write from inside it. */

@@ -35,7 +35,9 @@ final class CommitPriority {
    * without it.
    */
   <T> T during(long nanos, Supplier<T> attempts) {
-    if (!Uninterruptibles.tryAcquireUninterruptibly(free, Duration.ofNanos(nanos))) {
+    Turn turn = current;
+    if ((turn != null && turn.owner == Thread.currentThread())
+        || !Uninterruptibles.tryAcquireUninterruptibly(free, Duration.ofNanos(nanos))) {
       return attempts.get();
     }
     CountDownLatch ended = new CountDownLatch(1);

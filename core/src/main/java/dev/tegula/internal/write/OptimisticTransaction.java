@@ -14,10 +14,12 @@ import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.read.Validity;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.version.KeyspaceDefinition;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,9 @@ public final class OptimisticTransaction {
    * conflict.
    */
   private static final int VALIDATIONS = 8;
+
+  /** Other writers wait during the later half of those, for at most this long each. */
+  private static final long TURN = Duration.ofSeconds(1).toNanos();
 
   private final CommitPipeline pipeline;
   private final Snapshots snapshots;
@@ -99,14 +104,14 @@ public final class OptimisticTransaction {
             value == null ? EntryKind.DELETE : EntryKind.of(false, expiry),
             key.clone(),
             value == null ? new byte[0] : value.clone(),
-            Batch.resolve(expiry, snapshots.clock));
+            PendingWrites.provisional(expiry));
     batch.add(key, value, expiry);
   }
 
   /** Writes a merge operand, whose expiry is as for {@link Batch#addOperand}. */
   public void merge(LsmTree tree, byte[] key, byte[] operand, long expiry) {
     tree.readStates.merger().checkOperand(operand.length);
-    long ifNew = Batch.resolve(expiry, snapshots.clock);
+    long ifNew = PendingWrites.provisional(expiry);
     writesTo(tree).add(EntryKind.of(true, ifNew), key.clone(), operand.clone(), ifNew);
     batch.addOperand(key, operand, expiry);
   }
@@ -134,20 +139,24 @@ public final class OptimisticTransaction {
     pipeline.refuseReentry();
     try {
       cursors.forEach(ScanCursor::close);
-      Validity validity = batch.count() == 0 ? Validity.VALID : Validity.UNKNOWN;
-      for (int tries = 0; validity == Validity.UNKNOWN && tries < VALIDATIONS; tries++) {
+      Validity validity = batch.count() == 0 ? Validity.VALID : writeIfValid(durability);
+      for (int tries = 1; validity == Validity.UNKNOWN && tries < VALIDATIONS; tries++) {
+        Supplier<Validity> attempt =
+            () -> isValidSoFar() ? writeIfValid(durability) : Validity.CHANGED;
         validity =
-            tries == 0 || isValidSoFar()
-                ? pipeline.writeIf(
-                    this::checkMemtables,
-                    batch.resolve(snapshots.clock, KeyspaceDefinition.DEFAULT_ID),
-                    durability)
-                : Validity.CHANGED;
+            tries < VALIDATIONS / 2 ? attempt.get() : pipeline.priority.during(TURN, attempt);
       }
       return validity == Validity.VALID;
     } finally {
       close();
     }
+  }
+
+  private Validity writeIfValid(Durability durability) {
+    return pipeline.writeIf(
+        this::checkMemtables,
+        batch.resolve(snapshots.clock, KeyspaceDefinition.DEFAULT_ID),
+        durability);
   }
 
   private boolean isValidSoFar() {

@@ -35,7 +35,7 @@ final class StatsCollector {
             counters.routed.freeze(),
             counters.stalls.freeze(),
             counters.stallNanos.freeze(),
-            counters.userBytes.sum(),
+            counters.userBytes(),
             counters.filterNegatives.sum(),
             counters.filterPositives.sum(),
             counters.filterFalsePositives.sum(),

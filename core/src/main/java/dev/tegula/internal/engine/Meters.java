@@ -150,11 +150,7 @@ final class Meters implements Keyspaces.Listener, AutoCloseable {
 
   private void registerWrites() {
     counter(
-        "given",
-        "Keys and values that the application wrote",
-        store,
-        BYTES,
-        counters.userBytes::sum);
+        "given", "Keys and values that the application wrote", store, BYTES, counters::userBytes);
     for (Cause cause : Cause.values()) {
       counter(
           "written",

@@ -157,7 +157,7 @@ public final class IngestJob implements AutoCloseable {
                 number(added.table(), flushPoint.sequence())));
     readStates.whilePinned(state -> countOverwrites(state.version()));
     versionSet.commit(List.of(edit), flushPoint);
-    counters.userBytes.add(userBytes);
+    counters.addUserBytes(userBytes);
   }
 
   private void countOverwrites(Version version) {

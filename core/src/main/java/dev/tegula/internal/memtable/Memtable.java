@@ -121,7 +121,10 @@ public final class Memtable implements AutoCloseable {
       index = after;
     }
     log.reserve(stager.firstSequence, stager.count);
-    stagedRanges = stager.ranges.isEmpty() ? ranges : ranges.with(stager.ranges);
+    RangeTombstones next = stager.ranges.isEmpty() ? ranges : ranges.with(stager.ranges);
+    if (stagedRanges != next) {
+      stagedRanges = next;
+    }
     return stager.first;
   }
 

@@ -12,6 +12,7 @@ import io.micrometer.core.instrument.Timer;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public final class Counters {
   public final EnumCounter<Stats.Route> routed = new EnumCounter<>(Stats.Route.class);
   public final EnumCounter<Stall> stalls = new EnumCounter<>(Stall.class);
   public final EnumCounter<Stall> stallNanos = new EnumCounter<>(Stall.class);
-  public final LongAdder userBytes = new LongAdder();
+
   public final LongAdder filterNegatives = new LongAdder();
   public final LongAdder filterPositives = new LongAdder();
   public final LongAdder filterFalsePositives = new LongAdder();
@@ -43,6 +44,7 @@ public final class Counters {
   public final LongAdder conflicts = new LongAdder();
   public final LongAdder leaks = new LongAdder();
   public final Events events;
+  private final AtomicLong userBytes = new AtomicLong();
 
   /** Set at most once, before the store is handed to its user. */
   private @Nullable Map<Operation, Timer> timers;
@@ -92,12 +94,21 @@ public final class Counters {
     }
   }
 
+  /** The caller holds the commit lock, which spares each put an atomic update. */
+  public void addUserBytes(long bytes) {
+    userBytes.setRelease(userBytes.getPlain() + bytes);
+  }
+
+  public long userBytes() {
+    return userBytes.get();
+  }
+
   public LongConsumer writesOf(Cause cause) {
     return bytes -> bytesWritten.add(cause, bytes);
   }
 
   public double writeAmplification() {
-    long given = userBytes.sum();
+    long given = userBytes();
     return given == 0 ? 0 : (double) bytesWritten.total() / given;
   }
 }

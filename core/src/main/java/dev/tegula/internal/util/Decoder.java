@@ -22,7 +22,9 @@ public final class Decoder {
 
   /** Restarts on the first {@code length} bytes of another array. */
   public void reset(byte[] other, int length) {
-    bytes = other;
+    if (bytes != other) {
+      bytes = other; // A needless store would still cost the garbage collector's write barrier.
+    }
     position = 0;
     end = length;
   }

@@ -313,7 +313,7 @@ public final class CommitPipeline {
     try {
       memtables.commit(batch, durability);
 
-      counters.userBytes.add(batch.userBytes());
+      counters.addUserBytes(batch.userBytes());
     } catch (Error e) {
       fatalError.set(e);
       throw e;

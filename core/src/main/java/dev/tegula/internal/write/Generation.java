@@ -17,8 +17,9 @@ import dev.tegula.internal.memtable.RunningTotals;
 import dev.tegula.internal.read.ReadPath;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Decoder;
+import dev.tegula.internal.util.ObjectPool;
 import dev.tegula.internal.version.KeyspaceDefinition;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,11 +80,19 @@ final class Generation implements Batch.Visitor {
   private final Map<Integer, Member> members = new LinkedHashMap<>();
   private final Decoder writes = new Decoder(NOTHING, 0, 0);
 
-  /** The members that the batch being staged writes to. */
-  private final List<Member> staged = new ArrayList<>();
+  /**
+   * The first {@code stagedCount} are the members that the batch being staged writes to. Storing a
+   * reference in an old object costs a put several percent, so this and {@code last} are written
+   * only when they change.
+   */
+  private Member[] staged = new Member[1];
 
+  private int stagedCount;
   private @Nullable Member last;
-  private @Nullable Member target;
+
+  /** Whether {@code last} has been looked up for the current keyspace of the batch. */
+  private boolean selected;
+
   private int keyspace;
   private long batches;
   private long batchSequence;
@@ -93,6 +102,7 @@ final class Generation implements Batch.Visitor {
 
   private long size;
   private long memory;
+
   private long separated;
   private boolean anyFull;
 
@@ -110,7 +120,7 @@ final class Generation implements Batch.Visitor {
    * @param recovered whether writes to a dropped keyspace are skipped, and not refused
    */
   void stage(Batch batch, long first, boolean maySeparate, boolean recovered) {
-    staged.clear();
+    stagedCount = 0;
     batches++;
     batchSequence = first;
     sequence = first;
@@ -119,10 +129,11 @@ final class Generation implements Batch.Visitor {
     keyspace(KeyspaceDefinition.DEFAULT_ID);
     writes.reset(batch.encoded().array(), batch.encoded().size());
     Batch.forEach(writes, this);
-    writes.reset(NOTHING, 0);
-
-    for (int i = 0; i < staged.size(); i++) {
-      Member member = staged.get(i);
+    if (writes.array().length > ObjectPool.MAX_BYTES) {
+      writes.reset(NOTHING, 0);
+    }
+    for (int i = 0; i < stagedCount; i++) {
+      Member member = staged[i];
       member.staged = member.memtable.endBatch();
       account(member);
     }
@@ -131,36 +142,49 @@ final class Generation implements Batch.Visitor {
   @Override
   public void keyspace(int id) {
     keyspace = id;
-    target = null;
+    selected = false;
   }
 
   @Override
   public void visit(EntryKind kind, byte[] bytes, int keyAt, int keyLength, int valueLength) {
-    Member member = target == null ? select() : target;
+    if (!selected) {
+      select();
+    }
+    Member member = last;
     if (member != null) {
       member.memtable.stage(sequence, kind, bytes, keyAt, keyLength, valueLength);
     }
     sequence++;
   }
 
-  private @Nullable Member select() {
-    Member member = last != null && last.tree.id == keyspace ? last : members.get(keyspace);
-    member = member == null ? join() : member;
-    if (member != null && member.batch != batches) {
-      member.batch = batches;
-      if (member.tree.readStates.scanned) {
-        member.memtable.keepSorted();
-      }
-      if (member.tree.readStates.logsWrites) {
-        member.memtable.logWrites();
-      }
-      member.memtable.beginBatch(
-          batchSequence, separates ? member.tree.threshold() : Memtable.NO_THRESHOLD);
-      staged.add(member);
+  private void select() {
+    if (last == null || last.tree.id != keyspace) {
+      Member known = members.get(keyspace);
+      last = known == null ? join() : known;
     }
-    last = member;
-    target = member;
-    return member;
+    if (last != null && last.batch != batches) {
+      beginBatch(last);
+    }
+    selected = true;
+  }
+
+  private void beginBatch(Member member) {
+    member.batch = batches;
+    if (member.tree.readStates.scanned) {
+      member.memtable.keepSorted();
+    }
+    if (member.tree.readStates.logsWrites) {
+      member.memtable.logWrites();
+    }
+    member.memtable.beginBatch(
+        batchSequence, separates ? member.tree.threshold() : Memtable.NO_THRESHOLD);
+    if (stagedCount == staged.length) {
+      staged = Arrays.copyOf(staged, 2 * stagedCount);
+    }
+    if (staged[stagedCount] != member) {
+      staged[stagedCount] = member;
+    }
+    stagedCount++;
   }
 
   /**
@@ -185,18 +209,20 @@ final class Generation implements Batch.Visitor {
 
   private void account(Member member) {
     Memtable memtable = member.memtable;
-    size += memtable.size() - member.size;
-    member.size = memtable.size();
-    memory += memtable.memory() - member.memory;
-    member.memory = memtable.memory();
+    long newSize = memtable.size();
+    size += newSize - member.size;
+    member.size = newSize;
+    long newMemory = memtable.memory();
+    memory += newMemory - member.memory;
+    member.memory = newMemory;
     separated += memtable.separatedBytes() - member.separated;
     member.separated = memtable.separatedBytes();
   }
 
   /** Makes the staged batch reachable, now that its offset in the WAL segment is known. */
   void link(long offset) {
-    for (int i = 0; i < staged.size(); i++) {
-      Member member = staged.get(i);
+    for (int i = 0; i < stagedCount; i++) {
+      Member member = staged[i];
       member.memtable.link(member.staged, offset);
       anyFull |= member.memtable.isFull();
     }

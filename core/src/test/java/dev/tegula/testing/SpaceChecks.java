@@ -236,6 +236,7 @@ final class SpaceChecks {
     try (Store store = open("values.threshold", "off", "table.size", "4M", "level.base", "8M")) {
       IntStream.range(0, 15_000).forEach(i -> store.put(key(i), value(i, 100)));
       store.compact();
+      store.awaitIdle(); // A strategy may still join the tables that the compaction left.
       long before =
           store.stats().bytesWritten(Stats.Cause.COMPACTION)
               + store.stats().bytesWritten(Stats.Cause.RELOCATION);

@@ -128,6 +128,10 @@ public final class EmulatedDevice implements ZoneDevice {
             .distinct()
             .sorted(Comparator.comparingLong(ZoneFileName::generation).reversed())
             .toList();
+    if (newestFirst.isEmpty()) {
+      // The geometry's name must be durable before any zone's, even if its writer was killed.
+      files.syncNames();
+    }
     for (ZoneFileName name : newestFirst) {
       generations.accumulateAndGet(name.generation(), Math::max);
       if (zones.get(name.zone()) == null && names.contains(name.data())) {

@@ -62,7 +62,6 @@ public record Geometry(long zoneBytes, int zones, int blockSize, int maxActive) 
       file.sync();
     }
     files.rename(NEW_NAME, NAME);
-    files.syncNames();
   }
 
   private static int checksum(byte[] bytes) {

@@ -70,7 +70,8 @@ public class MergeBenchmark {
               .sorted(Arrays::compareUnsigned)
               .toList();
       try (TableOutput out =
-          files.create(run, run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, 0, written -> {})) {
+          files.create(
+              run, run, new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE), 0, 0, written -> {})) {
         TableWriter writer = files.factory.writer(out, files.factory.compression());
         Entry entry = new Entry();
         for (byte[] key : keys) {

@@ -225,9 +225,9 @@ final class SpaceChecks {
           store.load(List.of(Map.entry(key(i * 37 % 120), value(i, 100))).iterator());
         }
         TreeState state = Stores.state(store).defaultTree();
-        assertThat(state.runs().size()).as("tables after %d opens", i).isLessThan(32);
-        // Puts and loads leave separate rows of small blob files, which are merged 16 at a time.
-        assertThat(state.blobs().size()).as("blob files after %d opens", i).isLessThan(40);
+        assertThat(state.runs().size() + state.blobs().size())
+            .as("files after %d opens", i)
+            .isLessThan(48);
       }
     }
   }

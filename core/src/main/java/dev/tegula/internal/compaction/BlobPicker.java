@@ -30,7 +30,10 @@ record BlobPicker(
   private static final int SMALL = 64;
 
   /** Small files with no garbage are merged this many at a time. */
-  private static final int MERGE_WIDTH = 16;
+  private static final int MERGE_WIDTH = 8;
+
+  /** Files with nothing live are dropped this many at a time. */
+  private static final int DROP_WIDTH = 16;
 
   /** Files to measure, and to rewrite if that frees enough and writes little enough. */
   record Choice(List<BlobFileMetadata> files, long leastGain, long mostOutput) {
@@ -79,7 +82,7 @@ record BlobPicker(
   Optional<Choice> choose(double deadShare, Predicate<BlobFileMetadata> wanted) {
     List<BlobFileMetadata> files = state.blobs().stream().filter(wanted).toList();
     List<BlobFileMetadata> empty =
-        files.stream().filter(file -> neededIn(file) == 0).limit(MERGE_WIDTH).toList();
+        files.stream().filter(file -> neededIn(file) == 0).limit(DROP_WIDTH).toList();
     if (!empty.isEmpty()) {
       return Optional.of(new Choice(empty, 0, 0));
     }

@@ -201,6 +201,27 @@ class MergeTest {
   }
 
   @Test
+  void aTransactionsOperandsGoToTheMergerInForceAtItsCommit() {
+    try (Store store = Store.open(folder)) {
+      Keyspace lists = store.keyspace("lists", merger("append"));
+      lists.put(KEY, bytes("a"));
+      try (Transaction accepted = lists.begin();
+          Transaction refused = lists.begin()) {
+        accepted.merge(KEY, bytes("b"));
+        refused.merge(KEY, bytes("c"));
+
+        store.keyspace("lists", merger("sum"));
+        assertThatIllegalArgumentException()
+            .isThrownBy(refused::commit)
+            .withMessageContaining("8 bytes");
+        store.keyspace("lists", merger(JOIN));
+        accepted.commit();
+      }
+      assertThat(text(lists.get(KEY))).isEqualTo("a,b");
+    }
+  }
+
+  @Test
   void salvageWithoutAManifestSaysThatOperandsMayCountTwice() throws IOException {
     Path damaged = Files.createDirectory(folder.resolve("damaged"));
     Path path = folder.resolve("store");

@@ -8,11 +8,13 @@ import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Settings;
+import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * SMRDB's compaction strategy: two levels of zone-sized tables, which may overlap within a level.
@@ -20,6 +22,8 @@ import java.util.function.Predicate;
  * overlap at one key, those tables are merged.
  */
 final class SmrDb implements CompactionStrategy {
+  private static final int TINY_TABLES_IN_ZONE = 16;
+
   private final Leveling leveling;
   private final int overlap;
   private final FinalPassHorizon finalPass = new FinalPassHorizon();
@@ -34,7 +38,7 @@ final class SmrDb implements CompactionStrategy {
     List<Run> pile = tallest(tree, run -> true);
     List<Run> due =
         pile.size() > overlap
-            ? pile
+            ? withTinyTables(tree, pile)
             : leveling.overfull(tree).contains(0) ? tree.level(0).runs() : List.of();
     return leveling.mergeLightLevel0(tree).or(() -> step(tree, due)).or(() -> leveling.join(tree));
   }
@@ -68,6 +72,20 @@ final class SmrDb implements CompactionStrategy {
       }
     }
     return tallest;
+  }
+
+  /**
+   * Adds the tiny tables that overlap a pile. Bulk loads of a few keys leave them, and they are too
+   * narrow ever to form a pile of their own.
+   */
+  private static List<Run> withTinyTables(Tree tree, List<Run> pile) {
+    Span span = Span.covering(pile);
+    long tiny = tree.zoning().orElseThrow().zoneBytes() / TINY_TABLES_IN_ZONE;
+    Stream<Run> others =
+        bottom(tree).runs().stream()
+            .filter(run -> run.bytes() <= tiny && run.span().overlaps(span) && !pile.contains(run))
+            .limit(TINY_TABLES_IN_ZONE);
+    return Stream.concat(pile.stream(), others).toList();
   }
 
   private static Level bottom(Tree tree) {
@@ -108,6 +126,6 @@ final class SmrDb implements CompactionStrategy {
   public long largestPlan(Tree tree) {
     return Math.max(
         tree.level(0).bytes(),
-        Math.min(bottom(tree).bytes(), (overlap + 1) * tree.zoning().orElseThrow().zoneBytes()));
+        Math.min(bottom(tree).bytes(), (overlap + 2) * tree.zoning().orElseThrow().zoneBytes()));
   }
 }

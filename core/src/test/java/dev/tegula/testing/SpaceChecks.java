@@ -207,8 +207,8 @@ final class SpaceChecks {
     }
   }
 
-  void reopeningLeavesFewFiles(String threshold) {
-    for (int i = 0; i < 120; i++) {
+  void reopeningLeavesFewFiles(String threshold, int opens) {
+    for (int i = 0; i < opens; i++) {
       try (Store store =
           open(
               "values.threshold",

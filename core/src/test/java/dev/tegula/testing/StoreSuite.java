@@ -283,10 +283,10 @@ public abstract class StoreSuite {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"off", "50"})
-  void openingWritingAndClosingLeavesFewFiles(String threshold) {
+  @CsvSource({"off, 1200", "50, 120"})
+  void openingWritingAndClosingLeavesFewFiles(String threshold, int opens) {
     assumeDecidedByStrategy();
-    checkSpace(space -> space.reopeningLeavesFewFiles(threshold));
+    checkSpace(space -> space.reopeningLeavesFewFiles(threshold, opens));
   }
 
   @Test

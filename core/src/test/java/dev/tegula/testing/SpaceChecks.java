@@ -187,7 +187,8 @@ final class SpaceChecks {
   }
 
   private void requireRest(Store store, String when) {
-    readFor(store, 20);
+    // The scans cross six deleted stretches. Each is purged in turn, with a pause of some seconds.
+    readFor(store, 60);
     long written = store.stats().bytesWritten();
     readFor(store, 20);
     assertThat(store.stats().bytesWritten())

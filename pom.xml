@@ -34,7 +34,7 @@
     <argLine>${tests.brief}</argLine>
     <tegula.effort>1</tegula.effort>
     <!-- How many strategies and storages divide the suite's work between them. -->
-    <tegula.share>11</tegula.share>
+    <tegula.share>13</tegula.share>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -XepOpt:NullAway:AnnotatedPackages=dev.tegula</errorprone.flags>
     <errorprone.main>${errorprone.flags} -Xep:NullAway:ERROR</errorprone.main>
     <errorprone.test>${errorprone.flags} -Xep:NullAway:OFF</errorprone.test>

@@ -209,7 +209,7 @@ public sealed class Keyspace extends StoreWriter permits Store {
    */
   public void convert(Path path, Options options) {
     tree.requirePresent();
-    Map<String, String> kept = tree.config().keptByKeyspace();
+    Map<String, String> kept = tree.config().keptByKeyspace().asMap();
     try (StoreCopier copier = newCopier(path, options, kept)) {
       copier.copy(tree);
     }
@@ -227,7 +227,7 @@ public sealed class Keyspace extends StoreWriter permits Store {
   public Options options() {
     engine.requireOpen();
     tree.requirePresent();
-    return Options.from(tree.config().keptByKeyspace());
+    return Options.from(tree.config().keptByKeyspace().values());
   }
 
   /** Returns whether another handle is of the same keyspace, in the same open store. */

@@ -131,7 +131,7 @@ public final class Options {
       return set(setting.key(), Arguments.present(value, setting.key()).toString());
     }
 
-    /** Sets the compaction strategy, by name. The default is {@code leveled}. */
+    /** Sets the compaction strategy, by name. The default is {@code adaptive}. */
     public Builder strategy(String name) {
       return set(OptionKeys.STRATEGY, name);
     }
@@ -191,7 +191,10 @@ public final class Options {
       return set(OptionKeys.VALUES_THRESHOLD, bytes);
     }
 
-    /** Turns value separation off for new values, which is the default of most strategies. */
+    /**
+     * Turns value separation off. By default {@code adaptive} decides by size and use, {@code
+     * wisckey} separates from 512 bytes, and other strategies do not.
+     */
     public Builder valuesInTree() {
       return set(OptionKeys.VALUES_THRESHOLD, OptionKeys.OFF);
     }

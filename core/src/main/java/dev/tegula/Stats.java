@@ -3,6 +3,7 @@ package dev.tegula;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.spi.Level;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
@@ -102,6 +103,7 @@ public final class Stats {
       ToLongFunction<Operation> timedNanos,
       ToLongFunction<Cause> bytesWritten,
       ToLongFunction<Route> routed,
+      ToLongFunction<Plan.Reason> compacted,
       ToLongFunction<Stall> stalls,
       ToLongFunction<Stall> stallNanos,
       long userBytes,
@@ -171,6 +173,11 @@ public final class Stats {
   /** Returns the bytes of compaction output that took a route. */
   public long bytesRouted(Route route) {
     return totals.routed.applyAsLong(route);
+  }
+
+  /** Returns the bytes of the tables that compactions wrote for a reason. */
+  public long bytesCompacted(Plan.Reason reason) {
+    return totals.compacted.applyAsLong(reason);
   }
 
   /** Returns {@link #bytesWritten()} divided by {@link #userBytes}, or zero if that is zero. */

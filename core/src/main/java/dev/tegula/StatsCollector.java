@@ -33,6 +33,7 @@ final class StatsCollector {
             counters.timedNanos.freeze(),
             counters.bytesWritten.freeze(),
             counters.routed.freeze(),
+            counters.compacted.freeze(),
             counters.stalls.freeze(),
             counters.stallNanos.freeze(),
             counters.userBytes(),

@@ -170,7 +170,7 @@ public final class Store extends Keyspace implements AutoCloseable {
    */
   @Override
   public void convert(Path path, Options options) {
-    try (StoreCopier copier = newCopier(path, options, engine.config().kept())) {
+    try (StoreCopier copier = newCopier(path, options, engine.config().kept().asMap())) {
       copier.copy(engine);
     }
   }

@@ -202,7 +202,8 @@ class BackgroundTest {
 
   @Test
   void aTreeGrowsAsDeepAsItsDataNeeds() {
-    Options narrow = tiny("level.growth", "2", "level.base", "1K", "table.size", "4K");
+    Options narrow =
+        tiny("strategy", "leveled", "level.growth", "2", "level.base", "1K", "table.size", "4K");
     try (Store store = Stores.open(disk.storage(), scheduler, narrow)) {
       put(store, 0, 10_007);
       store.awaitIdle();

@@ -82,7 +82,7 @@ class CleanupTest {
         assertThat(held.get(key(0))).isNotNull();
       }
       assertThat(compactionsWhileScanning(store)).isEqualTo(1);
-      assertThat(store.stats().levelEntries(1)).isEqualTo(KEYS - 200);
+      assertThat(Stores.tree(store).runs().mapToLong(Run::entries).sum()).isEqualTo(KEYS - 200);
     }
   }
 

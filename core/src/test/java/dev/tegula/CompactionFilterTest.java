@@ -7,11 +7,13 @@ import static dev.tegula.testing.Data.text;
 import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.testing.ExpectedErrors;
 import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Random;
 import java.util.Set;
@@ -78,6 +80,23 @@ class CompactionFilterTest {
       store.put(key(3), new byte[0]);
       assertThat(entries(store.scanUnordered()))
           .containsExactly(text(key(1)) + "=", text(key(3)) + "=");
+      assertThat(store.stats().failures()).isZero();
+    }
+  }
+
+  @Test
+  void aFilterThatThrowsACheckedExceptionKeepsTheEntry() {
+    try (Store store =
+        open(
+            Options.builder()
+                .compactionFilter(
+                    (key, value) -> ExpectedErrors.throwUndeclared(new IOException())))) {
+      store.put(key(1), value(1, 10));
+      store.flush();
+      store.put(key(2), value(2, 10));
+      store.compact();
+
+      assertThat(entries(store.scanUnordered())).hasSize(2);
       assertThat(store.stats().failures()).isZero();
     }
   }

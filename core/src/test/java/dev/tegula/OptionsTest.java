@@ -34,7 +34,7 @@ class OptionsTest {
           memtabel.size   | 1M         | Did you mean 'memtable.size'?
           strategy        | levelled   | Did you mean 'leveled'?
           strategy        | wisckey    | Add dev.tegula:tegula-compaction
-          values.threshold | never     | Or give 'off'
+          values.threshold | never     | Or give 'auto' or 'off'
           durability      | synch      | Did you mean 'sync'?
           strategy.change | ture       | Did you mean 'true'?
           table.size      | 1.5M       | such as 1048576

@@ -22,12 +22,16 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Values that are kept out of the tree, and their collection. */
 class SeparationTest {
@@ -141,7 +145,8 @@ class SeparationTest {
             lock.unlock();
             try {
               if (!scheduler.runOne()) {
-                postponed.remove().run();
+                Optional.ofNullable(postponed.poll()).ifPresent(Runnable::run);
+                scheduler.advance(Duration.ofMillis(1));
               }
             } finally {
               lock.lock();
@@ -172,6 +177,38 @@ class SeparationTest {
         assertThat(diskUse()).isLessThan(KEYS * SIZE * 5 / 2);
       }
       assertThat(store.stats().stalls(Stats.Stall.COMPACTION)).isPositive();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"lz4, mapped", "zstd, mapped", "zstd, positional"})
+  void blobsAreCompressedAndStaySoWhenCollected(String codec, String readMode) {
+    IntFunction<byte[]> document =
+        n -> n % 50 == 0 ? value(n, 600) : Data.bytes(("{\"id\": " + n + "}").repeat(300));
+    Options options =
+        Options.builder().valuesThreshold(512).compression(codec).readMode(readMode).build();
+    try (Store store = Stores.open(disk.storage(), scheduler, options)) {
+      IntStream.range(0, 1000).forEach(n -> store.put(key(n), document.apply(n)));
+      store.flush();
+      store.awaitIdle();
+      long written = store.stats().liveValueBytes();
+      assertThat(written).isPositive().isLessThan(store.stats().userBytes() / 10);
+      assertThat(store.stats().deadValueBytes()).isZero();
+
+      IntStream.range(0, 1000).filter(n -> n % 100 >= 50).forEach(n -> store.delete(key(n)));
+      store.flush();
+      store.awaitIdle();
+      assertThat(store.stats().liveValueBytes() + store.stats().deadValueBytes())
+          .isBetween(written * 2 / 5, written * 3 / 5);
+    }
+    try (Store store =
+        Stores.open(disk.storage(), scheduler, options.toBuilder().compression("none").build())) {
+      store.delete(key(1));
+      store.compact();
+      assertThat(store.stats().deadValueBytes()).isZero();
+      IntStream.range(2, 50)
+          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(document.apply(n)));
+      store.verify();
     }
   }
 

@@ -266,10 +266,11 @@ class ServiceTest {
   void compressionShrinksWhatItCanAndOldBlocksStayReadable(String codec) {
     IntFunction<byte[]> text =
         n -> n % 100 == 0 ? value(n, 5000) : bytes(("row " + n).repeat(n == 1 ? 1 << 20 : 30));
-    try (Store store = Store.open(folder, Options.builder().compression(codec).build())) {
+    try (Store store =
+        Store.open(folder, Options.builder().compression(codec).valuesInTree().build())) {
       IntStream.range(2, 2000).forEach(n -> store.put(key(n), text.apply(n)));
       store.flush();
-      assertThat(store.stats().levelBytes(0)).isBetween(95_000L, store.stats().userBytes() / 3);
+      assertThat(Stores.tree(store).bytes()).isBetween(95_000L, store.stats().userBytes() / 3);
       store.put(key(1), text.apply(1));
     }
     try (Store store = Store.open(folder, Options.builder().compression("none").build())) {

@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StoreTest {
   @TempDir Path folder;
@@ -239,14 +241,15 @@ class StoreTest {
     assertThat(Folders.size(folder)).isLessThan(4 << 10);
   }
 
-  @Test
-  void aSequentialLoadMovesTablesDownWithoutRewritingThem() {
-    try (Store store = Store.open(folder, tiny())) {
+  @ParameterizedTest
+  @CsvSource({"leveled, 4", "adaptive, 3"})
+  void aSequentialLoadMovesTablesDownWithoutRewritingThem(String strategy, int levels) {
+    try (Store store = Store.open(folder, tiny("strategy", strategy))) {
       IntStream.range(0, 5000).forEach(i -> store.put(key(i), value(i, 100)));
       store.flush();
       store.awaitIdle();
 
-      assertThat(store.stats().levels()).isGreaterThan(3);
+      assertThat(store.stats().levels()).isGreaterThanOrEqualTo(levels);
       assertThat(store.stats().bytesWritten(Stats.Cause.COMPACTION)).isZero();
     }
   }

@@ -75,7 +75,7 @@ public final class Stores {
   public static void convert(
       Store store, Storage target, Scheduler scheduler, Options options, long newId) {
     Map<String, String> chosen =
-        StoreCopier.optionsFor(store.engine.config().kept(), options.asMap());
+        StoreCopier.optionsFor(store.engine.config().kept().asMap(), options.asMap());
     try (StoreCopier copier =
         new StoreCopier(
             Engine.open(

@@ -113,7 +113,7 @@ class TableCacheTest {
       WalFiles segments = new WalFiles(storage, 0, FileNames.PLAIN);
       BlobFile blobs =
           new BlobFiles(storage, segments, ReadSettings.plain(true))
-              .file(new BlobFileMetadata(true, 1, 100, 1, 1, 0));
+              .file(new BlobFileMetadata(true, 1, 100, 1, 1, 0, 0));
 
       segments.delete(1);
       assertThat(segments.present()).containsExactly(1L);

@@ -5,8 +5,10 @@ import dev.tegula.spi.Horizon;
 import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Node;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.ReadCredit;
 import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Setting;
 import dev.tegula.spi.Settings;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Span;
@@ -33,18 +35,30 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
    */
   private static final int AGE_LIMIT = 8;
 
+  private static final long MIN_ALLOWED_SEEKS = 100;
+
   private final Leveling leveling;
-  private final SeekCompactionTracker seeks;
+  private final ReadCredit seeks = new ReadCredit();
+  private final long readCost;
   private final int threads;
 
   LeastRewrite(Settings settings, long readCost) {
     leveling = new Leveling(settings);
-    seeks = new SeekCompactionTracker(readCost);
+    this.readCost = readCost;
     threads = settings.get(Shape.COMPACTION_THREADS);
+  }
+
+  /**
+   * Returns the {@code read.cost} option of a strategy: the bytes of compaction that cost as much
+   * as one wasted search.
+   */
+  static Setting<Long> readCost(String strategy) {
+    return Setting.size(strategy + ".read.cost", 64, 0, 1 << 30);
   }
 
   @Override
   public Optional<Plan> next(Tree tree) {
+
     return leveling
         .mergeLightLevel0(tree)
         .or(
@@ -115,16 +129,16 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
    * Compacting any other node of the level would not help those gets.
    */
   private Optional<Plan> seekCompaction(Tree tree) {
-    for (Run run : seeks.overdue(tree)) {
+    for (Run run : seeks.due(tree)) {
       int level = tree.levelOf(run).orElseThrow();
       Node node = tree.level(level).overlapping(run.span()).get(0);
       if (level == tree.depth() - 1 && node.runs().size() == 1) {
-        seeks.forget(run); // No run is left below it, so gets no longer pass through it.
+        seeks.spend(run); // No run is left below it, so gets no longer pass through it.
       } else if (isUnclaimed(tree, level)) {
         Optional<Plan> plan = leveling.pushDown(tree, level, node);
         if (plan.isPresent()) {
-          seeks.forget(run);
-          return plan;
+          seeks.spend(run);
+          return plan.map(chosen -> chosen.because(Plan.Reason.READS));
         }
       }
     }
@@ -133,7 +147,9 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   @Override
   public void passedThrough(Run run, int gets) {
-    seeks.add(run, gets);
+    if (readCost > 0) {
+      seeks.add(run, gets * readCost, Math.max(MIN_ALLOWED_SEEKS * readCost, run.bytes()));
+    }
   }
 
   @Override
@@ -153,5 +169,10 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   @Override
   public boolean stalls(Tree tree) {
     return leveling.stalls(tree);
+  }
+
+  @Override
+  public double debt(Tree tree) {
+    return leveling.debt(tree);
   }
 }

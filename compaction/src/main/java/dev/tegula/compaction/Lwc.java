@@ -172,7 +172,7 @@ final class Lwc implements CompactionStrategy {
     return tables.stream()
         .filter(table -> !table.isBusy(tree) && garbage.share(table) >= GARBAGE_LIMIT)
         .findFirst()
-        .map(table -> merge(tree, table))
+        .map(table -> merge(tree, table).because(Plan.Reason.GARBAGE))
         .or(
             () ->
                 smallTables.size() < 2
@@ -207,6 +207,11 @@ final class Lwc implements CompactionStrategy {
   @Override
   public boolean stalls(Tree tree) {
     return leveling.stalls(tree);
+  }
+
+  @Override
+  public double debt(Tree tree) {
+    return leveling.debt(tree);
   }
 
   /**

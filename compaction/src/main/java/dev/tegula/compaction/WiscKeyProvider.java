@@ -13,7 +13,7 @@ import java.util.Map;
  * levels and tables default to smaller sizes.
  */
 public final class WiscKeyProvider implements StrategyProvider {
-  private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wisckey");
+  private static final Setting<Long> READ_COST = LeastRewrite.readCost("wisckey");
 
   /** For {@code ServiceLoader}. */
   public WiscKeyProvider() {}

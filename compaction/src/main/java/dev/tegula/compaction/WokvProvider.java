@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Provides WOKV: {@link LeastRewrite}, with more flush and compaction threads by default. */
 public final class WokvProvider implements StrategyProvider {
-  private static final Setting<Long> READ_COST = SeekCompactionTracker.cost("wokv");
+  private static final Setting<Long> READ_COST = LeastRewrite.readCost("wokv");
 
   /** For {@code ServiceLoader}. */
   public WokvProvider() {}

@@ -171,8 +171,24 @@ class LeastRewriteTest {
   }
 
   @Test
+  void aChangeToWiscKeyBringsItsThreshold(@TempDir Path folder) {
+    Options change = Options.from(Map.of("strategy", "wisckey", "strategy.change", "true"));
+    Store.open(folder, Options.builder().strategy("leveled").tableSize(1 << 20).build()).close();
+    try (Store store = Store.open(folder, change)) {
+      assertThat(store.options().asMap())
+          .containsEntry("values.threshold", "512")
+          .containsEntry("table.size", "1048576");
+      store.keyspace("other", Options.builder().strategy("lwc").build());
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(store.keyspace("other", change).options().asMap())
+          .containsEntry("values.threshold", "512");
+    }
+  }
+
+  @Test
   void aChangeOfStrategySaysWhichOfItsDefaultsDoNotApply(@TempDir Path folder) {
-    Store.open(folder).close();
+    Store.open(folder, Options.builder().valuesInTree().build()).close();
     List<LogRecord> records = new CopyOnWriteArrayList<>();
     Logger logger = Logger.getLogger("dev.tegula");
     java.util.logging.Level level = logger.getLevel();

@@ -31,11 +31,28 @@ public interface CompactionStrategy {
   boolean stalls(Tree tree);
 
   /**
+   * Returns how far compaction is behind, from 0 to 1. Writers pause for that share of their time,
+   * so a debt that rises before the strategy {@link #stalls} spares them a long wait.
+   */
+  default double debt(Tree tree) {
+    return 0;
+  }
+
+  /**
    * Returns the level for a newly flushed run. The engine keeps the run above the first level in
    * which it overlaps anything, or in level 0.
    */
   default int levelFor(Tree tree, Span span) {
     return 0;
+  }
+
+  /**
+   * Returns how to cut a flush of about so many bytes into runs, or nothing to write it as one and
+   * ask {@link #levelFor}. Each run goes to the level of its output, or joins the first node above
+   * that which it overlaps. It gets a file of its own, whatever home the output names.
+   */
+  default List<Plan.Output> flushOutputs(Tree tree, Span span, long bytes) {
+    return List.of();
   }
 
   /**

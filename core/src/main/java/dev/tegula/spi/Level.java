@@ -20,15 +20,27 @@ public final class Level {
   /** The size of each node, capped at 2 GiB, which can be scanned without visiting the nodes. */
   final int[] nodeBytes;
 
+  /** The number of runs in each node, likewise. */
+  private final int[] nodeRuns;
+
   private final ChunkedList<Run> runs;
   private final ChunkedList<Node> nodes;
   private final long bytes;
+  private final long obsoletedBytes;
 
-  private Level(List<Run> runs, List<Node> nodes, int[] nodeBytes, long bytes) {
+  private Level(
+      List<Run> runs,
+      List<Node> nodes,
+      int[] nodeBytes,
+      int[] nodeRuns,
+      long bytes,
+      long obsoletedBytes) {
     this.runs = ChunkedList.copyOf(runs);
     this.nodes = ChunkedList.copyOf(nodes);
     this.nodeBytes = nodeBytes;
+    this.nodeRuns = nodeRuns;
     this.bytes = bytes;
+    this.obsoletedBytes = obsoletedBytes;
   }
 
   /** Returns the level of these runs, in which those that overlap share a node. */
@@ -56,7 +68,9 @@ public final class Level {
         Arrays.asList(sorted),
         nodes,
         nodes.stream().mapToInt(node -> Ints.saturatedCast(node.bytes())).toArray(),
-        nodes.stream().mapToLong(Node::bytes).sum());
+        nodes.stream().mapToInt(node -> node.runs().size()).toArray(),
+        nodes.stream().mapToLong(Node::bytes).sum(),
+        Arrays.stream(sorted).mapToLong(Run::obsoletedBytes).sum());
   }
 
   /** Rebuilds only the nodes within the span of an edit. The others are shared with this level. */
@@ -66,14 +80,22 @@ public final class Level {
     int to = firstStartingAfter(span.last());
     List<Run> before = runs.subList(firstRunOf(from), firstRunOf(to));
     Level after = build(delta.applyTo(before));
-    int[] sizes = Arrays.copyOf(nodeBytes, nodes.size() - (to - from) + after.nodes.size());
-    System.arraycopy(after.nodeBytes, 0, sizes, from, after.nodes.size());
-    System.arraycopy(nodeBytes, to, sizes, from + after.nodes.size(), nodes.size() - to);
     return new Level(
         runs.replace(firstRunOf(from), firstRunOf(to), after.runs),
         nodes.replace(from, to, after.nodes),
-        sizes,
-        bytes + after.bytes - before.stream().mapToLong(Run::bytes).sum());
+        replace(nodeBytes, from, to, after.nodeBytes),
+        replace(nodeRuns, from, to, after.nodeRuns),
+        bytes + after.bytes - before.stream().mapToLong(Run::bytes).sum(),
+        obsoletedBytes
+            + after.obsoletedBytes
+            - before.stream().mapToLong(Run::obsoletedBytes).sum());
+  }
+
+  private static int[] replace(int[] values, int from, int to, int[] others) {
+    int[] replaced = Arrays.copyOf(values, values.length - (to - from) + others.length);
+    System.arraycopy(others, 0, replaced, from, others.length);
+    System.arraycopy(values, to, replaced, from + others.length, values.length - to);
+    return replaced;
   }
 
   /** Returns every run, ordered by first key. */
@@ -89,6 +111,22 @@ public final class Level {
   /** Returns the size of all the runs. */
   public long bytes() {
     return bytes;
+  }
+
+  /** Returns the sum of its runs' {@link Run#obsoletedBytes}. */
+  public long obsoletedBytes() {
+    return obsoletedBytes;
+  }
+
+  /** Returns the nodes that have at least so many runs, in key order. It visits no others. */
+  public List<Node> stacks(int leastRuns) {
+    List<Node> stacks = new ArrayList<>();
+    for (int i = 0; i < nodeRuns.length && runs.size() - nodes.size() >= leastRuns - 1; i++) {
+      if (nodeRuns[i] >= leastRuns) {
+        stacks.add(nodes.get(i));
+      }
+    }
+    return stacks;
   }
 
   /** Returns the nodes that overlap the span, in key order. */

@@ -1,5 +1,6 @@
 package dev.tegula.spi;
 
+import com.google.common.primitives.Doubles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +17,9 @@ public final class Leveling {
   /** Writers wait when level 0 holds this many times its trigger. */
   private static final int STALL_FACTOR = 3;
 
+  /** They are slowed from this many times its trigger. */
+  private static final double SLOW_FACTOR = 1.5;
+
   /** A run should overlap at most this many tables of the next level, to bound its own merge. */
   private static final int MAX_OVERLAP_TABLES = 10;
 
@@ -25,14 +29,25 @@ public final class Leveling {
   /** Its newest runs are merged in any case if this many like them would fit in a table. */
   private static final int TINY = 64;
 
+  /**
+   * The end of a zone may cut a merged run into pieces that count as several flushes. Level 0 is
+   * then merged again, but only so often.
+   */
+  private static final int MAX_MERGES = 2;
+
   private final long tableSize;
   private final long levelBase;
   private final int growth;
   private final int trigger;
   private final SmallTableMerger smallTables;
 
-  /** The newest write of level 0 when it was last merged into itself. */
+  /**
+   * The newest write of level 0 when it was last merged into itself, and how often it has been
+   * since.
+   */
   private long mergedUpTo = -1;
+
+  private int merges;
 
   /** Creates an instance for a tree of the {@link Shape} that the settings give. */
   public Leveling(Settings settings) {
@@ -57,6 +72,12 @@ public final class Leveling {
   /** Returns whether level 0 holds three times its trigger. */
   public boolean stalls(Tree tree) {
     return pressure(tree, 0) >= STALL_FACTOR;
+  }
+
+  /** Returns a {@linkplain CompactionStrategy#debt debt} that rises as level 0 nears a stall. */
+  public double debt(Tree tree) {
+    return Doubles.constrainToRange(
+        (pressure(tree, 0) - SLOW_FACTOR) / (STALL_FACTOR - SLOW_FACTOR), 0, 1);
   }
 
   /** Returns how full a level is, 1 being its limit. Runs already leaving it do not count. */
@@ -93,8 +114,8 @@ public final class Leveling {
   /**
    * Returns a plan that merges the newest runs of level 0 into one that stays there, if the level
    * has reached its trigger with few bytes. Ask for this before any other plan, or a few small
-   * flushes may rewrite all of level 1. The caller should hand it to the engine, since it is not
-   * offered again.
+   * flushes may rewrite all of level 1. The caller should hand it to the engine, since it is
+   * offered at most twice.
    */
   public Optional<Plan> mergeLightLevel0(Tree tree) {
     Level level = tree.level(0);
@@ -102,7 +123,7 @@ public final class Leveling {
     long newest = level.runs().stream().mapToLong(Run::newestSequence).reduce(0, Math::max);
     if (trigger == 1
         || flushes.size() < trigger
-        || newest == mergedUpTo
+        || (newest == mergedUpTo && merges == MAX_MERGES)
         || level.runs().stream().anyMatch(tree::isBusy)) {
       return Optional.empty();
     }
@@ -117,6 +138,7 @@ public final class Leveling {
     if (!isLight(tree) && bytes(inputs) >= tableSize / TINY) {
       return Optional.empty();
     }
+    merges = newest == mergedUpTo ? merges + 1 : 1;
     mergedUpTo = newest;
     return Optional.of(
         new Plan.Merge(inputs, List.of(new Plan.Output(Key.FIRST, 0, Long.MAX_VALUE))));
@@ -161,14 +183,9 @@ public final class Leveling {
   /** Returns a plan that merges overlapping runs below level 0, left by another strategy. */
   public Optional<Plan> flatten(Tree tree) {
     for (int level = 1; level < tree.depth(); level++) {
-      if (tree.level(level).runs().size() > tree.level(level).nodes().size()) {
-        List<Node> stacks =
-            nodes(
-                tree,
-                level,
-                node -> node.runs().size() > 1 && node.runs().stream().noneMatch(tree::isBusy));
-        if (!stacks.isEmpty()) {
-          return Optional.of(merge(tree, stacks.get(0).runs(), level));
+      for (Node stack : tree.level(level).stacks(2)) {
+        if (stack.runs().stream().noneMatch(tree::isBusy)) {
+          return Optional.of(merge(tree, stack.runs(), level));
         }
       }
     }
@@ -198,13 +215,20 @@ public final class Leveling {
         return due.stream().flatMap(node -> pushDown(tree, from, node).stream()).findFirst();
       }
     }
-    return nodes(
-            tree, bottom, node -> node.runs().size() > 1 || horizon.mayShrink(node.runs().get(0)))
-        .stream()
+    return nodes(tree, bottom, node -> needsMerging(node, horizon)).stream()
         .filter(node -> node.runs().stream().noneMatch(tree::isBusy))
         .findFirst()
         .map(node -> merge(tree, node.runs(), bottom))
         .or(() -> join(tree, horizon));
+  }
+
+  /** A run that has been merged, and the later writes on top of it, are left alone. */
+  private static boolean needsMerging(Node node, Horizon horizon) {
+    List<Run> runs = node.runs();
+    return runs.size() == 1
+        ? horizon.mayShrink(runs.get(0))
+        : runs.stream().anyMatch(horizon::isUntried)
+            || runs.stream().filter(horizon::covers).count() > 1;
   }
 
   /** Expands the inputs to the node's neighbours, if that adds no input in the next level. */

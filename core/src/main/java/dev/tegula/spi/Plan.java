@@ -13,6 +13,28 @@ public sealed interface Plan {
   /** Returns the runs that the step works on, which are busy meanwhile. */
   List<Run> inputs();
 
+  /** Returns why it was made, for the log and stats. */
+  default Reason reason() {
+    return Reason.SIZE;
+  }
+
+  /** Returns this plan with another reason, if it is a merge. */
+  default Plan because(Reason reason) {
+    return this instanceof Merge merge ? new Merge(merge.inputs(), merge.outputs(), reason) : this;
+  }
+
+  /** Why a merge was planned. Later releases may add more. */
+  enum Reason {
+    /** A level or a node had too many bytes or runs, or its tables were too small. */
+    SIZE,
+    /** Enough entries had been overwritten, deleted or had expired. */
+    GARBAGE,
+    /** Gets and scans had been slowed enough to pay for it. */
+    READS,
+    /** The application asked for it, or changed an option. */
+    REQUEST
+  }
+
   /** A trivial move: puts runs in another level without reading or writing them. */
   record Move(List<Run> inputs, int level) implements Plan {
     /** Keeps an immutable copy of the inputs. */
@@ -29,12 +51,18 @@ public sealed interface Plan {
    *
    * @param inputs the runs to read, from any levels
    * @param outputs in key order, the first starting at {@link Key#FIRST}
+   * @param reason why it was planned
    */
-  record Merge(List<Run> inputs, List<Output> outputs) implements Plan {
+  record Merge(List<Run> inputs, List<Output> outputs, Reason reason) implements Plan {
     /** Keeps immutable copies of the lists. */
     public Merge {
       inputs = List.copyOf(inputs);
       outputs = List.copyOf(outputs);
+    }
+
+    /** Creates a merge whose reason is {@link Reason#SIZE}. */
+    public Merge(List<Run> inputs, List<Output> outputs) {
+      this(inputs, outputs, Reason.SIZE);
     }
   }
 

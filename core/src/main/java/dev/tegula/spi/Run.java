@@ -31,6 +31,11 @@ public record Run(
   public interface Notes {
     /** Returns the id of the {@linkplain Plan.Summarize summary} that covers the run, or zero. */
     long summary();
+
+    /** Returns what {@link Run#obsoletedBytes} does. */
+    default long obsoletedBytes() {
+      return 0;
+    }
   }
 
   private static final Notes NO_NOTES = () -> 0;
@@ -87,5 +92,14 @@ public record Run(
   /** Returns the id of the summary (Bloom cluster) that covers it, or zero. */
   public long summary() {
     return notes.summary();
+  }
+
+  /**
+   * Returns about how many bytes would be freed by merging this run with the older ones that it
+   * overlaps. It is estimated from a sample as the run is written, and is zero unless the strategy
+   * {@linkplain StrategyProvider#needsGarbageEstimates asks for that}.
+   */
+  public long obsoletedBytes() {
+    return notes.obsoletedBytes();
   }
 }

@@ -32,6 +32,13 @@ public interface StrategyProvider {
     return false;
   }
 
+  /**
+   * Returns whether it uses {@link Run#obsoletedBytes}, which costs some lookups for each table.
+   */
+  default boolean needsGarbageEstimates() {
+    return false;
+  }
+
   /** Returns the format of new tables. */
   default TableFormat format(Settings settings) {
     return TableFormat.SORTED;

@@ -119,8 +119,8 @@ public final class Tree {
     return busy.containsKey(run.id()) || growing.contains(run.file());
   }
 
-  /** Returns the size of a level's busy runs. Only an append makes this search the level. */
-  long busyBytes(int level) {
+  /** Returns the size of a level's {@linkplain #isBusy busy} runs. */
+  public long busyBytes(int level) {
     Stream<Run> runs =
         growing.isEmpty()
             ? busy.values().stream().filter(run -> levelOf(run).orElse(-1) == level)

@@ -36,7 +36,8 @@ class StrategyThreadTest {
             .run(Spy.class, folder.resolve("store"));
     assertThat(outcome.out())
         .as(outcome.err())
-        .isEqualTo("background [levelFor, next, passedThrough, purge, stalls], caller []");
+        .isEqualTo(
+            "background [debt, flushOutputs, levelFor, next, passedThrough, purge, searched, stalls], caller []");
   }
 
   /** The leveled strategy, noting which kind of thread calls each of its methods. */

@@ -1,6 +1,7 @@
 package dev.tegula.testing;
 
 import com.google.common.primitives.Longs;
+import dev.tegula.internal.strategy.AdaptiveProvider;
 import dev.tegula.internal.strategy.LeveledProvider;
 import dev.tegula.spi.StrategyProvider;
 import java.time.Instant;
@@ -22,7 +23,7 @@ final class Dice {
 
   private static final List<StrategyProvider> STRATEGIES =
       Stream.concat(
-              Stream.of(new LeveledProvider()),
+              Stream.of(new LeveledProvider(), new AdaptiveProvider()),
               ServiceLoader.load(StrategyProvider.class).stream().map(ServiceLoader.Provider::get))
           .toList();
 
@@ -178,7 +179,7 @@ final class Dice {
     options.put("level0.trigger", "" + oneOf(1, 2, 4));
     options.put("compaction.threads", "" + oneOf(1, 2, 4));
     options.put("flush.threads", "" + oneOf(1, 2, 3));
-    options.put("values.threshold", oneOf(List.of("off", "off", "off", "0", "30", "500")));
+    options.put("values.threshold", oneOf(List.of("off", "off", "auto", "auto", "0", "30", "500")));
     options.put("values.segment", "" + oneOf(300, 5000, 100_000));
     options.put("values.garbage", "" + oneOf(0, 0, 20, 60));
     options.put("compression", oneOf(List.of("none", "none", "none", "none", "lz4", "zstd")));

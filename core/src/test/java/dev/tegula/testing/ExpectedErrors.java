@@ -50,4 +50,10 @@ public final class ExpectedErrors {
       logger.setFilter(before);
     }
   }
+
+  /** Throws any exception undeclared, as code in Kotlin or Scala may. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Throwable> boolean throwUndeclared(Throwable failure) throws T {
+    throw (T) failure;
+  }
 }

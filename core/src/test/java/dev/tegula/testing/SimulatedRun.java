@@ -93,6 +93,11 @@ final class SimulatedRun {
     return low;
   }
 
+  boolean hasOlder(long key, long version) {
+    int index = firstIndex((other, any) -> Long.compareUnsigned(other, key) >= 0);
+    return index < size() && keys[index] == key && Math.abs(versions[index]) < Math.abs(version);
+  }
+
   int size() {
     return keys.length;
   }

@@ -71,6 +71,7 @@ public final class TreeSimulator {
   private final CompactionStrategy strategy;
   private final Random random;
   private final boolean hashed;
+  private final boolean estimatesGarbage;
 
   private final Map<Long, SimulatedRun> runs = new HashMap<>();
   private final Set<Long> live = new HashSet<>();
@@ -104,6 +105,7 @@ public final class TreeSimulator {
     Config config = Config.resolve(shaped.build().asMap(), Map.of(), "the simulator");
     strategy = config.newStrategy();
     hashed = config.hashesKeys();
+    estimatesGarbage = config.needsGarbageEstimates();
     random = new Random(seed);
   }
 
@@ -193,10 +195,37 @@ public final class TreeSimulator {
     }
     SimulatedRun entries = SimulatedRun.of(memtable);
     Span span = spanOf(entries);
+    List<Plan.Output> outputs =
+        strategy.flushOutputs(tree, span, (long) entries.size() * ENTRY_BYTES);
     commit(
         List.of(),
-        List.of(write(entries, CheckedPlan.landing(tree, span, strategy.levelFor(tree, span)))));
+        outputs.isEmpty()
+            ? List.of(
+                write(entries, CheckedPlan.landing(tree, span, strategy.levelFor(tree, span))))
+            : divide(entries, outputs).stream().map(this::land).toList());
     refresh();
+  }
+
+  private VersionEdit.Placed land(VersionEdit.Placed wanted) {
+    int level = CheckedPlan.landingOnNode(tree, wanted.run().span(), wanted.level());
+    zones.move(wanted.run(), level);
+    return new VersionEdit.Placed(level, wanted.run());
+  }
+
+  /** Counts exactly what the engine estimates: the bytes that some entries make garbage. */
+  private long obsoletedBy(SimulatedRun entries) {
+    List<SimulatedRun> others =
+        IntStream.range(0, tree.depth())
+            .mapToObj(level -> tree.level(level).overlapping(spanOf(entries)))
+            .flatMap(nodes -> nodes.stream().flatMap(node -> node.runs().stream()))
+            .flatMap(run -> Stream.ofNullable(runs.get(run.id())))
+            .toList();
+    return entries
+            .without((key, version) -> others.stream().noneMatch(run -> run.hasOlder(key, version)))
+            .versions()
+            .map(version -> version < 0 ? 2 : 1)
+            .sum()
+        * ENTRY_BYTES;
   }
 
   /** Returns the dead share of what some runs hold within a span. */
@@ -335,6 +364,9 @@ public final class TreeSimulator {
             tombstones,
             sequences.getMin(),
             sequences.getMax());
+    if (estimatesGarbage) {
+      run = run.with(RunNotes.of(run).withObsoleted(obsoletedBy(entries)));
+    }
     zones.add(run, level);
     return new VersionEdit.Placed(level, run);
   }

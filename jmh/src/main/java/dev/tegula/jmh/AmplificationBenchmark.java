@@ -76,7 +76,7 @@ public class AmplificationBenchmark {
     public double passed;
   }
 
-  @Param({"leveled", "wokv", "wisckey"})
+  @Param({"adaptive", "leveled", "wokv", "wisckey"})
   public String strategy;
 
   /**

@@ -32,7 +32,7 @@ public abstract class StoreBenchmark {
   public String engine;
 
   /** Tegula's option of the same name. */
-  @Param("leveled")
+  @Param("adaptive")
   public String strategy;
 
   /** Tegula's option of the same name. */

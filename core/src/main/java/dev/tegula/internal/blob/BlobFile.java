@@ -43,9 +43,9 @@ public final class BlobFile implements BlobSource, AutoCloseable {
       FileContent content = lease.reader.content();
       try {
         long began = pageFaults.begin();
-        long position = lease.reader.locate(handle);
+        long location = lease.reader.locate(handle);
         BlobReader blob =
-            BlobReader.at(content.origin(), position, metadata.bytes(), key.length, handle);
+            BlobReader.at(content.origin(), location, metadata.bytes(), key.length, handle);
         boolean mapped = content.mapping() != null && !pageFaults.isCold();
         byte[] value =
             mapped ? blob.readApart(content::read, key) : blob.readByPosition(content.file(), key);
@@ -62,8 +62,12 @@ public final class BlobFile implements BlobSource, AutoCloseable {
   public void warm(BlobHandle handle, byte[] scratch, int length) {
     try (var lease = file.acquire()) {
       FileContent content = lease.reader.content();
-      long position = content.guard(() -> lease.reader.locate(handle));
-      content.file().read(Math.max(position, 0), scratch, 0, length);
+      long location = content.guard(() -> lease.reader.locate(handle));
+      int packed = BlobLocation.packedLength(location);
+      if (location != BlobLocation.NONE) {
+        int stored = packed == 0 ? length : Math.min(length, packed);
+        content.file().read(BlobLocation.offset(location), scratch, 0, stored);
+      }
     }
   }
 
@@ -77,16 +81,22 @@ public final class BlobFile implements BlobSource, AutoCloseable {
   /** Copies a blob unchecked. Its checksum is in its handle, so any damage is still found later. */
   public void copy(BlobRecord blob, BlobFileWriter to) {
     byte[] key = new byte[blob.keyLength()];
-    byte[] value = new byte[blob.valueLength()];
+    long position = BlobLocation.offset(blob.location());
+    int packed = BlobLocation.packedLength(blob.location());
+    byte[] value = new byte[packed == 0 ? blob.valueLength() : packed];
     try (var lease = file.acquire()) {
       FileContent content = lease.reader.content();
-      if (blob.position() + key.length + value.length > metadata.bytes()) {
-        throw content.origin().damaged(blob.position(), "a blob handle leads outside the file");
+      if (position + key.length + value.length > metadata.bytes()) {
+        throw content.origin().damaged(position, "a blob handle leads outside the file");
       }
-      content.read(blob.position(), key);
-      content.read(blob.position() + key.length, value);
+      content.read(position, key);
+      content.read(position + key.length, value);
     }
-    to.add(blob.number(), key, value);
+    if (packed == 0) {
+      to.add(blob.number(), key, value);
+    } else {
+      to.addPacked(blob.number(), key, value, blob.valueLength());
+    }
   }
 
   @Override

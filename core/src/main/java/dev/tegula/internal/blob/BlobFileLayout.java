@@ -5,7 +5,7 @@ import dev.tegula.internal.key.BlobHandle;
 
 /** An open blob file, in one of its two formats. */
 sealed interface BlobFileLayout extends ContentReader permits WalBlobLayout, IndexedBlobLayout {
-  /** Returns the offset of the key that precedes a blob, or -1 if the file does not have it. */
+  /** Returns a blob's {@link BlobLocation}. */
   long locate(BlobHandle handle);
 
   /** Visits each blob, in order of sequence number. */

@@ -10,6 +10,7 @@ import dev.tegula.internal.key.BlobHandle;
  * @param logged whether it is a WAL segment that was kept, rather than an indexed file
  * @param number the segment's number, or else an id from the same series as runs have
  * @param smallestValue no blob is smaller, so any smaller value in a WAL segment is also in a table
+ * @param savedBytes how much larger it would be without compression
  */
 public record BlobFileMetadata(
     boolean logged,
@@ -17,7 +18,13 @@ public record BlobFileMetadata(
     long bytes,
     long firstSequence,
     long lastSequence,
-    int smallestValue) {
+    int smallestValue,
+    long savedBytes) {
+  /** Returns the {@linkplain BlobRecord#size size} of all the blobs of an indexed file. */
+  public long plainBytes() {
+    return bytes - BlobFileWriter.FILE_OVERHEAD + savedBytes;
+  }
+
   /** Returns whether its blobs were moved out of tables, and so have synthetic numbers. */
   public boolean isSynthetic() {
     return firstSequence >= BlobHandle.FIRST_SYNTHETIC;

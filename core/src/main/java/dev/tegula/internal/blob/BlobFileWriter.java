@@ -4,6 +4,7 @@ import dev.tegula.internal.io.Checksum;
 import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.WritableFile;
@@ -24,18 +25,21 @@ public final class BlobFileWriter implements AutoCloseable {
   /** A file's index cannot hold 2^27 blobs, so this many bits can number them. */
   private static final int SLOT_BITS = 27;
 
-  private record Slot(long sequence, long offset, int keyLength, int keyChecksum) {}
+  private record Slot(long sequence, long location, int keyLength, int keyChecksum) {}
 
   private final BlobFiles files;
   private final long id;
+  private final Compression codec;
   private final LongConsumer counter;
   private final List<Slot> slots = new ArrayList<>();
   private @Nullable WritableFile file;
   private @Nullable FileOutput out;
   private int smallestValue = Integer.MAX_VALUE;
+  private long savedBytes;
   private boolean owned;
 
-  BlobFileWriter(BlobFiles files, long id, LongConsumer counter) {
+  BlobFileWriter(BlobFiles files, long id, Compression codec, LongConsumer counter) {
+    this.codec = codec;
     this.files = files;
     this.id = id;
     this.counter = counter;
@@ -52,15 +56,35 @@ public final class BlobFileWriter implements AutoCloseable {
   }
 
   public void add(long sequence, byte[] key, byte[] value) {
+    byte[] packed = CompressedBlob.pack(value, codec);
+    if (packed == null) {
+      append(sequence, key, value, 0, value.length);
+    } else {
+      addPacked(sequence, key, packed, value.length);
+    }
+  }
+
+  /** Adds a {@link CompressedBlob}. */
+  void addPacked(long sequence, byte[] key, byte[] packed, int valueLength) {
+    append(sequence, key, packed, packed.length, valueLength);
+  }
+
+  private void append(long sequence, byte[] key, byte[] stored, int packedLength, int valueLength) {
     if (out == null) {
       owned = true;
       file = files.storage.create(files.names.values(id), new Placement.Values());
       out = new FileOutput(file, counter);
     }
-    smallestValue = Math.min(smallestValue, value.length);
-    slots.add(new Slot(sequence, out.position(), key.length, Checksum.of(key, 0, key.length)));
+    smallestValue = Math.min(smallestValue, valueLength);
+    savedBytes += Math.max(0, valueLength - stored.length);
+    slots.add(
+        new Slot(
+            sequence,
+            BlobLocation.of(out.position(), packedLength),
+            key.length,
+            Checksum.of(key, 0, key.length)));
     out.buffer().put(key, 0, key.length);
-    out.put(ByteBuffer.wrap(value), 0, value.length);
+    out.put(ByteBuffer.wrap(stored), 0, stored.length);
     out.skipSection();
   }
 
@@ -73,7 +97,7 @@ public final class BlobFileWriter implements AutoCloseable {
     Encoder bytes = out.buffer();
     for (Slot slot : slots) {
       bytes.putLong(slot.sequence);
-      bytes.putLong(slot.offset);
+      bytes.putLong(slot.location);
       bytes.putInt(slot.keyLength);
       bytes.putInt(slot.keyChecksum);
       out.drainIfFull();
@@ -90,7 +114,9 @@ public final class BlobFileWriter implements AutoCloseable {
     long first = slots.get(0).sequence;
     long last = slots.get(slots.size() - 1).sequence;
     BlobFile finished =
-        files.open(new BlobFileMetadata(false, id, out.position(), first, last, smallestValue));
+        files.open(
+            new BlobFileMetadata(
+                false, id, out.position(), first, last, smallestValue, savedBytes));
     owned = false;
     return Optional.of(finished);
   }

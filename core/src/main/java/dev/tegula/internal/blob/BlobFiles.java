@@ -2,6 +2,7 @@ package dev.tegula.internal.blob;
 
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.ReadSettings;
+import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.spi.Storage;
@@ -24,8 +25,8 @@ public final class BlobFiles {
   }
 
   /** Starts an indexed file, and tells {@code counter} the size of each write. */
-  public BlobFileWriter create(long id, LongConsumer counter) {
-    return new BlobFileWriter(this, id, counter);
+  public BlobFileWriter create(long id, Compression codec, LongConsumer counter) {
+    return new BlobFileWriter(this, id, codec, counter);
   }
 
   /**

@@ -4,11 +4,13 @@ package dev.tegula.internal.blob;
  * Where a blob is in its file.
  *
  * @param number its sequence number, or a synthetic one
- * @param position the offset of its key, which its value follows
+ * @param location its {@link BlobLocation}
+ * @param valueLength the plain size of its value, as far as that is known
  */
-public record BlobRecord(long number, long position, int keyLength, int valueLength) {
+public record BlobRecord(long number, long location, int keyLength, int valueLength) {
   /**
-   * Returns the bytes that a blob takes in an indexed file, the unit in which garbage is counted.
+   * Returns the bytes that a blob takes in an indexed file without compression, the unit in which
+   * garbage is counted.
    */
   public static long size(int keyLength, int valueLength) {
     return (long) IndexedBlobLayout.SLOT + keyLength + valueLength;
@@ -19,6 +21,6 @@ public record BlobRecord(long number, long position, int keyLength, int valueLen
   }
 
   public BlobRecord withValueLength(int length) {
-    return new BlobRecord(number, position, keyLength, length);
+    return new BlobRecord(number, location, keyLength, length);
   }
 }

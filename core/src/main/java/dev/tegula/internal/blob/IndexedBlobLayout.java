@@ -17,7 +17,7 @@ import java.util.Arrays;
  *
  * <pre>
  * file: (key | value)... | slots | checksum u32 | identity u64 | count u32 | checksum u32 | format header
- * slot: sequence u64 | offset u64 | key length u32 | checksum of the key u32
+ * slot: sequence u64 | location u64 | key length u32 | checksum of the key u32
  * </pre>
  */
 record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobFileLayout {
@@ -68,7 +68,7 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
         high = middle - 1;
       }
     }
-    return -1;
+    return BlobLocation.NONE;
   }
 
   @Override
@@ -76,15 +76,18 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
     // A value's length is not stored. It ends where the next key in the file starts.
     long[] starts = new long[slots.limit() / SLOT + 1];
     long end = content.file().size() - TAIL - slots.limit();
-    Arrays.setAll(starts, i -> i * SLOT < slots.limit() ? slots.getLong(i * SLOT + 8) : end);
+    Arrays.setAll(
+        starts,
+        i -> i * SLOT < slots.limit() ? BlobLocation.offset(slots.getLong(i * SLOT + 8)) : end);
     Arrays.sort(starts);
     for (int at = 0; at < slots.limit(); at += SLOT) {
       long sequence = slots.getLong(at);
-      long offset = slots.getLong(at + 8);
+      long location = slots.getLong(at + 8);
+      long offset = BlobLocation.offset(location);
       int length = slots.getInt(at + 16);
       int checksum = slots.getInt(at + 20);
       content.requireIntact();
-      if (length < 0 || length > Batch.MAX_KEY || offset < 0 || offset > end - length) {
+      if (length < 0 || length > Batch.MAX_KEY || offset > end - length) {
         throw content.origin().damaged(offset, "a slot leads outside the file");
       }
       byte[] key = new byte[length];
@@ -96,7 +99,7 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
       int next = Arrays.binarySearch(starts, Math.min(end, offset + Math.max(1, length)));
       long valueLength = starts[next < 0 ? -next - 1 : next] - offset - length;
       visitor.visit(
-          new BlobRecord(sequence, offset, length, (int) Math.min(valueLength, Batch.MAX_VALUE)),
+          new BlobRecord(sequence, location, length, (int) Math.min(valueLength, Batch.MAX_VALUE)),
           key);
     }
   }

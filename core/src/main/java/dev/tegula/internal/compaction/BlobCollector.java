@@ -2,10 +2,10 @@ package dev.tegula.internal.compaction;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import com.google.common.primitives.Doubles;
 import dev.tegula.StoreFullException;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.config.Config;
-import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.ClosingBudget;
 import dev.tegula.internal.schedule.JobGroup;
@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects garbage in blob files, one job at a time, to keep their dead share under a target. It
- * goes by the {@link GarbageCounts} that flushes and compactions keep, and makes writers wait when
- * it falls behind.
+ * goes by the {@link GarbageCounts} that flushes and compactions keep, and slows writers when it
+ * falls behind.
  *
  * <p>The scheduler's pass owns all state that is not in a concurrent collection or volatile.
  */
@@ -42,8 +42,11 @@ public final class BlobCollector {
 
   private static final long PAUSE_WHEN_FULL = Duration.ofSeconds(10).toNanos();
 
-  /** By how much the dead share may exceed its target before writers wait. */
+  /** By how much the dead share may exceed its target before writers are slowed. */
   private static final double SLACK = 0.03;
+
+  /** They wait once the garbage beyond that would fill this many files. */
+  private static final int STALL_FILES = 2;
 
   /** A request to collect all the garbage of some files. */
   private static final class FullCollection {
@@ -61,15 +64,16 @@ public final class BlobCollector {
   private final Snapshots snapshots;
   private final BlobRewriter rewriter;
   private final ClosingBudget closing;
-  private final double deadShare;
-  private final long fileBytes;
+  private final BlobLimits configured;
+  private final boolean fitsLimits;
   private final Queue<FullCollection> requests = new ConcurrentLinkedQueue<>();
   private final Map<BlobFileMetadata, BlobRewriter.Obstacle> obstacles = new ConcurrentHashMap<>();
 
   /** Until then files are only measured or deleted, since a rewrite has run out of space. */
   private volatile long rewriteFrom;
 
-  private volatile boolean behind;
+  private volatile double debt;
+  private volatile BlobLimits limits;
 
   public BlobCollector(
       Config config,
@@ -87,14 +91,25 @@ public final class BlobCollector {
     this.rewriter = rewriter;
     this.rewriteFrom = group.nanoTime();
     this.closing = closing;
-    this.deadShare = config.get(OptionKeys.VALUES_GARBAGE) / 100.0;
-    this.fileBytes = config.get(OptionKeys.VALUES_SEGMENT);
+    this.configured = BlobLimits.of(config);
+    this.fitsLimits = !config.thresholds().isFixed();
+    this.limits = configured;
     this.jobs = group.newQueue("collection of values", true, limit, this::dispatch);
   }
 
   /** Returns whether writers should wait for collection. */
   public boolean stalls() {
-    return behind;
+    return debt >= 1;
+  }
+
+  /** Returns the share of their time that writers should pause for. */
+  public double debt() {
+    return debt;
+  }
+
+  /** Returns the size at which a WAL segment with blobs should be flushed. */
+  public long segmentBytes() {
+    return limits.segmentBytes();
   }
 
   /** Returns how many files could not be collected because they are damaged. */
@@ -124,19 +139,27 @@ public final class BlobCollector {
     List<FullCollection> waiting = List.copyOf(requests);
     long firstPendingId = versions.firstPendingId();
     TreeState state = versions.current().state();
+    limits = fitsLimits ? configured.fittedTo(state) : configured;
     if (state.blobs().isEmpty() && jobs.running() == 0) {
       requests.removeAll(waiting);
-      behind = false;
+      debt = 0;
       return;
     }
     long room = group.nanoTime() - rewriteFrom < 0 ? 0 : space.roomForJobs();
-    BlobPicker picker = new BlobPicker(state, obstacles, fileBytes, room, firstPendingId);
+    BlobPicker picker =
+        new BlobPicker(state, obstacles, limits.segmentBytes(), room, firstPendingId);
     if (jobs.hasRoom(1)) {
       forgetClosedSnapshots();
       choose(picker, waiting).ifPresent(choice -> start(choice, picker));
     }
-    behind =
-        (jobs.running() > 0 || jobs.isWaiting()) && picker.excess(deadShare + SLACK) > fileBytes;
+    boolean working = jobs.running() > 0 || jobs.isWaiting();
+    debt =
+        working
+            ? Doubles.constrainToRange(
+                picker.excess(limits.deadShare() + SLACK) / (STALL_FILES * limits.segmentBytes()),
+                0,
+                1)
+            : 0;
     if (state.blobs().stream().anyMatch(picker::isPostponed)) {
       jobs.wakeAfter(POLL);
     }
@@ -162,7 +185,7 @@ public final class BlobCollector {
       }
       requests.remove(request);
     }
-    return picker.choose(deadShare, file -> true);
+    return picker.choose(limits.deadShare(), file -> true);
   }
 
   private void start(BlobPicker.Choice choice, BlobPicker picker) {

@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobRecord;
 import dev.tegula.internal.config.Config;
+import dev.tegula.internal.config.ValueThresholds;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.RunNotes;
@@ -18,22 +19,28 @@ import dev.tegula.spi.Shape;
 
 /**
  * Moves values between a table and blob files while the table is rewritten, after the threshold has
- * changed. It stops at a budget, and leaves the rest for a later rewrite.
+ * changed or for the sake of scans. It stops at a budget, and leaves the rest for a later rewrite.
  */
 public final class BlobConverter implements EntryConverter {
   /** Where values belong, and how many bytes one job may move. Thread-safe. */
   public static final class Rule {
     private static final int BUDGET_TABLES = 8;
 
-    final int threshold;
+    final int inlineBelow;
+    final int separateFrom;
     final long budget;
 
     /** A blob that cannot be read would have its table rewritten for ever, so inlining stops. */
     private volatile boolean metDamage;
 
     public Rule(Config config) {
-      this.threshold = config.threshold();
-      this.budget = BUDGET_TABLES * config.get(Shape.TABLE_SIZE);
+      this(config.thresholds(), BUDGET_TABLES * config.get(Shape.TABLE_SIZE));
+    }
+
+    Rule(ValueThresholds thresholds, long budget) {
+      this.inlineBelow = thresholds.inlineBelow();
+      this.separateFrom = thresholds.separateFrom();
+      this.budget = budget;
     }
 
     /** A moved value takes space twice, until its old copy is deleted. */
@@ -43,8 +50,8 @@ public final class BlobConverter implements EntryConverter {
 
     boolean isBrokenBy(Run run) {
       RunNotes notes = RunNotes.of(run);
-      return notes.largestInline() >= threshold
-          || (notes.smallestSeparated() < threshold && !metDamage);
+      return notes.largestInline() >= separateFrom
+          || (notes.smallestSeparated() < inlineBelow && !metDamage);
     }
   }
 
@@ -76,7 +83,7 @@ public final class BlobConverter implements EntryConverter {
       moved += BlobRecord.size(entry.keyLength, entry.valueSize());
       return separator.apply(entry);
     }
-    if (moved < rule.budget && entry.kind.isBlob() && entry.handle().length() < rule.threshold) {
+    if (moved < rule.budget && entry.kind.isBlob() && entry.handle().length() < rule.inlineBelow) {
       try {
         return inline(entry);
       } catch (CorruptionException e) {

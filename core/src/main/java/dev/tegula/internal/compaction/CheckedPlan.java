@@ -73,6 +73,15 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
     return Math.max(0, level - 1);
   }
 
+  /** Returns the same for new writes that may join a node, as its newest run. */
+  public static int landingOnNode(Tree tree, Span span, int wanted) {
+    int level = 0;
+    while (level < wanted && tree.level(level).overlapping(span).isEmpty()) {
+      level++;
+    }
+    return level;
+  }
+
   public Set<Long> inputIds() {
     return inputs.stream().map(input -> input.run().id()).collect(Collectors.toUnmodifiableSet());
   }
@@ -117,10 +126,14 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
   }
 
   private static List<Plan.Output> outputs(Plan plan) {
-    List<Plan.Output> outputs =
+    return checked(
         plan instanceof Plan.Move move
             ? List.of(new Plan.Output(Key.FIRST, move.level(), Long.MAX_VALUE))
-            : ((Plan.Merge) plan).outputs();
+            : ((Plan.Merge) plan).outputs());
+  }
+
+  /** Returns outputs, or throws if they do not divide the key space. */
+  static List<Plan.Output> checked(List<Plan.Output> outputs) {
     checkArgument(
         !outputs.isEmpty() && outputs.get(0).from().equals(Key.FIRST),
         "The outputs do not start at the first key.");

@@ -12,6 +12,7 @@ import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Horizon;
+import dev.tegula.spi.Key;
 import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadWatcher;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ public final class CompactionPicker {
   /** What a sample will have found once the snapshots before a sequence number have closed. */
   private record DeferredSample(long sequence, Plan.Sample sample, Waste waste) {}
 
+  public final ValueSeparation separation;
   private final CompactionStrategy strategy;
   private final TreeVersions versions;
   private final ReadStates readStates;
@@ -66,6 +69,7 @@ public final class CompactionPicker {
       BlobConverter.Rule conversion,
       LongSupplier nanoTime) {
     this.strategy = config.newStrategy();
+    this.separation = new ValueSeparation(config, conversion, space.isZoned());
     this.versions = versions;
     this.readStates = readStates;
     this.snapshots = snapshots;
@@ -75,7 +79,7 @@ public final class CompactionPicker {
     this.marked = new MarkedForCompaction(conversion, space, config.get(Shape.TABLE_SIZE));
   }
 
-  public boolean watchesReads() {
+  boolean watchesReads() {
     return strategy instanceof ReadWatcher;
   }
 
@@ -101,14 +105,40 @@ public final class CompactionPicker {
         .forEach(purge -> purge.ended = true);
     purges.removeIf(Purge::hasEnded);
     measure(versions.current());
-    if (strategy instanceof ReadWatcher watcher) {
-      reads.drain(run -> watcher.passedThrough(run, ReadSampler.WEIGHT));
-    }
+    reads.drain(this::report);
     while (!deferred.isEmpty() && deferred.element().sequence <= snapshots.oldest()) {
       DeferredSample due = deferred.remove();
       strategy.sampled(due.sample, due.waste);
     }
     return shortage.lasts(settled()) || !deferred.isEmpty();
+  }
+
+  private void report(ReadSampler.Sample sample) {
+    Tree tree = versions.current().tree();
+    boolean cold = versions.tableFiles.factory.reads().pageFaults().isCold();
+    if (sample instanceof ReadSampler.ScannedValue value) {
+      separation.noteScan(value, tree, cold);
+    } else if (sample instanceof ReadSampler.Search search
+        && strategy instanceof ReadWatcher watcher) {
+      Run first = search.firstSearched();
+      if (first != null) {
+        watcher.passedThrough(first, ReadSampler.WEIGHT);
+      }
+      int runs = first == null ? runsOver(search.key(), tree) : search.searched();
+      if (runs > 1) {
+        watcher.searched(
+            tree,
+            new ReadWatcher.Read(search.key(), runs, ReadSampler.WEIGHT, first == null, cold));
+      }
+    }
+  }
+
+  private static int runsOver(Key key, Tree tree) {
+    return IntStream.range(0, tree.depth())
+        .mapToObj(level -> tree.level(level).overlapping(new Span(key, key)))
+        .flatMap(List::stream)
+        .mapToInt(node -> node.runs().size())
+        .sum();
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing versions would cost more than measuring.
@@ -160,7 +190,10 @@ public final class CompactionPicker {
     if (plan.isPresent() || !idle) {
       return plan.map(chosen -> check(chosen, tree));
     }
-    Optional<Compaction> rewrite = marked.take(tree, shortage::hasTried);
+    Optional<Compaction> rewrite =
+        marked
+            .take(tree, shortage::hasTried)
+            .or(() -> separation.takeScanned(tree, versions.current().state(), marked));
     rewritingMarked = rewrite.isPresent();
     return rewritingMarked || !markedFirst
         ? rewrite
@@ -182,8 +215,10 @@ public final class CompactionPicker {
     if (horizon == null) {
       return Optional.empty();
     }
+    Plan.Reason reason = purge.awaited ? Plan.Reason.REQUEST : Plan.Reason.GARBAGE;
     Optional<Plan> urgent = strategy.stalls(tree) ? next(tree) : Optional.empty();
-    Optional<Plan> step = urgent.or(() -> strategy.purge(tree, horizon));
+    Optional<Plan> step =
+        urgent.or(() -> strategy.purge(tree, horizon).map(plan -> plan.because(reason)));
     purge.failure = step.flatMap(shortage::refusal).orElse(null);
     return purge.failure == null ? step : Optional.empty();
   }
@@ -222,6 +257,11 @@ public final class CompactionPicker {
     return (awaitsTurn || !running.isEmpty()) && strategy.stalls(tree());
   }
 
+  /** Returns the share of their time that writers should pause for, on the same condition. */
+  synchronized double debt(boolean awaitsTurn) {
+    return awaitsTurn || !running.isEmpty() ? strategy.debt(tree()) : 0;
+  }
+
   /**
    * Returns the size of the running plans' inputs, and of what else is over its level's limit. Only
    * the strategy knows whether that is due, so it counts only while there is work in hand.
@@ -248,6 +288,21 @@ public final class CompactionPicker {
   /** Returns the backlog of a read-only tree, whose strategy nothing else asks for a plan. */
   public synchronized long readOnlyBacklog() {
     return backlog(strategy.next(tree()).isPresent());
+  }
+
+  /** Notes that a memtable of so many bytes, with its blobs, is being flushed. */
+  public synchronized void noteFlush(long bytes) {
+    separation.noteFlush(bytes);
+  }
+
+  /** Returns how the strategy would cut a flush, or nothing if it has no wish to. */
+  public synchronized List<Plan.Output> flushOutputs(Span span, long bytes) {
+    List<Plan.Output> outputs = strategy.flushOutputs(tree(), span, bytes);
+    return outputs.isEmpty()
+        ? outputs
+        : CheckedPlan.checked(outputs).stream()
+            .map(output -> new Plan.Output(output.from(), output.level(), output.runBytes()))
+            .toList();
   }
 
   /** Returns the level for a flushed run: the strategy's choice, if nothing is in the way. */

@@ -17,6 +17,7 @@ import dev.tegula.internal.read.Snapshots;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.ObsoletedBytes;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
@@ -27,6 +28,7 @@ import dev.tegula.spi.Waste;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -39,13 +41,18 @@ public record CompactionRunner(
     ReadStates readStates,
     Snapshots snapshots,
     SpaceManager space,
-    Counters counters) {
+    Counters counters,
+    Subcompactions subcompactions,
+    boolean estimatesGarbage) {
   /** Runs and commits a plan that changes the tree, telling {@code used} the size of each write. */
   void run(Compaction compaction, LongConsumer used, BooleanSupplier cancelled) {
     int inputs = compaction.checked().inputs().size();
     int level = compaction.checked().topLevel();
-    counters.events.compaction(level, inputs, () -> commit(compaction, used, cancelled));
-    Diagnostics.debug("Compacted " + inputs + " runs, from level " + level + ".");
+    counters.events.compaction(
+        level, inputs, compaction.plan().reason(), () -> commit(compaction, used, cancelled));
+    String reason = compaction.plan().reason().name().toLowerCase(Locale.ROOT);
+    Diagnostics.debug(
+        "Compacted " + inputs + " runs from level " + level + ", because of " + reason + ".");
   }
 
   /** Returns the size of the tables that it wrote. */
@@ -134,6 +141,7 @@ public record CompactionRunner(
               versions,
               readStates,
               snapshots,
+              subcompactions,
               compaction,
               edit,
               counters.writesOf(cause).andThen(used),
@@ -144,9 +152,12 @@ public record CompactionRunner(
       } else {
         work.accept(versions.current());
       }
+      if (estimatesGarbage) {
+        readStates.whilePinned(state -> ObsoletedBytes.estimate(edit, state.version()));
+      }
       versions.commit(edit);
-
       counters.compactions.increment();
+      counters.compacted.add(compaction.plan().reason(), edit.bytes());
       for (PendingEdit.NewTable added : edit.tables) {
         Run run = added.table().run();
         counters.routed.add(checked.routeOf(added.level(), run.span()), run.bytes());

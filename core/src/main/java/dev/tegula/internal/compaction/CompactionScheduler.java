@@ -17,6 +17,7 @@ import dev.tegula.spi.Settings;
 import dev.tegula.spi.Shape;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 
 /**
@@ -35,6 +36,7 @@ public final class CompactionScheduler {
   private final ClosingBudget closing;
   private final int threads;
   private volatile boolean stalls;
+  private volatile double debt;
   private volatile long backlog;
 
   public CompactionScheduler(
@@ -52,12 +54,18 @@ public final class CompactionScheduler {
     this.closing = closing;
     this.threads = settings.get(Shape.COMPACTION_THREADS);
     this.jobs = group.newQueue("compaction", true, limit, this::dispatch);
-    this.readSampler = new ReadSampler(jobs::wake);
+    this.readSampler =
+        new ReadSampler(picker.watchesReads(), picker.separation.thresholds(), jobs::wake);
   }
 
   /** Returns whether the strategy, when last asked, wanted writers to wait. */
   public boolean stalls() {
     return stalls;
+  }
+
+  /** Returns the strategy's debt, when it was last asked. */
+  public double debt() {
+    return debt;
   }
 
   public void start(Purge purge) {
@@ -100,13 +108,21 @@ public final class CompactionScheduler {
       }
       boolean started = true;
       while (started && jobs.hasRoom(threads)) {
-        started = picker.pick().map(this::tryStart).orElse(false);
+        started = tryHelp() || picker.pick().map(this::tryStart).orElse(false);
       }
       stalls = picker.stalls(jobs.isWaiting());
+      debt = picker.debt(jobs.isWaiting());
       backlog = picker.backlog(jobs.isWaiting());
     } catch (RuntimeException | Error e) {
       throw new StoreException("Planning with " + picker + " failed: " + e, e);
     }
+  }
+
+  /** Finishing a merge that has begun comes first, since that frees its inputs and its space. */
+  private boolean tryHelp() {
+    Optional<Runnable> part = runner.subcompactions().poll();
+    part.ifPresent(jobs::startPart);
+    return part.isPresent();
   }
 
   private boolean tryStart(Compaction compaction) {

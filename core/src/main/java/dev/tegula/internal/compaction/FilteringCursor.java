@@ -70,7 +70,7 @@ final class FilteringCursor implements EntryCursor {
     byte[] value = valueOf(entry);
     try {
       return value != null && !filter.keep(visibility.order().userKey(entry), value);
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       Diagnostics.log(
           warned ? DEBUG : WARNING, "The compaction filter failed, so an entry is kept.", e);
       warned = true;

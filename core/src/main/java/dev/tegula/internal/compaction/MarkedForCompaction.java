@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.Predicate;
 
 /** Runs to rewrite within their level, which is safe under any strategy. The picker owns this. */
@@ -43,26 +42,35 @@ final class MarkedForCompaction {
     return urgent && !due.isEmpty();
   }
 
-  /** Plans the next run that is still in the tree and not skipped, with the others in its file. */
+  /** Plans the next run that is still in the tree and not skipped. */
   Optional<Compaction> take(Tree tree, Predicate<Run> skipped) {
     for (Mark mark = due.poll(); mark != null; mark = due.poll()) {
-      OptionalInt level = tree.levelOf(mark.run);
-      if (level.isPresent() && !skipped.test(mark.run)) {
-        long file = mark.run.file();
-        List<Run> inputs =
-            tree.level(level.getAsInt()).runs().stream()
-                .filter(other -> other.file() == file)
-                .toList();
-        long size = Math.max(tableSize, mark.run.bytes());
-        Plan plan =
-            new Plan.Merge(inputs, List.of(new Plan.Output(Key.FIRST, level.getAsInt(), size)));
+      if (tree.levelOf(mark.run).isPresent() && !skipped.test(mark.run)) {
         boolean converts =
-            inputs.stream().anyMatch(conversion::isBrokenBy) && conversion.fitsIn(space);
-        return Optional.of(
-            new Compaction(
-                CheckedPlan.of(plan, tree), converts ? conversion : null, mark.dropsReplaced));
+            inSameFile(mark.run, tree).stream().anyMatch(run -> canConvert(run, conversion));
+        CheckedPlan plan =
+            rewrite(mark.run, tree, converts ? Plan.Reason.REQUEST : Plan.Reason.GARBAGE);
+        return Optional.of(new Compaction(plan, converts ? conversion : null, mark.dropsReplaced));
       }
     }
     return Optional.empty();
+  }
+
+  boolean canConvert(Run run, BlobConverter.Rule rule) {
+    return rule.isBrokenBy(run) && rule.fitsIn(space);
+  }
+
+  /** Plans the rewrite of a run of the tree, with the others in its file. */
+  CheckedPlan rewrite(Run run, Tree tree, Plan.Reason reason) {
+    Plan.Output output =
+        new Plan.Output(
+            Key.FIRST, tree.levelOf(run).orElseThrow(), Math.max(tableSize, run.bytes()));
+    return CheckedPlan.of(new Plan.Merge(inSameFile(run, tree), List.of(output), reason), tree);
+  }
+
+  private static List<Run> inSameFile(Run run, Tree tree) {
+    return tree.level(tree.levelOf(run).orElseThrow()).runs().stream()
+        .filter(other -> other.file() == run.file())
+        .toList();
   }
 }

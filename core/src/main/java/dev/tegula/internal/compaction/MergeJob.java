@@ -1,5 +1,6 @@
 package dev.tegula.internal.compaction;
 
+import com.google.common.collect.Lists;
 import dev.tegula.CompactionFilter;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
@@ -25,6 +26,7 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ record MergeJob(
     TreeVersions versions,
     ReadStates readStates,
     Snapshots snapshots,
+    Subcompactions subcompactions,
     Compaction compaction,
     PendingEdit edit,
     LongConsumer written,
@@ -44,17 +47,27 @@ record MergeJob(
    * hide. It must be pinned if the compaction converts values or drops replaced entries.
    */
   void merge(Version version, Visibility visibility) {
-    FoldingCursor.Outside outside = outsideOf(version);
-    BlobValues blobs = new BlobValues(readStates, snapshots, version, edit.garbage);
     CompactionFilter filter = readStates.filter();
     edit.filtered = filter == null ? earliestFiltered() : snapshots.clock.millis();
-    try (EntryCursor inputs = open(versions, needed(compaction.checked(), visibility))) {
-      EntryCursor cursor =
-          compaction.dropsReplaced() ? new CurrentEntries(inputs, version, visibility) : inputs;
-      cursor = FoldingCursor.of(cursor, visibility, readStates.merger(), outside, blobs);
-      cursor =
-          filter == null ? cursor : new FilteringCursor(cursor, filter, visibility, blobs, edit);
-      write(cursor, version, visibility, tombstone -> outside.mayHold(tombstone, 0));
+    edit.removedRuns.addAll(compaction.plan().inputs());
+    List<byte[]> boundaries =
+        compaction.conversion() != null
+            ? List.of()
+            : subcompactions.boundaries(
+                (Plan.Merge) compaction.plan(),
+                versions.tables(
+                    Lists.transform(
+                        needed(compaction.checked(), visibility), VersionEdit.Placed::run)));
+    if (boundaries.isEmpty()) {
+      merge(version, visibility, filter, UnaryOperator.identity());
+    } else {
+      List<Runnable> parts = new ArrayList<>();
+      for (int i = 0; i <= boundaries.size(); i++) {
+        byte[] from = i == 0 ? null : boundaries.get(i - 1);
+        byte[] to = i == boundaries.size() ? null : boundaries.get(i);
+        parts.add(() -> mergePart(version, visibility, filter, all -> new Between(all, from, to)));
+      }
+      subcompactions.runAll(parts);
     }
 
     // A rewrite that looked everything up leaves only what snapshots keep. It must have freed
@@ -64,6 +77,45 @@ record MergeJob(
             && edit.bytes() < Compaction.outputSize(compaction.plan());
     if (!compaction.dropsReplaced() || mayKeepGarbage) {
       edit.garbage.inherit();
+    }
+  }
+
+  /**
+   * Merges one key range, on any thread, into an edit of its own that the job's edit then takes
+   * over.
+   */
+  private void mergePart(
+      Version version,
+      Visibility visibility,
+      @Nullable CompactionFilter filter,
+      UnaryOperator<EntryCursor> range) {
+    try (PendingEdit part = versions.begin()) {
+      part.compression = edit.compression;
+      part.filtered = edit.filtered;
+      new MergeJob(
+              versions, readStates, snapshots, subcompactions, compaction, part, written, cancelled)
+          .merge(version, visibility, filter, range);
+      synchronized (edit) {
+        edit.absorb(part);
+      }
+    }
+  }
+
+  private void merge(
+      Version version,
+      Visibility visibility,
+      @Nullable CompactionFilter filter,
+      UnaryOperator<EntryCursor> range) {
+    FoldingCursor.Outside outside = outsideOf(version);
+    BlobValues blobs = new BlobValues(readStates, snapshots, version, edit.garbage);
+    try (EntryCursor inputs = open(versions, needed(compaction.checked(), visibility))) {
+      EntryCursor cursor = range.apply(inputs);
+      cursor =
+          compaction.dropsReplaced() ? new CurrentEntries(cursor, version, visibility) : cursor;
+      cursor = FoldingCursor.of(cursor, visibility, readStates.merger(), outside, blobs);
+      cursor =
+          filter == null ? cursor : new FilteringCursor(cursor, filter, visibility, blobs, edit);
+      write(cursor, version, visibility, tombstone -> outside.mayHold(tombstone, 0));
     }
   }
 
@@ -101,6 +153,7 @@ record MergeJob(
   /** Merges what can be read of the inputs, and quarantines those that are damaged. */
   void mergeAroundDamage(Version version, Visibility visibility) {
     edit.filtered = earliestFiltered();
+    edit.removedRuns.addAll(compaction.plan().inputs());
     try (DamagedInputs inputs = new DamagedInputs(versions.tableFiles)) {
       // Where entries are lost is known only at the end, so any tombstone may be hiding one.
       write(
@@ -123,7 +176,6 @@ record MergeJob(
                 blob -> edit.garbage.addDeadBlob(version, blob.keyLength - prefix, blob.handle()))
             .reportingAllBlobs(readStates.merger().exists());
     List<Plan.Output> outputs = ((Plan.Merge) compaction.plan()).outputs();
-    edit.removedRuns.addAll(compaction.plan().inputs());
 
     BlobConverter.Rule rule = compaction.conversion();
     if (rule == null) {
@@ -132,7 +184,7 @@ record MergeJob(
       return;
     }
     BlobSeparator separator =
-        new BlobSeparator(rule.threshold, rule.budget, visibility.order(), edit, written);
+        new BlobSeparator(rule.separateFrom, rule.budget, visibility.order(), edit, written);
     BlobConverter converter = new BlobConverter(rule, version, visibility, separator, edit.garbage);
     new CompactionOutputs(cursor, filter, converter, cancelled).write(outputs, edit, written);
     separator.finish();
@@ -157,6 +209,25 @@ record MergeJob(
             .map(runs -> LevelReader.of(versions.tables(runs)).cursor(Direction.FORWARD))
             .toList(),
         Direction.FORWARD);
+  }
+
+  /** Yields the entries from one key to before another. Null is no bound. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+  private record Between(EntryCursor all, byte @Nullable [] from, byte @Nullable [] to)
+      implements EntryCursor {
+    @Override
+    public @Nullable Entry seek(byte @Nullable [] key) {
+      return bounded(all.seek(key == null ? from : key));
+    }
+
+    @Override
+    public @Nullable Entry next() {
+      return bounded(all.next());
+    }
+
+    private @Nullable Entry bounded(@Nullable Entry entry) {
+      return entry != null && to != null && entry.compareKey(to) >= 0 ? null : entry;
+    }
   }
 
   /** Skips the entries that no reader needs, judged by the whole tree. */

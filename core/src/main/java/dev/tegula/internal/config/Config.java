@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,10 +39,18 @@ public final class Config implements Settings {
   private final SortedMap<String, String> values;
   private final StrategyProvider strategy;
 
-  /** The keys that the caller gave or the store kept, as opposed to defaults. */
+  /** The keys that the caller gave or the store kept. */
+  private final Set<String> present;
+
+  /** Of those, the ones that some caller gave, at this open or an earlier one. */
   private final Set<String> chosen;
 
-  private Config(SortedMap<String, String> values, StrategyProvider strategy, Set<String> chosen) {
+  private Config(
+      SortedMap<String, String> values,
+      StrategyProvider strategy,
+      Set<String> present,
+      Set<String> chosen) {
+    this.present = present;
     this.chosen = chosen;
     this.values = Collections.unmodifiableSortedMap(values);
     this.strategy = strategy;
@@ -55,7 +64,8 @@ public final class Config implements Settings {
 
   /** Does the same for a store or keyspace, which messages call {@code subject}. */
   static Config resolveFor(String subject, Map<String, String> given, Map<String, String> stored) {
-    Map<String, String> kept = stillApplying(given, stored, subject);
+    StoredOptions before = StoredOptions.of(stored);
+    Map<String, String> kept = stillApplying(given, before, subject);
     String name =
         given.getOrDefault(
             OptionKeys.STRATEGY.key(),
@@ -77,13 +87,29 @@ public final class Config implements Settings {
           OptionKeys.MEMTABLE_SIZE.key(),
           (key, size) -> Long.toString(DirectLimit.fit(Long.parseLong(size), count)));
     }
-    return new Config(values, strategy, Sets.union(given.keySet(), kept.keySet()).immutableCopy());
+    Set<String> chosen = new TreeSet<>(given.keySet());
+    if (kept.containsKey(OptionKeys.STRATEGY.key())) {
+      // Naming the store's own strategy is no choice, since a program may pass options() back.
+      chosen.remove(OptionKeys.STRATEGY.key());
+    }
+    chosen.addAll(Sets.difference(kept.keySet(), before.defaults()));
+    return new Config(
+        values, strategy, Sets.union(given.keySet(), kept.keySet()).immutableCopy(), chosen);
+  }
+
+  /**
+   * Returns these options, with those that a keyspace has merely inherited as defaults counted as
+   * such.
+   */
+  Config inheriting(Config store, Set<String> inherited) {
+    Set<String> defaults = Sets.difference(inherited, store.chosen);
+    return new Config(values, strategy, present, Sets.difference(chosen, defaults).immutableCopy());
   }
 
   /** Returns these options as they apply to a locked storage of the named kind. */
   public Config on(String kind, Storage storage) {
     SortedMap<String, String> fitted = new TreeMap<>(values);
-    if (!chosen.contains(OptionKeys.STORAGE.key())) {
+    if (!present.contains(OptionKeys.STORAGE.key())) {
       fitted.put(OptionKeys.STORAGE.key(), kind);
     }
     Providers.storage(kind)
@@ -95,19 +121,19 @@ public final class Config implements Settings {
         strategy.name(),
         storage.location());
     storage.zones().ifPresent(zones -> fit(fitted, zones, storage.location()));
-    return new Config(fitted, strategy, chosen);
+    return new Config(fitted, strategy, present, chosen);
   }
 
   private void fit(Map<String, String> fitted, Zones zones, String location) {
     ZoneSizeLimits.ceilings(zones)
         .forEach(
             (key, ceiling) -> {
-              long most = chosen.contains(key) ? ZoneSizeLimits.LEEWAY * ceiling : ceiling;
+              long most = present.contains(key) ? ZoneSizeLimits.LEEWAY * ceiling : ceiling;
               if (Long.parseLong(requireNonNull(fitted.get(key))) > most) {
                 fitted.put(key, Long.toString(most));
                 String message = "%s is lowered to %s, so that compaction fits in %s.";
                 Diagnostics.log(
-                    chosen.contains(key) ? WARNING : DEBUG,
+                    present.contains(key) ? WARNING : DEBUG,
                     message.formatted(key, most, location),
                     null);
               }
@@ -120,7 +146,7 @@ public final class Config implements Settings {
             (key, actual) -> {
               String asked = fitted.put(key, actual.toString());
               checkArgument(
-                  !chosen.contains(key) || actual.toString().equals(asked),
+                  !present.contains(key) || actual.toString().equals(asked),
                   "The zones in %s have %s=%s, which cannot become %s. Leave it unset.",
                   location,
                   key,
@@ -130,19 +156,21 @@ public final class Config implements Settings {
   }
 
   private static Map<String, String> stillApplying(
-      Map<String, String> given, Map<String, String> stored, String subject) {
-    Map<String, String> kept = new TreeMap<>(stored);
-    String before = stored.get(OptionKeys.STRATEGY.key());
+      Map<String, String> given, StoredOptions stored, String subject) {
+    Map<String, String> kept = new TreeMap<>(stored.values());
+    String before = kept.get(OptionKeys.STRATEGY.key());
     String after = given.get(OptionKeys.STRATEGY.key());
     if (before != null && after != null && !before.equals(after)) {
       checkArgument(
-          Boolean.parseBoolean(given.get(OptionKeys.STRATEGY_CHANGE.key())),
+          stored.allowsOldDefault(after)
+              || Boolean.parseBoolean(given.get(OptionKeys.STRATEGY_CHANGE.key())),
           "%s uses the strategy %s, not %s. Leave strategy unset, or set strategy.change=true.",
           subject,
           before,
           after);
       kept.keySet()
           .removeIf(key -> key.equals(OptionKeys.STRATEGY.key()) || key.startsWith(before + "."));
+      kept.keySet().removeAll(Sets.intersection(stored.defaults(), OptionKeys.KEYSPACE_KEYS));
     }
     kept.forEach((key, value) -> requireKnown(key, value, subject));
     return kept;
@@ -191,12 +219,12 @@ public final class Config implements Settings {
   }
 
   /** Returns the options that the store should keep. */
-  public Map<String, String> kept() {
+  public StoredOptions kept() {
     return keptOf(OptionKeys.KEPT);
   }
 
   /** Returns the options that a keyspace should keep. */
-  public Map<String, String> keptByKeyspace() {
+  public StoredOptions keptByKeyspace() {
     return keptOf(OptionKeys.OF_KEYSPACE);
   }
 
@@ -207,15 +235,15 @@ public final class Config implements Settings {
     return get(setting).equals(setting.parse(usual));
   }
 
-  private Map<String, String> keptOf(List<Setting<?>> settings) {
-    return Stream.concat(settings.stream(), strategy.settings().stream())
-        .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
+  private StoredOptions keptOf(List<Setting<?>> settings) {
+    Map<String, String> kept =
+        Stream.concat(settings.stream(), strategy.settings().stream())
+            .collect(Collectors.toMap(Setting::key, setting -> get(setting).toString()));
+    return new StoredOptions(kept, Sets.difference(kept.keySet(), chosen).immutableCopy());
   }
 
-  /** Returns the size from which a value is a blob, or {@code Integer.MAX_VALUE} for never. */
-  public int threshold() {
-    String threshold = get(OptionKeys.VALUES_THRESHOLD);
-    return threshold.equals(OptionKeys.OFF) ? Integer.MAX_VALUE : Integer.parseInt(threshold);
+  public ValueThresholds thresholds() {
+    return ValueThresholds.of(get(OptionKeys.VALUES_THRESHOLD));
   }
 
   /** Returns how long a write may stall, or zero for ever. */
@@ -226,6 +254,10 @@ public final class Config implements Settings {
 
   public boolean hashesKeys() {
     return strategy.hashesKeys();
+  }
+
+  public boolean needsGarbageEstimates() {
+    return strategy.needsGarbageEstimates();
   }
 
   public TableFormat format() {

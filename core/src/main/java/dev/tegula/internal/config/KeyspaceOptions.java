@@ -3,6 +3,7 @@ package dev.tegula.internal.config;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.tegula.spi.Setting;
 import dev.tegula.spi.Storage;
 import java.util.Map;
@@ -26,10 +27,13 @@ public record KeyspaceOptions(Config store, Storage storage) {
     Map<String, String> chosen =
         new TreeMap<>(
             Maps.filterKeys(store.asMap(), key -> !OptionKeys.KEYSPACE_KEYS.contains(key)));
-    chosen.putAll(kept.isEmpty() ? inherited(given) : Map.of());
+    Map<String, String> inherited = kept.isEmpty() ? inherited(given) : Map.of();
+    chosen.putAll(inherited);
     chosen.putAll(given);
 
-    Config config = Config.resolveFor(subject(name), chosen, kept);
+    Config config =
+        Config.resolveFor(subject(name), chosen, kept)
+            .inheriting(store, Sets.difference(inherited.keySet(), given.keySet()));
     checkArgument(
         storage.zones().isPresent() || !Providers.needsZones(config.asMap()),
         "%s cannot have the strategy %s, which needs zones, since the store has none. Name another strategy.",

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 /** Every option that the engine knows, and those of the strategies and kinds of storage. */
 public final class OptionKeys {
   public static final String OFF = "off";
+  public static final String AUTO = "auto";
 
   public static final Setting<String> STRATEGY =
       Providers.choice("strategy", Providers.STRATEGIES.keySet());
@@ -143,11 +145,12 @@ public final class OptionKeys {
 
   private static String threshold(String text) {
     try {
-      return text.equalsIgnoreCase(OFF)
-          ? OFF
+      String word = text.toLowerCase(Locale.ROOT);
+      return word.equals(OFF) || word.equals(AUTO)
+          ? word
           : Long.toString(OptionParsers.size(text, 0, Batch.MAX_VALUE));
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(e.getMessage() + " Or give 'off'.", e);
+      throw new IllegalArgumentException(e.getMessage() + " Or give 'auto' or 'off'.", e);
     }
   }
 

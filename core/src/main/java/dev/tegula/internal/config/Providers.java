@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.internal.io.directory.DirectoryProvider;
+import dev.tegula.internal.strategy.AdaptiveProvider;
 import dev.tegula.internal.strategy.LeveledProvider;
 import dev.tegula.internal.util.OptionParsers;
 import dev.tegula.spi.Setting;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -25,17 +27,20 @@ import java.util.function.Function;
 /** The strategies and kinds of storage that are built in or on the class path, by name. */
 public final class Providers {
   static final Map<String, StrategyProvider> STRATEGIES =
-      load(StrategyProvider.class, new LeveledProvider(), StrategyProvider::name);
+      load(
+          StrategyProvider.class,
+          List.of(new AdaptiveProvider(), new LeveledProvider()),
+          StrategyProvider::name);
 
   static final Map<String, StorageProvider> STORAGES =
-      load(StorageProvider.class, new DirectoryProvider(), StorageProvider::name);
+      load(StorageProvider.class, List.of(new DirectoryProvider()), StorageProvider::name);
 
   private Providers() {}
 
-  /** The built-in one comes first, and needs no service file, which shading might lose. */
-  private static <T> Map<String, T> load(Class<T> type, T builtIn, Function<T, String> name) {
+  /** The built-in ones come first, and need no service file, which shading might lose. */
+  private static <T> Map<String, T> load(Class<T> type, List<T> builtIn, Function<T, String> name) {
     Map<String, T> providers = new LinkedHashMap<>();
-    providers.put(name.apply(builtIn), builtIn);
+    builtIn.forEach(provider -> providers.put(name.apply(provider), provider));
     for (T provider : ServiceLoader.load(type, type.getClassLoader())) {
       providers.putIfAbsent(name.apply(provider), provider);
     }

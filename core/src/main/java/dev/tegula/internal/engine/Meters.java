@@ -8,6 +8,7 @@ import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.spi.Level;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
@@ -166,6 +167,14 @@ final class Meters implements Keyspaces.Listener, AutoCloseable {
           tags("route", route),
           BYTES,
           () -> counters.routed.get(route));
+    }
+    for (Plan.Reason reason : Plan.Reason.values()) {
+      counter(
+          "compacted",
+          "Output of compactions, by why they ran",
+          tags("reason", reason),
+          BYTES,
+          () -> counters.compacted.get(reason));
     }
     String amplification = "Bytes written to storage for each byte that the application wrote";
     ofStore.add(

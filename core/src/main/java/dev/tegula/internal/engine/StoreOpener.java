@@ -139,7 +139,7 @@ public final class StoreOpener {
             found.options(),
             found.defaultTree().hasOperands() || hasLoggedOperands(found, logs));
       }
-      Map<String, String> kept = WalDirectory.relative(config.kept(), storage);
+      Map<String, String> kept = WalDirectory.relative(config.kept().asMap(), storage);
       if (purpose == Purpose.FILL) {
         kept.put(StoreLocation.UNFINISHED, "true");
       }

@@ -91,7 +91,7 @@ public final class MergeOperator {
             parts.stream().mapToLong(MergeOperator::decode).reduce(numeric).orElseThrow());
       }
       return function == null ? concatenate(parts) : foldInPairs(function, parts);
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       throw new StoreException(
           "The merger %s failed: %s. The key's value and operands are kept until it is put or deleted."
               .formatted(name, e),

@@ -14,6 +14,7 @@ import dev.tegula.spi.Run;
  * @param operands how many of its entries are merge operands
  * @param filtered when a compaction filter last saw all its entries, or else when the oldest was
  *     flushed. Zero if that is unknown
+ * @param obsoletedBytes see {@link Run#obsoletedBytes}
  */
 public record RunNotes(
     long summary,
@@ -24,10 +25,11 @@ public record RunNotes(
     int smallestSeparated,
     int compression,
     long operands,
-    long filtered)
+    long filtered,
+    long obsoletedBytes)
     implements Run.Notes {
   private static final RunNotes DEFAULTS =
-      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE, 0, 0, 0);
+      new RunNotes(0, false, 0, EntryKind.NEVER, -1, Integer.MAX_VALUE, 0, 0, 0, 0);
 
   public static RunNotes of(Run run) {
     return run.notes() instanceof RunNotes notes ? notes : DEFAULTS;
@@ -35,15 +37,20 @@ public record RunNotes(
 
   /** Returns a copy of a run that names the filter summary covering it. */
   public static Run summarized(Run run, long summary) {
-    return run.with(of(run).with(summary, of(run).compression));
+    RunNotes notes = of(run);
+    return run.with(notes.with(summary, notes.compression, notes.obsoletedBytes));
   }
 
   /** Returns a copy of a run that names a codec. */
   public static Run compressed(Run run, int codec) {
-    return run.with(of(run).with(run.summary(), codec));
+    return run.with(of(run).with(run.summary(), codec, run.obsoletedBytes()));
   }
 
-  private RunNotes with(long newSummary, int codec) {
+  public RunNotes withObsoleted(long bytes) {
+    return with(summary, compression, bytes);
+  }
+
+  private RunNotes with(long newSummary, int codec, long obsoleted) {
     return new RunNotes(
         newSummary,
         growing,
@@ -53,7 +60,8 @@ public record RunNotes(
         smallestSeparated,
         codec,
         operands,
-        filtered);
+        filtered,
+        obsoleted);
   }
 
   public static boolean hasBlobs(Run run) {

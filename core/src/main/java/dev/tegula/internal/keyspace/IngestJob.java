@@ -1,7 +1,6 @@
 package dev.tegula.internal.keyspace;
 
 import dev.tegula.Stats;
-import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.compaction.BlobSeparator;
 import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.compaction.CompactionOutputs;
@@ -22,6 +21,7 @@ import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.table.Table;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.ObsoletedBytes;
 import dev.tegula.internal.version.OverwriteCounter;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.version.TreeVersions;
@@ -84,7 +84,11 @@ public final class IngestJob implements AutoCloseable {
     edit.filtered = snapshots.clock.millis();
     this.separator =
         new BlobSeparator(
-            config.threshold(), config.get(OptionKeys.VALUES_SEGMENT), order, edit, written);
+            config.thresholds().separateFrom(),
+            config.get(OptionKeys.VALUES_SEGMENT),
+            order,
+            edit,
+            written);
   }
 
   /** Writes entries whose keys ascend. A hashed tree sorts them again, a memtable at a time. */
@@ -106,9 +110,7 @@ public final class IngestJob implements AutoCloseable {
         write(memtable.allVersions(), 0);
       }
     }
-    separator
-        .finish()
-        .forEach(file -> edit.garbage.setLive(file, file.bytes() - BlobFileWriter.FILE_OVERHEAD));
+    separator.finish().forEach(file -> edit.garbage.setLive(file, file.plainBytes()));
   }
 
   private void write(EntryCursor cursor, int level) {
@@ -161,6 +163,9 @@ public final class IngestJob implements AutoCloseable {
   }
 
   private void countOverwrites(Version version) {
+    if (config.needsGarbageEstimates()) {
+      ObsoletedBytes.estimate(edit, version);
+    }
     OverwriteCounter overwrites = new OverwriteCounter(version, order, edit.garbage);
     for (PendingEdit.NewTable added : edit.tables) {
       Span span = added.table().run().span();

@@ -8,6 +8,7 @@ import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.KeyspaceOptions;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.config.StoredOptions;
 import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.metrics.Counters;
@@ -25,6 +26,7 @@ import dev.tegula.internal.version.TreeState;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.StorageProvider;
 import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -165,9 +167,16 @@ public final class Keyspaces {
         .filter(
             tree ->
                 given.isEmpty()
-                    || reconfigured(tree, given)
-                        .keptByKeyspace()
-                        .equals(tree.config().keptByKeyspace()));
+                    || isSame(
+                        reconfigured(tree, given).keptByKeyspace(),
+                        tree.config().keptByKeyspace()));
+  }
+
+  /** Choosing the value that an option has by default is a change, unless it cannot be recorded. */
+  private boolean isSame(StoredOptions wanted, StoredOptions kept) {
+    return options.store().get(StorageProvider.READ_ONLY)
+        ? wanted.values().equals(kept.values())
+        : wanted.equals(kept);
   }
 
   /**
@@ -187,7 +196,7 @@ public final class Keyspaces {
   }
 
   private Config reconfigured(LsmTree tree, Map<String, String> given) {
-    Config config = resolve(tree.name, given, tree.config().keptByKeyspace());
+    Config config = resolve(tree.name, given, tree.config().keptByKeyspace().asMap());
     StrategyChange.check(
         options.subject(tree.name),
         tree.versions.current().state(),
@@ -228,7 +237,7 @@ public final class Keyspaces {
   private LsmTree change(
       LsmTree tree, Map<String, String> given, Consumer<Runnable> betweenWrites) {
     Config config = reconfigured(tree, given);
-    Map<String, String> kept = tree.config().keptByKeyspace();
+    Map<String, String> kept = tree.config().keptByKeyspace().values();
     if (MergerChange.isMadeBy(kept, config)) {
       betweenWrites.accept(
           () -> {
@@ -246,7 +255,7 @@ public final class Keyspaces {
   private KeyspaceDefinition store(int id, String name, Config config) {
     config.requireUsableStrategy();
     KeyspaceDefinition keyspace =
-        new KeyspaceDefinition(id, name, config.hashesKeys(), config.keptByKeyspace());
+        new KeyspaceDefinition(id, name, config.hashesKeys(), config.keptByKeyspace().asMap());
     space.makeRoom(0);
     versions.define(keyspace);
     return keyspace;

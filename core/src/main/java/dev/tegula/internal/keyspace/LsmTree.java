@@ -23,6 +23,7 @@ import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.version.TreeVersions;
 import dev.tegula.internal.version.Version;
 import dev.tegula.internal.version.VersionSet;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.StorageProvider;
 import java.util.List;
@@ -48,7 +49,7 @@ public final class LsmTree {
   private final ObsoleteFileDeleter deleter;
   private final ObsoleteFileDeleter.Source garbage;
   private volatile Config config;
-  private volatile int threshold;
+
   private Callbacks callbacks = Callbacks.NONE;
   private volatile @Nullable TreeJobs jobs;
 
@@ -85,14 +86,15 @@ public final class LsmTree {
       old.group.awaitClosed();
     }
     setOptions(options);
-    reads.sampleWith(next.picker.watchesReads() ? next.compactions.readSampler : null);
+    reads.sampleWith(
+        next.compactions.readSampler.samplesAnything() ? next.compactions.readSampler : null);
     jobs = next;
     factory.start(next);
   }
 
   void setOptions(Config options) {
     config = options;
-    threshold = options.threshold();
+
     versions.tableFiles.factory =
         TableFactory.of(options, order(), versions.tableFiles.factory.reads());
     supply(Callbacks.NONE);
@@ -124,9 +126,13 @@ public final class LsmTree {
     return config;
   }
 
-  /** Returns the size from which a value is a blob. */
+  /** Returns the size from which a new value is a blob. */
   public int threshold() {
-    return threshold;
+    return jobs().picker.separation.threshold();
+  }
+
+  void noteFlush(long bytes) {
+    jobs().picker.noteFlush(bytes);
   }
 
   public KeyOrder order() {
@@ -152,6 +158,16 @@ public final class LsmTree {
     jobs().group.check();
   }
 
+  /** Returns the size at which a WAL segment with its blobs should be flushed. */
+  public long segmentBytes() {
+    return jobs().segmentBytes();
+  }
+
+  /** Returns the share of their time that writers should pause for, so that jobs catch up. */
+  public double debt() {
+    return jobs().debt();
+  }
+
   /**
    * Returns whether writers should wait for compaction or blob collection before they seal another
    * memtable.
@@ -160,7 +176,12 @@ public final class LsmTree {
     return jobs().stallsWrites();
   }
 
-  /** Returns the level for a flushed run. */
+  /** Returns how to cut a flush, or nothing if it should be one run. */
+  List<Plan.Output> flushOutputs(Span span, long bytes) {
+    return jobs().picker.flushOutputs(span, bytes);
+  }
+
+  /** Returns the level for a flush that is one run. */
   int levelFor(Span span) {
     return jobs().picker.levelFor(span);
   }

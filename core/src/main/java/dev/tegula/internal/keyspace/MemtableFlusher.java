@@ -9,6 +9,7 @@ import dev.tegula.Stats;
 import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobFileWriter;
 import dev.tegula.internal.blob.BlobRecord;
+import dev.tegula.internal.compaction.CheckedPlan;
 import dev.tegula.internal.compaction.CompactionOutputs;
 import dev.tegula.internal.compaction.EntryConverter;
 import dev.tegula.internal.compaction.FilterPeriod;
@@ -22,13 +23,16 @@ import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.table.format.LargeValues;
 import dev.tegula.internal.util.Diagnostics;
+import dev.tegula.internal.version.ObsoletedBytes;
 import dev.tegula.internal.version.OverwriteCounter;
 import dev.tegula.internal.version.PendingEdit;
 import dev.tegula.internal.wal.Wal;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.Span;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -45,16 +49,13 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
     long last = sealed.flushPoint().sequence();
     Visibility visibility = snapshots.over(member.tree().order(), memtable.ranges(), last);
     LongConsumer written = counters.writesOf(Stats.Cause.FLUSH);
+    member.tree().noteFlush(memtable.size() + member.separated());
     edit.replace(writes);
     ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
     edit.filtered =
         new FilterPeriod(member.tree().config()).startOfFlushed(snapshots.clock.millis());
-    new CompactionOutputs(
-            FoldingCursor.of(memtable.allVersions(), visibility, member.tree().readStates.merger()),
-            filter,
-            EntryConverter.NONE,
-            () -> false)
-        .write(LEVEL_0, edit, written);
+    new CompactionOutputs(folded(member, visibility), filter, EntryConverter.NONE, () -> false)
+        .write(outputsFor(member), edit, written);
     if (visibility.oldest() < last && memtable.largestValue() >= LargeValues.MIN_SIZE) {
       ObsoleteEntryFilter kept = ObsoleteEntryFilter.keepingTombstones(visibility);
       edit.garbage.addDeadInOutputs(
@@ -67,11 +68,32 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
               () ->
                   edit.addBlobFile(
                       edit.newId(), written, out -> copyBlobs(writes, visibility, out)))
-          .ifPresent(file -> edit.garbage.setLive(file, liveBlobBytes(memtable, visibility)));
+          .ifPresent(
+              file ->
+                  edit.garbage.setLive(
+                      file, liveBlobBytes(folded(member, visibility), visibility)));
     }
   }
 
-  /** Keeps the memtable's WAL segment as a blob file, if that is worthwhile and possible. */
+  private static EntryCursor folded(SealedGeneration.Member member, Visibility visibility) {
+    return FoldingCursor.of(
+        member.writes().memtable().allVersions(), visibility, member.tree().readStates.merger());
+  }
+
+  private static List<Plan.Output> outputsFor(SealedGeneration.Member member) {
+    Memtable memtable = member.writes().memtable();
+    List<Plan.Output> outputs =
+        memtable
+            .span()
+            .map(span -> member.tree().flushOutputs(span, memtable.newestBytes()))
+            .orElse(List.of());
+    return outputs.isEmpty() ? LEVEL_0 : outputs;
+  }
+
+  /**
+   * Keeps the memtable's WAL segment as a blob file, if that is worthwhile and possible. The WAL is
+   * not compressed, so with compression on its blobs are copied.
+   */
   private Optional<BlobFileMetadata> keepSegment(
       SealedGeneration sealed, SealedGeneration.Member member, PendingEdit edit) {
     MemtableHandle writes = member.writes();
@@ -87,11 +109,12 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
             sealed.keepable(),
             writes.firstSequence(),
             last,
-            smallest);
+            smallest,
+            0);
     try {
       writes.values().hold();
       // A fenced WAL's segments are never kept, since no sync could prove them durable.
-      if (sealed.belongsTo(member) && !wal.isFenced()) {
+      if (edit.compression == Compression.NONE && sealed.belongsTo(member) && !wal.isFenced()) {
         wal.sync(last);
         edit.keepSegment(segment);
         return Optional.of(segment);
@@ -102,14 +125,22 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
     return Optional.empty();
   }
 
-  private static long liveBlobBytes(Memtable memtable, Visibility visibility) {
+  /**
+   * Counts each key's newest put. That may be made of operands, if the blob beneath had expired.
+   */
+  private static long liveBlobBytes(EntryCursor folded, Visibility visibility) {
     ObsoleteEntryFilter filter = ObsoleteEntryFilter.keepingTombstones(visibility);
-    EntryCursor newest = memtable.basesAt(Long.MAX_VALUE);
+    Entry lastBase = null;
     long bytes = 0;
-    for (Entry entry = newest.seek(null); entry != null; entry = newest.next()) {
-      if (filter.keeps(entry) && entry.kind.isBlob()) {
-        bytes +=
-            BlobRecord.size(entry.keyLength - visibility.order().prefix(), entry.handle().length());
+    for (Entry entry = folded.seek(null); entry != null; entry = folded.next()) {
+      if (!entry.kind.isOperand() && (lastBase == null || entry.compareKey(lastBase) != 0)) {
+        lastBase = lastBase == null ? new Entry() : lastBase;
+        lastBase.setKey(entry);
+        if (filter.keeps(entry) && entry.kind.isBlob()) {
+          bytes +=
+              BlobRecord.size(
+                  entry.keyLength - visibility.order().prefix(), entry.handle().length());
+        }
       }
     }
     return bytes;
@@ -152,15 +183,24 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
             if (overwrites.isNeeded()) {
               overwrites.count(member.writes().memtable().basesAt(Long.MAX_VALUE));
             }
+            if (tree.config().needsGarbageEstimates()) {
+              ObsoletedBytes.estimate(edit, state.version());
+            }
           });
     } catch (IllegalStateException e) {
       if (!tree.isDropped()) {
         throw e;
       }
     }
-    edit.tables.replaceAll(
-        added ->
-            new PendingEdit.NewTable(tree.levelFor(added.table().run().span()), added.table()));
+
+    edit.tables.replaceAll(added -> new PendingEdit.NewTable(levelFor(added, tree), added.table()));
+  }
+
+  private static int levelFor(PendingEdit.NewTable added, LsmTree tree) {
+    Span span = added.table().run().span();
+    return added.level() == 0
+        ? tree.levelFor(span)
+        : CheckedPlan.landingOnNode(tree.versions.current().tree(), span, added.level());
   }
 
   /** Releases the memory and the WAL segments of a generation that has been committed. */

@@ -10,6 +10,7 @@ import dev.tegula.internal.compaction.CompactionRunner;
 import dev.tegula.internal.compaction.CompactionScheduler;
 import dev.tegula.internal.compaction.Purge;
 import dev.tegula.internal.compaction.QuarantineCleaner;
+import dev.tegula.internal.compaction.Subcompactions;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.ReadStates;
@@ -78,7 +79,14 @@ final class TreeJobs {
           new CompactionPicker(
               config, versions, readStates, snapshots, space, conversion, scheduler::nanoTime);
       CompactionRunner runner =
-          new CompactionRunner(versions, readStates, snapshots, space, counters);
+          new CompactionRunner(
+              versions,
+              readStates,
+              snapshots,
+              space,
+              counters,
+              new Subcompactions(scheduler, group, config, space.isZoned()),
+              config.needsGarbageEstimates());
       BlobRewriter rewriter = new BlobRewriter(versions, readStates, snapshots, space, counters);
       CleanupPicker cleanupPicker =
           new CleanupPicker(
@@ -140,6 +148,14 @@ final class TreeJobs {
     return compactions.purge(new Purge(sequence, span, true, () -> false))
         && quarantines.await()
         && blobs.collectAll(() -> false);
+  }
+
+  double debt() {
+    return group.isClosed() ? 0 : Math.max(compactions.debt(), blobs.debt());
+  }
+
+  long segmentBytes() {
+    return blobs.segmentBytes();
   }
 
   boolean stallsWrites() {

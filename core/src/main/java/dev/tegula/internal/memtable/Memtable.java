@@ -14,9 +14,12 @@ import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.DirectMemory;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -56,6 +59,7 @@ public final class Memtable implements AutoCloseable {
   private final AtomicLong keys = new AtomicLong();
 
   private long likelySize;
+  private long overwrites;
   private @Nullable RunningTotals totals;
   private volatile @Nullable HashIndex index;
   private volatile @Nullable SkipList list;
@@ -154,6 +158,7 @@ public final class Memtable implements AutoCloseable {
           totals.fold(holder, version, ranges);
         }
         versions.push(nodes.arena, holder, version);
+        overwrites++;
       }
       node = following;
     }
@@ -191,6 +196,15 @@ public final class Memtable implements AutoCloseable {
         version = versions.older(version);
       }
     }
+  }
+
+  /** Returns its first and last keys, unless it has none. No more may be written. */
+  public Optional<Span> span() {
+    Entry first = versionsAt(Long.MAX_VALUE, Direction.FORWARD).seek(null);
+    Entry last = versionsAt(Long.MAX_VALUE, Direction.REVERSE).seek(null);
+    return first == null || last == null
+        ? Optional.empty()
+        : Optional.of(new Span(Key.of(first.copyKey()), Key.of(last.copyKey())));
   }
 
   public EntryCursor allVersions() {
@@ -295,9 +309,14 @@ public final class Memtable implements AutoCloseable {
     return ranges;
   }
 
-  /** Returns the bytes in use. This and the next five may be stale except for the writer. */
+  /** Returns the bytes in use. This and the next six may be stale except for the writer. */
   public long size() {
     return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
+  }
+
+  /** Returns about how many of the bytes in use are of each key's newest version. */
+  public long newestBytes() {
+    return (long) ((double) size() * keys() / Math.max(1, keys() + overwrites));
   }
 
   public long keys() {

@@ -7,6 +7,7 @@ import dev.tegula.Stats.Cause;
 import dev.tegula.Stats.Operation;
 import dev.tegula.Stats.Stall;
 import dev.tegula.internal.key.GetContext;
+import dev.tegula.spi.Plan;
 import dev.tegula.spi.Zones;
 import io.micrometer.core.instrument.Timer;
 import java.util.Map;
@@ -32,6 +33,7 @@ public final class Counters {
   public final EnumCounter<Operation> timedNanos = new EnumCounter<>(Operation.class);
   public final EnumCounter<Cause> bytesWritten = new EnumCounter<>(Cause.class);
   public final EnumCounter<Stats.Route> routed = new EnumCounter<>(Stats.Route.class);
+  public final EnumCounter<Plan.Reason> compacted = new EnumCounter<>(Plan.Reason.class);
   public final EnumCounter<Stall> stalls = new EnumCounter<>(Stall.class);
   public final EnumCounter<Stall> stallNanos = new EnumCounter<>(Stall.class);
 

@@ -1,6 +1,7 @@
 package dev.tegula.internal.metrics;
 
 import dev.tegula.Stats;
+import dev.tegula.spi.Plan;
 import java.util.function.LongSupplier;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
@@ -33,9 +34,9 @@ public final class Events {
   }
 
   /** Runs a compaction, which returns the bytes that it wrote. */
-  public void compaction(int level, int runs, LongSupplier work) {
+  public void compaction(int level, int runs, Plan.Reason reason, LongSupplier work) {
     if (isOn()) {
-      Compaction.record(store, level, runs, work);
+      Compaction.record(store, level, runs, reason, work);
     } else {
       long unused = work.getAsLong();
     }
@@ -86,12 +87,16 @@ public final class Events {
     @DataAmount
     long bytes;
 
-    static void record(String store, int level, int runs, LongSupplier work) {
+    @Label("Reason")
+    String reason = "";
+
+    static void record(String store, int level, int runs, Plan.Reason reason, LongSupplier work) {
       Compaction event = new Compaction();
       event.begin();
       event.store = store;
       event.level = level;
       event.runs = runs;
+      event.reason = reason.name();
       event.bytes = work.getAsLong();
       event.commit();
     }

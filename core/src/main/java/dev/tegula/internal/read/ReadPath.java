@@ -1,7 +1,5 @@
 package dev.tegula.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
@@ -58,7 +56,7 @@ public final class ReadPath {
     this.counters = counters;
   }
 
-  /** Sets where gets report the tables that they search in vain, if anywhere. */
+  /** Sets where gets and scans report the tables that they search, if anywhere. */
   public void sampleWith(@Nullable ReadSampler next) {
     sampler = next;
   }
@@ -217,7 +215,7 @@ public final class ReadPath {
     counters.addFilterResults(lookup);
     ReadSampler samples = lookup.searched > 1 ? sampler : null;
     if (samples != null) {
-      samples.add(requireNonNull(lookup.firstSearched));
+      samples.addGet(lookup);
     }
   }
 
@@ -269,6 +267,7 @@ public final class ReadPath {
           new ScanCursor(
               new UserIterator(reader, bounds, shares ? reported : null),
               prefetch,
+              sampler,
               () -> {
                 scans.remove(id);
                 readStates.unpin(readState, stripe);

@@ -20,9 +20,13 @@ public final class ScanCursor {
   private static final int BUSY = 1;
   private static final int CLOSED = 2;
 
+  /** Merging one more run costs about as much over this many steps as seeking in it does. */
+  private static final int STEPS_PER_SEEK = 256;
+
   private final AtomicInteger state = new AtomicInteger(IDLE);
   private final KeyOrder order;
   private final PrefetchBudget prefetch;
+  private final @Nullable ReadSampler sampler;
   private final Runnable onClose;
 
   /** The iterator in the cursor's own direction, the one against it, and whichever moved last. */
@@ -32,11 +36,14 @@ public final class ScanCursor {
   private UserIterator keys;
   private ScanBlobReader values;
   private @Nullable Entry current;
+  private int steps;
 
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
-  ScanCursor(UserIterator keys, PrefetchBudget prefetch, Runnable onClose) {
+  ScanCursor(
+      UserIterator keys, PrefetchBudget prefetch, @Nullable ReadSampler sampler, Runnable onClose) {
+    this.sampler = sampler;
     this.order = keys.reader.state().order;
     this.prefetch = prefetch;
     this.onward = keys;
@@ -86,6 +93,9 @@ public final class ScanCursor {
     try {
       current = keys.next();
       values.stepped();
+      if (steps++ % STEPS_PER_SEEK == 0 && sampler != null && current != null) {
+        sampler.addScan(current);
+      }
       ReadSet reads = keys.reader.reads();
       if (reads != null && current != null && current.sequence < PendingWrites.FIRST) {
         reads.addExpiry(current.expiry());
@@ -124,7 +134,9 @@ public final class ScanCursor {
     enter();
     try {
       Entry entry = resolved();
-      return entry.kind.isBlob() ? values.read(entry) : entry.copyValue();
+      byte[] value = entry.kind.isBlob() ? values.read(entry) : entry.copyValue();
+      sampleValue(value.length);
+      return value;
     } finally {
       state.setRelease(IDLE);
     }
@@ -141,9 +153,16 @@ public final class ScanCursor {
       } else if (size <= into.remaining()) {
         entry.copyValue(into);
       }
+      sampleValue(size);
       return size;
     } finally {
       state.setRelease(IDLE);
+    }
+  }
+
+  private void sampleValue(int size) {
+    if (sampler != null) {
+      sampler.addValue(current(), size);
     }
   }
 
@@ -183,6 +202,7 @@ public final class ScanCursor {
       keys.report();
       keys.seek(order.treeKey(key));
       values.reset();
+      steps = 0;
       current = null;
       failure = null;
     } finally {

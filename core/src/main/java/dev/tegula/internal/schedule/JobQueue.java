@@ -82,7 +82,15 @@ public final class JobQueue {
 
   /** Starts a job. However it ends, {@code after} then runs in a pass. */
   public void start(Runnable work, Runnable after) {
-    Job job = new Job(work, after);
+    start(new Job(work, after, true));
+  }
+
+  /** Starts a part of a running job. Its end does not show that a failure has passed. */
+  public void startPart(Runnable work) {
+    start(new Job(work, () -> {}, false));
+  }
+
+  private void start(Job job) {
     jobs.add(job);
     if (limit != null) {
       limit.started();
@@ -113,7 +121,9 @@ public final class JobQueue {
     if (failure == null
         || group.isClosed()
         || (scheduler.isClosing() && failure instanceof CancellationException)) {
-      clearFailure();
+      if (job.isWhole) {
+        clearFailure();
+      }
     } else {
       fail(failure);
     }
@@ -175,12 +185,14 @@ public final class JobQueue {
   private final class Job implements Runnable {
     final Runnable work;
     final Runnable after;
+    final boolean isWhole;
     @Nullable Throwable failure;
     volatile boolean ended;
 
-    Job(Runnable work, Runnable after) {
+    Job(Runnable work, Runnable after, boolean isWhole) {
       this.work = work;
       this.after = after;
+      this.isWhole = isWhole;
     }
 
     @Override

@@ -272,6 +272,17 @@ public final class JobScheduler {
         });
   }
 
+  /** Waits for a time, throwing as {@link #check} does. */
+  public void pause(long nanos) {
+    long end = nanoTime() + nanos;
+    try {
+      executor.executeLater(this::signalWaiters, Duration.ofNanos(nanos));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return; // With no timer to end the wait, it is better not to begin it.
+    }
+    await(() -> nanoTime() - end >= 0);
+  }
+
   /** Waits for the small jobs that keyspaces may run while the store closes. */
   public void awaitLastJobs() {
     waitUntil(

@@ -47,6 +47,11 @@ final class Leveled implements CompactionStrategy {
     return leveling.stalls(tree);
   }
 
+  @Override
+  public double debt(Tree tree) {
+    return leveling.debt(tree);
+  }
+
   private Optional<Plan> takeTurn(Tree tree, int level) {
     List<Node> nodes = tree.level(level).nodes();
     Key turn = turns.get(level);

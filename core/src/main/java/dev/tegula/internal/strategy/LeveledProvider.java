@@ -4,7 +4,7 @@ import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Settings;
 import dev.tegula.spi.StrategyProvider;
 
-/** Offers the default strategy. */
+/** Offers leveled compaction, as in LevelDB. */
 public final class LeveledProvider implements StrategyProvider {
   public static final String NAME = "leveled";
 

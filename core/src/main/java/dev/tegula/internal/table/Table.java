@@ -38,6 +38,11 @@ public final class Table implements AutoCloseable {
     return run;
   }
 
+  /** Returns a table that takes over this one's open file, under other notes. */
+  public Table with(Run.Notes notes) {
+    return new Table(run.with(notes), file, summary);
+  }
+
   public boolean spans(byte[] key, int length) {
     return Bytes.compare(firstKey, firstKey.length, key, length) <= 0
         && Bytes.compare(lastKey, lastKey.length, key, length) >= 0;

@@ -209,7 +209,7 @@ final class SalvageReader implements AutoCloseable {
 
   private BlobFileMetadata anyBlobs(boolean logged, long number, String name) {
     try (ReadableFile file = storage.open(name)) {
-      return new BlobFileMetadata(logged, number, file.size(), 0, Long.MAX_VALUE, 0);
+      return new BlobFileMetadata(logged, number, file.size(), 0, Long.MAX_VALUE, 0, 0);
     }
   }
 

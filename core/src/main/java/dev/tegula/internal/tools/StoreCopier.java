@@ -1,9 +1,11 @@
 package dev.tegula.internal.tools;
 
+import com.google.common.collect.Maps;
 import dev.tegula.Durability;
 import dev.tegula.StoreException;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.config.Providers;
+import dev.tegula.internal.config.StoredOptions;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.key.Batch;
@@ -15,7 +17,7 @@ import dev.tegula.spi.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +35,21 @@ public final class StoreCopier implements AutoCloseable {
     this.target = target;
   }
 
-  /** Returns the options of a copy: those given, and those of the original that still apply. */
+  /**
+   * Returns the options of a copy: those given, and those chosen for the original that still apply.
+   */
   public static Map<String, String> optionsFor(
       Map<String, String> kept, Map<String, String> given) {
-    Map<String, String> options = new TreeMap<>(kept);
+    StoredOptions stored = StoredOptions.of(kept);
+    Map<String, String> options = stored.chosen();
     options.remove(OptionKeys.STORAGE.key());
     options.remove(OptionKeys.LOG_DIRECTORY.key());
     options.remove(StoreLocation.UNFINISHED);
     String strategy = given.get(OptionKeys.STRATEGY.key());
-    if (strategy != null && !strategy.equals(kept.get(OptionKeys.STRATEGY.key()))) {
+    String before = kept.get(OptionKeys.STRATEGY.key());
+    if (strategy != null && stored.allowsOldDefault(strategy)) {
+      options.keySet().removeIf(key -> key.startsWith(before + "."));
+    } else if (strategy != null && !strategy.equals(before)) {
       options
           .keySet()
           .retainAll(
@@ -73,7 +81,7 @@ public final class StoreCopier implements AutoCloseable {
             ReadView.of(moment),
             tree.name.isEmpty()
                 ? defaultKeyspace()
-                : keyspace(tree.name, tree.config().keptByKeyspace()));
+                : keyspace(tree.name, tree.config().keptByKeyspace().asMap()));
       }
     } finally {
       moment.release();
@@ -111,9 +119,22 @@ public final class StoreCopier implements AutoCloseable {
     return target.keyspace(
         name,
         fits
-            ? kept
+            ? withoutInherited(StoredOptions.of(kept))
             : optionsFor(
                 kept, Map.of(OptionKeys.STRATEGY.key(), OptionKeys.STRATEGY.defaultValue())));
+  }
+
+  /** Leaves out the defaults that the keyspace will inherit, so that they remain defaults. */
+  private Map<String, String> withoutInherited(StoredOptions kept) {
+    Map<String, String> inherited = defaultKeyspace().config().asMap();
+    String strategy = OptionKeys.STRATEGY.key();
+    return Objects.equals(kept.values().get(strategy), inherited.get(strategy))
+        ? Maps.filterKeys(
+            kept.values(),
+            key ->
+                !kept.defaults().contains(key)
+                    || !Objects.equals(kept.values().get(key), inherited.get(key)))
+        : kept.values();
   }
 
   void put(LsmTree into, byte[] key, byte[] value, long expiry) {

@@ -45,7 +45,7 @@ public record GarbageCounts(Map<Long, BlobUsage> blobs, Map<Long, DeadBytes> tab
 
   public BlobUsage usageOf(BlobFileMetadata file) {
     BlobUsage usage = blobs.get(file.firstSequence());
-    return usage == null ? new BlobUsage(file.bytes(), false) : usage;
+    return usage == null ? new BlobUsage(file.bytes() + file.savedBytes(), false) : usage;
   }
 
   /** Returns the size that a blob file would have after a rewrite, if that is less than it has. */
@@ -55,7 +55,12 @@ public record GarbageCounts(Map<Long, BlobUsage> blobs, Map<Long, DeadBytes> tab
 
   /** Returns the same for a file whose needed blobs have a given size. */
   public static long sizeAfterRewrite(BlobFileMetadata file, long needed) {
-    return needed <= 0 ? 0 : Math.min(file.bytes(), needed + BlobFileWriter.FILE_OVERHEAD);
+    // Live and dead blobs are assumed to compress alike.
+    long saved =
+        file.savedBytes() == 0
+            ? 0
+            : (long) ((double) needed / file.plainBytes() * file.savedBytes());
+    return needed <= 0 ? 0 : Math.min(file.bytes(), needed - saved + BlobFileWriter.FILE_OVERHEAD);
   }
 
   public DeadBytes deadIn(Run run) {

@@ -58,6 +58,10 @@ public final class GarbageDelta {
                     file.metadata(), BlobRecord.size(keyLength, handle.length()), Long::sum));
   }
 
+  void addDeadBlobs(GarbageDelta other) {
+    other.deadBlobs.forEach((file, bytes) -> deadBlobs.merge(file, bytes, Long::sum));
+  }
+
   void addDeadValue(Run run, long bytes) {
     deadValues.merge(run, bytes, Long::sum);
   }

@@ -105,7 +105,8 @@ final class ManifestEncoder {
           file.bytes(),
           file.firstSequence(),
           file.lastSequence(),
-          file.smallestValue());
+          file.smallestValue(),
+          file.savedBytes());
     }
     edit.quarantined().forEach(this::putQuarantine);
     new TreeMap<>(edit.garbage().blobs()).forEach(this::putUsage);
@@ -196,7 +197,7 @@ final class ManifestEncoder {
         run.newestSequence());
     write(out, notes.summary(), notes.growing() ? 1 : 0, notes.swept(), notes.firstExpiry());
     write(out, notes.largestInline() + 1, notes.smallestSeparated(), notes.compression());
-    write(out, notes.operands(), notes.filtered());
+    write(out, notes.operands(), notes.filtered(), notes.obsoletedBytes());
   }
 
   private static void write(Encoder out, long... numbers) {

@@ -38,7 +38,7 @@ public final class PendingEdit implements AutoCloseable {
   public final List<Quarantine> quarantined = new ArrayList<>();
   public final GarbageDelta garbage = new GarbageDelta();
 
-  /** The codec of the tables that are yet to be added. */
+  /** The codec of the tables and blob files that are yet to be added. */
   public Compression compression;
 
   /** The {@link RunNotes#filtered} time of the tables that are yet to be added. */
@@ -125,7 +125,7 @@ public final class PendingEdit implements AutoCloseable {
   /** Writes a blob file of the values that {@code filler} adds, if it adds any. */
   public Optional<BlobFileMetadata> addBlobFile(
       long id, LongConsumer written, Consumer<BlobFileWriter> filler) {
-    try (BlobFileWriter writer = blobFiles.create(id, written)) {
+    try (BlobFileWriter writer = blobFiles.create(id, compression, written)) {
       filler.accept(writer);
       Optional<BlobFile> file = writer.finish();
       file.ifPresent(blobs::add);
@@ -137,6 +137,16 @@ public final class PendingEdit implements AutoCloseable {
   /** Keeps a synced WAL segment as a blob file. Until the commit, the WAL still owns it. */
   public void keepSegment(BlobFileMetadata segment) {
     blobs.add(blobFiles.open(segment));
+  }
+
+  /** Takes over the tables and counts of a subcompaction's edit, which is then empty. */
+  public void absorb(PendingEdit part) {
+    tables.addAll(part.tables);
+    part.tables.clear();
+    deletions.addAll(part.deletions);
+    part.deletions.clear();
+    garbage.addDeadBlobs(part.garbage);
+    removesLive |= part.removesLive;
   }
 
   /** Returns the size of the new tables. */

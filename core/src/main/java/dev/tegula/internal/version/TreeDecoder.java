@@ -83,6 +83,7 @@ final class TreeDecoder {
             in.getVarint(Integer.MAX_VALUE),
             version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE),
             version == 1 ? 0 : in.getVarint(),
+            version == 1 ? 0 : in.getVarint(),
             version == 1 ? 0 : in.getVarint()));
   }
 
@@ -93,7 +94,8 @@ final class TreeDecoder {
         in.getVarint(),
         in.getVarint(),
         in.getVarint(),
-        version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE));
+        version == 1 ? 0 : in.getVarint(Integer.MAX_VALUE),
+        version == 1 ? 0 : in.getVarint());
   }
 
   private Quarantine readQuarantine(Decoder in) {

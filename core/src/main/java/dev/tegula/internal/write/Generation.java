@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -244,6 +245,10 @@ final class Generation implements Batch.Visitor {
     return members.size();
   }
 
+  long size() {
+    return size;
+  }
+
   long memory() {
     return memory;
   }
@@ -256,6 +261,16 @@ final class Generation implements Batch.Visitor {
   /** Returns whether compaction is behind in a keyspace that these memtables would add to. */
   boolean stallsWrites() {
     return members.values().stream().anyMatch(member -> member.tree.stallsWrites());
+  }
+
+  /** Returns the highest debt of those keyspaces. */
+  double debt() {
+    return members.values().stream().mapToDouble(member -> member.tree.debt()).reduce(0, Math::max);
+  }
+
+  /** Returns the smallest segment that any of them asks for. */
+  OptionalLong segmentBytes() {
+    return members.values().stream().mapToLong(member -> member.tree.segmentBytes()).min();
   }
 
   Map<Integer, Long> sizes() {

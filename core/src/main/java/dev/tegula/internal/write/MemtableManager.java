@@ -49,6 +49,11 @@ public final class MemtableManager {
   /** The most that a table takes beside its entries, for each keyspace after the first. */
   private static final int TABLE_OVERHEAD = 16 << 10;
 
+  /** Writers are paced this many times for each memtable, and at most once in so many bytes. */
+  private static final int PACES = 256;
+
+  private static final int MIN_PACE_BYTES = 16 << 10;
+
   private final Keyspaces keyspaces;
   private final FlushScheduler flushes;
   private final Wal wal;
@@ -63,13 +68,13 @@ public final class MemtableManager {
   private final long capacity;
   private final int maxCount;
 
-  /** A generation with blobs is also full when its WAL segment has this size. */
-  private final long maxSegmentSize;
-
   /** Whether the WAL is on the same storage as the blob files, so that a segment can become one. */
   private final boolean keepsSegments;
 
   private Generation active;
+
+  /** A generation with blobs is also full when its WAL segment has this size. */
+  private long maxSegmentSize;
 
   /** The sizes that the memtables of the previous generation reached, by keyspace id. */
   private Map<Integer, Long> lastSizes = Map.of();
@@ -85,6 +90,9 @@ public final class MemtableManager {
 
   /** The most that flushing its entries will write. */
   private long weight;
+
+  /** The weight of the batches since writers were last paced. */
+  private long unpaced;
 
   private boolean recovered;
   private boolean hasWritten;
@@ -186,6 +194,9 @@ public final class MemtableManager {
         || (account != null && account.isAsked())) {
       rotate();
     }
+    if (unpaced >= Math.max(capacity / PACES, MIN_PACE_BYTES)) {
+      pace();
+    }
     if (account != null && account.isSpent()) {
       awaitMemory(account);
     }
@@ -193,6 +204,22 @@ public final class MemtableManager {
       drain(Stall.SPACE);
       controller.during(Stall.SPACE, () -> admission.admit(batch, sequence));
     }
+  }
+
+  /** Slows writers as compaction or flushing falls behind, so that they seldom have to stop. */
+  private void pace() {
+    unpaced = 0;
+    maxSegmentSize = active.segmentBytes().orElse(maxSegmentSize);
+    double ofCompaction = active.debt();
+    // One flush may run while the next memtable fills. Writers stop when there is no memtable left.
+    double filled =
+        Math.max(
+            (double) active.size() / capacity,
+            active.separatedBytes() > 0 ? (double) logged / maxSegmentSize : 0);
+    double ofFlushes = maxCount == 2 ? 0 : (flushes.queued() + filled - 2) / (maxCount - 2);
+    controller.pace(
+        ofCompaction > ofFlushes ? Stall.COMPACTION : Stall.MEMTABLES,
+        Math.max(ofCompaction, ofFlushes));
   }
 
   /** Stages the next batch in the active generation. */
@@ -247,6 +274,7 @@ public final class MemtableManager {
     long offset = wal.append(sequence + 1, batch, durability != Durability.BUFFERED);
     padding = wal.padding();
     weight += SpaceAdmission.weight(batch);
+    unpaced += SpaceAdmission.weight(batch);
     sequence += batch.count();
     logged = offset + batch.encoded().size();
     active.link(offset);
@@ -366,6 +394,7 @@ public final class MemtableManager {
       logged = 0;
       padding = 0;
       weight = 0;
+
       admission.reset();
       flushes.add(full);
     }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.write;
 
+import com.google.common.primitives.Doubles;
 import dev.tegula.Stats.Stall;
 import dev.tegula.StoreStalledException;
 import dev.tegula.internal.metrics.Counters;
@@ -10,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stalls writers, counts and times their stalls, and enforces {@code write.timeout}.
+ * Slows and stalls writers, counts and times their stalls, and enforces {@code write.timeout}.
  *
  * <p>It belongs to the holder of the commit lock, which is the only writer that stalls here. The
  * others queue for that lock, and call {@link #now} and {@link #check} for their own deadlines.
@@ -19,12 +20,25 @@ public final class WriteController {
   /** The start of a call that has no deadline. */
   static final long UNTIMED = Long.MIN_VALUE;
 
+  /** A pause shorter than this is saved up, since waking takes a good part of it. */
+  private static final long MIN_PAUSE = Duration.ofMillis(1).toNanos();
+
+  private static final long MAX_PAUSE = Duration.ofMillis(40).toNanos();
+
   private final JobScheduler scheduler;
   private final String location;
   private final Counters counters;
   private final long timeout;
   private volatile @Nullable Stall current;
   private long start = UNTIMED;
+
+  /** When {@link #pace} last returned, and the pause that has been saved up since. */
+  private long pacedAt;
+
+  private double owed;
+
+  /** The shortest time between two calls of it of late, which is the time that writing takes. */
+  private double stepNanos = MAX_PAUSE;
 
   /** Takes how long a write may wait, or zero for ever. */
   public WriteController(
@@ -33,6 +47,7 @@ public final class WriteController {
     this.location = location;
     this.counters = counters;
     this.timeout = timeout.toNanos();
+    this.pacedAt = scheduler.nanoTime();
   }
 
   /** Returns the time to record as the start of a write. */
@@ -74,6 +89,26 @@ public final class WriteController {
       check(start);
       return false;
     };
+  }
+
+  /**
+   * Pauses so that writers spend a share of their time waiting. Call it whenever a fixed amount has
+   * been written. A writer that is slow of its own accord has paused already, and is not held up.
+   */
+  void pace(Stall reason, double share) {
+    double elapsed = (double) (nanoTime() - pacedAt);
+    stepNanos = Math.min(elapsed, stepNanos * 1.05 + 1);
+    double allowed = share >= 1 ? Double.MAX_VALUE : stepNanos / (1 - share);
+    owed =
+        share > 0
+            ? Doubles.constrainToRange(
+                owed + allowed - elapsed, 0, (double) Math.min(MAX_PAUSE, patience()))
+            : 0;
+    if (owed >= MIN_PAUSE) {
+      during(reason, () -> scheduler.pause((long) owed));
+      owed = 0;
+    }
+    pacedAt = nanoTime();
   }
 
   void until(Stall reason, BooleanSupplier done) {

@@ -142,7 +142,8 @@ public final class TableOutput implements AutoCloseable {
             smallestSeparated,
             compression.code(),
             operands,
-            start.filtered);
+            start.filtered,
+            0);
     return new Run(
         start.id,
         start.file,

@@ -53,6 +53,31 @@ class BenchTest {
   }
 
   @Test
+  void theMatrixGivesFourFiguresForEachCell() throws IOException {
+    Path report = folder.resolve("matrix.html");
+    String table =
+        bench(
+                "--matrix zipfian/mixed,series/100 --data 200K --seconds 1 --strategies adaptive,lsm-trie --report",
+                report)
+            .output();
+
+    for (String store : List.of("zipfian/mixed", "series/100")) {
+      for (String work : List.of("write-heavy", "read-heavy", "scan-heavy")) {
+        assertThat(table)
+            .containsPattern(
+                "(?m)^"
+                    + store
+                    + " "
+                    + work
+                    + " +adaptive +[1-9][\\d,]* +- +[\\d.]+ +[\\d.]+ +\\d+$");
+      }
+    }
+    assertThat(table).containsPattern("lsm-trie +not applicable: it cannot scan a range");
+    assertThat(Files.readString(report))
+        .contains("\"slowestPutMillis\":", "\"peakSpaceAmplification\":");
+  }
+
+  @Test
   void theKeysOfTheJsonAreThoseThatWerePromised() {
     JsonObject result =
         JsonParser.parseString(bench("--workloads fillrandom --records 2000 --json").output())
@@ -96,6 +121,10 @@ class BenchTest {
     "--value-sizes 4, at least 8",
     "--threads 0, at least 1",
     "--papers --rate 5, its own",
+    "--matrix zipf/100, zipfian",
+    "--matrix uniform, KEYS/VALUES",
+    "--matrix --records 5, its own",
+    "--data 1G, need --matrix",
     "--report missing/page.html, Cannot write",
     "--peers rocksdb --workloads fillseq --records 1, benchmarks.jar"
   })

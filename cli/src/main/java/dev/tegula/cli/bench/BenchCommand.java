@@ -50,7 +50,7 @@ public final class BenchCommand implements Callable<Integer> {
       names = {"--strategies", "--strategy"},
       split = ",",
       paramLabel = "NAME",
-      description = "Default: leveled.")
+      description = "Default: adaptive.")
   private List<String> strategies = List.of();
 
   @Option(
@@ -64,7 +64,8 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--peers",
       split = ",",
       paramLabel = "NAME",
-      description = "disk, or with --classpath: rocksdb, rocksdb-blobs, leveldb.")
+      description =
+          "disk, or with --classpath: rocksdb, rocksdb-universal, rocksdb-blobs, leveldb.")
   private List<String> peers = List.of();
 
   @Option(
@@ -133,6 +134,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON in place of the table.")
   private boolean json;
 
+  @Mixin private Matrix matrix = new Matrix();
   @Mixin private ChildJvm jvm = new ChildJvm();
   @Mixin private HtmlReport htmlReport = new HtmlReport();
 
@@ -161,7 +163,9 @@ public final class BenchCommand implements Callable<Integer> {
             .sorted(Comparator.comparingInt(result -> order.indexOf(result.name().workload())))
             .toList();
     List<List<String>> table =
-        papers ? PaperExperiments.compare(results) : WorkloadResult.table(results);
+        papers
+            ? PaperExperiments.compare(results)
+            : matrix.isChosen() ? Matrix.table(results, peers) : WorkloadResult.table(results);
     command
         .getOut()
         .println(
@@ -188,19 +192,35 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         !options.containsKey("log.directory"),
         "Each trial needs a fresh store, so log.directory cannot be set.");
+    if (matrix.isChosen()) {
+      checkArgument(
+          !hasAny(
+              "--papers",
+              "--workloads",
+              "--value-sizes",
+              "--threads",
+              "--records",
+              "--operations",
+              "--rate",
+              "--cold"),
+          "--matrix chooses its own workloads and records. Size them with --data and --seconds.");
+      return matrixTrials(cache);
+    }
+    checkArgument(
+        !hasAny("--data", "--seconds", "--read-first"),
+        "--data, --seconds and --read-first need --matrix.");
     if (papers) {
       checkArgument(
-          Stream.of(
-                  "--workloads",
-                  "--strategies",
-                  "--storage",
-                  "--peers",
-                  "--value-sizes",
-                  "--threads",
-                  "--rate",
-                  "--cold",
-                  "-o")
-              .noneMatch(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption),
+          !hasAny(
+              "--workloads",
+              "--strategies",
+              "--storage",
+              "--peers",
+              "--value-sizes",
+              "--threads",
+              "--rate",
+              "--cold",
+              "-o"),
           "--papers chooses its own workloads, stores and options.");
       return new PaperExperiments(records, count).trials();
     }
@@ -225,11 +245,40 @@ public final class BenchCommand implements Callable<Integer> {
                   threadCount,
                   rate,
                   cache,
-                  cold));
+                  cold,
+                  null));
         }
       }
     }
     return trials;
+  }
+
+  private List<Trial> matrixTrials(long peerCache) {
+    List<Trial> trials = new ArrayList<>();
+    for (Scenario scenario : matrix.scenarios()) {
+      for (Candidate each : candidates()) {
+        trials.add(
+            new Trial(
+                each.label,
+                each.peer,
+                each.options,
+                List.of(),
+                0,
+                0,
+                0,
+                1,
+                0,
+                peerCache,
+                true,
+                scenario));
+      }
+    }
+    return trials;
+  }
+
+  private boolean hasAny(String... flags) {
+    return Stream.of(flags)
+        .anyMatch(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption);
   }
 
   private static long size(String flag, String text, long max) {
@@ -252,7 +301,7 @@ public final class BenchCommand implements Callable<Integer> {
   private Map<String, Map<String, String>> stores() {
     Map<String, Map<String, String>> stores = new LinkedHashMap<>();
     for (String strategy :
-        strategies.isEmpty() ? List.of(options.getOrDefault("strategy", "leveled")) : strategies) {
+        strategies.isEmpty() ? List.of(options.getOrDefault("strategy", "adaptive")) : strategies) {
       Options.Builder chosen = Options.from(options).toBuilder().strategy(strategy);
       if (storages.isEmpty()) {
         stores.put(strategy, chosen.build().asMap());

@@ -54,8 +54,12 @@ public record Dataset(int records, int valueSize) {
   }
 
   public byte[] value(byte[] key) {
+    return value((long) LONGS.get(key, 0), valueSize);
+  }
+
+  /** Returns an incompressible value that begins with its seed. */
+  static byte[] value(long seed, int valueSize) {
     byte[] value = new byte[valueSize];
-    long seed = (long) LONGS.get(key, 0);
     for (int offset = Long.BYTES; offset < valueSize; offset += Long.BYTES) {
       LONGS.set(value, Math.min(offset, valueSize - Long.BYTES), mix(seed + offset));
     }
@@ -65,16 +69,18 @@ public record Dataset(int records, int valueSize) {
 
   /** Returns {@code value} if it is the value of {@code key}, and throws if not. */
   public byte[] checked(byte[] key, byte @Nullable [] value) {
-    if (value == null
-        || value.length != valueSize
-        || (long) LONGS.get(value, 0) != (long) LONGS.get(key, 0)) {
+    return check((long) LONGS.get(key, 0), valueSize, value);
+  }
+
+  static byte[] check(long seed, int valueSize, byte @Nullable [] value) {
+    if (value == null || value.length != valueSize || (long) LONGS.get(value, 0) != seed) {
       throw new IllegalStateException("The store lost a record, or returned the wrong value.");
     }
     return value;
   }
 
   /** SplitMix64's finaliser. It is one-to-one, so distinct numbers give distinct keys. */
-  private static long mix(long x) {
+  static long mix(long x) {
     x = (x ^ (x >>> 30)) * 0xBF58476D1CE4E5B9L;
     x = (x ^ (x >>> 27)) * 0x94D049BB133111EBL;
     return x ^ (x >>> 31);

@@ -81,7 +81,8 @@ record PaperExperiments(int records, int operations) {
         1,
         0,
         0,
-        false);
+        false,
+        null);
   }
 
   /** Returns the rows of a table that compares each paper's figure with the measured one. */

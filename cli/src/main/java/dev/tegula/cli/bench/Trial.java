@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rate the operations to start each second, or zero for no limit
  * @param peerCache the size of a peer's cache, or zero for one that holds all the data
  * @param cold whether to skip the JVM's warm-up
+ * @param scenario the store of the matrix to run, in place of the workloads, records and threads
  */
 record Trial(
     String label,
@@ -26,7 +27,8 @@ record Trial(
     int threads,
     int rate,
     long peerCache,
-    boolean cold) {
+    boolean cold,
+    @Nullable Scenario scenario) {
   private static final long SCALED_DOWN_BYTES = 150 << 20;
 
   /** Returns a smaller trial for warm-up, which exercises the same code in a few seconds. */
@@ -55,6 +57,7 @@ record Trial(
         threads,
         rate,
         peerCache,
-        cold);
+        cold,
+        scenario);
   }
 }

@@ -57,9 +57,14 @@ public final class TrialMain {
             Path.of(arguments[1]));
     List<WorkloadResult> results = new ArrayList<>();
     try {
-      driver.warmUp();
-      for (BenchWorkload workload : driver.trial.workloads()) {
-        results.add(driver.measure(workload));
+      Scenario scenario = driver.trial.scenario();
+      if (scenario != null) {
+        results.addAll(ServiceTrial.run(driver.trial, scenario, driver.directory));
+      } else {
+        driver.warmUp();
+        for (BenchWorkload workload : driver.trial.workloads()) {
+          results.add(driver.measure(workload));
+        }
       }
     } catch (IllegalArgumentException | StoreException e) {
       System.out.println(e.getMessage());
@@ -166,6 +171,7 @@ public final class TrialMain {
         run.micros(50),
         run.micros(99),
         run.micros(99.9),
+        null,
         given == 0 || after.bytesWritten() == 0
             ? null
             : (double) (after.bytesWritten() - before.bytesWritten()) / given,
@@ -175,6 +181,7 @@ public final class TrialMain {
         workload.writes() && workload != BenchWorkload.DELETERANDOM
             ? store.spaceAmplification()
             : null,
+        null,
         workload.writes() ? store.zoneUtilisation() : null,
         run.timeline);
   }

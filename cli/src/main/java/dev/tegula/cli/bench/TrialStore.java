@@ -3,15 +3,11 @@ package dev.tegula.cli.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.tegula.Cursor;
-import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.ycsb.Engine;
-import dev.tegula.ycsb.TegulaClient;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.OptionalLong;
-import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,46 +20,18 @@ final class TrialStore implements AutoCloseable {
   final Engine engine;
 
   private final @Nullable Store store;
-  private final Path directory;
+  private final TrialEngine opened;
   private final Dataset data;
   private final boolean sequential;
 
   /** Opens an empty engine. */
   TrialStore(Trial trial, Path directory, boolean sequential) {
-    this.directory = directory;
+
     this.data = new Dataset(trial.records(), trial.valueSize());
     this.sequential = sequential;
-    Options options = Options.from(trial.options());
-    String name = trial.peer();
-    if (name == null) {
-      store = Store.open(directory, options);
-      engine = TegulaClient.engineOf(store);
-    } else {
-      long memtableSize =
-          Long.parseLong(options.asMap().getOrDefault("memtable.size", Long.toString(64 << 20)));
-      long cache = trial.peerCache() > 0 ? trial.peerCache() : (1L << 30) + 3 * data.size();
-      store = null;
-      engine =
-          peer(name)
-              .open(
-                  name,
-                  directory,
-                  new Peer.Terms(
-                      memtableSize, cache, "sync".equals(options.asMap().get("durability"))));
-    }
-  }
-
-  private static Peer peer(String name) {
-    return ServiceLoader.load(Peer.class).stream()
-        .map(ServiceLoader.Provider::get)
-        .filter(peer -> peer.names().contains(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "There is no peer '"
-                        + name
-                        + "'. For rocksdb, rocksdb-blobs or leveldb, add --classpath jmh/target/benchmarks.jar."));
+    this.opened = TrialEngine.open(trial, directory, data.size());
+    this.engine = opened.engine();
+    this.store = opened.store();
   }
 
   private byte[] key(long number) {
@@ -141,11 +109,7 @@ final class TrialStore implements AutoCloseable {
 
   /** Returns the size of the store's files divided by the size of its records. */
   double spaceAmplification() {
-    long bytes = 0;
-    for (File file : com.google.common.io.Files.fileTraverser().breadthFirst(directory.toFile())) {
-      bytes += file.isFile() ? file.length() : 0;
-    }
-    return (double) bytes / data.size();
+    return (double) opened.diskBytes() / data.size();
   }
 
   @Nullable Double zoneUtilisation() {

@@ -19,9 +19,11 @@ public record WorkloadResult(
     @Nullable Double p50Micros,
     @Nullable Double p99Micros,
     @Nullable Double p999Micros,
+    @Nullable Double slowestPutMillis,
     @Nullable Double writeAmplification,
     @Nullable Double readAmplification,
     @Nullable Double spaceAmplification,
+    @Nullable Double peakSpaceAmplification,
     @Nullable Double zoneUtilisation,
     List<Sample> timeline) {
   /** Identifies a result. */
@@ -31,7 +33,8 @@ public record WorkloadResult(
   public record Sample(double seconds, double throughput) {}
 
   public static WorkloadResult notApplicable(Name name, String reason) {
-    return new WorkloadResult(name, reason, 0, null, null, null, null, null, null, null, List.of());
+    return new WorkloadResult(
+        name, reason, 0, null, null, null, null, null, null, null, null, null, List.of());
   }
 
   /** Returns headings, and then the cells of each result. */

@@ -4,6 +4,8 @@ import dev.tegula.cli.bench.Peer;
 import dev.tegula.ycsb.Engine;
 import java.nio.file.Path;
 import java.util.List;
+import org.rocksdb.CompactionStyle;
+import org.rocksdb.RocksDB;
 
 /** Offers tuned RocksDB to {@code tegula bench}. */
 public final class RocksDbPeer implements Peer {
@@ -12,11 +14,18 @@ public final class RocksDbPeer implements Peer {
 
   @Override
   public List<String> names() {
-    return List.of("rocksdb", "rocksdb-blobs");
+    return List.of("rocksdb", "rocksdb-universal", "rocksdb-blobs");
   }
 
   @Override
   public Engine open(String name, Path directory, Terms terms) {
-    return new RocksDbEngine(new TunedRocksDb(directory, terms, name.endsWith("blobs")));
+    CompactionStyle style =
+        name.endsWith("universal") ? CompactionStyle.UNIVERSAL : CompactionStyle.LEVEL;
+    return new RocksDbEngine(
+        new TunedRocksDb(
+            directory,
+            terms,
+            name.endsWith("blobs"),
+            (options, path) -> RocksDB.open(options.setCompactionStyle(style), path)));
   }
 }

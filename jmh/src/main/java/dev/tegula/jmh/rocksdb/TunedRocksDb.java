@@ -54,7 +54,7 @@ public final class TunedRocksDb implements AutoCloseable {
    * @param dataSize about how many bytes of keys and values it will hold
    */
   public TunedRocksDb(Path directory, long memtableSize, long dataSize, boolean blobs) {
-    this(directory, termsFor(memtableSize, dataSize), blobs);
+    this(directory, termsFor(memtableSize, dataSize), blobs, RocksDB::open);
   }
 
   /** Opens or creates a database of another kind, such as one with transactions. */
@@ -62,11 +62,7 @@ public final class TunedRocksDb implements AutoCloseable {
     this(directory, termsFor(DEFAULT_MEMTABLE_SIZE, dataSize), false, opener);
   }
 
-  TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs) {
-    this(directory, terms, blobs, RocksDB::open);
-  }
-
-  private TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs, Opener opener) {
+  TunedRocksDb(Path directory, Peer.Terms terms, boolean blobs, Opener opener) {
     RocksDB.loadLibrary();
     this.directory = directory;
     writes = own(new WriteOptions().setSync(terms.sync()));
@@ -180,14 +176,15 @@ public final class TunedRocksDb implements AutoCloseable {
   }
 
   /**
-   * Enables blob files and the blob cache, without which each read is a system call. The Java API
-   * has no setter for that cache, so it is set through a property.
+   * Enables blob files, their garbage collection, and the blob cache, without which each read is a
+   * system call. The Java API has no setter for that cache, so it is set through a property.
    */
   private static ColumnFamilyOptions withBlobs(long cacheSize) {
     Properties cache = new Properties();
     cache.setProperty("blob_cache", Long.toString(cacheSize));
     return ColumnFamilyOptions.getColumnFamilyOptionsFromProps(cache)
         .setEnableBlobFiles(true)
+        .setEnableBlobGarbageCollection(true)
         .setMinBlobSize(MIN_BLOB_SIZE);
   }
 

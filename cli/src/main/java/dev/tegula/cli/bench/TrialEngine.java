@@ -1,0 +1,60 @@
+package dev.tegula.cli.bench;
+
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.ycsb.Engine;
+import dev.tegula.ycsb.TegulaClient;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine that a trial measures, in its directory.
+ *
+ * @param store the store behind it, or null if it is a peer
+ */
+record TrialEngine(Engine engine, @Nullable Store store, Path directory) implements AutoCloseable {
+  /** Opens an empty engine that will be given so many bytes of records. */
+  static TrialEngine open(Trial trial, Path directory, long dataBytes) {
+    Options options = Options.from(trial.options());
+    String name = trial.peer();
+    if (name == null) {
+      Store store = Store.open(directory, options);
+      return new TrialEngine(TegulaClient.engineOf(store), store, directory);
+    }
+    Peer.Terms terms =
+        new Peer.Terms(
+            Long.parseLong(options.asMap().getOrDefault("memtable.size", Long.toString(64 << 20))),
+            trial.peerCache() > 0 ? trial.peerCache() : (1L << 30) + 3 * dataBytes,
+            "sync".equals(options.asMap().get("durability")));
+    return new TrialEngine(peer(name).open(name, directory, terms), null, directory);
+  }
+
+  private static Peer peer(String name) {
+    return ServiceLoader.load(Peer.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(peer -> peer.names().contains(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "There is no peer '"
+                        + name
+                        + "'. For RocksDB or LevelDB, add --classpath jmh/target/benchmarks.jar."));
+  }
+
+  /** Returns the size of its files. */
+  long diskBytes() {
+    long bytes = 0;
+    for (File file : com.google.common.io.Files.fileTraverser().breadthFirst(directory.toFile())) {
+      bytes += file.isFile() ? file.length() : 0;
+    }
+    return bytes;
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}

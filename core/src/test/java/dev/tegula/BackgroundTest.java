@@ -74,7 +74,9 @@ class BackgroundTest {
   void writersWaitRatherThanRunUpDebt() {
     try (Store store =
         Stores.open(
-            disk.storage(), scheduler, tiny("level0.trigger", "1", "memtable.count", "3"))) {
+            disk.storage(),
+            scheduler,
+            tiny("strategy", "leveled", "level0.trigger", "1", "memtable.count", "3"))) {
       for (int i = 0; i < 100; i++) {
         put(store, 100 * i, 100 * i + 100);
         assertThat(store.stats().memtables()).isLessThanOrEqualTo(3);

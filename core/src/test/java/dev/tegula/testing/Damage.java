@@ -219,7 +219,8 @@ final class Damage {
     } catch (CorruptionException e) {
       assertThat(verified).as("verify() missed %s", e).isFalse();
       // Collection copies a damaged value as it is, to a file of another name.
-      if (isDirect() && !e.getMessage().contains("a value fails its checksum")) {
+      if (isDirect()
+          && !e.getMessage().matches(".*a value (fails its checksum|cannot be decompressed).*")) {
         assertThat(e)
             .as("the report of damage to %s", name)
             .hasMessageContaining(name)

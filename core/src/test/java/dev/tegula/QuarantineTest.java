@@ -164,6 +164,43 @@ class QuarantineTest {
   }
 
   @Test
+  void valuesThatADamagedTableHidAreCollectedOnceItHasGone() throws IOException {
+    Path other = root.resolve("other");
+    try (Store store =
+        Store.open(
+            other,
+            Options.builder()
+                .strategy("leveled")
+                .set("values.threshold", "1000")
+                .set("values.garbage", "80")
+                .set("level0.trigger", "3")
+                .build())) {
+      store.put(key(1), value(1, 5000));
+      store.put(key(2), value(2, 5000));
+      store.flush();
+      store.put(key(1), value(1, 10));
+      store.flush();
+      store.put(key(1), value(3, 10));
+      store.flush();
+      store.awaitIdle();
+      store.put(key(1), value(2, 10));
+      store.flush();
+    }
+    Folders.flipByte(Folders.files(other, ".table").get(1), 20);
+    ExpectedErrors.ofDamage(
+        () -> {
+          try (Store store = Store.open(other)) {
+            store.compact();
+            store.deleteRange(KeyRange.between(key(0), key(2)));
+            store.compact();
+
+            assertThat(store.get(key(2))).isEqualTo(value(2, 5000));
+            assertThat(Stores.state(store).bytes()).isLessThan(2 * 5000);
+          }
+        });
+  }
+
+  @Test
   void aValueThatIsDamagedInTheLogDoesNotStopFlushes() throws IOException {
     Path logs = root.resolve("logs");
     try (Store store =

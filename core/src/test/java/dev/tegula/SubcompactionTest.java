@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -56,11 +57,17 @@ class SubcompactionTest {
       IntStream.range(0, KEYS)
           .filter(n -> n % 4 == 3)
           .forEach(n -> store.put(key(n), value(n, 100)));
+      AtomicBoolean nested = new AtomicBoolean();
       disk.observe(
           (operation, name) -> {
             if (operation == SimulatedDisk.Operation.SYNC
                 && name.endsWith(".table")
                 && store.stats().flushes() == 4) {
+              if (!nested.getAndSet(true)) {
+                // Meanwhile another thread takes the other part.
+                IntStream.range(0, 5).forEach(n -> scheduler.runOne());
+                nested.set(false);
+              }
               ExpectedErrors.throwUndeclared(failure);
             }
           });

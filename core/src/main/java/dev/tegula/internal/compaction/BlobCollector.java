@@ -126,6 +126,7 @@ public final class BlobCollector {
       return true;
     }
     FullCollection request = new FullCollection(versions.current().state().blobs());
+    obstacles.replaceAll((file, old) -> old.withoutHeld()); // A damaged table may have gone since.
     requests.add(request);
     try {
       jobs.wake();
@@ -169,10 +170,7 @@ public final class BlobCollector {
     if (!obstacles.isEmpty()) {
       Set<Long> open = snapshots.sequences();
       obstacles.replaceAll(
-          (file, old) ->
-              open.containsAll(old.holders())
-                  ? old
-                  : new BlobRewriter.Obstacle(file, 0, List.of(), old.damaged()));
+          (file, old) -> open.containsAll(old.holders()) ? old : old.withoutHeld());
       obstacles.values().removeIf(BlobRewriter.Obstacle::isEmpty);
     }
   }

@@ -33,7 +33,10 @@ final class BlobLiveness {
   final BlobFile file;
   final List<BlobRecord> needed = new ArrayList<>();
 
-  /** The size of the blobs that the present needs, and of those that only snapshots do. */
+  /**
+   * The size of the blobs that the present needs, and of those that only snapshots or damaged
+   * tables may.
+   */
   long live;
 
   long held;
@@ -73,7 +76,9 @@ final class BlobLiveness {
         keep(blob.withValueLength(handle.length()), isLive);
       }
     } catch (CorruptionException e) {
-      keep(blob, true); // A damaged table may refer to it, and may yet be restored.
+      // A damaged table may refer to it, and may yet be restored. If it were counted as live,
+      // nothing would count it as dead again.
+      keep(blob, false);
     }
   }
 
@@ -101,7 +106,8 @@ final class BlobLiveness {
         }
       }
     } catch (CorruptionException e) {
-      live = metadata.bytes();
+      live = 0;
+      held = metadata.plainBytes();
     }
     needed.clear();
   }

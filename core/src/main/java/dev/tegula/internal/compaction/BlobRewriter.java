@@ -33,10 +33,14 @@ public record BlobRewriter(
   /**
    * What keeps a file from shrinking as its counts promise.
    *
-   * @param held the size of its dead blobs that snapshots still see
+   * @param held the size of its blobs that only snapshots or damaged tables may need
    * @param holders the sequence numbers of the snapshots that may see them
    */
   record Obstacle(BlobFileMetadata file, long held, List<Long> holders, boolean damaged) {
+    Obstacle withoutHeld() {
+      return new Obstacle(file, 0, List.of(), damaged);
+    }
+
     boolean isEmpty() {
       return held == 0 && !damaged;
     }

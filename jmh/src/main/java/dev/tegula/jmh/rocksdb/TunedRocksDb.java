@@ -43,6 +43,9 @@ public final class TunedRocksDb implements AutoCloseable {
 
   private static final long GIB = 1L << 30;
 
+  /** Universal compaction can stay pending for ever, if it finds no runs that are worth merging. */
+  private static final int MAX_IDLE_POLLS = 20;
+
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
   private final Path directory;
   private final RocksDB db;
@@ -130,7 +133,7 @@ public final class TunedRocksDb implements AutoCloseable {
   public void settle() {
     try (FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
       db.flush(flush);
-      while (isBusy()) {
+      for (int polls = 0; polls < MAX_IDLE_POLLS && isBusy(); polls = isRunning() ? 0 : polls + 1) {
         if (db.getLongProperty("rocksdb.background-errors") > 0) {
           throw new IllegalStateException("RocksDB failed. See " + directory.resolve("LOG") + ".");
         }
@@ -170,9 +173,13 @@ public final class TunedRocksDb implements AutoCloseable {
    */
   private boolean isBusy() throws RocksDBException {
     return db.getLongProperty("rocksdb.compaction-pending") > 0
-        || db.getLongProperty("rocksdb.num-running-flushes") > 0
-        || db.getLongProperty("rocksdb.num-running-compactions") > 0
+        || isRunning()
         || db.getLongProperty("rocksdb.compaction-pending") > 0;
+  }
+
+  private boolean isRunning() throws RocksDBException {
+    return db.getLongProperty("rocksdb.num-running-flushes") > 0
+        || db.getLongProperty("rocksdb.num-running-compactions") > 0;
   }
 
   /**

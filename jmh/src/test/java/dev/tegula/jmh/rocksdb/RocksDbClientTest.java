@@ -3,6 +3,7 @@ package dev.tegula.jmh.rocksdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static site.ycsb.StringByteIterator.getByteIteratorMap;
 
+import dev.tegula.cli.bench.Peer;
 import dev.tegula.ycsb.EmbeddedClient;
 import dev.tegula.ycsb.Engine;
 import dev.tegula.ycsb.TegulaClient;
@@ -17,6 +18,7 @@ import java.util.Vector;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +65,20 @@ class RocksDbClientTest {
           .forEach(CompletableFuture::join);
 
       assertThat(ByteBuffer.wrap(engine.get(key)).getInt()).isEqualTo(8000);
+    }
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void settlingEndsWhenUniversalCompactionFindsNothingToMerge(@TempDir Path directory) {
+    Peer.Terms terms = new Peer.Terms(64 << 20, 64 << 20, false);
+    try (Engine engine = new RocksDbPeer().open("rocksdb-universal", directory, terms)) {
+      for (int size = 1_000_000; size >= 1000; size /= 10) {
+        engine.put(new byte[] {1, (byte) (size % 251)}, new byte[size]);
+        engine.settle();
+      }
+
+      assertThat(engine.settle().bytesWritten()).isBetween(2_222_000L, 2_300_000L);
     }
   }
 

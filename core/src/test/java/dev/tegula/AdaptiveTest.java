@@ -304,6 +304,18 @@ class AdaptiveTest {
   }
 
   @Test
+  void piecesOfOneKeyDoNotCrowdLevel1() {
+    try (Store store = open("values.threshold", "off", "level.base", "64K")) {
+      int most = 0;
+      for (int n : scattered(3000).toArray()) {
+        store.put(key(n), value(n, 10_000));
+        most = Math.max(most, Stores.tree(store).level(1).nodes().size());
+      }
+      assertThat(most).as("about the keys of a stalled level 0").isLessThan(200);
+    }
+  }
+
+  @Test
   void aSmallStoreKeepsLessGarbageInItsValueFilesThanALargeOneMay() {
     try (Store store = open("values.segment", "512K")) {
       write(store, IntStream.range(0, 600), 5000);

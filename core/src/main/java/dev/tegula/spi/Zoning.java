@@ -5,6 +5,11 @@ public interface Zoning {
   /** Returns the bytes that one zone holds. */
   long zoneBytes();
 
+  /** Returns the block size. Each file is padded to a whole number of blocks. */
+  default int blockBytes() {
+    return 1;
+  }
+
   /** Returns the index of the zone in which a run of the tree starts. */
   int indexOf(Run run);
 

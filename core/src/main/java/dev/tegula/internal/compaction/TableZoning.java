@@ -14,6 +14,11 @@ record TableZoning(Zones zones, FileNames names) implements Zoning {
   }
 
   @Override
+  public int blockBytes() {
+    return zones.blockBytes();
+  }
+
+  @Override
   public int indexOf(Run run) {
     return zones.indexOf(names.table(run.file()));
   }

@@ -54,7 +54,7 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
 
   @Override
   public List<Plan.Output> flushOutputs(Tree tree, Span span, long bytes) {
-    return tiering.suitsLevel1(tree, span, bytes)
+    return !isLevel1Crowded(tree) && tiering.suitsLevel1(tree, span, bytes)
         ? tiering.outputs(tree, 1, span, bytes)
         : List.of();
   }
@@ -63,7 +63,8 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
   public Optional<Plan> next(Tree tree) {
     List<Stack> full = fullStacks(tree);
     Optional<Plan> urgent =
-        emptyLevel0(tree).or(() -> first(full.stream().map(stack -> makeRoom(tree, stack))));
+        (isLevel1Crowded(tree) ? narrow(tree) : emptyLevel0(tree))
+            .or(() -> first(full.stream().map(stack -> makeRoom(tree, stack))));
     // A full node that must wait for its children is not made to wait for further plans.
     return urgent.isPresent() || full.stream().anyMatch(stack -> !isBusy(tree, stack.node))
         ? urgent
@@ -75,6 +76,14 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
 
   private static Optional<Plan> because(Plan.Reason reason, Optional<Plan> plan) {
     return plan.map(chosen -> chosen.because(reason));
+  }
+
+  /**
+   * Pieces of only a few keys may miss their nodes, and become nodes themselves. The next pieces
+   * are then smaller still, so nothing more enters level 1 until it has been narrowed.
+   */
+  private boolean isLevel1Crowded(Tree tree) {
+    return tree.level(1).nodes().size() > 2 * tiering.maxNodes(1);
   }
 
   /** Level 0 holds the flushes that were too small to cut, and any that came down on them. */
@@ -179,7 +188,8 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
             .flatMap(List::stream)
             .mapToLong(Node::bytes)
             .reduce(0, Math::max);
-    return Math.max(tiering.maxSubtree(tree), tree.level(0).bytes() + largestNode);
+    long pushDown = tree.level(0).bytes() + largestNode + Tiering.mostPadding(tree);
+    return Math.max(tiering.maxSubtree(tree), pushDown);
   }
 
   @Override

@@ -39,6 +39,6 @@ public final class AdaptiveProvider implements StrategyProvider {
 
   @Override
   public CompactionStrategy create(Settings settings) {
-    return new Adaptive(settings);
+    return new LeveledFallback(settings);
   }
 }

@@ -9,6 +9,7 @@ import dev.tegula.spi.Settings;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
+import dev.tegula.spi.Zoning;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -71,6 +72,23 @@ final class Tiering {
         (double) tableSize, Math.scalb((double) tableSize / PIECES_IN_TABLE, level - 1));
   }
 
+  /** Returns whether zones would pad the pieces of level 1 by no more than a quarter. */
+  boolean suitsBlocks(Tree tree) {
+    return pieceSize(1) >= 2.0 * blockBytes(tree);
+  }
+
+  /** Returns the padding that a cut would take, if it gave a piece to every node. */
+  static long mostPadding(Tree tree) {
+    return blockBytes(tree)
+        * IntStream.range(1, tree.depth())
+            .mapToLong(level -> tree.level(level).nodes().size())
+            .sum();
+  }
+
+  private static long blockBytes(Tree tree) {
+    return tree.zoning().map(Zoning::blockBytes).orElse(0);
+  }
+
   /**
    * Returns whether so many bytes are enough to give each node under them in level 1 a piece. They
    * should not land on a wide node that is on its way down, or they would keep the level undivided.
@@ -78,7 +96,8 @@ final class Tiering {
   boolean suitsLevel1(Tree tree, Span span, long bytes) {
     int nodes = tree.level(1).overlapping(span).size();
     boolean isWide = bytes >= nodes * pieceSize(1) * TINY;
-    return bytes >= (nodes + 1) * pieceSize(1) / TINY && !(isWide && isBusy(tree, 1, span));
+    double least = Math.max(pieceSize(1) / TINY, 2.0 * blockBytes(tree));
+    return bytes >= (nodes + 1) * least && !(isWide && isBusy(tree, 1, span));
   }
 
   /** Returns the outputs that append so many bytes to a level. */

@@ -12,9 +12,11 @@ import dev.tegula.Snapshot;
 import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreFullException;
+import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zone;
 import dev.tegula.spi.Zones;
 import dev.tegula.testing.NoLeaks;
@@ -190,10 +192,32 @@ class PressureTest {
     "1000, strategy, smrdb"
   })
   void aStoreThatRefusesPutsCanBeEmptied(int valueSize, String option, String choice) {
-    try (Store store =
-        Store.open(
-            folder,
-            options(64 << 10, 40).set("lsm-trie.filter.memory", "0").set(option, choice).build())) {
+    fillAndEmpty(
+        options(64 << 10, 40).set("lsm-trie.filter.memory", "0").set(option, choice), valueSize);
+  }
+
+  /** These are the smallest tables that are cut into pieces, so padding takes the most. */
+  @Tag("slow")
+  @Test
+  void soCanOneWhosePiecesAreTwoBlocks() {
+    fillAndEmpty(options(256 << 10, 32).tableSize(64 << 10), VALUE);
+  }
+
+  @Test
+  void tablesOfOneBlockAreNotCutIntoPieces() {
+    try (Store store = Store.open(folder, options(64 << 10, 40).build())) {
+      LongStream.range(0, 1500).forEach(n -> store.put(scattered(n), value(n, 200)));
+      store.awaitIdle();
+
+      Tree tree = Stores.tree(store);
+      assertThat(tree.depth()).isGreaterThan(2);
+      assertThat(IntStream.range(1, tree.depth()))
+          .allMatch(level -> tree.level(level).stacks(2).isEmpty());
+    }
+  }
+
+  private void fillAndEmpty(Options.Builder options, int valueSize) {
+    try (Store store = Store.open(folder, options.build())) {
       AtomicLong count = new AtomicLong();
       assertThatThrownBy(
               () -> {

@@ -316,15 +316,14 @@ class AdaptiveTest {
   }
 
   @Test
-  void aSmallStoreKeepsLessGarbageInItsValueFilesThanALargeOneMay() {
+  void aSmallStoreHasSmallSegmentsOnceItIsOverwritten() {
     try (Store store = open("values.segment", "512K")) {
       write(store, IntStream.range(0, 600), 5000);
+      long ofLoad = store.stats().flushes();
       write(store, random.ints(1800, 0, 600), 5000);
 
-      Stats stats = store.stats();
-      assertThat(
-              (double) stats.deadValueBytes() / (stats.deadValueBytes() + stats.liveValueBytes()))
-          .isBetween(0.1, 0.19);
+      assertThat(ofLoad).isLessThan(10);
+      assertThat(store.stats().flushes()).isGreaterThan(10 * ofLoad);
     }
   }
 

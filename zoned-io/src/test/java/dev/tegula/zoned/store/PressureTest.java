@@ -12,7 +12,6 @@ import dev.tegula.Snapshot;
 import dev.tegula.Stats;
 import dev.tegula.Store;
 import dev.tegula.StoreFullException;
-import dev.tegula.Stores;
 import dev.tegula.WriteBatch;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
@@ -22,6 +21,7 @@ import dev.tegula.spi.Zones;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.Seeds;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Trees;
 import dev.tegula.zoned.emulated.Geometry;
 import java.nio.file.Path;
 import java.util.Map;
@@ -209,7 +209,7 @@ class PressureTest {
       LongStream.range(0, 1500).forEach(n -> store.put(scattered(n), value(n, 200)));
       store.awaitIdle();
 
-      Tree tree = Stores.tree(store);
+      Tree tree = Trees.of(store);
       assertThat(tree.depth()).isGreaterThan(2);
       assertThat(IntStream.range(1, tree.depth()))
           .allMatch(level -> tree.level(level).stacks(2).isEmpty());

@@ -87,7 +87,7 @@ public final class ModelChecker {
         .iterations(0)
         .addCustomScenario(new ExecutionScenario(List.of(), threads, List.of(), null))
         .invocationsPerIteration(interleavings)
-        // The default of 10 takes a descent of the skip list for a spin, and forces a switch in it.
+        // The default of 10 takes a loop over the keys for a spin, and forces a switch in it.
         .loopIterationsBeforeThreadSwitch(24)
         .minimizeFailedScenario(false)
         .verifier(EpsilonVerifier.class)

@@ -2,6 +2,7 @@ package dev.tegula.internal.key;
 
 import dev.tegula.internal.io.BackingMemory;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.CacheLines;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -47,6 +48,13 @@ public final class Entry {
     }
     valueOffset = offset;
     valueLength = length;
+  }
+
+  /** Skipping the store spares the write barrier. */
+  public void setKind(EntryKind newKind) {
+    if (kind != newKind) {
+      kind = newKind;
+    }
   }
 
   /** Becomes another entry with a blob handle in place of its value, or the reverse. */
@@ -113,6 +121,17 @@ public final class Entry {
     }
   }
 
+  /** Starts to load the first bytes of the value. */
+  public void prefetchValue(int most) {
+    try {
+      CacheLines.load(values, valueOffset, valueOffset + Math.min(most, valueLength));
+      backing.requireIntact();
+    } catch (InternalError e) {
+      backing.requireIntact();
+      throw e;
+    }
+  }
+
   public byte[] copyKey() {
     return Arrays.copyOf(key, keyLength);
   }
@@ -120,7 +139,7 @@ public final class Entry {
   public byte[] copyValue() {
     byte[] value = new byte[valueSize()];
     try {
-      values.get(valueOffset, value);
+      Bytes.copy(values, valueOffset, value, 0, value.length);
       backing.requireIntact();
       return value;
     } catch (InternalError e) {

@@ -212,6 +212,11 @@ public final class LsmTree {
     jobs().blobs.collectAll(enough);
   }
 
+  /** Has the memtables' new keys sorted in the background. */
+  public void requestSort() {
+    jobs().sorter.request();
+  }
+
   public void requestCleanup() {
     jobs().cleanup.requestCheck();
   }

@@ -99,6 +99,7 @@ final class TreeJobs {
           group,
           picker,
           compactions,
+          new MemtableSorter(group, readStates),
           new BlobCollector(
               config, group, blobLimit, closing, space, versions, snapshots, rewriter),
           new QuarantineCleaner(group, versions, snapshots),
@@ -122,6 +123,7 @@ final class TreeJobs {
   final JobGroup group;
   final CompactionPicker picker;
   final CompactionScheduler compactions;
+  final MemtableSorter sorter;
   final BlobCollector blobs;
   final CleanupScheduler cleanup;
   private final QuarantineCleaner quarantines;
@@ -130,12 +132,14 @@ final class TreeJobs {
       JobGroup group,
       CompactionPicker picker,
       CompactionScheduler compactions,
+      MemtableSorter sorter,
       BlobCollector blobs,
       QuarantineCleaner quarantines,
       CleanupScheduler cleanup) {
     this.group = group;
     this.picker = picker;
     this.compactions = compactions;
+    this.sorter = sorter;
     this.blobs = blobs;
     this.quarantines = quarantines;
     this.cleanup = cleanup;

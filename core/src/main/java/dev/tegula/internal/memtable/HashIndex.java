@@ -2,6 +2,7 @@ package dev.tegula.internal.memtable;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.tegula.internal.util.CacheLines;
 import dev.tegula.internal.util.DirectMemory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -71,6 +72,11 @@ final class HashIndex implements AutoCloseable {
         : new HashIndex(nodes, this, Math.min(capacity, GROWTH * size), keys + more, allocator);
   }
 
+  /** Starts the cache miss of a hash's bucket, so that other work can overlap it. */
+  void prefetch(int hash) {
+    CacheLines.keep(buckets.getLong(offset(hash)));
+  }
+
   /** Adds a node and returns it, or returns the node that has its key already. */
   int insert(int fresh) {
     int hash = nodes.hash(fresh);
@@ -78,7 +84,7 @@ final class HashIndex implements AutoCloseable {
       for (int node = chain(table.buckets.getLong(table.offset(hash)), hash);
           node != 0;
           node = nodes.arena.follow(node, KeyNodes.CHAIN)) {
-        if (nodes.hash(node) == hash && nodes.compare(node, fresh) == 0) {
+        if (nodes.hash(node) == hash && nodes.haveSameKey(node, fresh)) {
           return node;
         }
       }
@@ -94,7 +100,7 @@ final class HashIndex implements AutoCloseable {
   /** Returns the node of a key, or zero. */
   int find(byte[] key, int hash) {
     int node = chain((long) BUCKET.getAcquire(buckets, offset(hash)), hash);
-    while (node != 0 && !(nodes.hash(node) == hash && nodes.holds(node, key))) {
+    while (node != 0 && !(nodes.hash(node) == hash && nodes.compare(node, key, key.length) == 0)) {
       node = nodes.arena.follow(node, KeyNodes.CHAIN);
     }
     return node != 0 || older == null ? node : older.find(key, hash);

@@ -10,6 +10,7 @@ import dev.tegula.internal.key.EntryCursor;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
+import dev.tegula.internal.key.MergingCursor;
 import dev.tegula.internal.key.RangeTombstone;
 import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.util.Bytes;
@@ -20,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -35,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  * #link} makes the copies reachable, and cannot fail. Gets take no lock, and ignore versions above
  * their sequence number.
  *
- * <p>Keeping keys in order would be most of the cost of a put. So they are only hashed, and sorted
- * when a cursor needs them, under the monitor, until the writer is told to {@link #keepSorted}.
+ * <p>Keeping keys in order would be most of the cost of a put. So the writer only hashes them.
+ * Whoever needs the order adds the newest keys to its {@link SortedKeys}, under the monitor, which
+ * the writer never takes.
  *
  * <p>The owner must not close a memtable while anyone can still read it.
  */
@@ -62,8 +63,7 @@ public final class Memtable implements AutoCloseable {
   private long overwrites;
   private @Nullable RunningTotals totals;
   private volatile @Nullable HashIndex index;
-  private volatile @Nullable SkipList list;
-  private @Nullable SortedNodes sorted;
+  private volatile SortedKeys sorted = SortedKeys.EMPTY;
   private volatile RangeTombstones ranges = RangeTombstones.EMPTY;
   private RangeTombstones stagedRanges = RangeTombstones.EMPTY;
 
@@ -138,7 +138,6 @@ public final class Memtable implements AutoCloseable {
     if (ranges != stagedRanges) {
       ranges = stagedRanges;
     }
-    SkipList ordered = list;
     int node = staged;
     while (node != 0) {
       int following = nodes.arena.follow(node, KeyNodes.CHAIN);
@@ -150,9 +149,7 @@ public final class Memtable implements AutoCloseable {
         long before = keys.getPlain();
         nodes.arena.prepare(node, KeyNodes.EARLIER, (int) before);
         keys.setRelease(((before >>> 32) + 1) << 32 | Integer.toUnsignedLong(node));
-        if (ordered != null) {
-          ordered.insert(node);
-        }
+
       } else {
         if (totals != null && versions.kind(version).isOperand()) {
           totals.fold(holder, version, ranges);
@@ -164,27 +161,31 @@ public final class Memtable implements AutoCloseable {
     }
   }
 
-  /** Keeps the keys in order from now on, so that cursors need not sort them. For the writer. */
-  public void keepSorted() {
-    if (list == null) {
-      list = new SkipList(nodes, sorted());
-      synchronized (this) {
-        sorted = null;
-      }
-    }
+  /** Returns how many keys the next cursor would have to sort. */
+  public long unsortedKeys() {
+    int known = sorted.size();
+    return keys() - known;
   }
 
-  private synchronized SortedNodes sorted() {
+  /** Sorts the keys that have been linked so far. */
+  public synchronized void sort() {
     long now = keys.get();
-    if (sorted == null || sorted.newest != (int) now) {
-      sorted = new SortedNodes(nodes, (int) now, (int) (now >>> 32));
+    int added = (int) (now >>> 32) - sorted.size();
+    if (added > 0) {
+      sorted = sorted.with(nodes, (int) now, added);
     }
-    return sorted;
   }
 
-  private NodeCursor inOrder(Direction direction) {
-    SkipList ordered = list;
-    return ordered == null ? sorted().cursor(direction, versions) : ordered.cursor(direction);
+  private EntryCursor cursor(Direction direction, long sequence, MemtableCursor.Wanted wanted) {
+    if (unsortedKeys() > 0) {
+      sort();
+    }
+    List<EntryCursor> cursors = new ArrayList<>();
+    for (KeyTree tree : sorted.trees()) {
+      NodeCursor inOrder = new NodeCursor(tree, direction, nodes, versions);
+      cursors.add(new MemtableCursor(inOrder, direction, nodes, versions, log, sequence, wanted));
+    }
+    return MergingCursor.of(cursors, direction);
   }
 
   public void get(GetContext lookup) {
@@ -208,14 +209,7 @@ public final class Memtable implements AutoCloseable {
   }
 
   public EntryCursor allVersions() {
-    return new MemtableCursor(
-        inOrder(Direction.FORWARD),
-        Direction.FORWARD,
-        nodes,
-        versions,
-        log,
-        Long.MAX_VALUE,
-        MemtableCursor.Wanted.ALL);
+    return cursor(Direction.FORWARD, Long.MAX_VALUE, MemtableCursor.Wanted.ALL);
   }
 
   /**
@@ -223,26 +217,12 @@ public final class Memtable implements AutoCloseable {
    * number.
    */
   public EntryCursor basesAt(long sequence) {
-    return new MemtableCursor(
-        inOrder(Direction.FORWARD),
-        Direction.FORWARD,
-        nodes,
-        versions,
-        log,
-        sequence,
-        MemtableCursor.Wanted.BASE);
+    return cursor(Direction.FORWARD, sequence, MemtableCursor.Wanted.BASE);
   }
 
   /** Returns a cursor over the newest version of each key as of a published sequence number. */
   public EntryCursor versionsAt(long sequence, Direction direction) {
-    return new MemtableCursor(
-        inOrder(direction),
-        direction,
-        nodes,
-        versions,
-        log,
-        sequence,
-        MemtableCursor.Wanted.NEWEST);
+    return cursor(direction, sequence, MemtableCursor.Wanted.NEWEST);
   }
 
   /** Starts to note which key each write is to, for {@link #forEachKeyAfter}. */
@@ -356,8 +336,6 @@ public final class Memtable implements AutoCloseable {
 
   /** Gives each write a node and a version, and chains the nodes in the order of the batch. */
   private final class Stager {
-    /** Heights decide when a memtable is full, so a fixed seed keeps histories repeatable. */
-    private final SplittableRandom random = new SplittableRandom(1);
 
     private long firstSequence;
     private int count;
@@ -392,6 +370,11 @@ public final class Memtable implements AutoCloseable {
         rangeBytes += keyLength + valueLength;
         return;
       }
+      int hash = (int) order.hash(bytes, keyAt, valueAt);
+      HashIndex hashed = index;
+      if (hashed != null) {
+        hashed.prefetch(hash);
+      }
       int size = valueLength - kind.suffix();
       count++;
       largestValue = Math.max(largestValue, size);
@@ -410,10 +393,7 @@ public final class Memtable implements AutoCloseable {
       } else {
         version = versions.create(sequence, kind, bytes, valueAt, valueLength);
       }
-      int hash = (int) order.hash(bytes, keyAt, valueAt);
-      int node =
-          nodes.create(
-              order.prefix() + keyLength, hash, SkipList.height(random.nextInt()), version);
+      int node = nodes.create(order.prefix() + keyLength, hash, version);
       nodes.setKey(node, order, bytes, keyAt, valueAt);
       if (first == 0) {
         first = node;

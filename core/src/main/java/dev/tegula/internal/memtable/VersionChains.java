@@ -148,7 +148,7 @@ final class VersionChains implements AutoCloseable {
     int at = Arena.offset(version);
     long tag = chunk.getLong(at + TAG);
     into.sequence = tag >>> 8;
-    into.kind = EntryKind.of((int) tag & 0xFF);
+    into.setKind(EntryKind.of((int) tag & 0xFF));
     into.setValue(chunk, at + VALUE, chunk.getInt(at + LENGTH));
   }
 

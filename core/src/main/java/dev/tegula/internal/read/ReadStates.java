@@ -67,7 +67,7 @@ public final class ReadStates {
   /** Whether memtables should note the key of each write, which transactions that scan need. */
   public volatile boolean logsWrites;
 
-  /** Whether any range has been scanned, after which memtables are worth keeping sorted. */
+  /** Whether any range has been scanned, after which new keys are sorted in the background. */
   public volatile boolean scanned;
 
   /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */

@@ -14,6 +14,8 @@ public final class Bytes {
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, LITTLE_ENDIAN);
 
+  private static final int MAX_BY_WORDS = 128;
+
   private Bytes() {}
 
   public static long getLong(byte[] bytes, int at) {
@@ -48,6 +50,9 @@ public final class Bytes {
     if (length <= 0) {
       return 0;
     }
+    if (from <= bytes.length - Long.BYTES) {
+      return Long.reverseBytes(getLong(bytes, from)) & ~(-1L >>> (8 * length));
+    }
     if (to >= Long.BYTES) {
       return Long.reverseBytes(getLong(bytes, to - Long.BYTES)) << (64 - 8 * length);
     }
@@ -58,17 +63,35 @@ public final class Bytes {
     return head << (64 - 8 * length);
   }
 
+  /**
+   * Copies from a buffer to an array. For a few words, that is faster than the buffer's own way.
+   */
+  public static void copy(ByteBuffer source, int from, byte[] target, int to, int length) {
+    if (length < Long.BYTES || length > MAX_BY_WORDS) {
+      source.get(from, target, to, length);
+      return;
+    }
+    int last = length - Long.BYTES;
+    for (int i = 0; i < last; i += Long.BYTES) {
+      setLong(target, to + i, source.getLong(from + i));
+    }
+    setLong(target, to + last, source.getLong(from + last));
+  }
+
   /** Compares prefixes of two arrays, unsigned. */
   public static int compare(byte[] a, int aLength, byte[] b, int bLength) {
     int shared = Math.min(aLength, bLength);
-    for (int i = 0; i < shared; i += Long.BYTES) {
-      long x = head(a, i, shared);
-      long y = head(b, i, shared);
+    int i = 0;
+    for (; i + Long.BYTES < shared; i += Long.BYTES) {
+      long x = getLong(a, i);
+      long y = getLong(b, i);
       if (x != y) {
-        return Long.compareUnsigned(x, y);
+        return Long.compareUnsigned(Long.reverseBytes(x), Long.reverseBytes(y));
       }
     }
-    return aLength - bLength;
+    long x = head(a, i, shared);
+    long y = head(b, i, shared);
+    return x != y ? Long.compareUnsigned(x, y) : aLength - bLength;
   }
 
   /** Compares a range of a buffer with a range of an array, unsigned. */

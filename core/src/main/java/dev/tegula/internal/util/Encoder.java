@@ -37,6 +37,11 @@ public final class Encoder {
     }
   }
 
+  /** Cuts the end off, or takes in bytes that have been written straight to the array. */
+  public void resize(int newSize) {
+    size = newSize;
+  }
+
   private int advance(int length) {
     reserve(length);
     size += length;

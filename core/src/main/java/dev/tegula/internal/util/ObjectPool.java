@@ -1,5 +1,6 @@
 package dev.tegula.internal.util;
 
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class ObjectPool<T> {
 
   public void giveBack(T spare) {
     slots.setRelease(slot(), spare);
+  }
+
+  /** Gives an object back, and returns any that it displaces. */
+  public Optional<T> exchange(T spare) {
+    return Optional.ofNullable(slots.getAndSet(slot(), spare));
   }
 
   private static int slot() {

@@ -47,6 +47,7 @@ final class Generation implements Batch.Visitor {
     long size;
     long memory;
     long separated;
+    long sortAt = UNSORTED_KEYS;
 
     Member(LsmTree tree, MemtableHandle handle) {
       this.tree = tree;
@@ -69,6 +70,9 @@ final class Generation implements Batch.Visitor {
       }
     }
   }
+
+  /** Once a keyspace has been scanned, about this many new keys are left for a scan to sort. */
+  private static final int UNSORTED_KEYS = 1 << 13;
 
   private static final byte[] NOTHING = {};
 
@@ -171,8 +175,9 @@ final class Generation implements Batch.Visitor {
 
   private void beginBatch(Member member) {
     member.batch = batches;
-    if (member.tree.readStates.scanned) {
-      member.memtable.keepSorted();
+    if (member.memtable.keys() >= member.sortAt && member.tree.readStates.scanned) {
+      member.sortAt = member.memtable.keys() + UNSORTED_KEYS;
+      member.tree.requestSort();
     }
     if (member.tree.readStates.logsWrites) {
       member.memtable.logWrites();

@@ -109,7 +109,7 @@ public final class MemtableScenarios {
 
   private static final class ForwardScan extends Fixture {
     ForwardScan() {
-      memtable.keepSorted();
+      memtable.sort();
     }
 
     @Override
@@ -119,9 +119,6 @@ public final class MemtableScenarios {
   }
 
   private static final class ReverseScan extends Fixture {
-    ReverseScan() {
-      memtable.keepSorted();
-    }
 
     @Override
     public List<Runnable> threads() {
@@ -129,14 +126,14 @@ public final class MemtableScenarios {
     }
   }
 
-  /** The reader sorts the keys for itself, until the writer has built the skip list. */
+  /** Another thread sorts the new keys while the reader needs them. */
   private static final class ScanWhileSorting extends Fixture {
     @Override
     public List<Runnable> threads() {
       Runnable writer =
           () -> {
             writeUpTo(PRELOADED + 1);
-            memtable.keepSorted();
+            memtable.sort();
           };
       return List.of(writer, () -> scan(Direction.FORWARD));
     }

@@ -11,7 +11,6 @@ module dev.tegula {
   requires jdk.unsupported;
   requires jdk.jfr;
   requires static com.github.luben.zstd_jni;
-  requires static org.lz4.java;
   requires transitive micrometer.core;
   requires static transitive org.jspecify;
 

@@ -204,7 +204,7 @@ public final class Options {
       return set(OptionKeys.VALUES_GARBAGE, percent);
     }
 
-    /** Sets how many threads prefetch separated values for scans. The default is 16; 0 is off. */
+    /** Sets how many threads read ahead of scans and getAll. The default is 16; 0 is off. */
     public Builder valuesPrefetch(int threads) {
       return set(OptionKeys.VALUES_PREFETCH, threads);
     }

@@ -6,9 +6,11 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.tegula.testing.Data;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,6 +132,41 @@ class PrefetchTest {
       read(cursor, KEYS / 2);
 
       assertThat(readAhead()).isZero();
+    }
+  }
+
+  /** Returns how many values other threads read, if they run whenever the caller waits for one. */
+  private int readAheadOfGetAll(Store store, int from) {
+    int[] ahead = {0};
+    boolean[] waiting = {false};
+    disk.observe(
+        (operation, name) -> {
+          if (operation == SimulatedDisk.Operation.READ && name.endsWith(".log")) {
+            scheduler.advance(latency);
+            if (waiting[0]) {
+              ahead[0]++;
+            } else {
+              waiting[0] = true;
+              scheduler.runFor(Duration.ZERO);
+              waiting[0] = false;
+            }
+          }
+        });
+    List<byte[]> values =
+        store.getAll(IntStream.range(from, from + 100).mapToObj(Data::key).toList());
+    IntStream.range(0, 100)
+        .forEach(i -> assertThat(values.get(i)).isEqualTo(value(from + i, SIZE)));
+    return ahead[0];
+  }
+
+  @Test
+  void aGetOfManyKeysReadsAheadOnlyWhileReadsAreSlow() {
+    try (Store store = open("16")) {
+      assertThat(readAheadOfGetAll(store, 0)).isBetween(80, 90);
+      assertThat(readAheadOfGetAll(store, 100)).isEqualTo(99);
+      latency = Duration.ZERO;
+      readAheadOfGetAll(store, 200);
+      assertThat(readAheadOfGetAll(store, 300)).isZero();
     }
   }
 

@@ -38,6 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What {@link HardshipTest} runs, each in a JVM of its own under some limit. */
 public final class Hardships {
@@ -304,6 +305,8 @@ public final class Hardships {
         store.flush();
         IntStream.range(0, round).forEach(pass -> Data.entries(store.scan(KeyRange.all())));
         verify(store, round * 1500);
+        List<byte[]> many = LongStream.range(0, 40).mapToObj(n -> key(n * 7919)).toList();
+        IntStream.range(0, round * 50).forEach(pass -> store.getAll(many));
         Cursor cursor = store.scan(KeyRange.all());
         cursor.next();
         try (RandomAccessFile table =
@@ -317,6 +320,7 @@ public final class Hardships {
               .isInstanceOf(CorruptionException.class)
               .hasMessageContaining(".table");
         }
+        assertThatThrownBy(() -> store.getAll(many)).isInstanceOf(CorruptionException.class);
         assertThatThrownBy(cursor::value).isInstanceOf(CorruptionException.class);
         assertThatThrownBy(cursor::next).isInstanceOf(CorruptionException.class);
         assertThatThrownBy(() -> store.scanReverse(KeyRange.all()).next())

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Random calls to every method of a store, with each answer checked against a model. */
 final class History implements AutoCloseable {
@@ -138,7 +139,9 @@ final class History implements AutoCloseable {
     Map<String, String> expected = view.expected.entries();
     String key = dice.nearKey();
     if (dice.oneIn(8)) {
-      List<String> keys = List.of(key, dice.key(), dice.key());
+      List<String> keys =
+          Stream.concat(Stream.of(key), Stream.generate(dice::key).limit(dice.oneOf(0, 2, 2, 35)))
+              .toList();
       assertThat(Lists.transform(reader.getAll(Lists.transform(keys, State::raw)), State::string))
           .as("getAll of %s", keys)
           .isEqualTo(Lists.transform(keys, expected::get));

@@ -3,7 +3,7 @@ package dev.tegula.internal.blob;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.table.format.Compression;
-import java.nio.ByteBuffer;
+import dev.tegula.internal.util.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +25,10 @@ final class CompressedBlob {
     if (codec == Compression.NONE || value.length > MAX_VALUE) {
       return null;
     }
-    ByteBuffer compressed = codec.compress(value, value.length);
-    if (compressed.limit() + 1 >= value.length - value.length / 8) {
-      return null;
-    }
-    byte[] packed = new byte[compressed.limit() + 1];
-    compressed.get(0, packed, 0, compressed.limit());
-    packed[compressed.limit()] = (byte) codec.code();
-    return packed;
+    Encoder packed = new Encoder();
+    codec.compress(value, value.length, packed);
+    packed.putByte(codec.code());
+    return packed.size() < value.length - value.length / 8 ? packed.toByteArray() : null;
   }
 
   /**

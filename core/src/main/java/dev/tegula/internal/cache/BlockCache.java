@@ -1,26 +1,29 @@
 package dev.tegula.internal.cache;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Longs;
+import dev.tegula.internal.util.KeyHash;
+import dev.tegula.internal.util.ReusableBuffer;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Decoded blocks, on the heap and within a size, for one store or many. Thread-safe. */
+/**
+ * Decoded blocks, on the heap and within a size, for one store or many. Thread-safe: it is a few
+ * {@link BlockRing}s, and no thread ever waits for another.
+ */
 public final class BlockCache {
-  private static final int OVERHEAD = 200;
-
-  private record Name(long table, int block) {}
+  private static final int MAX_RINGS = 16;
+  private static final long LEAST_RING = 8 << 20;
 
   private final AtomicLong tables = new AtomicLong();
-  private final Cache<Name, ByteBuffer> blocks;
+  private final BlockRing[] rings;
 
+  /** Makes a cache of so many bytes, or of half the heap if that is less. */
   public BlockCache(long bytes) {
-    blocks =
-        CacheBuilder.newBuilder()
-            .maximumWeight(bytes)
-            .<Name, ByteBuffer>weigher((name, block) -> block.capacity() + OVERHEAD)
-            .build();
+    long size = Math.min(bytes, Runtime.getRuntime().maxMemory() / 2);
+    rings = new BlockRing[(int) Longs.constrainToRange(size / LEAST_RING, 1, MAX_RINGS)];
+    Arrays.setAll(rings, i -> new BlockRing(size / rings.length));
   }
 
   /** Returns a number under which a newly opened table can keep its blocks. */
@@ -28,11 +31,31 @@ public final class BlockCache {
     return tables.incrementAndGet();
   }
 
-  public @Nullable ByteBuffer get(long table, int block) {
-    return blocks.getIfPresent(new Name(table, block));
+  /** Returns a copy of a block, if it is cached. Otherwise the buffer may hold anything. */
+  public @Nullable ByteBuffer get(long table, int block, ReusableBuffer into) {
+    long hash = hash(table, block);
+    return ringOf(hash).get(hash, table, block, into);
   }
 
+  /** Copies a block in from a heap buffer, unless another thread is in the way. */
   public void put(long table, int block, ByteBuffer decoded) {
-    blocks.put(new Name(table, block), decoded);
+    long hash = hash(table, block);
+    ringOf(hash).put(hash, table, block, decoded);
+  }
+
+  /** Does the same, if that evicts nothing. */
+  public void putIfRoom(long table, int block, ByteBuffer decoded) {
+    if (ringOf(hash(table, block)).hasRoomFor(decoded.limit())) {
+      put(table, block, decoded);
+    }
+  }
+
+  private static long hash(long table, int block) {
+    long mixed = (table * KeyHash.GOLDEN + block) * KeyHash.GOLDEN;
+    return (mixed ^ (mixed >>> 32)) * KeyHash.GOLDEN;
+  }
+
+  private BlockRing ringOf(long hash) {
+    return rings[(int) ((hash >>> 16 & 0xFFFF) * rings.length >>> 16)];
   }
 }

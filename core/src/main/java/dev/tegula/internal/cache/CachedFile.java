@@ -40,6 +40,12 @@ public final class CachedFile<R> implements AutoCloseable {
     return lease != null && lease.tryRetain() ? lease : open();
   }
 
+  /** Returns the reader if it is open and needs no lease. */
+  public @Nullable R ifPinned() {
+    Lease lease = current;
+    return lease != null && lease.pinned ? lease.reader : null;
+  }
+
   private Lease open() {
     Lease lease;
     synchronized (this) {

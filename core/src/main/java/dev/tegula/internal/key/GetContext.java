@@ -49,6 +49,11 @@ public final class GetContext {
 
   public @Nullable Object columnOwner;
 
+  /** The table that has already looked the key up in its index, if any, and the place it found. */
+  public @Nullable Object placeOwner;
+
+  public int place;
+
   /** An object that a table reader leaves for the next to reuse. */
   public @Nullable Object scratch;
 
@@ -70,6 +75,7 @@ public final class GetContext {
       operands.clear();
     }
     columnOwner = null;
+    placeOwner = null;
     searched = 0;
     filterNegatives = 0;
     filterPositives = 0;

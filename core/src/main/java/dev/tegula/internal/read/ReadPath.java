@@ -8,7 +8,6 @@ import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.ObjectPool;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -35,6 +34,10 @@ public final class ReadPath {
   private final Counters counters;
   private final PrefetchBudget prefetch;
   private volatile @Nullable ReadSampler sampler;
+
+  /** Whether the last get of many keys waited for the disk. */
+  private volatile boolean wasCold;
+
   private final AtomicLong scanIds = new AtomicLong();
 
   /** Keyed by number, not identity, so that closing the store closes them in a repeatable order. */
@@ -109,16 +112,13 @@ public final class ReadPath {
     return pinning(
         view,
         readState -> {
-          Reader reader = readerOf(readState, view);
-          List<byte @Nullable []> values = new ArrayList<>(keys.size());
-          for (byte[] key : keys) {
-            GetContext lookup = lookups.take().start(readStates.order, key, reader.visible());
-            reader.resolve(lookup);
-            count(lookup);
-            values.add(readState.valueOf(lookup));
-            recycle(lookup);
+          try (MultiGet gets = new MultiGet(readerOf(readState, view), keys, prefetch, wasCold)) {
+            List<byte @Nullable []> values = gets.run(this::count);
+            if (wasCold != gets.isCold()) {
+              wasCold = gets.isCold();
+            }
+            return values;
           }
-          return values;
         });
   }
 

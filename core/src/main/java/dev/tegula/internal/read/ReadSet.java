@@ -179,7 +179,7 @@ public final class ReadSet {
                     .anyMatch(
                         table ->
                             table.run().newestSequence() > checked
-                                && hasNewer(table.cursor(Direction.FORWARD), read)))
+                                && hasNewer(table.scan(Direction.FORWARD), read)))
             || state.version().state().quarantined().stream()
                 .anyMatch(damaged -> damaged.run().newestSequence() > checked));
   }

@@ -224,7 +224,7 @@ public final class ReadState {
         sources.add(memtable.versionsAt(sequence, direction));
       }
     }
-    version.tables().addCursors(direction, sources);
+    version.tables().addScans(direction, sources);
     return MergingCursor.of(sources, direction);
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * are not in the page cache. It belongs to the scan's thread.
  *
  * <p>Some reads are timed. After a few slow ones with no seek between, a second iterator runs ahead
- * and hands blob handles to a {@link BlobPrefetcher}. Its lead starts small, so that a short scan
+ * and hands blob handles to a {@link Prefetcher}. Its lead starts small, so that a short scan
  * wastes little, and is bounded in entries and bytes. It stops once every blob is found cached.
  */
 final class ScanBlobReader implements AutoCloseable {
@@ -32,7 +32,7 @@ final class ScanBlobReader implements AutoCloseable {
   private final PrefetchBudget prefetch;
   private int untimed = 1;
   private int suspicion;
-  private @Nullable BlobPrefetcher prefetcher;
+  private @Nullable Prefetcher prefetcher;
   private @Nullable UserIterator lookahead;
 
   /** The sizes of the values between the scan and the lookahead. */
@@ -86,7 +86,7 @@ final class ScanBlobReader implements AutoCloseable {
 
   private void lookAhead(UserIterator ahead) {
     if (prefetcher == null) {
-      prefetcher = new BlobPrefetcher(prefetch);
+      prefetcher = new Prefetcher(prefetch);
     }
     if (prefetcher.takeCachedStreak(MAX_LEAD)) {
       reset();
@@ -105,7 +105,7 @@ final class ScanBlobReader implements AutoCloseable {
         leadBytes += size;
         if (handle != null) {
           prefetcher.add(
-              new BlobPrefetcher.Request(
+              Prefetcher.ofBlob(
                   readState.sourceOf(handle), entry.keyLength - readState.order.prefix(), handle),
               lead.size());
         }

@@ -91,7 +91,10 @@ public final class ScanCursor {
 
   private boolean step() {
     try {
-      current = keys.next();
+      Entry entry = keys.next();
+      if (current != entry) { // Skipping the store spares the write barrier.
+        current = entry;
+      }
       values.stepped();
       if (steps++ % STEPS_PER_SEEK == 0 && sampler != null && current != null) {
         sampler.addScan(current);

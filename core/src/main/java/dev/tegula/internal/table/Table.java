@@ -93,6 +93,11 @@ public final class Table implements AutoCloseable {
     }
   }
 
+  /** Returns its reader, if that is open and stays so as long as the table does. */
+  public @Nullable TableReader pinnedReader() {
+    return file.ifPinned();
+  }
+
   /** Returns the outcome of some reads of the table, which is open meanwhile. */
   public <T> T read(Function<TableReader, T> reads) {
     try (var lease = file.acquire()) {
@@ -135,7 +140,16 @@ public final class Table implements AutoCloseable {
   /** Returns a cursor over every version. The file stays open until the cursor is closed. */
   public EntryCursor cursor(Direction direction) {
     var lease = file.acquire();
-    EntryCursor cursor = lease.reader.cursor(direction);
+    return leased(lease.reader.cursor(direction), lease);
+  }
+
+  /** Does the same for a user's scan, which may fill caches. */
+  public EntryCursor scan(Direction direction) {
+    var lease = file.acquire();
+    return leased(lease.reader.scan(direction), lease);
+  }
+
+  private static EntryCursor leased(EntryCursor cursor, CachedFile<TableReader>.Lease lease) {
     return lease.pinned ? cursor : new LeasedCursor(cursor, lease);
   }
 

@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class LevelCursor implements EntryCursor {
   private final LevelReader level;
   private final Direction direction;
+  private final boolean isScan;
   private int node = -1;
   private @Nullable EntryCursor current;
 
-  LevelCursor(LevelReader level, Direction direction) {
+  LevelCursor(LevelReader level, Direction direction, boolean isScan) {
+    this.isScan = isScan;
     this.level = level;
     this.direction = direction;
   }
@@ -85,7 +87,7 @@ final class LevelCursor implements EntryCursor {
     List<EntryCursor> cursors = new ArrayList<>(stack.length);
     try {
       for (Table table : stack) {
-        cursors.add(table.cursor(direction));
+        cursors.add(isScan ? table.scan(direction) : table.cursor(direction));
       }
       return MergingCursor.of(cursors, direction);
     } catch (RuntimeException | Error e) {

@@ -116,6 +116,6 @@ public final class LevelReader {
 
   /** Returns a cursor over every version, which opens one node at a time. */
   public EntryCursor cursor(Direction direction) {
-    return new LevelCursor(this, direction);
+    return new LevelCursor(this, direction, false);
   }
 }

@@ -51,16 +51,26 @@ public final class TreeReader {
         .toList();
   }
 
+  /** Adds a cursor over each level, for a background job. */
   public void addCursors(Direction direction, List<EntryCursor> into) {
+    addCursors(direction, false, into);
+  }
+
+  /** Does the same for a user's scan, which may fill caches. */
+  public void addScans(Direction direction, List<EntryCursor> into) {
+    addCursors(direction, true, into);
+  }
+
+  private void addCursors(Direction direction, boolean isScan, List<EntryCursor> into) {
     for (LevelReader level : levels) {
       if (level.size() > 0) {
-        into.add(level.cursor(direction));
+        into.add(new LevelCursor(level, direction, isScan));
       }
     }
   }
 
   /** Adds the tables that span a key, in the order in which a get searches them. */
-  void addSpanning(byte[] key, int length, List<Table> into) {
+  public void addSpanning(byte[] key, int length, List<Table> into) {
     for (LevelReader level : levels) {
       for (Table table : level.stackOf(key, length)) {
         if (table.spans(key, length)) {

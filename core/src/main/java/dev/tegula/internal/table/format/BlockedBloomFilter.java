@@ -2,6 +2,7 @@ package dev.tegula.internal.table.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.tegula.internal.util.CacheLines;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.internal.util.KeyHash;
 import java.nio.ByteBuffer;
@@ -57,6 +58,12 @@ final class BlockedBloomFilter implements Filter {
 
   private static int lineOf(long hash, int lines) {
     return (int) (((hash >>> 32) * lines) >>> 32);
+  }
+
+  @Override
+  public void prefetch(long hash, CacheLines into) {
+    int line = linesAt + lineOf(hash, lines) * LINE;
+    into.add(bytes, line, line + 1);
   }
 
   /** Has no branch on the bits, so the CPU can overlap the cache misses of several filters. */

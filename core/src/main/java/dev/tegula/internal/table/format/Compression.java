@@ -2,36 +2,32 @@ package dev.tegula.internal.table.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.github.luben.zstd.Zstd;
+import com.google.common.collect.ImmutableList;
 import dev.tegula.StoreException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.Locale;
+import dev.tegula.internal.util.Encoder;
+import dev.tegula.internal.util.ObjectPool;
 import java.util.Optional;
-import net.jpountz.lz4.LZ4Compressor;
-import net.jpountz.lz4.LZ4Factory;
 
 /**
- * The codecs, from weakest to strongest. Each block records its own, and no library is loaded until
- * it is needed.
+ * The codecs, from weakest to strongest. Each block records its own, and Zstandard's library is not
+ * loaded until it is needed.
  */
 public enum Compression {
-  NONE(0, "nothing"),
-  LZ4(1, "at.yawk.lz4:lz4-java"),
-  ZSTD(2, "com.github.luben:zstd-jni");
+  NONE(0),
+  LZ4(1),
+  ZSTD(2);
+
+  private static final ImmutableList<Compression> BY_CODE = ImmutableList.copyOf(values());
+  private static final ObjectPool<Lz4> LZ4_COMPRESSORS = new ObjectPool<>(Lz4::new);
 
   private final int code;
 
-  private final String artifact;
-
-  Compression(int code, String artifact) {
+  Compression(int code) {
     this.code = code;
-
-    this.artifact = artifact;
   }
 
   public static Optional<Compression> of(int code) {
-    return Arrays.stream(values()).filter(codec -> codec.code == code).findFirst();
+    return 0 <= code && code < BY_CODE.size() ? Optional.of(BY_CODE.get(code)) : Optional.empty();
   }
 
   public int code() {
@@ -41,21 +37,29 @@ public enum Compression {
   /** Throws if the library cannot be loaded, so that open fails rather than a flush. */
   public void requireUsable() {
     if (this != NONE) {
-      compress(new byte[1], 1);
+      compress(new byte[1], 1, new Encoder());
     }
   }
 
-  /** Compresses the first {@code length} bytes of an array. */
-  public ByteBuffer compress(byte[] bytes, int length) {
+  /** Appends the first {@code length} bytes of an array, compressed. */
+  public void compress(byte[] bytes, int length, Encoder out) {
+    if (this == LZ4) {
+      out.reserve(Lz4.maxCompressedLength(length));
+      Lz4 compressor = LZ4_COMPRESSORS.take();
+      out.resize(compressor.compress(bytes, length, out.array(), out.size()));
+      LZ4_COMPRESSORS.giveBack(compressor);
+      return;
+    }
     try {
-      return this == LZ4 ? Lz4.compress(bytes, length) : Zstandard.compress(bytes, length);
+      Zstandard.compress(bytes, length, out);
     } catch (LinkageError e) {
       throw unusable(e);
     }
   }
 
   /**
-   * Decompresses the first {@code length} bytes of an array to exactly {@code size} bytes.
+   * Decompresses the first {@code length} bytes of an array to exactly {@code size} bytes. It may
+   * overwrite the rest of {@code into}.
    *
    * @throws IllegalArgumentException if the input is malformed or has another size
    */
@@ -64,7 +68,7 @@ public enum Compression {
     try {
       decoded =
           this == LZ4
-              ? Lz4.decompress(bytes, length, into, size)
+              ? Lz4.decompress(bytes, length, into)
               : Zstandard.decompress(bytes, length, into, size);
     } catch (LinkageError e) {
       throw unusable(e);
@@ -74,41 +78,10 @@ public enum Compression {
     checkArgument(decoded == size, "a block decompresses to the wrong size");
   }
 
-  private StoreException unusable(LinkageError cause) {
+  private static StoreException unusable(LinkageError cause) {
     return new StoreException(
-        "The compression %s needs %s on the class path, or among the root modules: %s"
-            .formatted(name().toLowerCase(Locale.ROOT), artifact, cause),
+        "The compression zstd needs com.github.luben:zstd-jni on the class path, or among the root modules: "
+            + cause,
         cause);
-  }
-
-  /** The pure Java implementation, which uses neither native code nor {@code Unsafe}. */
-  private static final class Lz4 {
-    static ByteBuffer compress(byte[] bytes, int length) {
-      LZ4Compressor compressor = LZ4Factory.safeInstance().fastCompressor();
-      byte[] packed = new byte[compressor.maxCompressedLength(length)];
-      return ByteBuffer.wrap(packed, 0, compressor.compress(bytes, 0, length, packed, 0));
-    }
-
-    static long decompress(byte[] bytes, int length, byte[] into, int size) {
-      return LZ4Factory.safeInstance()
-          .safeDecompressor()
-          .decompress(bytes, 0, length, into, 0, size);
-    }
-  }
-
-  private static final class Zstandard {
-    private static final int LEVEL = 3;
-
-    static ByteBuffer compress(byte[] bytes, int length) {
-      byte[] packed = new byte[(int) Zstd.compressBound(length)];
-      return ByteBuffer.wrap(
-          packed,
-          0,
-          (int) Zstd.compressByteArray(packed, 0, packed.length, bytes, 0, length, LEVEL));
-    }
-
-    static long decompress(byte[] bytes, int length, byte[] into, int size) {
-      return Zstd.decompressByteArray(into, 0, size, bytes, 0, length);
-    }
   }
 }

@@ -23,6 +23,7 @@ public record LargeValues(ByteBuffer slots) {
   /** What {@link #sizeOf} returns for a blob. */
   public static final int BLOB = Integer.MAX_VALUE;
 
+  private static final int FIRST_STEP = 16;
   private static final int CLASS_BITS = 8;
   private static final int BLOB_CLASS = (1 << CLASS_BITS) - 1;
   private static final double CLASSES_PER_LOG = 8 / Math.log(2);
@@ -30,21 +31,36 @@ public record LargeValues(ByteBuffer slots) {
   /** Returns about the size of a key's value, or zero if it is not listed. Hashes may collide. */
   public int sizeOf(long hash) {
     int highest = slot(hash, BLOB_CLASS);
-    int low = 0;
-    int high = slots.limit() / Integer.BYTES;
+    int count = slots.limit() / Integer.BYTES;
+    // Hashes are spread evenly, so the slot is seldom more than a few cache lines from this guess.
+    int guess = (int) ((highest - (long) Integer.MIN_VALUE) * count >>> Integer.SIZE);
+    int low = guess;
+    int high = guess;
+    for (int step = FIRST_STEP; low > 0 && slotAt(low - 1) > highest; step *= 2) {
+      high = low - 1;
+      low = Math.max(0, low - step);
+    }
+    for (int step = FIRST_STEP; high < count && slotAt(high) <= highest; step *= 2) {
+      low = high + 1;
+      high = Math.min(count, high + step);
+    }
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (slots.getInt(middle * Integer.BYTES) <= highest) {
+      if (slotAt(middle) <= highest) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
-    int found = low == 0 ? ~highest : slots.getInt((low - 1) * Integer.BYTES);
+    int found = low == 0 ? ~highest : slotAt(low - 1);
     if ((found | BLOB_CLASS) != highest) {
       return 0;
     }
     return found == highest ? BLOB : (int) Math.exp((found & BLOB_CLASS) / CLASSES_PER_LOG);
+  }
+
+  private int slotAt(int index) {
+    return slots.getInt(index * Integer.BYTES);
   }
 
   private static int slot(long hash, int sizeClass) {

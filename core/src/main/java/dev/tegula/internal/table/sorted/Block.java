@@ -7,6 +7,8 @@ import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.CacheLines;
+import dev.tegula.internal.util.ReusableBuffer;
 import java.nio.ByteBuffer;
 
 /**
@@ -37,11 +39,17 @@ final class Block {
   static final int HAS_OLDER = 0x20;
 
   /** The bytes to prefetch from a block's end: its keys and slots, for values of 100 B or more. */
-  private static final int TOUCHED = 1 << 10;
+  static final int TOUCHED = 1 << 10;
 
-  private static final int CACHE_LINE = 64;
-  private static final int MAX_SEQUENCE_BYTES = 8;
+  /** The bit of each byte that is clear at the end of a varint. */
+  private static final long LAST_BYTES = 0x8080808080808080L;
+
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+  /** Where a block goes that is not read in place: as it is stored, and once decompressed. */
+  final ReusableBuffer stored = new ReusableBuffer();
+
+  final ReusableBuffer decoded = new ReusableBuffer();
 
   private ByteBuffer bytes = NOTHING;
   private int valuesAt;
@@ -51,13 +59,10 @@ final class Block {
   private int count;
   private long runSequence;
 
-  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
-  private int touched;
-
   /** Points at a block. Bulk-loaded entries, with sequence number 0, get {@code runSequence}. */
   void reset(ByteBuffer source, int start, int end, long runSequence) {
     this.runSequence = runSequence;
-    touch(source, Math.max(start, end - TOUCHED), end);
+    CacheLines.load(source, Math.max(start, end - TOUCHED), end);
     int trailer = end - TRAILER;
     bytes = source;
     valuesAt = start;
@@ -65,15 +70,6 @@ final class Block {
     keysAt = prefixAt + source.getInt(trailer + 4);
     count = source.getChar(trailer + 8);
     slotsAt = trailer - count * SLOT;
-  }
-
-  /** Prefetches all the cache lines at once, which a search would otherwise miss one by one. */
-  private void touch(ByteBuffer source, int from, int to) {
-    int sum = 0;
-    for (int at = to - 1; at >= from; at -= CACHE_LINE) {
-      sum += source.get(at);
-    }
-    touched = sum;
   }
 
   /** Validates the offsets, so that no read leaves even a malformed block with a good checksum. */
@@ -98,6 +94,11 @@ final class Block {
 
   ByteBuffer bytes() {
     return bytes;
+  }
+
+  /** Returns whether loading another block may overwrite a buffer. */
+  boolean reuses(ByteBuffer buffer) {
+    return stored.owns(buffer) || decoded.owns(buffer);
   }
 
   int count() {
@@ -162,33 +163,36 @@ final class Block {
   }
 
   void read(int i, Entry into) {
-    int at = keyAt(i);
+    ByteBuffer source = bytes;
+    int offsets = source.getInt(slotsAt + i * SLOT + 4);
+    int next = source.getInt(slotsAt + i * SLOT + SLOT + 4);
+    boolean isLast = i + 1 == count;
+    int at = keysAt + (offsets & 0xFFFF);
+    int value = valuesAt + (offsets >>> 16);
     int suffix = suffixAt(at);
-    int suffixLength = keyEnd(i) - suffix;
+    int suffixLength = (isLast ? slotsAt : keysAt + (next & 0xFFFF)) - suffix;
     int prefixLength = keysAt - prefixAt;
-    into.resizeKey(prefixLength + suffixLength);
-    bytes.get(suffix, into.key, prefixLength, suffixLength);
-    into.kind = EntryKind.of(bytes.get(at) & KIND_MASK);
+    into.setKind(EntryKind.of(source.get(at) & KIND_MASK));
     into.sequence = sequenceOf(at);
-    int value = valueAt(i);
-    into.setValue(bytes, value, valueEnd(i) - value);
+    into.setValue(source, value, (isLast ? prefixAt : valuesAt + (next >>> 16)) - value);
+    into.resizeKey(prefixLength + suffixLength);
+    Bytes.copy(source, suffix, into.key, prefixLength, suffixLength);
   }
 
   /** Slots and a trailer follow every key, so a varint can always be loaded as one word. */
   private int suffixAt(int keyAt) {
-    long ends = ~bytes.getLong(keyAt + 1) & 0x8080808080808080L;
+    long ends = ~bytes.getLong(keyAt + 1) & LAST_BYTES;
     return keyAt + 2 + (Long.numberOfTrailingZeros(ends) >>> 3);
   }
 
   private long sequenceOf(int keyAt) {
     long word = bytes.getLong(keyAt + 1);
-    long sequence = 0;
-    for (int i = 0; i < MAX_SEQUENCE_BYTES; i++, word >>>= 8) {
-      sequence |= (word & 0x7F) << (7 * i);
-      if ((word & 0x80) == 0) {
-        break;
-      }
-    }
+    long ends = ~word & LAST_BYTES;
+    // The bits up to the varint's end are kept, and then closed up in pairs, fours and eights.
+    long bits = word & (ends ^ (ends - 1)) & ~LAST_BYTES;
+    bits = (bits & 0x007F007F007F007FL) | (bits & 0x7F007F007F007F00L) >>> 1;
+    bits = (bits & 0x00003FFF00003FFFL) | (bits & 0x3FFF00003FFF0000L) >>> 2;
+    long sequence = (bits & 0xFFFFFFFL) | (bits >>> 32) << 28;
     return sequence == 0 ? runSequence : sequence;
   }
 

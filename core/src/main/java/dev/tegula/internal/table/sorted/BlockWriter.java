@@ -91,7 +91,7 @@ final class BlockWriter {
     block.putInt(prefix);
     block.putShort(count);
     if (holding) {
-      CompressedBlock.write(held, compression, out);
+      CompressedBlock.write(held, compression, out.buffer());
       held.clear();
     } else {
       block.putByte(Block.UNCOMPRESSED);

@@ -3,10 +3,9 @@ package dev.tegula.internal.table.sorted;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.io.FileLocation;
-import dev.tegula.internal.io.FileOutput;
 import dev.tegula.internal.table.format.Compression;
-import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Encoder;
+import dev.tegula.internal.util.ReusableBuffer;
 import java.nio.ByteBuffer;
 
 /**
@@ -28,16 +27,18 @@ final class CompressedBlock {
   private CompressedBlock() {}
 
   /** Writes a block and its codec byte, compressed if that saves an eighth. */
-  static void write(Encoder block, Compression codec, FileOutput out) {
-    ByteBuffer packed = codec.compress(block.array(), block.size());
-    if (packed.limit() > Block.TRAILER - END - Integer.BYTES
-        && packed.limit() + Integer.BYTES < block.size() - block.size() / 8) {
-      out.put(packed, 0, packed.limit());
-      out.buffer().putInt(block.size());
-      out.buffer().putByte(codec.code());
+  static void write(Encoder block, Compression codec, Encoder out) {
+    int start = out.size();
+    codec.compress(block.array(), block.size(), out);
+    int packed = out.size() - start;
+    if (packed > Block.TRAILER - END - Integer.BYTES
+        && packed + Integer.BYTES < block.size() - block.size() / 8) {
+      out.putInt(block.size());
+      out.putByte(codec.code());
     } else {
-      out.put(ByteBuffer.wrap(block.array()), 0, block.size());
-      out.buffer().putByte(Block.UNCOMPRESSED);
+      out.resize(start);
+      out.put(block);
+      out.putByte(Block.UNCOMPRESSED);
     }
   }
 
@@ -45,18 +46,16 @@ final class CompressedBlock {
     return bytes.get(end - END) != Block.UNCOMPRESSED;
   }
 
-  /** Decompresses a verified block. The result has zeroes for its codec and checksum. */
-  static ByteBuffer decompress(ByteBuffer bytes, int start, int end, FileLocation origin) {
-    int code = bytes.get(end - END) & 0xFF;
+  /** Decompresses a verified block on the heap. The result's codec and checksum mean nothing. */
+  static ByteBuffer decompress(ByteBuffer packed, ReusableBuffer into, FileLocation origin) {
+    int code = packed.get(packed.limit() - END) & 0xFF;
     Compression codec =
         Compression.of(code).orElseThrow(() -> origin.unknown("compression codec " + code));
-    int sizeAt = end - END - Integer.BYTES;
-    int size = bytes.getInt(sizeAt);
+    int sizeAt = packed.limit() - END - Integer.BYTES;
+    int size = packed.getInt(sizeAt);
     checkArgument(Block.TRAILER < size && size <= MAX_SIZE, "a block has an impossible size");
-    byte[] packed = new byte[sizeAt - start];
-    bytes.get(start, packed);
-    byte[] plain = new byte[size + END];
-    codec.decompress(packed, packed.length, plain, size);
-    return Bytes.wrap(plain);
+    ByteBuffer plain = into.take(size + END);
+    codec.decompress(packed.array(), sizeAt, plain.array(), size);
+    return plain;
   }
 }

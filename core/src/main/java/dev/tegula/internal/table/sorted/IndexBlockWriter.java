@@ -43,10 +43,9 @@ final class IndexBlockWriter {
     return starts.size();
   }
 
-  void writeTo(Encoder out, int prefixLength, long dataEnd) {
-    for (Start start : starts) {
-      out.putLong(Bytes.head(start.separator, prefixLength, start.separator.length));
-    }
+  void writeTo(Encoder out, byte[] lastKey, long dataEnd) {
+    int prefixLength = IndexBlock.prefixOf(starts.get(0).separator, lastKey);
+    writeHeads(0, lastKey, out);
     for (Start start : starts) {
       out.putLong(start.offset);
     }
@@ -59,6 +58,30 @@ final class IndexBlockWriter {
     }
     for (Start start : starts) {
       out.put(start.separator, prefixLength, start.separator.length - prefixLength);
+    }
+    for (int level = 1; level < IndexBlock.levelsFor(blocks()); level++) {
+      writeHeads(level, lastKey, out);
+    }
+  }
+
+  private void writeHeads(int level, byte[] lastKey, Encoder out) {
+    int shift = IndexBlock.NODE_BITS * level;
+    int count = IndexBlock.headsIn(level, blocks());
+    boolean isRoot = count <= IndexBlock.NODE;
+    int prefix = 0;
+    for (int i = 0; i < count; i++) {
+      byte[] separator = starts.get(i << shift).separator;
+      if (i % IndexBlock.NODE == 0) {
+        int next = i + IndexBlock.NODE;
+        prefix =
+            IndexBlock.prefixOf(
+                separator, next < count ? starts.get(next << shift).separator : lastKey);
+        prefix = isRoot ? prefix : Math.min(prefix, IndexBlock.MAX_PREFIX);
+      }
+      out.putLong(
+          i % IndexBlock.NODE == 0 && !isRoot
+              ? prefix
+              : Bytes.head(separator, prefix, separator.length));
     }
   }
 }

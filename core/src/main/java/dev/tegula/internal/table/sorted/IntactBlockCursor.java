@@ -38,7 +38,7 @@ final class IntactBlockCursor implements EntryCursor {
         return null;
       }
       try {
-        table.load(nextBlock, block, BlockAccess.SEQUENTIAL);
+        table.load(nextBlock, block, BlockAccess.BACKGROUND);
         block.readPrefix(entry);
         slot = 0;
         count = block.count();

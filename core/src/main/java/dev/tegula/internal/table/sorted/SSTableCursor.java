@@ -12,6 +12,7 @@ final class SSTableCursor implements EntryCursor {
 
   private final SSTableReader table;
   private final boolean forward;
+  private final boolean isScan;
   private final Block block = new Block();
   private final Entry entry = new Entry();
   private int number;
@@ -23,7 +24,8 @@ final class SSTableCursor implements EntryCursor {
 
   private int newestSlot;
 
-  SSTableCursor(SSTableReader table, Direction direction) {
+  SSTableCursor(SSTableReader table, Direction direction, boolean isScan) {
+    this.isScan = isScan;
     this.table = table;
     entry.backing = table.content();
     this.forward = direction == Direction.FORWARD;
@@ -122,7 +124,9 @@ final class SSTableCursor implements EntryCursor {
   }
 
   private void load(int target) {
-    load(target, nearby > 0 ? BlockAccess.NEARBY : BlockAccess.SEQUENTIAL);
+    load(
+        target,
+        !isScan ? BlockAccess.BACKGROUND : nearby > 0 ? BlockAccess.NEARBY : BlockAccess.SCAN);
     nearby = Math.max(0, nearby - 1);
   }
 

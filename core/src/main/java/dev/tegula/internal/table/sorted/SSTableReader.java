@@ -17,6 +17,7 @@ import dev.tegula.internal.table.format.Filter;
 import dev.tegula.internal.table.format.TableProperties;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Bytes;
+import dev.tegula.internal.util.CacheLines;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Run;
 import java.nio.ByteBuffer;
@@ -82,12 +83,35 @@ public final class SSTableReader implements TableReader {
   }
 
   @Override
+  public void prefetch(Stage stage, GetContext lookup, CacheLines lines) {
+    switch (stage) {
+      case FILTER -> filter.prefetch(lookup.hash, lines);
+      case INDEX -> {
+        lookup.place = index.nodeOf(lookup.key);
+        index.prefetch(lookup.place, lines);
+      }
+      case DATA -> {
+        lookup.place = index.blockIn(lookup.place, lookup.key);
+        lookup.placeOwner = this;
+        // A block that has been checked is not compressed, and is likely to be in memory.
+        if (mapping != null && checked.contains(lookup.place) && !pageFaults.isCold()) {
+          int end = (int) index.offset(lookup.place + 1);
+          lines.add(mapping, Math.max((int) index.offset(lookup.place), end - Block.TOUCHED), end);
+        }
+      }
+    }
+  }
+
+  @Override
   public boolean search(GetContext lookup) {
     Block block = lookup.scratch instanceof Block spare ? spare : new Block();
     if (lookup.scratch != block) {
       lookup.scratch = block;
     }
-    int number = index.blockOf(lookup.key);
+    if (lookup.found.valueLength > 0 && block.reuses(lookup.found.values)) {
+      lookup.detachValue();
+    }
+    int number = lookup.placeOwner == this ? lookup.place : index.blockOf(lookup.key);
     load(number, block, BlockAccess.POINT);
     lookup.note(block.bytes());
     int i = block.lowerBound(lookup.key);
@@ -109,7 +133,12 @@ public final class SSTableReader implements TableReader {
 
   @Override
   public EntryCursor cursor(Direction direction) {
-    return new SSTableCursor(this, direction);
+    return new SSTableCursor(this, direction, false);
+  }
+
+  @Override
+  public EntryCursor scan(Direction direction) {
+    return new SSTableCursor(this, direction, true);
   }
 
   @Override
@@ -132,7 +161,7 @@ public final class SSTableReader implements TableReader {
     Block block = new Block();
     Entry entry = new Entry();
     entry.backing = content;
-    load(part, block, BlockAccess.SEQUENTIAL);
+    load(part, block, BlockAccess.BACKGROUND);
     block.readPrefix(entry);
     for (int slot = 0; slot < block.count(); slot++) {
       block.read(slot, entry);
@@ -165,7 +194,7 @@ public final class SSTableReader implements TableReader {
     return new IntactBlockCursor(this, lost);
   }
 
-  /** Loads a block, which stays valid until the reader is closed. */
+  /** Loads a block, which stays valid until the next is loaded or the reader is closed. */
   void load(int number, Block into, BlockAccess access) {
     if (number < 0 || number >= index.blocks()) {
       throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
@@ -183,48 +212,54 @@ public final class SSTableReader implements TableReader {
   }
 
   private void load(int number, long start, long end, Block into, BlockAccess access) {
-    ByteBuffer decoded = anyCompressed ? cache.get(cacheKey, number) : null;
-    if (decoded != null) {
-      into.reset(decoded, 0, decoded.limit(), runSequence);
+    boolean mapped = access.isSequential() || !pageFaults.isCold();
+    if (mapping != null && mapped && checked.contains(number)) {
+      into.reset(mapping, (int) start, (int) end, runSequence);
       return;
     }
-    if (mapping == null || (access != BlockAccess.SEQUENTIAL && pageFaults.isCold())) {
-      byte[] block = new byte[(int) (end - start)];
-      content.file().read(start, block, 0, block.length);
-      decoded = check(Bytes.wrap(block), 0, block.length, into, start);
-    } else if (!checked.contains(number)) {
-      decoded = check(mapping, (int) start, (int) end, into, start);
-      if (decoded == null) {
+    ByteBuffer cached = anyCompressed ? cache.get(cacheKey, number, into.decoded) : null;
+    if (cached != null) {
+      into.reset(cached, 0, cached.limit(), runSequence);
+      return;
+    }
+    try {
+      if (mapping == null || !mapped) {
+        ByteBuffer stored = into.stored.take((int) (end - start));
+        content.file().read(start, stored.array(), 0, stored.limit());
+        loadCopy(number, stored, into, access);
+      } else if (CompressedBlock.isCompressed(mapping, (int) end)) {
+        ByteBuffer stored = into.stored.take((int) (end - start));
+        mapping.get((int) start, stored.array(), 0, stored.limit());
+        loadCopy(number, stored, into, access);
+      } else {
+        Checksum.verify(mapping, (int) start, (int) (end - start) - Integer.BYTES, origin, start);
+        content.requireIntact();
+        into.reset(mapping, (int) start, (int) end, runSequence);
+        into.check(origin);
         checked.add(number);
       }
-    } else {
-      into.reset(mapping, (int) start, (int) end, runSequence);
-    }
-    if (decoded != null && access == BlockAccess.POINT) {
-      anyCompressed = true;
-      cache.put(cacheKey, number, decoded);
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(start, e.getMessage());
     }
   }
 
-  /** Verifies and loads a block. Returns its decompressed bytes, if it was compressed. */
-  private @Nullable ByteBuffer check(
-      ByteBuffer bytes, int start, int end, Block into, long position) {
-    Checksum.verify(bytes, start, end - start - Integer.BYTES, origin, position);
-    try {
-      ByteBuffer decoded =
-          CompressedBlock.isCompressed(bytes, end)
-              ? CompressedBlock.decompress(bytes, start, end, origin)
-              : null;
-      content.requireIntact();
-      if (decoded == null) {
-        into.reset(bytes, start, end, runSequence);
-      } else {
-        into.reset(decoded, 0, decoded.limit(), runSequence);
+  /** Verifies and loads a block that has been copied to the heap, and may be compressed. */
+  private void loadCopy(int number, ByteBuffer stored, Block into, BlockAccess access) {
+    Checksum.verify(stored, 0, stored.limit() - Integer.BYTES, origin, index.offset(number));
+    boolean compressed = CompressedBlock.isCompressed(stored, stored.limit());
+    ByteBuffer plain =
+        compressed ? CompressedBlock.decompress(stored, into.decoded, origin) : stored;
+    into.reset(plain, 0, plain.limit(), runSequence);
+    into.check(origin);
+    if (compressed && access != BlockAccess.BACKGROUND) {
+      if (!anyCompressed) {
+        anyCompressed = true;
       }
-      into.check(origin);
-      return decoded;
-    } catch (IllegalArgumentException e) {
-      throw origin.damaged(position, e.getMessage());
+      if (access == BlockAccess.SCAN) {
+        cache.putIfRoom(cacheKey, number, plain);
+      } else {
+        cache.put(cacheKey, number, plain);
+      }
     }
   }
 }

@@ -89,8 +89,7 @@ public final class SSTableWriter implements TableWriter {
   public Run finish() {
     block.finish();
     long dataLength = out.position();
-    index.writeTo(
-        out.buffer(), IndexBlock.prefixOf(run.firstKey(), run.last.copyKey()), dataLength);
+    index.writeTo(out.buffer(), run.last.copyKey(), dataLength);
     int indexLength = (int) (out.position() - dataLength);
     filter.write(hashes, run.keys(), filterBits, out.position(), out.buffer());
     out.endSection();

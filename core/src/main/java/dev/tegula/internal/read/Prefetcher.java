@@ -2,26 +2,31 @@ package dev.tegula.internal.read;
 
 import dev.tegula.internal.blob.BlobSource;
 import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.util.ReusableBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the blobs that one scan will soon need into the page cache, on several threads. The data is
- * thrown away and failures are ignored, since the scan reads each blob again itself.
+ * Reads what one scan or {@link MultiGet} will soon need into the page cache, on several threads.
+ * The data is thrown away and failures are ignored, since the owner reads it all again itself.
  *
- * <p>The monitor guards the queue and the counts. The threads read under the scan's pin, so the
- * scan must close the prefetcher before it unpins. They end as soon as the queue is empty.
+ * <p>The monitor guards the queue and the counts. The threads read under the owner's pin, so the
+ * owner must close the prefetcher before it unpins. They end as soon as the queue is empty.
  */
-final class BlobPrefetcher implements AutoCloseable {
+final class Prefetcher implements AutoCloseable {
+
   /** The kernel's own read-ahead does well enough with the rest of a longer value. */
   private static final int MAX_READ = 128 << 10;
 
   /** A budget may have few threads, so each is given back after this many reads. */
   private static final int MAX_TURNS = 256;
 
-  record Request(BlobSource source, int keyLength, BlobHandle handle) {}
+  interface Request {
+    /** Reads, and returns how many bytes. */
+    int read(ReusableBuffer scratch);
+  }
 
   private final Deque<Request> queue = new ArrayDeque<>();
 
@@ -32,13 +37,23 @@ final class BlobPrefetcher implements AutoCloseable {
   private int threads;
   private int reading;
   private int cachedStreak;
+  private boolean anySlow;
   private boolean closed;
 
-  BlobPrefetcher(PrefetchBudget prefetch) {
+  Prefetcher(PrefetchBudget prefetch) {
     this.prefetch = prefetch;
   }
 
-  /** Queues a request {@code lead} entries ahead of the scan, and drops those it has passed. */
+  /** Returns a request for a blob. */
+  static Request ofBlob(BlobSource source, int keyLength, BlobHandle handle) {
+    int size = Math.min(keyLength + handle.length(), MAX_READ);
+    return scratch -> {
+      source.warm(handle, scratch.take(size).array(), size);
+      return size;
+    };
+  }
+
+  /** Queues a request {@code lead} entries ahead of the owner, and drops those it has passed. */
   void add(Request request, int lead) {
     if (enqueue(request, lead)) {
       try {
@@ -61,14 +76,13 @@ final class BlobPrefetcher implements AutoCloseable {
   }
 
   private void work() {
-    byte[] scratch = {};
+    ReusableBuffer scratch = new ReusableBuffer();
     int turn = 0;
     for (Request request = take(turn); request != null; request = take(++turn)) {
-      int size = Math.min(request.keyLength + request.handle.length(), MAX_READ);
+      int size = 0;
       long start = prefetch.scheduler().nanoTime();
       try {
-        scratch = size > scratch.length ? new byte[size] : scratch;
-        request.source.warm(request.handle, scratch, size);
+        size = request.read(scratch);
       } catch (RuntimeException | Error e) {
         cancel();
       } finally {
@@ -88,6 +102,7 @@ final class BlobPrefetcher implements AutoCloseable {
 
   private synchronized void finish(boolean slow) {
     reading--;
+    anySlow |= slow;
     cachedStreak = slow ? 0 : cachedStreak + 1;
     ended.release(closed ? 1 : 0);
   }
@@ -102,6 +117,11 @@ final class BlobPrefetcher implements AutoCloseable {
     boolean reached = cachedStreak >= length;
     cachedStreak = reached ? 0 : cachedStreak;
     return reached;
+  }
+
+  /** Returns whether any read has been slow. */
+  synchronized boolean hasSlowReads() {
+    return anySlow;
   }
 
   synchronized void cancel() {

@@ -44,7 +44,7 @@ class ReadPathTest {
       IntStream.range(0, 20_000).forEach(n -> store.put(key(n * 7919L % 20_000), text(n)));
       assertThat(unsortedKeys(store)).isEqualTo(20_000);
 
-      scheduler.runFor(Duration.ZERO);
+      scheduler.runFor(Duration.ofMillis(100));
       assertThat(unsortedKeys(store)).isEqualTo(scanned ? 0 : 20_000);
     }
   }

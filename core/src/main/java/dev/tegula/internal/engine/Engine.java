@@ -20,6 +20,7 @@ import dev.tegula.internal.keyspace.IngestJob;
 import dev.tegula.internal.keyspace.Keyspaces;
 import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.keyspace.MemtableFlusher;
+import dev.tegula.internal.memtable.Memtable;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.metrics.Counters;
 import dev.tegula.internal.read.LeakDetector;
@@ -278,6 +279,9 @@ public final class Engine implements AutoCloseable {
     }
     if (!isReadOnly()) {
       scheduler.start();
+      // The first write would otherwise wait for both, one after the other.
+      Memtable.loadClasses(keyspaces.defaultTree().order());
+      scheduler.awaitPass();
     }
     opened = true;
   }

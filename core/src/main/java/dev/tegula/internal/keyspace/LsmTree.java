@@ -45,6 +45,7 @@ public final class LsmTree {
   public final ReadPath reads;
 
   private final TombstoneScanTracker tombstoneScans = new TombstoneScanTracker();
+  private final MemtableSorter sorter;
   private final Snapshots snapshots;
   private final ObsoleteFileDeleter deleter;
   private final ObsoleteFileDeleter.Source garbage;
@@ -74,6 +75,7 @@ public final class LsmTree {
     this.readStates = new ReadStates(factory.order(), this::onGarbage);
     this.garbage = new ObsoleteFileDeleter.Source(readStates, this::isStillInUse);
     this.reads = new ReadPath(readStates, snapshots, prefetch, tombstoneScans, counters);
+    this.sorter = new MemtableSorter(prefetch.scheduler(), readStates);
     this.versions = versionSet.open(id, factory, new Publisher());
   }
 
@@ -214,7 +216,7 @@ public final class LsmTree {
 
   /** Has the memtables' new keys sorted in the background. */
   public void requestSort() {
-    jobs().sorter.request();
+    sorter.request();
   }
 
   public void requestCleanup() {

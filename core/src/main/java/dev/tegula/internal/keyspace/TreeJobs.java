@@ -99,7 +99,6 @@ final class TreeJobs {
           group,
           picker,
           compactions,
-          new MemtableSorter(group, readStates),
           new BlobCollector(
               config, group, blobLimit, closing, space, versions, snapshots, rewriter),
           new QuarantineCleaner(group, versions, snapshots),
@@ -123,7 +122,6 @@ final class TreeJobs {
   final JobGroup group;
   final CompactionPicker picker;
   final CompactionScheduler compactions;
-  final MemtableSorter sorter;
   final BlobCollector blobs;
   final CleanupScheduler cleanup;
   private final QuarantineCleaner quarantines;
@@ -132,14 +130,12 @@ final class TreeJobs {
       JobGroup group,
       CompactionPicker picker,
       CompactionScheduler compactions,
-      MemtableSorter sorter,
       BlobCollector blobs,
       QuarantineCleaner quarantines,
       CleanupScheduler cleanup) {
     this.group = group;
     this.picker = picker;
     this.compactions = compactions;
-    this.sorter = sorter;
     this.blobs = blobs;
     this.quarantines = quarantines;
     this.cleanup = cleanup;

@@ -2,6 +2,7 @@ package dev.tegula.internal.memtable;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tegula.StoreException;
 import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.BlobHandle;
 import dev.tegula.internal.key.Direction;
@@ -173,6 +174,17 @@ public final class Memtable implements AutoCloseable {
     int added = (int) (now >>> 32) - sorted.size();
     if (added > 0) {
       sorted = sorted.with(nodes, (int) now, added);
+    }
+  }
+
+  /** Loads the classes that a memtable needs, which takes a new JVM tens of milliseconds. */
+  public static void loadClasses(KeyOrder order) {
+    Batch batch = new Batch();
+    batch.add(new byte[1], new byte[1]);
+    try (Memtable memtable = new Memtable(1 << 10, order)) {
+      memtable.link(memtable.stage(batch, 1, NO_THRESHOLD), 0);
+    } catch (StoreException noMemory) {
+      // A write reports it, and a read may not need any.
     }
   }
 

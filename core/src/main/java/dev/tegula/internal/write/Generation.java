@@ -47,7 +47,7 @@ final class Generation implements Batch.Visitor {
     long size;
     long memory;
     long separated;
-    long sortAt = UNSORTED_KEYS;
+    long sortAt = KEYS_PER_SORT;
 
     Member(LsmTree tree, MemtableHandle handle) {
       this.tree = tree;
@@ -71,8 +71,8 @@ final class Generation implements Batch.Visitor {
     }
   }
 
-  /** Once a keyspace has been scanned, about this many new keys are left for a scan to sort. */
-  private static final int UNSORTED_KEYS = 1 << 13;
+  /** Once a keyspace has been scanned, a sort is requested after each so many new keys. */
+  private static final int KEYS_PER_SORT = 1 << 10;
 
   private static final byte[] NOTHING = {};
 
@@ -176,7 +176,7 @@ final class Generation implements Batch.Visitor {
   private void beginBatch(Member member) {
     member.batch = batches;
     if (member.memtable.keys() >= member.sortAt && member.tree.readStates.scanned) {
-      member.sortAt = member.memtable.keys() + UNSORTED_KEYS;
+      member.sortAt = member.memtable.keys() + KEYS_PER_SORT;
       member.tree.requestSort();
     }
     if (member.tree.readStates.logsWrites) {

@@ -12,7 +12,10 @@ import dev.tegula.cli.bench.Dataset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -28,8 +31,8 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * The time to scan values in blob files that were loaded in random order and are not in the page
- * cache. It evicts the store's files with GNU {@code dd}, so it needs Linux.
+ * The time to scan, or get, values that were loaded in random order and are not in the page cache.
+ * It evicts the store's files with GNU {@code dd}, so it needs Linux.
  */
 @State(Scope.Thread)
 @Fork(1)
@@ -39,6 +42,8 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
 public class ColdScanBenchmark {
+  private static final int KEYS = 100;
+
   /** The option {@code values.prefetch}. */
   @Param({"0", "16"})
   public int prefetch;
@@ -92,6 +97,18 @@ public class ColdScanBenchmark {
       for (int row = 0; row < rows; row++) {
         checkState(cursor.next(), "The rows ended early.");
         data.checked(cursor.key(), cursor.value());
+      }
+    }
+  }
+
+  /** Gets as many random keys, a hundred at a time. With no prefetch that is as a loop of gets. */
+  @Benchmark
+  public void coldGetAll() {
+    for (int row = 0; row < rows; row += KEYS) {
+      List<byte[]> keys = Stream.generate(data::presentKey).limit(KEYS).toList();
+      List<byte @Nullable []> values = store.getAll(keys);
+      for (int i = 0; i < KEYS; i++) {
+        data.checked(keys.get(i), values.get(i));
       }
     }
   }

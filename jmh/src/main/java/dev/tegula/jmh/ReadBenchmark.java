@@ -5,10 +5,13 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.tegula.jmh.StoreAdapter.Rows;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -21,6 +24,7 @@ import org.openjdk.jmh.infra.Blackhole;
 @Measurement(iterations = 5, time = 2)
 public class ReadBenchmark extends StoreBenchmark {
   private static final int ROWS = 50;
+  private static final int KEYS = 100;
 
   /** The last key from which there are {@code ROWS} rows to read. */
   private byte[] lastFullStart = FIRST_KEY;
@@ -68,6 +72,16 @@ public class ReadBenchmark extends StoreBenchmark {
   public byte[] getHit() {
     byte[] key = data.presentKey();
     return data.checked(key, store.get(key));
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(KEYS)
+  public void getAll() {
+    List<byte[]> keys = Stream.generate(data::presentKey).limit(KEYS).toList();
+    List<byte @Nullable []> values = store.getAll(keys);
+    for (int i = 0; i < KEYS; i++) {
+      data.checked(keys.get(i), values.get(i));
+    }
   }
 
   @Benchmark

@@ -1,6 +1,7 @@
 package dev.tegula.jmh;
 
 import dev.tegula.jmh.rocksdb.TunedRocksDb;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -36,6 +37,15 @@ final class RocksDbAdapter implements StoreAdapter {
   @Override
   public byte @Nullable [] get(byte[] key) {
     return rocks.get(key);
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    try {
+      return rocks.db().multiGetAsList(keys);
+    } catch (RocksDBException e) {
+      throw TunedRocksDb.failure(e);
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tegula.jmh;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ interface StoreAdapter extends AutoCloseable {
   void putAll(byte[][] keys, byte[][] values);
 
   byte @Nullable [] get(byte[] key);
+
+  List<byte @Nullable []> getAll(List<byte[]> keys);
 
   /** Opens a cursor on the rows from {@code key} on. */
   Rows from(byte[] key);

@@ -6,6 +6,7 @@ import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.WriteBatch;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tegula, through its public API. */
@@ -35,6 +36,11 @@ record TegulaAdapter(Store store) implements StoreAdapter {
   @Override
   public byte @Nullable [] get(byte[] key) {
     return store.get(key);
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return store.getAll(keys);
   }
 
   @Override

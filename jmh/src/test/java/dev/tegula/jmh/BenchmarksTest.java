@@ -39,7 +39,15 @@ class BenchmarksTest {
 
     assertThat(runBriefly(options))
         .containsExactlyInAnyOrder(
-            "settledLoad", "put", "batch", "getHit", "getMiss", "seek", "seekPlus50", "scan");
+            "settledLoad",
+            "put",
+            "batch",
+            "getHit",
+            "getAll",
+            "getMiss",
+            "seek",
+            "seekPlus50",
+            "scan");
   }
 
   @Test
@@ -94,11 +102,11 @@ class BenchmarksTest {
         .param("keys", "zipfian");
 
     assertThat(runBriefly(options))
-        .containsOnly("smallTree", "coldScan", "tenth", "eighth", "spread", "idle");
+        .containsOnly("smallTree", "coldScan", "coldGetAll", "tenth", "eighth", "spread", "idle");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"rocksdb", "rocksdb-blobs", "leveldb"})
+  @ValueSource(strings = {"rocksdb", "rocksdb-blobs", "leveldb", "lmdb", "mvstore"})
   @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
   void eachPeerStoresScansAndSettles(String name, @TempDir Path directory) {
     Peer peer =
@@ -111,7 +119,17 @@ class BenchmarksTest {
       IntStream.range(0, 1000)
           .forEach(n -> engine.put(Dataset.ascendingKey(n), new byte[1100 + n]));
       engine.delete(Dataset.ascendingKey(11));
-      assertThat(engine.settle().bytesWritten()).isGreaterThan(2_000_000);
+      long least =
+          switch (name) {
+            case "lmdb" -> 0; // It cannot tell.
+            case "mvstore" -> 1_500_000; // It has no log.
+            default -> 2_000_001;
+          };
+      assertThat(engine.settle().bytesWritten()).isGreaterThanOrEqualTo(least);
+      assertThat(engine.replace(Dataset.ascendingKey(11), old -> old)).isFalse();
+      assertThat(engine.replace(Dataset.ascendingKey(20), old -> new byte[old.length + 1]))
+          .isTrue();
+      assertThat(engine.get(Dataset.ascendingKey(20))).hasSize(1121);
       List<Integer> sizes = new ArrayList<>();
       engine.scan(
           Dataset.ascendingKey(10), Dataset.ascendingKey(14), 5, value -> sizes.add(value.length));

@@ -65,7 +65,7 @@ public final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "disk, or with --classpath: rocksdb, rocksdb-universal, rocksdb-blobs, leveldb.")
+          "disk, or with --classpath: rocksdb, rocksdb-universal, rocksdb-blobs, leveldb, lmdb, mvstore.")
   private List<String> peers = List.of();
 
   @Option(
@@ -74,6 +74,11 @@ public final class BenchCommand implements Callable<Integer> {
       paramLabel = "SIZE",
       description = "As in 100,4K. Default: 100.")
   private List<String> valueSizes = List.of("100");
+
+  @Option(
+      names = "--text",
+      description = "Make values JSON text, which compresses, in place of noise.")
+  private boolean text;
 
   @Option(names = "--threads", split = ",", paramLabel = "N", description = "Default: 1.")
   private List<Integer> threads = List.of(1);
@@ -122,7 +127,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "-o",
       paramLabel = "KEY=VALUE",
-      description = "A store option. Peers heed memtable.size and durability.")
+      description = "A store option. Peers heed memtable.size, durability and compression.")
   private Map<String, String> options = new LinkedHashMap<>();
 
   @Option(
@@ -184,7 +189,7 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(rate >= 0, "--rate must not be negative.");
     long cache = size("--peer-cache", peerCache, Long.MAX_VALUE);
     List<Integer> sizes =
-        valueSizes.stream().map(text -> (int) size("--value-sizes", text, 256 << 20)).toList();
+        valueSizes.stream().map(each -> (int) size("--value-sizes", each, 256 << 20)).toList();
     checkArgument(
         Collections.min(sizes) >= Long.BYTES,
         "--value-sizes must be at least 8, so that reads can be checked.");
@@ -198,6 +203,7 @@ public final class BenchCommand implements Callable<Integer> {
               "--papers",
               "--workloads",
               "--value-sizes",
+              "--text",
               "--threads",
               "--records",
               "--operations",
@@ -217,6 +223,7 @@ public final class BenchCommand implements Callable<Integer> {
               "--storage",
               "--peers",
               "--value-sizes",
+              "--text",
               "--threads",
               "--rate",
               "--cold",
@@ -241,6 +248,7 @@ public final class BenchCommand implements Callable<Integer> {
                   workloads,
                   records,
                   valueSize,
+                  text,
                   count,
                   threadCount,
                   rate,
@@ -265,6 +273,7 @@ public final class BenchCommand implements Callable<Integer> {
                 List.of(),
                 0,
                 0,
+                false,
                 0,
                 1,
                 0,

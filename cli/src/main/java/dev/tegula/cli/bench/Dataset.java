@@ -1,23 +1,42 @@
 package dev.tegula.cli.bench;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Numbered records, computed rather than stored so that they take no heap and no cache from the
- * store. Keys are 16 bytes, distinct, and in random order; values are incompressible, and begin as
- * their keys do so that a read can be checked cheaply.
+ * store. Keys are 16 bytes, distinct, and in random order; values are incompressible unless they
+ * are {@code text}, and begin as their keys do so that a read can be checked cheaply.
  */
-public record Dataset(int records, int valueSize) {
+public record Dataset(int records, int valueSize, boolean text) {
   public static final int KEY_SIZE = 16;
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  /** Each X stands for a random digit. LZ4 shrinks a block of these to about two fifths. */
+  private static final byte[] JSON =
+      """
+      {"id":"XXXXXXXXXXXXXXXX","name":"customer XXXXXX","email":"userXXXXXXXX@example.com",\
+      "status":"active","plan":"premium","address":{"street":"XXXX Main Street","city":"Springfield",\
+      "zip":"XXXXX","country":"US"},"created":"2026-0X-1XT1X:2X:3XZ","tags":["retail","newsletter"],\
+      "balance":"XXXXX"}"""
+          .getBytes(US_ASCII);
+
+  private static final int[] DIGITS =
+      IntStream.range(0, JSON.length).filter(i -> JSON[i] == 'X').toArray();
+
+  /** Makes records whose values are incompressible. */
+  public Dataset(int records, int valueSize) {
+    this(records, valueSize, false);
+  }
 
   public Dataset {
     checkArgument(records > 0, "records must be at least 1, not %s", records);
@@ -54,7 +73,22 @@ public record Dataset(int records, int valueSize) {
   }
 
   public byte[] value(byte[] key) {
-    return value((long) LONGS.get(key, 0), valueSize);
+    long seed = (long) LONGS.get(key, 0);
+    return text ? textValue(seed) : value(seed, valueSize);
+  }
+
+  private byte[] textValue(long seed) {
+    byte[] value = new byte[valueSize];
+    for (int start = Long.BYTES; start < valueSize; start += JSON.length) {
+      System.arraycopy(JSON, 0, value, start, Math.min(JSON.length, valueSize - start));
+      long bits = 0;
+      for (int i = 0; i < DIGITS.length && start + DIGITS[i] < valueSize; i++) {
+        bits = i % 8 == 0 ? mix(seed + start + i) : bits >>> Byte.SIZE;
+        value[start + DIGITS[i]] = (byte) ('0' + ((bits & 0xFF) * 10 >>> Byte.SIZE));
+      }
+    }
+    LONGS.set(value, 0, seed);
+    return value;
   }
 
   /** Returns an incompressible value that begins with its seed. */

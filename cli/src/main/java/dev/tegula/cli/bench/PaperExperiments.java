@@ -77,6 +77,7 @@ record PaperExperiments(int records, int operations) {
         List.of(BenchWorkload.FILLRANDOM, BenchWorkload.READRANDOM),
         count,
         valueSize,
+        false,
         operations,
         1,
         0,

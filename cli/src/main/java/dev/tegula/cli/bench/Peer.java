@@ -11,8 +11,21 @@ public interface Peer {
    *
    * @param cacheSize enough for all the data, unless {@code --peer-cache} limits it
    * @param sync whether each write must survive power loss
+   * @param compression {@code none}, {@code lz4} or {@code zstd}
    */
-  record Terms(long memtableSize, long cacheSize, boolean sync) {}
+  record Terms(long memtableSize, long cacheSize, boolean sync, String compression) {
+    /** Makes terms with no compression. */
+    public Terms(long memtableSize, long cacheSize, boolean sync) {
+      this(memtableSize, cacheSize, sync, "none");
+    }
+
+    /** For a peer that has neither codec: throws if one is asked for. */
+    public void requirePlain() {
+      if (!compression.equals("none")) {
+        throw new UnsupportedOperationException("it has no " + compression);
+      }
+    }
+  }
 
   /**
    * Returns the names that select this peer in {@code --peers}, one for each of its configurations.

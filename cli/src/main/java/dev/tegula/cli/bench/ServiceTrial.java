@@ -68,7 +68,10 @@ final class ServiceTrial {
     } catch (UnsupportedOperationException e) {
       WorkloadResult.Name name =
           new WorkloadResult.Name(scenario.name() + " " + LOAD.name, trial.label());
-      return List.of(WorkloadResult.notApplicable(name, "it cannot scan a range"));
+      return List.of(
+          WorkloadResult.notApplicable(
+              name,
+              trial.peer() == null ? "it cannot scan a range" : String.valueOf(e.getMessage())));
     }
   }
 
@@ -120,6 +123,7 @@ final class ServiceTrial {
         });
     double throughput = run.operations() * 1e9 / (System.nanoTime() - start);
     WriteTotals totals = store.engine().settle();
+    boolean measuresBytes = totals.bytesWritten() > 0;
     String workload = scenario.name() + " " + mix.name;
     results.add(
         new WorkloadResult(
@@ -130,13 +134,13 @@ final class ServiceTrial {
             null,
             null,
             slowestPut == 0 ? null : slowestPut / 1e6,
-            totals.bytesWritten() == 0
+            !measuresBytes
                 ? null
                 : (double) (totals.bytesWritten() - since.bytesWritten())
                     / (totals.userBytes() - since.userBytes()),
             null,
-            (double) store.diskBytes() / liveBytes,
-            (double) peakBytes / liveBytes,
+            measuresBytes ? (double) store.diskBytes() / liveBytes : null,
+            measuresBytes ? (double) peakBytes / liveBytes : null,
             null,
             run.timeline));
     System.out.printf(Locale.ROOT, "%s: %,.0f ops/s%n", workload, throughput);

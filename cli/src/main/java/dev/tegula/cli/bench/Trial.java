@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The work of one benchmark JVM: a sequence of workloads on one engine.
  *
  * @param peer the name of the peer, or null for Tegula
- * @param options Tegula's options. Peers use only {@code memtable.size} and {@code durability}
+ * @param options Tegula's options. Peers use only those of {@link Peer.Terms}
+ * @param text whether values are JSON
  * @param operations the operation count of each workload, except the fills and the full scan
  * @param rate the operations to start each second, or zero for no limit
  * @param peerCache the size of a peer's cache, or zero for one that holds all the data
@@ -23,6 +24,7 @@ record Trial(
     List<BenchWorkload> workloads,
     int records,
     int valueSize,
+    boolean text,
     int operations,
     int threads,
     int rate,
@@ -53,6 +55,7 @@ record Trial(
         workloads,
         count,
         valueSize,
+        text,
         operations,
         threads,
         rate,

@@ -27,7 +27,8 @@ record TrialEngine(Engine engine, @Nullable Store store, Path directory) impleme
         new Peer.Terms(
             Long.parseLong(options.asMap().getOrDefault("memtable.size", Long.toString(64 << 20))),
             trial.peerCache() > 0 ? trial.peerCache() : (1L << 30) + 3 * dataBytes,
-            "sync".equals(options.asMap().get("durability")));
+            "sync".equals(options.asMap().get("durability")),
+            options.asMap().getOrDefault("compression", "none"));
     return new TrialEngine(peer(name).open(name, directory, terms), null, directory);
   }
 
@@ -41,7 +42,7 @@ record TrialEngine(Engine engine, @Nullable Store store, Path directory) impleme
                 new IllegalArgumentException(
                     "There is no peer '"
                         + name
-                        + "'. For RocksDB or LevelDB, add --classpath jmh/target/benchmarks.jar."));
+                        + "'. For any but disk, add --classpath jmh/target/benchmarks.jar."));
   }
 
   /** Returns the size of its files. */

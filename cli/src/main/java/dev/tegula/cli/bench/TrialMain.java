@@ -76,7 +76,7 @@ public final class TrialMain {
 
   /**
    * Loads a small throwaway store so that the JIT compiles the write path, as it would have in a
-   * long-running service. Peers are native code and need no warm-up.
+   * long-running service. Peers are native code, or so slow to load that it makes no difference.
    */
   private void warmUp() throws IOException {
     if (trial.peer() == null && !trial.cold()) {
@@ -178,7 +178,7 @@ public final class TrialMain {
         gets && searched.isPresent()
             ? (double) (store.tablesSearched().orElseThrow() - searched.getAsLong()) / count
             : null,
-        workload.writes() && workload != BenchWorkload.DELETERANDOM
+        workload.writes() && workload != BenchWorkload.DELETERANDOM && after.bytesWritten() > 0
             ? store.spaceAmplification()
             : null,
         null,

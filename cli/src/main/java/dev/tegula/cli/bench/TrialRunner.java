@@ -25,6 +25,12 @@ import picocli.CommandLine.ExitCode;
  * @param parent where the stores go
  */
 record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
+  /** The fast mode of LMDB's binding reaches into buffers. */
+  private static final List<String> LMDB_FLAGS =
+      List.of(
+          "--add-opens=java.base/java.nio=ALL-UNNAMED",
+          "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
+
   /**
    * Runs every trial {@code repeats} times, and returns the median run of each workload: by p99.9
    * latency at a fixed rate, and otherwise by throughput.
@@ -65,15 +71,14 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
     Path scratch = workspace.newFolder(parent);
     Path results = scratch.resolve("results.json");
     Path spec = Files.writeString(scratch.resolve("trial.json"), new Gson().toJson(trial));
-    Process child =
-        workspace.start(
-            jvm.command(
-                scratch,
-                List.of(
-                    TrialMain.class.getName(),
-                    spec.toString(),
-                    workspace.newFolder(parent).toString(),
-                    results.toString())));
+    List<String> arguments = new ArrayList<>("lmdb".equals(trial.peer()) ? LMDB_FLAGS : List.of());
+    arguments.addAll(
+        List.of(
+            TrialMain.class.getName(),
+            spec.toString(),
+            workspace.newFolder(parent).toString(),
+            results.toString()));
+    Process child = workspace.start(jvm.command(scratch, arguments));
     try (BufferedReader output = child.inputReader()) {
       output.lines().forEach(line -> err.println("      " + Printable.message(line)));
     } finally {

@@ -8,12 +8,20 @@ import dev.tegula.ycsb.Engine;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The store that a trial measures, which is Tegula or a peer, with its dataset and statistics. */
 final class TrialStore implements AutoCloseable {
   private static final int ROWS = 50;
+
+  /**
+   * A store that is never scanned is not what users run, so one put in this many is followed by a
+   * seek.
+   */
+  private static final int PUTS_PER_SEEK = 10_000;
+
   private static final byte[] FIRST = {};
   private static final byte[] END = HexFormat.of().parseHex("ff".repeat(Dataset.KEY_SIZE + 1));
 
@@ -23,15 +31,17 @@ final class TrialStore implements AutoCloseable {
   private final TrialEngine opened;
   private final Dataset data;
   private final boolean sequential;
+  private final boolean scans;
 
   /** Opens an empty engine. */
   TrialStore(Trial trial, Path directory, boolean sequential) {
 
-    this.data = new Dataset(trial.records(), trial.valueSize());
+    this.data = new Dataset(trial.records(), trial.valueSize(), trial.text());
     this.sequential = sequential;
     this.opened = TrialEngine.open(trial, directory, data.size());
     this.engine = opened.engine();
     this.store = opened.store();
+    this.scans = store == null ? !"disk".equals(trial.peer()) : store.isOrdered();
   }
 
   private byte[] key(long number) {
@@ -41,6 +51,9 @@ final class TrialStore implements AutoCloseable {
   void put(long number) {
     byte[] key = key(number);
     engine.put(key, data.value(key));
+    if (scans && ThreadLocalRandom.current().nextInt(PUTS_PER_SEEK) == 0) {
+      seek(number);
+    }
   }
 
   void get(long number) {
@@ -72,22 +85,19 @@ final class TrialStore implements AutoCloseable {
   }
 
   void warmCaches() {
-    scan(() -> {}, store == null);
+    scan(() -> {});
   }
 
   /** Scans every value, and calls {@code eachRow} for each. */
   void scan(Runnable eachRow) {
-    scan(eachRow, store == null || store.isOrdered());
-  }
 
-  private void scan(Runnable eachRow, boolean inOrder) {
     long[] rows = {0};
     Consumer<byte[]> reader =
         value -> {
           rows[0] += value.length == data.valueSize() ? 1 : 0;
           eachRow.run();
         };
-    if (store == null || inOrder) {
+    if (store == null || store.isOrdered()) {
       engine.scan(FIRST, END, Integer.MAX_VALUE, reader);
     } else {
       try (Cursor cursor = store.scanUnordered()) {

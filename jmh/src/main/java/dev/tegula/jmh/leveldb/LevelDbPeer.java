@@ -17,6 +17,7 @@ public final class LevelDbPeer implements Peer {
 
   @Override
   public Engine open(String name, Path directory, Terms terms) {
+    terms.requirePlain();
     return new LevelDbEngine(directory, terms);
   }
 }

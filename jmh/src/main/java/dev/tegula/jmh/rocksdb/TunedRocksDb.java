@@ -24,8 +24,8 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 
 /**
- * RocksDB, tuned as the baseline for Tegula: WAL on but by default not synced, no compression, four
- * write buffers, 10-bit Bloom filters, a memtable filter, and a cache that holds the data.
+ * RocksDB, tuned as the baseline for Tegula: WAL on, by default with no sync and no compression,
+ * four write buffers, 10-bit Bloom filters, a memtable filter, and a cache that holds the data.
  *
  * <p>Thread-safe, as RocksDB is, except that nothing may run during or after {@link #close}.
  */
@@ -70,11 +70,18 @@ public final class TunedRocksDb implements AutoCloseable {
     this.directory = directory;
     writes = own(new WriteOptions().setSync(terms.sync()));
     long cacheSize = terms.cacheSize();
+    CompressionType codec =
+        switch (terms.compression()) {
+          case "lz4" -> CompressionType.LZ4_COMPRESSION;
+          case "zstd" -> CompressionType.ZSTD_COMPRESSION;
+          default -> CompressionType.NO_COMPRESSION;
+        };
     ColumnFamilyOptions family = own(blobs ? withBlobs(cacheSize) : new ColumnFamilyOptions());
     Options options =
         own(new Options(own(new DBOptions()), family))
             .setCreateIfMissing(true)
-            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setCompressionType(codec)
+            .setBlobCompressionType(codec)
             .setWriteBufferSize(terms.memtableSize())
             .setMaxWriteBufferNumber(4)
             .setMemtablePrefixBloomSizeRatio(0.02)

@@ -156,20 +156,40 @@ class AdaptiveTest {
   }
 
   @Test
-  void valuesOfMiddlingSizeFollowWritesAndScans() {
+  void valuesOfMiddlingSizeStayInATreeThatIsShallow() {
+    try (Store store = open()) {
+      write(store, scattered(2000), 1000);
+
+      assertThat(store.stats().liveValueBytes()).isZero();
+    }
+  }
+
+  @Test
+  void inADeepOneTheyFollowWritesAndScans() {
     int keys = 2000;
-    try (Store store = open("values.segment", "256K")) {
+    try (Store store = open("values.segment", "256K", "level.base", "4K")) {
       store.put(key(0), value(0, 1000));
       store.flush();
       assertThat(Stores.valueFiles(store)).as("after one write").isEmpty();
 
       write(store, scattered(keys), 1000);
-      assertThat(store.stats().liveValueBytes()).as("after a load").isGreaterThan(keys * 900L);
+      assertThat(store.stats().liveValueBytes()).as("after a load").isGreaterThan(keys * 850L);
 
       scan(store, 20_000, keys);
       assertThat(store.stats().liveValueBytes()).as("after scans").isLessThan(keys * 50L);
       assertThat(store.stats().bytesCompacted(Plan.Reason.READS)).isPositive();
       store.verify();
+    }
+  }
+
+  @Test
+  void theyGoBackToTheTreeAsTheyAreOverwritten() {
+    try (Store store = open("values.segment", "256K", "level.base", "4K")) {
+      write(store, scattered(2000), 1000);
+      long loaded = store.stats().liveValueBytes();
+      write(store, random.ints(6000, 0, 2000), 1000);
+
+      assertThat(store.stats().liveValueBytes()).isLessThan(loaded / 3);
     }
   }
 

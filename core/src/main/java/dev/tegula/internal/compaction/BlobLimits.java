@@ -18,7 +18,7 @@ import dev.tegula.internal.version.TreeState;
  */
 record BlobLimits(double deadShare, long segmentBytes) {
   /** A segment is this many times smaller than all the files, if that is within its bounds. */
-  private static final int SEGMENTS_IN_STORE = 64;
+  private static final int SEGMENTS_IN_STORE = 40;
 
   /** It shrinks by at most this factor. */
   private static final int MAX_SHRINK = 8;

@@ -292,7 +292,7 @@ public final class CompactionPicker {
 
   /** Notes that a memtable of so many bytes, with its blobs, is being flushed. */
   public synchronized void noteFlush(long bytes) {
-    separation.noteFlush(bytes);
+    separation.noteFlush(bytes, versions.current().state());
   }
 
   /** Returns how the strategy would cut a flush, or nothing if it has no wish to. */

@@ -19,9 +19,10 @@ import java.util.Optional;
 
 /**
  * Decides where values of middling size go, under {@code values.threshold=auto}. As blobs they
- * spare compaction, and in tables they spare scans a random read each. So new ones are separated
- * while writes outweigh scans, and those of a table are brought back once scans have paid for its
- * rewrite.
+ * spare compaction, and in tables they spare scans a random read each, and the collector several
+ * lookups. Compaction is the cheaper while a tree is shallow, or is being overwritten. So new ones
+ * are separated only in a deep tree that is growing, and while writes outweigh scans. Those of a
+ * table are brought back once scans have paid for its rewrite.
  *
  * <p>The picker owns this. Writers read only {@link #threshold}.
  */
@@ -36,6 +37,14 @@ public final class ValueSeparation {
   /** About how often compaction rewrites a value that is in a table. */
   private static final int REWRITES = 2;
 
+  /** A tree is deep from this many times {@code level.base}, counting its blobs. */
+  private static final int DEEP = 16;
+
+  /**
+   * A tree is being overwritten once so many flushes in a row have not made it larger than ever.
+   */
+  private static final int GROWTH_WINDOW = 4;
+
   private final ValueThresholds thresholds;
 
   /**
@@ -47,6 +56,7 @@ public final class ValueSeparation {
   private final BlobConverter.Rule inlining;
   private final ReadCredit credit = new ReadCredit();
   private final long maxBalance;
+  private final long levelBase;
   private final double deadShare;
 
   /**
@@ -55,6 +65,8 @@ public final class ValueSeparation {
    */
   private long balance;
 
+  private long largestSize;
+  private long flushesSinceGrowth;
   private volatile int threshold;
 
   public ValueSeparation(Config config, BlobConverter.Rule conversion, boolean zoned) {
@@ -66,6 +78,7 @@ public final class ValueSeparation {
             conversion.budget / 2);
     deadShare = config.get(OptionKeys.VALUES_GARBAGE) / 100.0;
     maxBalance = config.get(OptionKeys.MEMTABLE_SIZE);
+    levelBase = config.get(Shape.LEVEL_BASE);
     adjust(maxBalance);
   }
 
@@ -89,8 +102,12 @@ public final class ValueSeparation {
     return dead > deadShare * state.bytes();
   }
 
-  void noteFlush(long bytes) {
-    adjust(-REWRITES * bytes);
+  void noteFlush(long bytes, TreeState state) {
+    long size = state.bytes();
+    flushesSinceGrowth = size > largestSize ? 0 : flushesSinceGrowth + 1;
+    largestSize = Math.max(largestSize, size);
+    boolean gains = size / DEEP >= levelBase && flushesSinceGrowth < GROWTH_WINDOW;
+    adjust(gains ? -REWRITES * bytes : REWRITES * bytes);
   }
 
   void noteScan(ReadSampler.ScannedValue value, Tree tree, boolean cold) {

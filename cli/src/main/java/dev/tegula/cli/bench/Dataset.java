@@ -21,7 +21,7 @@ public record Dataset(int records, int valueSize, boolean text) {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  /** Each X stands for a random digit. LZ4 shrinks a block of these to about two fifths. */
+  /** Each X stands for a random digit. */
   private static final byte[] JSON =
       """
       {"id":"XXXXXXXXXXXXXXXX","name":"customer XXXXXX","email":"userXXXXXXXX@example.com",\
@@ -84,7 +84,7 @@ public record Dataset(int records, int valueSize, boolean text) {
       long bits = 0;
       for (int i = 0; i < DIGITS.length && start + DIGITS[i] < valueSize; i++) {
         bits = i % 8 == 0 ? mix(seed + start + i) : bits >>> Byte.SIZE;
-        value[start + DIGITS[i]] = (byte) ('0' + ((bits & 0xFF) * 10 >>> Byte.SIZE));
+        value[start + DIGITS[i]] = (byte) ('0' + (((bits & 0xFF) * 10) >>> Byte.SIZE));
       }
     }
     LONGS.set(value, 0, seed);

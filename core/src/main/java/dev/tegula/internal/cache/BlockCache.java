@@ -56,6 +56,6 @@ public final class BlockCache {
   }
 
   private BlockRing ringOf(long hash) {
-    return rings[(int) ((hash >>> 16 & 0xFFFF) * rings.length >>> 16)];
+    return rings[(int) (((hash >>> 16 & 0xFFFF) * rings.length) >>> 16)];
   }
 }

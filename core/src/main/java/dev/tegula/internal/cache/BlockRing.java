@@ -6,7 +6,7 @@ import dev.tegula.internal.util.ReusableBuffer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockRing {
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(long[].class);
-  private static final AtomicIntegerFieldUpdater<BlockRing> WRITERS =
-      AtomicIntegerFieldUpdater.newUpdater(BlockRing.class, "writers");
 
   private static final int HEADER = 16;
 
@@ -55,7 +53,7 @@ final class BlockRing {
   /** It starts a lap ahead, so that an empty slot looks like one whose record was overwritten. */
   private volatile long end;
 
-  private volatile int writers;
+  private final AtomicBoolean writing = new AtomicBoolean();
 
   BlockRing(long bytes) {
     segmentSize =
@@ -106,7 +104,7 @@ final class BlockRing {
     for (int done = 0; done < length; ) {
       long from = position + HEADER + done;
       int count = Math.min(length - done, segmentSize - offsetOf(from));
-      System.arraycopy(segments[segmentOf(from)], offsetOf(from), copy.array(), done, count);
+      System.arraycopy(segments[segmentOf(from)], offsetOf(from), Bytes.arrayOf(copy), done, count);
       done += count;
     }
     return isIntact(position) ? copy : null;
@@ -123,11 +121,11 @@ final class BlockRing {
   }
 
   void put(long hash, long table, int block, ByteBuffer bytes) {
-    if (sizeOf(bytes.limit()) <= capacity && WRITERS.compareAndSet(this, 0, 1)) {
+    if (sizeOf(bytes.limit()) <= capacity && writing.compareAndSet(false, true)) {
       try {
-        index(hash, append(table, block, bytes.array(), bytes.limit()));
+        index(hash, append(table, block, Bytes.arrayOf(bytes), bytes.limit()));
       } finally {
-        writers = 0;
+        writing.set(false);
       }
     }
   }
@@ -173,11 +171,11 @@ final class BlockRing {
       }
       victim = Long.compareUnsigned(slots[i], slots[victim]) < 0 ? i : victim;
     }
-    SLOT.setRelease(slots, victim, position / HEADER << TAG_BITS | (hash & TAG_MASK));
+    SLOT.setRelease(slots, victim, ((position / HEADER) << TAG_BITS) | (hash & TAG_MASK));
   }
 
   private static int bucketOf(long hash, long[] slots) {
-    return BUCKET * (int) ((hash >>> 32) * (slots.length / BUCKET) >>> 32);
+    return BUCKET * (int) (((hash >>> 32) * (slots.length / BUCKET)) >>> 32);
   }
 
   private int segmentOf(long position) {

@@ -2,6 +2,7 @@ package dev.tegula.internal.read;
 
 import dev.tegula.internal.blob.BlobSource;
 import dev.tegula.internal.key.BlobHandle;
+import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.ReusableBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -48,7 +49,7 @@ final class Prefetcher implements AutoCloseable {
   static Request ofBlob(BlobSource source, int keyLength, BlobHandle handle) {
     int size = Math.min(keyLength + handle.length(), MAX_READ);
     return scratch -> {
-      source.warm(handle, scratch.take(size).array(), size);
+      source.warm(handle, Bytes.arrayOf(scratch.take(size)), size);
       return size;
     };
   }

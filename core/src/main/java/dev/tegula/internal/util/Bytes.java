@@ -1,5 +1,6 @@
 package dev.tegula.internal.util;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.lang.invoke.MethodHandles;
@@ -32,6 +33,12 @@ public final class Bytes {
 
   public static void setInt(byte[] bytes, int at, int value) {
     INT.set(bytes, at, value);
+  }
+
+  /** Returns the array of a buffer that wraps it from its start. */
+  public static byte[] arrayOf(ByteBuffer wrapped) {
+    checkArgument(wrapped.arrayOffset() == 0);
+    return wrapped.array();
   }
 
   public static ByteBuffer wrap(byte[] bytes) {

@@ -33,7 +33,7 @@ public record LargeValues(ByteBuffer slots) {
     int highest = slot(hash, BLOB_CLASS);
     int count = slots.limit() / Integer.BYTES;
     // Hashes are spread evenly, so the slot is seldom more than a few cache lines from this guess.
-    int guess = (int) ((highest - (long) Integer.MIN_VALUE) * count >>> Integer.SIZE);
+    int guess = (int) (((highest - (long) Integer.MIN_VALUE) * count) >>> Integer.SIZE);
     int low = guess;
     int high = guess;
     for (int step = FIRST_STEP; low > 0 && slotAt(low - 1) > highest; step *= 2) {

@@ -73,7 +73,7 @@ final class Lz4 {
 
   /** Notes a position under the hash of its five bytes, and returns the one that was there. */
   private int remember(byte[] in, int at) {
-    int hash = (int) ((Bytes.getLong(in, at) << 24) * KeyHash.GOLDEN >>> (Long.SIZE - HASH_BITS));
+    int hash = (int) (((Bytes.getLong(in, at) << 24) * KeyHash.GOLDEN) >>> (Long.SIZE - HASH_BITS));
     int earlier = positions[hash];
     positions[hash] = (char) at;
     return earlier;

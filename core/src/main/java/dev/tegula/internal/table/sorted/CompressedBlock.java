@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.table.format.Compression;
+import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.internal.util.ReusableBuffer;
 import java.nio.ByteBuffer;
@@ -55,7 +56,7 @@ final class CompressedBlock {
     int size = packed.getInt(sizeAt);
     checkArgument(Block.TRAILER < size && size <= MAX_SIZE, "a block has an impossible size");
     ByteBuffer plain = into.take(size + END);
-    codec.decompress(packed.array(), sizeAt, plain.array(), size);
+    codec.decompress(Bytes.arrayOf(packed), sizeAt, Bytes.arrayOf(plain), size);
     return plain;
   }
 }

@@ -62,7 +62,7 @@ final class IndexBlock {
     }
     checkArgument(ordered, "the index is out of order");
 
-    long end = separatorsAt + bound(blocks);
+    long end = (long) separatorsAt + bound(blocks);
     this.levelsAt = new int[end == bytes.limit() ? 1 : levelsFor(blocks)];
     for (int level = 1; level < levelsAt.length; level++) {
       levelsAt[level] = (int) end;

@@ -225,11 +225,11 @@ public final class SSTableReader implements TableReader {
     try {
       if (mapping == null || !mapped) {
         ByteBuffer stored = into.stored.take((int) (end - start));
-        content.file().read(start, stored.array(), 0, stored.limit());
+        content.file().read(start, Bytes.arrayOf(stored), 0, stored.limit());
         loadCopy(number, stored, into, access);
       } else if (CompressedBlock.isCompressed(mapping, (int) end)) {
         ByteBuffer stored = into.stored.take((int) (end - start));
-        mapping.get((int) start, stored.array(), 0, stored.limit());
+        mapping.get((int) start, Bytes.arrayOf(stored), 0, stored.limit());
         loadCopy(number, stored, into, access);
       } else {
         Checksum.verify(mapping, (int) start, (int) (end - start) - Integer.BYTES, origin, start);

@@ -62,16 +62,20 @@ class LwcStoreTest {
     try (Store store = Store.open(original, options())) {
       load(store, 2000, 0);
       store.checkpoint(folder.resolve("copy"));
-      assertUnchangedByWrites(store, original);
+      assertUnchangedByWrites(store, tableSizes(original));
     }
+    // Measured while it is closed, since a compaction may begin a new file as soon as it opens.
+    Map<Path, Long> sizes = tableSizes(original);
     try (Store store = Store.open(original, options())) {
-      assertUnchangedByWrites(store, original);
+      assertUnchangedByWrites(store, sizes);
     }
   }
 
-  private static void assertUnchangedByWrites(Store store, Path folder) throws IOException {
-    Map<Path, Long> sizes =
-        Maps.toMap(Folders.files(folder, ".table"), file -> file.toFile().length());
+  private static Map<Path, Long> tableSizes(Path folder) throws IOException {
+    return Maps.toMap(Folders.files(folder, ".table"), file -> file.toFile().length());
+  }
+
+  private static void assertUnchangedByWrites(Store store, Map<Path, Long> sizes) {
     load(store, 500, 1);
     assertThat(Maps.filterKeys(sizes, Files::exists))
         .isNotEmpty()

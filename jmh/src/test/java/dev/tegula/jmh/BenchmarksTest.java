@@ -126,10 +126,12 @@ class BenchmarksTest {
             default -> 2_000_001;
           };
       assertThat(engine.settle().bytesWritten()).isGreaterThanOrEqualTo(least);
-      assertThat(engine.replace(Dataset.ascendingKey(11), old -> old)).isFalse();
-      assertThat(engine.replace(Dataset.ascendingKey(20), old -> new byte[old.length + 1]))
-          .isTrue();
-      assertThat(engine.get(Dataset.ascendingKey(20))).hasSize(1121);
+      if (!name.equals("leveldb")) { // It has no atomic update.
+        assertThat(engine.replace(Dataset.ascendingKey(11), old -> old)).isFalse();
+        assertThat(engine.replace(Dataset.ascendingKey(20), old -> new byte[old.length + 1]))
+            .isTrue();
+        assertThat(engine.get(Dataset.ascendingKey(20))).hasSize(1121);
+      }
       List<Integer> sizes = new ArrayList<>();
       engine.scan(
           Dataset.ascendingKey(10), Dataset.ascendingKey(14), 5, value -> sizes.add(value.length));

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,14 +59,20 @@ final class FileMapper implements AutoCloseable {
             join(this).submit(() -> map(path, MapMode.READ_ONLY, position, length, 1, READ))));
   }
 
-  /** In the background, closes {@code replaced} and maps a range, extending a shorter file. */
+  /**
+   * In the background, closes {@code replaced}, maps a range, extending a shorter file, and
+   * prepares the new mapping.
+   */
   Future<Optional<Mapping>> forWriting(
-      Path path, long position, int length, @Nullable Mapping replaced) {
+      Path path, long position, int length, @Nullable Mapping replaced, Consumer<Mapping> prepare) {
     return join(this)
         .submit(
             () -> {
               try (replaced) {
-                return map(path, MapMode.READ_WRITE, position, length, 0, READ, WRITE);
+                Optional<Mapping> mapping =
+                    map(path, MapMode.READ_WRITE, position, length, 0, READ, WRITE);
+                mapping.ifPresent(prepare);
+                return mapping;
               }
             });
   }

@@ -19,25 +19,30 @@ final class MappedAppender implements WritableFile {
   private static final int PLAIN_APPENDS_AFTER_SYNC = 32;
   private static final int MIN_STEP = 16 << 10;
 
-  private static final byte[] ZEROES = new byte[128 << 10];
-
   private final Descriptor file;
   private final MappedWindow window;
   private final AtomicInteger plainAppends = new AtomicInteger();
   private long size;
   private long reserved;
 
+  /**
+   * Whether this window has had an append that was a plain write, for which preallocating far ahead
+   * is a waste.
+   */
+  private boolean appendedPlainly;
+
   MappedAppender(Descriptor file, FileMapper mapper) {
     this.file = file;
-    this.window = new MappedWindow(file.path(), mapper);
+    this.window = new MappedWindow(file, mapper);
   }
 
   @Override
   public void append(byte[] bytes, int offset, int length) {
     long end = size + length;
     boolean small = length < MappedWindow.OVERLAP; // From that size a plain write is as cheap.
-    if (small) {
-      window.cover(size, length);
+    if (small && end > window.end()) {
+      window.cover(size, length, appendedPlainly ? Long.MAX_VALUE : reserved);
+      appendedPlainly = false;
     }
     while (small && end > reserved) {
       reserve();
@@ -45,6 +50,7 @@ final class MappedAppender implements WritableFile {
     if (!small || followsSync() || !window.put(size, bytes, offset, length)) {
       write(size, bytes, offset, length);
       reserved = Math.max(reserved, end);
+      appendedPlainly = true;
     }
     size = end;
   }
@@ -62,9 +68,15 @@ final class MappedAppender implements WritableFile {
    * writes. They are aligned, so that the kernel can back each with one large page.
    */
   private void reserve() {
-    int step = (int) Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), ZEROES.length));
+    if (window.isPreallocated(reserved)) {
+      reserved = window.end();
+      return;
+    }
+    int step =
+        (int)
+            Long.highestOneBit(Math.min(Math.max(size / 8, MIN_STEP), MappedWindow.ZEROES.length));
     int length = step - (int) (reserved % step);
-    write(reserved, ZEROES, 0, length);
+    write(reserved, MappedWindow.ZEROES, 0, length);
     reserved += length;
   }
 

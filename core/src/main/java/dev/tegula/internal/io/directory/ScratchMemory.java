@@ -29,7 +29,7 @@ public final class ScratchMemory {
         file.write(at, zeroes, 0, (int) Math.min(PIECE, size - at));
       }
       Mapping mapping =
-          requireNonNull(Futures.getUnchecked(mapper.forWriting(path, 0, size, null)))
+          requireNonNull(Futures.getUnchecked(mapper.forWriting(path, 0, size, null, mapped -> {})))
               .orElseThrow(
                   () ->
                       new StoreException(

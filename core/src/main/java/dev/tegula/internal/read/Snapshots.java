@@ -5,19 +5,24 @@ import dev.tegula.internal.key.RangeTombstones;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.version.Version;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The open snapshots. The monitor guards them, and a snapshot reads its sequence number and time
- * under it. So a snapshot that a compaction did not find here is newer than all of its inputs.
+ * The open snapshots, in stripes so that threads seldom share a monitor. A snapshot reads its
+ * sequence number and time under the monitor of its stripe. So a snapshot that a compaction did not
+ * find here is newer than all of its inputs.
  */
 public final class Snapshots {
+  private static final int STRIPES = 16;
+
   /** One snapshot's claim on the versions that it sees. */
   public final class Hold {
     final long sequence = visible();
@@ -29,9 +34,13 @@ public final class Snapshots {
 
     private List<Runnable> onRelease = List.of();
 
-    private Hold() {}
+    private final Set<Hold> stripe;
 
-    /** Notes that a read state is kept for it. The caller holds the monitor. */
+    private Hold(Set<Hold> stripe) {
+      this.stripe = stripe;
+    }
+
+    /** Notes that a read state is kept for it. The caller holds every stripe's monitor. */
     void retain(Runnable afterRelease) {
       onRelease = Stream.concat(onRelease.stream(), Stream.of(afterRelease)).toList();
       retains = true;
@@ -46,9 +55,9 @@ public final class Snapshots {
     }
 
     public void release() {
-      synchronized (Snapshots.this) {
+      synchronized (stripe) {
         released = true;
-        releases += holds.remove(this) ? 1 : 0;
+        releases.add(stripe.remove(this) ? 1 : 0);
       }
       onRelease.forEach(Runnable::run);
     }
@@ -56,11 +65,11 @@ public final class Snapshots {
 
   public final InstantSource clock;
 
-  /** Oldest first. */
-  private final Set<Hold> holds = new LinkedHashSet<>();
+  private final List<Set<Hold>> stripes =
+      Stream.<Set<Hold>>generate(LinkedHashSet::new).limit(STRIPES).toList();
 
   private final LongSupplier visible;
-  private long releases;
+  private final LongAdder releases = new LongAdder();
 
   public Snapshots(LongSupplier visible, InstantSource clock) {
 
@@ -73,14 +82,38 @@ public final class Snapshots {
     return visible.getAsLong();
   }
 
-  public synchronized Hold take() {
-    Hold hold = new Hold();
-    holds.add(hold);
-    return hold;
+  public Hold take() {
+    Set<Hold> stripe = stripes.get((int) (Thread.currentThread().getId() & (STRIPES - 1)));
+    synchronized (stripe) {
+      Hold hold = new Hold(stripe);
+      stripe.add(hold);
+      return hold;
+    }
   }
 
-  synchronized void whileNoneIsTaken(Consumer<Set<Hold>> work) {
-    work.accept(holds);
+  /** Returns the snapshots that have been open throughout the call, and perhaps others. */
+  private List<Hold> holds() {
+    List<Hold> all = new ArrayList<>();
+    for (Set<Hold> stripe : stripes) {
+      synchronized (stripe) {
+        all.addAll(stripe);
+      }
+    }
+    return all;
+  }
+
+  void whileNoneIsTaken(Consumer<List<Hold>> work) {
+    withStripesFrom(0, () -> work.accept(holds()));
+  }
+
+  private void withStripesFrom(int first, Runnable work) {
+    if (first == STRIPES) {
+      work.run();
+      return;
+    }
+    synchronized (stripes.get(first)) {
+      withStripesFrom(first + 1, work);
+    }
   }
 
   /** Returns which entries of a version some reader could still see. */
@@ -89,27 +122,30 @@ public final class Snapshots {
   }
 
   /** Returns the same, given every range tombstone up to sequence number {@code complete}. */
-  public synchronized Visibility over(KeyOrder order, RangeTombstones ranges, long complete) {
-    long[] sequences = holds.stream().mapToLong(hold -> hold.sequence).distinct().toArray();
-    long now = holds.stream().mapToLong(hold -> hold.time).reduce(clock.millis(), Math::min);
+  public Visibility over(KeyOrder order, RangeTombstones ranges, long complete) {
+    long start = clock.millis(); // Read first, so that a snapshot which is missed has a later time.
+    List<Hold> holds = holds();
+    long[] sequences =
+        holds.stream().mapToLong(hold -> hold.sequence).sorted().distinct().toArray();
+    long now = holds.stream().mapToLong(hold -> hold.time).reduce(start, Math::min);
     return new Visibility(order, sequences, now, ranges, complete);
   }
 
   /** Returns the last write that every reader sees. */
-  public synchronized long oldest() {
-    return holds.isEmpty() ? Long.MAX_VALUE : holds.iterator().next().sequence;
+  public long oldest() {
+    return holds().stream().mapToLong(hold -> hold.sequence).reduce(Long.MAX_VALUE, Math::min);
   }
 
-  public synchronized Set<Long> sequences() {
-    return holds.stream().map(hold -> hold.sequence).collect(Collectors.toSet());
+  public Set<Long> sequences() {
+    return holds().stream().map(hold -> hold.sequence).collect(Collectors.toSet());
   }
 
   /** Returns how many snapshots have ever been released. */
-  public synchronized long released() {
-    return releases;
+  public long released() {
+    return releases.sum();
   }
 
-  public synchronized int count() {
-    return holds.size();
+  public int count() {
+    return holds().size();
   }
 }

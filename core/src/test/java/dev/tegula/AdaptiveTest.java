@@ -5,9 +5,16 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.tegula.internal.key.RunNotes;
+import dev.tegula.internal.strategy.AdaptiveProvider;
+import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
+import dev.tegula.spi.Setting;
 import dev.tegula.spi.Span;
+import dev.tegula.spi.Tree;
 import dev.tegula.testing.Data;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SeededScheduler;
@@ -26,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the default strategy does as the use of a store changes. */
@@ -139,6 +147,22 @@ class AdaptiveTest {
       assertThat(runsOver(store, KEYS - 500)).isEqualTo(before).isGreaterThan(3);
       assertThat(store.stats().bytesCompacted(Plan.Reason.READS)).isPositive();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100, 120, false", "1000, 500, true"})
+  void garbageSlowsWritersOnlyOnceItIsLargeInBytesToo(long liveMiB, long deadMiB, boolean slows) {
+    Span span = new Span(Key.of(key(0)), Key.of(key(1)));
+    Run old = new Run(1, liveMiB << 20, span, 2, 2, 0, 1, 2);
+    Run fresh = new Run(2, deadMiB << 20, span, 2, 2, 0, 3, 4);
+    Run hiding = fresh.with(RunNotes.of(fresh).withObsoleted(deadMiB << 20));
+    Tree tree =
+        Tree.of(List.of(Level.of(List.of()), Level.of(List.of(hiding)), Level.of(List.of(old))));
+    CompactionStrategy strategy = new AdaptiveProvider().create(Setting::defaultValue);
+
+    assertThat(strategy.debt(tree) > 0).isEqualTo(slows);
+    assertThat(strategy.stalls(tree)).isFalse();
+    assertThat(strategy.next(tree)).isPresent();
   }
 
   @Test

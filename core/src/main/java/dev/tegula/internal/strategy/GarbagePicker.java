@@ -26,19 +26,27 @@ final class GarbagePicker {
   /** Less garbage than this is left alone, however small the tree. */
   private final long negligible;
 
+  /** The least allowance for slowing writers. One flush can double the garbage of a small tree. */
+  private final long tolerable;
+
   GarbagePicker(Tiering tiering, Settings settings) {
     this.tiering = tiering;
     this.allowance = settings.get(AdaptiveProvider.SPACE) / 100.0;
     this.negligible = settings.get(Shape.LEVEL_BASE) / 8;
+    this.tolerable = settings.get(Shape.LEVEL_BASE) / 2;
   }
 
-  /** Returns the tree's garbage, 1 being its allowance. */
+  /** Returns the tree's garbage as it bears on writers, 1 being its allowance. */
   double pressure(Tree tree) {
+    return overAllowance(tree, tolerable);
+  }
+
+  private double overAllowance(Tree tree, long leastAllowance) {
     long dead =
         IntStream.range(0, tree.depth())
             .mapToLong(level -> tree.level(level).obsoletedBytes())
             .sum();
-    return dead / Math.max(1.0 + negligible, allowance * (tree.bytes() - dead));
+    return dead / Math.max(1.0 + leastAllowance, allowance * (tree.bytes() - dead));
   }
 
   /** Returns whether a subtree has more than its share of garbage. */
@@ -51,7 +59,7 @@ final class GarbagePicker {
    * first pushed down, to where subtrees are smaller.
    */
   Optional<Plan> pick(Tree tree) {
-    if (pressure(tree) < 1) {
+    if (overAllowance(tree, negligible) < 1) {
       return Optional.empty();
     }
     List<Subtree> small = new ArrayList<>();

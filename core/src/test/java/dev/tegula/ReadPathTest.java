@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.table.Table;
+import dev.tegula.testing.Data;
 import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
+import dev.tegula.testing.Simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -84,6 +86,28 @@ class ReadPathTest {
             assertThat(tables).hasSize(2).allSatisfy(table -> table.get(lookup));
             assertThat(lookup.found.copyValue()).isEqualTo(text(1007));
           });
+    }
+  }
+
+  /**
+   * A get goes on to an older table if their sequence numbers interleave, or if that is in
+   * quarantine.
+   */
+  @Test
+  void anEmptyValueSurvivesTheSearchOfAShorterBlock() {
+    try (Store store =
+        Simulation.open(
+            new SimulatedDisk().storage(),
+            Options.builder().strategy("leveled").readMode("positional").build())) {
+      store.put(Data.key(50), Data.key(50));
+      store.flush();
+      IntStream.rangeClosed(0, 50).forEach(i -> store.put(Data.key(i), new byte[i < 50 ? 50 : 0]));
+      store.flush();
+      GetContext lookup = Stores.order(store).lookup(Data.key(50), Long.MAX_VALUE);
+      store.tree.versions.current().tables().list().forEach(table -> table.get(lookup));
+
+      assertThat(lookup.searched).isEqualTo(2);
+      assertThat(lookup.found.copyValue()).isEmpty();
     }
   }
 }

@@ -12,6 +12,7 @@ import dev.tegula.internal.io.VerifiedBlocks;
 import dev.tegula.internal.key.Direction;
 import dev.tegula.internal.key.Entry;
 import dev.tegula.internal.key.EntryCursor;
+import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.table.format.Filter;
 import dev.tegula.internal.table.format.TableProperties;
@@ -108,7 +109,7 @@ public final class SSTableReader implements TableReader {
     if (lookup.scratch != block) {
       lookup.scratch = block;
     }
-    if (lookup.found.valueLength > 0 && block.reuses(lookup.found.values)) {
+    if (lookup.found.kind != EntryKind.DELETE && block.reuses(lookup.found.values)) {
       lookup.detachValue();
     }
     int number = lookup.placeOwner == this ? lookup.place : index.blockOf(lookup.key);

@@ -82,10 +82,15 @@ public final class TrialMain {
     if (trial.peer() == null && !trial.cold()) {
       Trial small = trial.scaledDown();
       current = new TrialStore(small, directory, false);
-      new TimedRun(small.threads(), 0, done -> {}).run(small.records(), current::put);
+      new TimedRun(warmUpThreads(), 0, done -> {}).run(small.records(), current::put);
       current.engine.settle();
       discard();
     }
+  }
+
+  /** With more threads than cores, the JIT compiler would hardly get to run. */
+  private int warmUpThreads() {
+    return Math.min(trial.threads(), Runtime.getRuntime().availableProcessors());
   }
 
   private void discard() throws IOException {
@@ -146,7 +151,7 @@ public final class TrialMain {
         && workload != BenchWorkload.READSEQ
         && workload != BenchWorkload.DELETERANDOM
         && !trial.cold()) {
-      new TimedRun(trial.threads(), trial.rate(), done -> {}).run(count / WARM_UP, operation);
+      new TimedRun(warmUpThreads(), trial.rate(), done -> {}).run(count / WARM_UP, operation);
     }
     WriteTotals before = store.engine.settle();
     OptionalLong searched = store.tablesSearched();

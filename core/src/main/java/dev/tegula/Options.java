@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Immutable options for {@link Store#open(java.nio.file.Path, Options)}.
  *
  * <p>Leaving an option unset differs from setting its default. A store persists its strategy,
- * storage, table and level sizes, compression, value threshold and log (WAL) directory, and reuses
- * them when they are unset.
+ * storage, table and level sizes, compression, value threshold, and log (WAL) directory and
+ * retention, and reuses them when they are unset.
  */
 public final class Options {
   /** The options that are objects rather than text. */
@@ -293,6 +293,14 @@ public final class Options {
     /** Keeps the log (WAL) in a directory of its own, apart from the tables. */
     public Builder logDirectory(Path directory) {
       return set(OptionKeys.LOG_DIRECTORY, directory);
+    }
+
+    /**
+     * Sets how much flushed log (WAL) is kept for {@linkplain Store#changes change feeds}. The
+     * default is none.
+     */
+    public Builder logRetention(long bytes) {
+      return set(OptionKeys.LOG_RETENTION, bytes);
     }
 
     /** Sets the heap for decompressed blocks, if there is no budget. The default is 32 MiB. */

@@ -9,6 +9,7 @@ import dev.tegula.internal.keyspace.LsmTree;
 import dev.tegula.internal.tools.Checkpoint;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.tools.Verifier;
+import dev.tegula.internal.version.KeyspaceDefinition;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
@@ -67,6 +68,80 @@ public final class Store extends Keyspace implements AutoCloseable {
     Arguments.present(options, "options");
     return new Store(
         Engine.open(path, options.asMap(), options.newEnv(), StoreLocation.Purpose.USE), options);
+  }
+
+  /** Does what {@link #follow(Path, Options)} does, with the store's persisted options. */
+  public static Store follow(Path path) {
+    return follow(path, Options.builder().build());
+  }
+
+  /**
+   * Opens a store for reading, beside a writer in this or any other process. The follower sees one
+   * moment of all keyspaces, with the writes that were not yet flushed, until {@link #refresh}. It
+   * changes no file, takes no lock and never holds the writer up.
+   *
+   * <p>It keeps each of the store's files open, so the space of those that the writer deletes
+   * returns only after a refresh or a close.
+   *
+   * @throws StoreException if there is no store, or it is on zones, or its files are more than half
+   *     of what the process may open
+   */
+  public static Store follow(Path path, Options options) {
+    Arguments.present(path, "path");
+    Arguments.present(options, "options");
+    return new Store(Engine.follow(path, options.asMap(), options.newEnv()), options);
+  }
+
+  /**
+   * Moves a {@linkplain #follow follower} on to all that has been committed before the call. Its
+   * open snapshots and cursors keep their moments, unless their keyspace has been dropped. Any
+   * other store is up to date already.
+   */
+  public void refresh() {
+    engine.refresh();
+  }
+
+  /**
+   * Returns the sequence number of the last commit that reads see, or zero if there has been none.
+   */
+  public long sequence() {
+    return engine.position();
+  }
+
+  /**
+   * Returns a feed of the commits after a sequence number. That of a follower does not wait for
+   * {@link #refresh}.
+   *
+   * @param after a value of {@link #sequence}, {@link Commit#sequence} or {@link Backup#sequence}
+   * @throws SequenceUnavailableException if the log no longer reaches back so far, or a power cut
+   *     has taken that commit back
+   */
+  public ChangeFeed changes(long after) {
+    return new ChangeFeed(engine, after, /* syncedOnly= */ false);
+  }
+
+  /**
+   * Does what {@link #changes} does, but gives a commit only once it would survive power loss. It
+   * does not sync anything itself: that takes a {@link Durability#SYNC} write, a {@link #sync} or a
+   * flush.
+   */
+  public ChangeFeed syncedChanges(long after) {
+    return new ChangeFeed(engine, after, /* syncedOnly= */ true);
+  }
+
+  /**
+   * Returns the keyspace that has the name of another store's, and creates it with that one's
+   * options if need be.
+   */
+  Keyspace keyspaceLike(KeyspaceDefinition other) {
+    engine.requireOpen();
+    return other.name().isEmpty()
+        ? this
+        : sibling(
+            engine
+                .keyspaces
+                .unchanged(other.name(), Map.of())
+                .orElseGet(() -> StoreCopier.keyspace(engine, other.name(), other.options())));
   }
 
   /**

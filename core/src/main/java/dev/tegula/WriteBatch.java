@@ -153,6 +153,13 @@ public final class WriteBatch {
     return writes.use(keyspace.tree.id);
   }
 
+  /** Returns what adds writes from a log to a keyspace, as they are. */
+  Batch.Visitor copierTo(Keyspace keyspace) {
+    return (kind, bytes, keyAt, keyLength, valueLength) ->
+        in(keyspace, keyLength + valueLength - kind.suffix())
+            .copy(kind, bytes, keyAt, keyLength, valueLength);
+  }
+
   /** Returns the writes as the engine takes them, when the batch is written to a keyspace. */
   Batch writesFor(Keyspace target) {
     if (named != null) {

@@ -27,7 +27,7 @@ class ArchitectureTest {
   /** The internal packages. Each may use only those before it. */
   private static final List<String> LAYERS =
       List.of(
-          "util cache io key strategy config metrics schedule wal table blob memtable version read compaction keyspace write engine tools"
+          "util cache io key strategy config metrics schedule wal table blob memtable version read compaction keyspace write feed follow engine tools backup"
               .split(" "));
 
   /** The exported types that the engine uses. The rest of the API is built on the engine. */
@@ -41,7 +41,8 @@ class ArchitectureTest {
           CorruptionException.class,
           StoreFullException.class,
           StoreLockedException.class,
-          StoreStalledException.class);
+          StoreStalledException.class,
+          SequenceUnavailableException.class);
 
   private static String[] packages(List<String> layers) {
     return layers.stream().map(name -> "dev.tegula.internal." + name + "..").toArray(String[]::new);

@@ -1,14 +1,18 @@
 package dev.tegula;
 
+import dev.tegula.internal.backup.BackupDirectory;
+import dev.tegula.internal.backup.Transfer;
 import dev.tegula.internal.cache.FileCache;
 import dev.tegula.internal.cache.TableCache;
 import dev.tegula.internal.engine.Engine;
 import dev.tegula.internal.engine.Env;
+import dev.tegula.internal.engine.FollowerOpener;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.tools.Checkpoint;
+import dev.tegula.internal.tools.CopyTarget;
 import dev.tegula.internal.tools.StoreCopier;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.internal.version.ManifestState;
@@ -67,9 +71,28 @@ public final class Stores {
   }
 
   public static void checkpoint(Store store, Storage target) {
-    try (target) {
-      new Checkpoint(store.engine, target, "directory").write();
+    Checkpoint.write(store.engine, options -> new CopyTarget(target, "directory"));
+  }
+
+  public static Store follow(Storage storage, Scheduler scheduler, Options options, long id) {
+    return new Store(
+        Engine.open(FollowerOpener.claim(storage, options.asMap()), env(scheduler, options, id)),
+        options);
+  }
+
+  public static Backup backUp(Store store, Storage directory) {
+    try (directory) {
+      return new Backup(new BackupDirectory(directory).take(store.engine, unlimited()));
     }
+  }
+
+  public static void restore(Storage directory, long id, Storage target) {
+    new BackupDirectory(directory)
+        .restore(id, options -> new CopyTarget(target, "directory"), unlimited());
+  }
+
+  public static Transfer unlimited() {
+    return new Transfer(Long.MAX_VALUE, (done, total) -> {});
   }
 
   public static void convert(

@@ -73,6 +73,13 @@ class HardshipTest {
   }
 
   @Test
+  void aFollowerRefusesToTakeAllDescriptors() throws Exception {
+    assumeTrue(Usage.isKnown());
+    assertSurvives(
+        List.of("sh", "-c", "ulimit -n 300 && exec \"$@\"", "sh"), brief(), "follow", folder);
+  }
+
+  @Test
   void aFullHeapLosesNothingAndHangsNoOne() throws Exception {
     assertSurvives(List.of(), brief("-Xmx24m"), "heap", folder);
   }

@@ -59,6 +59,7 @@ public final class Hardships {
     switch (arguments[0]) {
       case "disk" -> fillTheDisk(folder);
       case "descriptors" -> takeEveryDescriptor(folder, arguments[2]);
+      case "follow" -> followTooManyFiles(folder);
       case "heap" -> fillTheHeap(folder);
       case "direct" -> shareDirectMemory(folder);
       case "metadata" -> outgrowDirectMemory(folder);
@@ -156,6 +157,25 @@ public final class Hardships {
 
       putPatiently(store, written, written + 100);
       verify(store, written + 100);
+    }
+  }
+
+  private static void followTooManyFiles(Path folder) throws InterruptedException {
+    try (Store store = Store.open(folder, tiny("table.size", "1", "level0.trigger", "1"))) {
+      putPatiently(store, 0, 30);
+      store.compact();
+      try (Store follower = Store.follow(folder)) {
+        putPatiently(store, 30, 200);
+        store.compact();
+        assertThatThrownBy(follower::refresh)
+            .isInstanceOf(StoreException.class)
+            .hasMessageContaining("ulimit -n");
+        verify(follower, 30);
+      }
+      assertThatThrownBy(() -> Store.follow(folder)).hasMessageContaining("ulimit -n");
+      store.deleteRange(KeyRange.all());
+      store.compact();
+      Store.follow(folder).close();
     }
   }
 

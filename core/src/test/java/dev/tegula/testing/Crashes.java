@@ -144,6 +144,11 @@ final class Crashes {
 
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
     expected.addAll(Stores.valueFiles(store));
+    // A retained segment that could not be synced may have gone in a power cut.
+    Stores.state(store).history().segments().stream()
+        .map(segment -> Stores.names(store).log(segment.number()))
+        .filter(storage.list()::contains)
+        .forEach(expected::add);
     for (TreeState tree : Stores.state(store).trees().values()) {
       for (Run run : tree.tree().runs().toList()) {
         expected.add(Stores.names(store).table(run.file()));

@@ -112,6 +112,10 @@ final class Dice {
     return new State.Put(keyspace(), key(), oneIn(4) ? null : value(), expiry(now));
   }
 
+  boolean sums() {
+    return merger.equals("sum");
+  }
+
   boolean merges() {
     return !merger.equals("none");
   }
@@ -188,6 +192,7 @@ final class Dice {
     options.put("merger", merger);
     options.put("filter.bits", "" + oneOf(1, 10));
     options.put("read.mode", oneOf(List.of("mapped", "mapped", "positional")));
+    options.put("log.retention", "" + oneOf(0, 0, 1, 20_000));
     options.put("durability", oneOf(List.of("buffered", "logged", "logged", "sync")));
     return options;
   }

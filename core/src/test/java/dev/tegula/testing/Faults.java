@@ -22,6 +22,8 @@ final class Faults implements SimulatedDisk.Observer {
   private int toFail;
   private boolean suspended;
   private long injected;
+  private Runnable afterEachStep = () -> {};
+  private Runnable afterLastOutage = () -> {};
 
   Faults(Simulation simulation, Crashes crashes) {
     this.simulation = simulation;
@@ -36,6 +38,13 @@ final class Faults implements SimulatedDisk.Observer {
       toFail--;
       throw new StoreException("A simulated failure to " + operation + " " + name + ".");
     }
+  }
+
+  /** Has a check run after each call, with storage working, and a step that ends it. */
+  Faults checking(Runnable check, Runnable end) {
+    afterLastOutage = end;
+    afterEachStep = check;
+    return this;
   }
 
   /** Runs that many outages, and returns how many calls failed. */
@@ -56,6 +65,7 @@ final class Faults implements SimulatedDisk.Observer {
       toFail = 0;
       resume();
     }
+    afterLastOutage.run();
     simulation.run(20);
     return injected;
   }
@@ -77,6 +87,9 @@ final class Faults implements SimulatedDisk.Observer {
         simulation.history.afterFailure();
         suspended = false;
       }
+      suspended = true;
+      afterEachStep.run();
+      suspended = false;
       if (dice.oneIn(25)) {
         crashes.strike();
       }
@@ -100,6 +113,7 @@ final class Faults implements SimulatedDisk.Observer {
         simulation.history.afterFailure();
       }
     }
+    afterEachStep.run();
     crashes.strike();
   }
 }

@@ -27,7 +27,10 @@ final class History implements AutoCloseable {
   interface Stage {
     Store open(Options options);
 
-    /** Makes a checkpoint, or a conversion if there are options for one, and opens it. */
+    /**
+     * Makes a checkpoint or restores a new backup, or makes a conversion if there are options for
+     * one, and opens it.
+     */
     Store copy(Store store, Optional<Options> conversion);
   }
 
@@ -54,6 +57,11 @@ final class History implements AutoCloseable {
     this.dice = dice;
     this.promises = promises;
     this.stage = stage;
+  }
+
+  /** Returns the store, or null if it is closed. */
+  Store store() {
+    return opening ? null : store;
   }
 
   /** Makes one random call, or opens the store if it is closed. */

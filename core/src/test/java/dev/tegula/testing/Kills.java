@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * Kills a JVM of concurrent writers with SIGKILL, again and again on one store. Each writer
@@ -77,17 +78,10 @@ public final class Kills {
       throws IOException, InterruptedException {
     Dice dice = new Dice(seed);
 
-    List<Object> arguments = new ArrayList<>(List.of(store, acknowledgements));
-    options.asMap().forEach((key, value) -> arguments.addAll(List.of(key, value)));
     for (int kills = dice.oneOf(1, 1, 2); kills > 0; kills--) {
-      Process child =
-          new ProcessBuilder(Jvm.brief().command(Kills.class, arguments.toArray()))
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
+      Process child = start(acknowledgements, store, options);
       try {
-        assertThat(child.inputReader().readLine())
-            .as("the first line from the writers' JVM")
-            .isEqualTo("open");
+        awaitOpen(child);
         long start = total(acknowledgements);
         Thread.sleep(dice.oneOf(20, 300, 700) + dice.below(100));
         while (child.isAlive() && total(acknowledgements) < start + LEAST_BATCHES) {
@@ -98,26 +92,46 @@ public final class Kills {
         child.destroyForcibly().waitFor();
       }
     }
-    verify(store, options, ByteBuffer.wrap(Files.readAllBytes(acknowledgements)));
+    try (Store survivor = Store.open(store, options)) {
+      verify(survivor, acknowledged(acknowledgements));
+    }
+  }
+
+  static Process start(Path acknowledgements, Path store, Options options) throws IOException {
+    List<Object> arguments = new ArrayList<>(List.of(store, acknowledgements));
+    options.asMap().forEach((key, value) -> arguments.addAll(List.of(key, value)));
+    return new ProcessBuilder(Jvm.brief().command(Kills.class, arguments.toArray()))
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start();
+  }
+
+  static void awaitOpen(Process child) throws IOException {
+    assertThat(child.inputReader().readLine())
+        .as("the first line from the writers' JVM")
+        .isEqualTo("open");
+  }
+
+  /** Returns the last batch that each writer has acknowledged. */
+  static long[] acknowledged(Path acknowledgements) throws IOException {
+    ByteBuffer counts = ByteBuffer.wrap(Files.readAllBytes(acknowledgements));
+    return IntStream.range(0, WRITERS).mapToLong(writer -> counts.getLong()).toArray();
   }
 
   private static long total(Path acknowledgements) throws IOException {
-    ByteBuffer counts = ByteBuffer.wrap(Files.readAllBytes(acknowledgements));
-    return IntStream.range(0, WRITERS).mapToLong(writer -> counts.getLong()).sum();
+    return LongStream.of(acknowledged(acknowledgements)).sum();
   }
 
-  private static void verify(Path folder, Options options, ByteBuffer acknowledged) {
-    try (Store store = Store.open(folder, options)) {
-      for (int writer = 0; writer < WRITERS; writer++) {
-        long last = decode(store.get(key(writer)));
-        assertThat(last)
-            .as("the last batch of writer %d that survived, against the last acknowledged", writer)
-            .isGreaterThanOrEqualTo(acknowledged.getLong());
-        for (long n = last; n > last - SLOTS; n--) {
-          assertThat(store.get(slot(writer, Math.floorMod(n, SLOTS))))
-              .as("the value of batch %d of writer %d after the kill", n, writer)
-              .isEqualTo(n > 0 ? payload(n) : null);
-        }
+  /** Checks that a store has whole batches, in order, up to those acknowledged or beyond. */
+  static void verify(Store store, long[] acknowledged) {
+    for (int writer = 0; writer < WRITERS; writer++) {
+      long last = decode(store.get(key(writer)));
+      assertThat(last)
+          .as("the last batch of writer %d that survived, against the last acknowledged", writer)
+          .isGreaterThanOrEqualTo(acknowledged[writer]);
+      for (long n = last; n > last - SLOTS; n--) {
+        assertThat(store.get(slot(writer, Math.floorMod(n, SLOTS))))
+            .as("the value of batch %d of writer %d after the kill", n, writer)
+            .isEqualTo(n > 0 ? payload(n) : null);
       }
     }
   }

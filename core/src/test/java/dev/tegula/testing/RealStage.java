@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import dev.tegula.Backups;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import java.nio.file.Path;
@@ -35,7 +36,15 @@ final class RealStage implements History.Stage {
   public Store copy(Store store, Optional<Options> conversion) {
     Path copy = folder.resolve("copy" + copies++);
     conversion.ifPresentOrElse(
-        options -> store.convert(copy, with(options)), () -> store.checkpoint(copy));
+        options -> store.convert(copy, with(options)),
+        () -> {
+          if (copies % 2 == 0) {
+            store.checkpoint(copy);
+          } else {
+            Backups backups = Backups.at(folder.resolve("backups"));
+            backups.restore(backups.take(store).id(), copy);
+          }
+        });
     return Store.open(copy, Options.builder().clock(clock).build());
   }
 }

@@ -81,7 +81,15 @@ public final class SimulatedDisk {
 
   /** Returns this disk as a store sees it. */
   public Storage storage() {
-    return new SimulatedStorage(this, (operation, name) -> observer.before(operation, name));
+    return new SimulatedStorage(this, (operation, name) -> observer.before(operation, name), "");
+  }
+
+  /**
+   * Returns this disk as a follower sees it: unobserved, and with files that the writer may delete
+   * while they are open.
+   */
+  public Storage follower() {
+    return new SimulatedStorage(this, (operation, name) -> {}, "a follower's ");
   }
 
   /** Lets a test use the disk unobserved. */

@@ -22,10 +22,15 @@ final class SimulatedStorage implements Storage {
 
   private final SimulatedDisk disk;
   private final SimulatedDisk.Observer observer;
+
+  /** What the names of its handles start with. */
+  private final String owner;
+
   private boolean locked;
 
-  SimulatedStorage(SimulatedDisk disk, SimulatedDisk.Observer observer) {
+  SimulatedStorage(SimulatedDisk disk, SimulatedDisk.Observer observer, String owner) {
     this.disk = disk;
+    this.owner = owner;
     this.observer = observer;
   }
 
@@ -145,7 +150,7 @@ final class SimulatedStorage implements Storage {
 
     Handle(String name) {
       this.name = name;
-      disk.handles().add(name);
+      disk.handles().add(owner + name);
     }
 
     void requireOpen() {
@@ -156,7 +161,7 @@ final class SimulatedStorage implements Storage {
     public void close() {
       synchronized (disk) {
         requireOpen();
-        open = !disk.handles().remove(name);
+        open = !disk.handles().remove(owner + name);
       }
     }
   }

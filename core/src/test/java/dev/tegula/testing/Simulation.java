@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import dev.tegula.Backup;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
@@ -26,6 +27,7 @@ public final class Simulation implements History.Stage {
   /** The options that each open gets, whatever the dice say. */
   Map<String, String> fixed;
 
+  private final SimulatedDisk backups = new SimulatedDisk();
   private final long seed;
   private final Random random;
   private final TreeAudit audit = new TreeAudit();
@@ -63,12 +65,21 @@ public final class Simulation implements History.Stage {
     Storage target = medium.over(other.storage(), random);
     if (conversion.isPresent()) {
       Stores.convert(store, target, new SeededScheduler(seed, () -> {}), conversion.get(), seed);
-    } else {
+    } else if (random.nextBoolean()) {
       Stores.checkpoint(store, target);
+    } else {
+      restoreNewBackup(store, target);
     }
     return open(
         medium.over(other.afterPowerCut(random).storage(), random),
         Options.builder().clock(promises.clock).readOnly(true).build());
+  }
+
+  /** Returns the backup, which has what it can from the earlier ones. */
+  Backup restoreNewBackup(Store store, Storage target) {
+    Backup made = Stores.backUp(store, backups.storage());
+    Stores.restore(backups.afterPowerCut(random).storage(), made.id(), target);
+    return made;
   }
 
   /** Opens a store whose background work runs only while its caller waits for it. */

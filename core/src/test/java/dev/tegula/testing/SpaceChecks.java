@@ -5,6 +5,7 @@ import static dev.tegula.testing.Data.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.tegula.Backup;
 import dev.tegula.Cursor;
 import dev.tegula.KeyRange;
 import dev.tegula.Options;
@@ -102,6 +103,24 @@ final class SpaceChecks {
             .isCloseTo(live - documents * 10L * 32, withinPercentage(3));
         assertThat(stats.deadValueBytes()).as("dead values").isLessThan(stats.liveValueBytes() / 2);
       }
+    }
+  }
+
+  /** One key in a hundred of a settled store is overwritten between two backups. */
+  void nextBackupIsSmall(String threshold) {
+    int keys = 2000;
+    SimulatedDisk backups = new SimulatedDisk();
+    try (Store store = open("values.threshold", threshold)) {
+      IntStream.range(0, keys).forEach(i -> store.put(key(i * 7919L % keys), value(i, 200)));
+      store.compact();
+      store.awaitIdle();
+      Stores.backUp(store, backups.storage());
+      random.ints(keys / 100, 0, keys).forEach(i -> store.put(key(i), value(-i, 200)));
+      Backup next = Stores.backUp(store, backups.storage());
+      assertThat(next.copiedBytes())
+          .as("bytes copied by the next backup")
+          .isPositive()
+          .isLessThan(next.bytes() / 10);
     }
   }
 

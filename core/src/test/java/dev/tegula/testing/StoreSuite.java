@@ -212,6 +212,74 @@ public abstract class StoreSuite {
   }
 
   @Test
+  void aFollowerSeesOneMomentWhateverTheWriterIsDoing() {
+    assumeTrue(medium == Medium.DIRECTORY, "Zones cannot be followed.");
+    Seeds.spend(
+        share(6000),
+        "refreshes",
+        seed -> {
+          Simulation simulation = new Simulation(seed, options, medium);
+          Following following = new Following(seed, simulation);
+          simulation.disk.observe(
+              (operation, name) -> {
+                if (operation.writes()) {
+                  following.checkAside();
+                }
+              });
+          for (int step = 0; step < 200; step++) {
+            simulation.step();
+            following.check();
+          }
+          simulation.disk.observe((operation, name) -> {});
+          following.close();
+          simulation.run(0);
+          return following.refreshes();
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReplicaOfABackupAndTheFeedEqualsItsSource(boolean faulty) {
+    Map<String, String> retaining = new HashMap<>(options);
+    retaining.put("log.retention", "1G");
+    ExpectedErrors.ofInjectedFaults(
+        () ->
+            Seeds.spend(
+                share(1500),
+                "replicated commits",
+                seed -> {
+                  Simulation simulation = new Simulation(seed, retaining, medium);
+                  Following following = new Following(seed, simulation);
+                  Replication replication = new Replication(seed, simulation, faulty);
+                  Runnable check =
+                      () -> {
+                        if (medium == Medium.DIRECTORY) {
+                          following.check();
+                        }
+                        replication.check(following.follower());
+                      };
+                  Runnable end =
+                      () -> {
+                        following.close();
+                        replication.close();
+                      };
+                  if (faulty) {
+                    new Faults(simulation, new Crashes(seed, simulation))
+                        .checking(check, end)
+                        .run(6);
+                  } else {
+                    for (int step = 0; step < 300; step++) {
+                      simulation.step();
+                      check.run();
+                    }
+                    end.run();
+                    simulation.run(0);
+                  }
+                  return replication.commits();
+                }));
+  }
+
+  @Test
   void neverAnswersWronglyFromDamagedFiles() {
     ExpectedErrors.ofDamage(
         () ->
@@ -289,6 +357,13 @@ public abstract class StoreSuite {
     checkSpace(space -> space.reopeningLeavesFewFiles(threshold, opens));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "100"})
+  void aBackupAfterFewOverwritesCopiesLittle(String threshold) {
+    assumeDecidedByStrategy();
+    checkSpace(space -> space.nextBackupIsSmall(threshold));
+  }
+
   @Test
   void lightFlushesDoNotRewriteLevel1() {
     assumeDecidedByStrategy();
@@ -330,6 +405,21 @@ public abstract class StoreSuite {
         "rounds of SIGKILL",
         seed -> {
           Kills.round(seed, folder.resolve("acknowledged"), folder.resolve("store"), tiny());
+          return 1;
+        });
+  }
+
+  @Test
+  void aReplicaFollowsAWriterInAnotherProcessThatIsKilled() {
+    assumeTrue(medium == Medium.DIRECTORY, "Zones cannot be followed.");
+    Seeds.spend(
+        share(5),
+        "rounds of SIGKILL beside a follower",
+        seed -> {
+          FollowedKills.round(
+              seed,
+              folder.resolve("round" + seed),
+              tiny().toBuilder().logRetention(1L << 30).build());
           return 1;
         });
   }

@@ -72,7 +72,7 @@ public final class BlobFileWriter implements AutoCloseable {
   private void append(long sequence, byte[] key, byte[] stored, int packedLength, int valueLength) {
     if (out == null) {
       owned = true;
-      file = files.storage.create(files.names.values(id), new Placement.Values());
+      file = files.storage.create(files.names().values(id), new Placement.Values());
       out = new FileOutput(file, counter);
     }
     smallestValue = Math.min(smallestValue, valueLength);
@@ -103,7 +103,7 @@ public final class BlobFileWriter implements AutoCloseable {
       out.drainIfFull();
     }
     out.endSection();
-    bytes.putLong(files.names.identityOf(id));
+    bytes.putLong(files.names().identityOf(id));
     bytes.putInt(slots.size());
     out.endSection();
     FormatHeader.VALUES.writeTo(bytes);

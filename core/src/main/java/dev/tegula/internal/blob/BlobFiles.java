@@ -12,16 +12,19 @@ import java.util.function.Supplier;
 /** Creates, opens and deletes the blob files of one store. Thread-safe. */
 public final class BlobFiles {
   final Storage storage;
-  final FileNames names;
 
   private final WalFiles segments;
   private final ReadSettings reads;
 
   public BlobFiles(Storage storage, WalFiles segments, ReadSettings reads) {
     this.storage = storage;
-    this.names = segments.names;
+
     this.segments = segments;
     this.reads = reads;
+  }
+
+  FileNames names() {
+    return segments.names;
   }
 
   /** Starts an indexed file, and tells {@code counter} the size of each write. */
@@ -35,7 +38,7 @@ public final class BlobFiles {
    */
   public BlobFile file(BlobFileMetadata metadata) {
     Supplier<BlobFileLayout> opener =
-        () -> IndexedBlobLayout.open(storage, names, metadata, reads.mapped());
+        () -> IndexedBlobLayout.open(storage, names(), metadata, reads.mapped());
     Runnable afterClose = () -> {};
     if (metadata.logged()) {
       opener = () -> WalBlobLayout.open(segments, metadata, reads.mapped());
@@ -66,6 +69,6 @@ public final class BlobFiles {
   }
 
   void deleteIndexed(long id) {
-    storage.delete(names.values(id));
+    storage.delete(names().values(id));
   }
 }

@@ -72,18 +72,28 @@ public final class ObsoleteFileDeleter {
       return;
     }
     long request = requested.get();
-    for (Source source : takeSources()) {
-      due.addAll(source.readStates.takeGarbage(source.inUse));
-      if (source.readStates.hasGarbage()) {
-        add(source);
-      }
-    }
+    collect();
     if (due.isEmpty()) {
       served = request;
     } else {
       // The empty reservation makes a compaction that lacks space wait for these deletions.
       space.tryStart(jobs, 0, unused -> freeDue(), () -> served = request);
     }
+  }
+
+  private void collect() {
+    for (Source source : takeSources()) {
+      due.addAll(source.readStates.takeGarbage(source.inUse));
+      if (source.readStates.hasGarbage()) {
+        add(source);
+      }
+    }
+  }
+
+  /** Frees what can be on this thread, in a store that runs no jobs. One thread at a time. */
+  public void freeNow() {
+    collect();
+    freeDue();
   }
 
   /** Returns once everything that could be freed at the call has been. */

@@ -74,6 +74,8 @@ public final class OptionKeys {
       Setting.of(
           "log.directory", "", text -> text.isEmpty() ? text : DirectoryStorage.absolute(text));
 
+  public static final Setting<Long> LOG_RETENTION = Setting.size("log.retention", 0, 0, 1L << 50);
+
   /** The engine's options that a store keeps, so that it can be reopened without them. */
   static final List<Setting<?>> KEPT =
       List.of(
@@ -87,7 +89,8 @@ public final class OptionKeys {
           Shape.COMPRESSION,
           MERGER,
           FILTER_PERIOD,
-          LOG_DIRECTORY);
+          LOG_DIRECTORY,
+          LOG_RETENTION);
 
   /** The engine's options that last for one open. */
   static final List<Setting<?>> PASSING =

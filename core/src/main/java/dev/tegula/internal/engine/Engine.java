@@ -11,8 +11,14 @@ import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
+import dev.tegula.internal.feed.CommitReader;
+import dev.tegula.internal.feed.LogSource;
+import dev.tegula.internal.feed.OwnLog;
+import dev.tegula.internal.feed.SyncMarks;
+import dev.tegula.internal.follow.Follower;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.io.ReadSettings;
+import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.keyspace.FlushScheduler;
@@ -37,6 +43,7 @@ import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.LogHistory;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.VersionSet;
@@ -44,6 +51,7 @@ import dev.tegula.internal.wal.Wal;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.internal.write.CommitPipeline;
+import dev.tegula.internal.write.FollowerMemtables;
 import dev.tegula.internal.write.MemtableManager;
 import dev.tegula.internal.write.OperandResolver;
 import dev.tegula.internal.write.Sequencer;
@@ -61,6 +69,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -93,6 +102,11 @@ public final class Engine implements AutoCloseable {
   private final FlushScheduler flushes;
   private final WriteBufferManager.@Nullable Account account;
   private final MemtableManager memtables;
+  private final @Nullable Follower follower;
+
+  /** Where the recovered frames of each segment end, by its name, if the store is read-only. */
+  private final Map<String, Long> recovered = new TreeMap<>();
+
   private final ReentrantLock closeLock = new ReentrantLock();
   private @Nullable Meters meters;
 
@@ -108,7 +122,7 @@ public final class Engine implements AutoCloseable {
     long hashMask = env.hashMask().applyAsLong(id);
     FatalError fatalError = new FatalError();
     Sequencer sequencer = new Sequencer(fatalError);
-    WalFiles segments = new WalFiles(location.walStorage(), id, state.names());
+    WalFiles segments = new WalFiles(location.walStorage(), id, state.names(), this::isRetained);
     ReadSettings reads = readSettings(config, env);
 
     this.location = location;
@@ -204,6 +218,25 @@ public final class Engine implements AutoCloseable {
             new OperandResolver(keyspaces, env.clock()),
             counters);
     transactions = new TransactionRunner(pipeline, snapshots, counters);
+    StoreLocation.Followed followed = location.followed();
+    follower =
+        followed == null
+            ? null
+            : new Follower(
+                followed.files(),
+                versions,
+                keyspaces,
+                snapshots,
+                segments,
+                new FollowerMemtables(
+                    keyspaces, sequencer, segments, config.get(OptionKeys.MEMTABLE_SIZE)),
+                deleter,
+                followed.configs());
+  }
+
+  /** A follower holds a segment only for the values in it. */
+  private boolean isRetained(long segment) {
+    return follower == null && versions.state().history().retains(segment);
   }
 
   private static ReadSettings readSettings(Config config, Env env) {
@@ -234,7 +267,13 @@ public final class Engine implements AutoCloseable {
     return open(StoreOpener.claim(storage, kind, options, env, purpose), env);
   }
 
-  private static Engine open(StoreLocation location, Env env) {
+  /** Opens the store in a directory for reading, beside any writer. */
+  public static Engine follow(Path path, Map<String, String> options, Env env) {
+    return open(FollowerOpener.at(path, options), env);
+  }
+
+  /** Opens a store whose location it then owns. */
+  public static Engine open(StoreLocation location, Env env) {
     Engine engine = null;
     try {
       engine = new Engine(location, env);
@@ -249,12 +288,20 @@ public final class Engine implements AutoCloseable {
 
   /** Replays the WAL into memtables, which are flushed in the background while reads begin. */
   private void recover() {
+    if (follower != null) {
+      refresh();
+      return;
+    }
+    if (!isReadOnly() && location.state().retention() > 0) {
+      wal.syncRecovered();
+    }
     FlushPoint flushed = location.state().flushPoint();
-    WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), memtables::replay);
-    memtables.endRecovery();
+    WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), this::replay);
+    long survivor = memtables.endRecovery();
     if (isReadOnly()) {
       return;
     }
+    versions.recovered(survivor);
     try {
       space.makeRoom(0);
       versions.settle();
@@ -268,6 +315,13 @@ public final class Engine implements AutoCloseable {
       wal.fence();
     }
     memtables.seal();
+  }
+
+  private void replay(long sequence, Batch batch, long segment, long offset) {
+    memtables.replay(sequence, batch, segment, offset);
+    if (isReadOnly()) {
+      recovered.put(wal.files().names.log(segment), offset + batch.encoded().size());
+    }
   }
 
   private void start(@Nullable MeterRegistry registry) {
@@ -324,6 +378,60 @@ public final class Engine implements AutoCloseable {
     scheduler.runOnCaller(() -> keyspaces.drop(name, pipeline::drop));
   }
 
+  /** Moves a follower on to the present. Any other store is there already. */
+  public void refresh() {
+    closeLock.lock();
+    try {
+      requireOpen();
+      if (follower != null) {
+        keyspaces.exclusively(
+            () -> {
+              follower.refresh();
+              return follower;
+            });
+      }
+    } finally {
+      closeLock.unlock();
+    }
+  }
+
+  /** Returns the {@linkplain LogHistory position} of the last commit that readers see. */
+  public long position() {
+    while (true) {
+      requireOpen();
+      // In this order the history has every event before that write, unless it has moved past it.
+      long visible = snapshots.visible();
+      LogHistory history = versions.state().history();
+      if (visible >= history.start().sequence()) {
+        return history.positionAfter(visible);
+      }
+    }
+  }
+
+  /** Returns a reader of the commits after a position. */
+  public CommitReader commits(long after, boolean syncedOnly) {
+    requireOpen();
+    LogSource log =
+        follower != null
+            ? follower.log()
+            : new OwnLog(
+                versions,
+                wal,
+                snapshots,
+                keyspaces.defaultTree().readStates,
+                isReadOnly() ? new SyncMarks() : null,
+                location.walStorage().location());
+    return new CommitReader(log, after, syncedOnly);
+  }
+
+  /**
+   * Returns how much of each segment a read-only store has replayed, by its name. The caller holds
+   * the keyspaces' lock.
+   */
+  public Map<String, Long> replayed() {
+    return follower == null ? recovered : follower.replayed();
+  }
+
   public Snapshots.Hold snapshot() {
     requireOpen();
     return snapshots.take();
@@ -331,7 +439,12 @@ public final class Engine implements AutoCloseable {
 
   /** Runs work on a keyspace's current read state, none of whose files is deleted meanwhile. */
   public void whilePinned(LsmTree tree, BiConsumer<ReadState, Visibility> work) {
-    tree.readStates.whilePinned(state -> work.accept(state, snapshots.over(state.version())));
+    tree.readStates.whilePinned(
+        state -> {
+          Visibility visibility = snapshots.over(state.version());
+          // A follower's snapshots have read states of their own.
+          work.accept(state, follower == null ? visibility : visibility.withoutSnapshots());
+        });
   }
 
   /** Flushes every write so far, and returns the sequence number of the last. */
@@ -422,7 +535,7 @@ public final class Engine implements AutoCloseable {
   private void condenseManifest() {
     try {
       space.makeRoom(0);
-      versions.condense();
+      versions.condense(memtables.isFlushed());
     } catch (StoreException e) {
       Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
     }
@@ -442,6 +555,7 @@ public final class Engine implements AutoCloseable {
             deleter::drain,
             versions::close,
             wal::close,
+            follower == null ? () -> {} : follower::close,
             location::close));
   }
 

@@ -128,10 +128,8 @@ public final class StoreOpener {
         } else {
           claim.adopt();
         }
-      } else if (hadLogDirectory) {
-        throw new StoreException(
-            "The store in %s has a log directory. Leave log.directory unset, or name where it is now."
-                .formatted(storage.location()));
+      } else {
+        requireNoLogDirectory(found, storage);
       }
       if (MergerChange.isMadeBy(found.options(), config)) {
         MergerChange.check(
@@ -144,14 +142,30 @@ public final class StoreOpener {
         kept.put(StoreLocation.UNFINISHED, "true");
       }
       ManifestState state = found.withOptions(kept).inOrder(config.hashesKeys());
-      if (!readOnly) {
-        state = withWriter(state, logs, env);
+      if (purpose == Purpose.FILL) {
+        state =
+            state.with(
+                state
+                    .history()
+                    .ofCopy()); // It may take the place of its original, whose replicas must be
+        // refused.
       }
-      return new StoreLocation(storage, logs, config, state, !found.options().equals(kept));
+      if (!readOnly) {
+        state = withWriter(state.with(state.history().retaining(state.retention())), logs, env);
+      }
+      return new StoreLocation(storage, logs, config, state, !found.options().equals(kept), null);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, logs::close);
       Cleanup.after(e, storage::close);
       throw e;
+    }
+  }
+
+  static void requireNoLogDirectory(ManifestState state, Storage storage) {
+    if (!state.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty()) {
+      throw new StoreException(
+          "The store in %s has a log directory. Leave log.directory unset, or name where it is now."
+              .formatted(storage.location()));
     }
   }
 
@@ -173,7 +187,7 @@ public final class StoreOpener {
         env.newId().getAsLong(), segments.tailSet(state.flushPoint().firstSegment(), true));
   }
 
-  private static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
+  static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
     if (found.options().containsKey(StoreLocation.UNFINISHED)) {
       throw new StoreException(
           "The store in %s is a copy that was cut short. Remove it, and make it again."
@@ -195,7 +209,7 @@ public final class StoreOpener {
     return directory.isEmpty() ? storage : DirectoryStorage.at(directory, true);
   }
 
-  private static boolean holdsStore(Storage storage) {
+  static boolean holdsStore(Storage storage) {
     List<String> names = new ArrayList<>(storage.list());
     if (names.contains(FileNames.MANIFEST)) {
       return true;

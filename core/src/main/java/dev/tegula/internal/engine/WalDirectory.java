@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Ties a WAL directory to one store, through an owner file that is named after the store's id and
@@ -53,7 +54,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
   void adopt() {
     if (store.list().stream().anyMatch(FileNames::isLog)) {
       throw new StoreException(
-          "The store in %s has a log to recover, or values in its log, so log.directory cannot be set now."
+          "The store in %s has a log to recover or to retain, or values in its log, so log.directory cannot be set now."
               .formatted(store.location()));
     }
     requireVacant();
@@ -90,20 +91,41 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
     }
   }
 
-  /** Locks the directory that the store has been using. Either of them may have been moved. */
-  void reclaim(ManifestState state, boolean readOnly) {
+  private void requirePresent() {
     if (!logs.list().contains(FileNames.owner(storeId))) {
       throw new StoreException(
           "The log of the store in %s is not in %s. Mount or restore it, or set log.directory to where it is now."
               .formatted(store.location(), logs.location()));
     }
+  }
+
+  /**
+   * For a follower, throws unless this is the log of the store, and not that of an original which
+   * it is a copy of.
+   */
+  void requireOwn() {
+    requirePresent();
+    String owner = readOwner();
+    if (!DirectoryStorage.isSame(owner, store.location()) && isNamedFrom(owner, other -> {})) {
+      throw ofOriginal(owner);
+    }
+  }
+
+  private StoreException ofOriginal(String owner) {
+    return new StoreException(
+        "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
+            .formatted(store.location(), owner, logs.location()));
+  }
+
+  /** Locks the directory that the store has been using. Either of them may have been moved. */
+  void reclaim(ManifestState state, boolean readOnly) {
+    requirePresent();
     logs.lock();
     String owner = readOwner();
     boolean moved = !owner.equals(store.location());
-    if (moved && isUsedFrom(owner)) {
-      throw new StoreException(
-          "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
-              .formatted(store.location(), owner, logs.location()));
+    // Locking fails if it is this very store, by another path.
+    if (moved && isNamedFrom(owner, Storage::lock)) {
+      throw ofOriginal(owner);
     }
     requireNoLaterLog(state);
     if (moved && !readOnly) {
@@ -111,8 +133,11 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
     }
   }
 
-  /** Returns whether a copy of this store is at a location, and uses this WAL directory. */
-  private boolean isUsedFrom(String location) {
+  /**
+   * Returns whether a copy of this store is at a location, uses this WAL directory, and passes a
+   * last check.
+   */
+  private boolean isNamedFrom(String location, Consumer<Storage> check) {
     try (Storage other = storageAt(location)) {
       if (!other.list().contains(FileNames.MANIFEST)) {
         return false;
@@ -124,7 +149,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
           || !DirectoryStorage.isSame(twinLog, logs.location())) {
         return false;
       }
-      other.lock(); // Fails if it is this very store, by another path.
+      check.accept(other);
       return true;
     } catch (StoreException | IllegalArgumentException e) {
       return false;

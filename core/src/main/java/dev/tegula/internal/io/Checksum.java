@@ -48,12 +48,8 @@ public final class Checksum {
   /** Checksums part of a file, in bounded memory. */
   public static int of(ReadableFile file, long position, long length) {
     CRC32C crc = new CRC32C();
-    byte[] piece = new byte[PIECE];
-    for (long done = 0; done < length; done += PIECE) {
-      int size = (int) Math.min(PIECE, length - done);
-      file.read(position + done, piece, 0, size);
-      crc.update(piece, 0, size);
-    }
+    Chunks.read(
+        file, position, position + length, PIECE, (bytes, size) -> crc.update(bytes, 0, size));
     return (int) crc.getValue();
   }
 }

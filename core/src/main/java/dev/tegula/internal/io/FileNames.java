@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -50,9 +51,7 @@ public record FileNames(
         .forEach(
             name ->
                 (name.group(3).equals("log") ? segments : files)
-                    .put(
-                        Long.parseLong(name.group(1)),
-                        name.group(2) == null ? 0 : HexFormat.fromHexDigitsToLong(name.group(2))));
+                    .put(Long.parseLong(name.group(1)), writerOf(name)));
     return new FileNames(ImmutableSortedMap.copyOf(files), ImmutableSortedMap.copyOf(segments));
   }
 
@@ -69,6 +68,22 @@ public record FileNames(
         .putAll(writers.headMap(first))
         .put(first, writer)
         .buildOrThrow();
+  }
+
+  /**
+   * Returns these names together with those of some files, whose writers they may have forgotten.
+   */
+  public FileNames including(Collection<String> names) {
+    FileNames found = foundIn(names);
+    return new FileNames(
+        union(fileWriters, found.fileWriters), union(segmentWriters, found.segmentWriters));
+  }
+
+  private static ImmutableSortedMap<Long, Long> union(
+      Map<Long, Long> writers, Map<Long, Long> overriding) {
+    Map<Long, Long> all = new TreeMap<>(writers);
+    all.putAll(overriding);
+    return ImmutableSortedMap.copyOf(all);
   }
 
   /** Returns these names without the writers that made none of the given files and segments. */
@@ -135,6 +150,32 @@ public record FileNames(
   /** Returns whether a name is that of a WAL segment, table, cluster or blob file of any store. */
   public static boolean isNumbered(String name) {
     return NUMBERED.matcher(name).matches();
+  }
+
+  /**
+   * Returns whether a name has a writer id, and so stands for the same bytes in every copy of its
+   * store.
+   */
+  public static boolean isUnique(String name) {
+    return numbered(List.of(name)).anyMatch(found -> found.group(2) != null);
+  }
+
+  /** Returns whether two of the names have one number and different writers. */
+  public static boolean conflict(Collection<String> names) {
+    FileNames found = foundIn(names);
+    return numbered(names)
+        .anyMatch(
+            name -> {
+              long number = Long.parseLong(name.group(1));
+              return writerOf(name)
+                  != (name.group(3).equals("log")
+                      ? found.writerOfSegment(number)
+                      : found.writerOf(number));
+            });
+  }
+
+  private static long writerOf(Matcher name) {
+    return name.group(2) == null ? 0 : HexFormat.fromHexDigitsToLong(name.group(2));
   }
 
   /** Returns whether a name is that of a WAL segment of any store. */

@@ -17,7 +17,8 @@ public enum FormatHeader {
   TABLE("TegulaTb"),
   HASHED("TegulaHt"),
   CLUSTER("TegulaBc"),
-  VALUES("TegulaVl");
+  VALUES("TegulaVl"),
+  BACKUP("TegulaBk");
 
   /** The version that is written. All earlier ones are read too. */
   public static final int VERSION = 2;

@@ -1,5 +1,6 @@
 package dev.tegula.internal.io;
 
+import com.google.common.primitives.Longs;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.util.Bytes;
 import dev.tegula.internal.util.Decoder;
@@ -21,20 +22,34 @@ public final class RecordReader {
   private int windowLength;
   private long recordStart;
   private long position;
-  private boolean synced;
+  private long syncedUpTo = -1;
 
   /** Reads the first {@code size} bytes of a file. */
   public RecordReader(
       ReadableFile file, long size, FileLocation origin, FormatHeader formatHeader, long salt) {
+    this(file, 0, size, origin, formatHeader, salt);
+  }
+
+  /** Does the same from where an earlier reader has {@linkplain #end ended}. */
+  public RecordReader(
+      ReadableFile file,
+      long from,
+      long size,
+      FileLocation origin,
+      FormatHeader formatHeader,
+      long salt) {
     this.file = file;
     this.origin = origin;
     this.salt = salt;
     this.size = size;
-    this.window = new byte[(int) Math.min(size, WINDOW)];
-    this.hasHeader =
-        size >= FormatHeader.SIZE && formatHeader.isAt(window, load(0, FormatHeader.SIZE), origin);
-    this.version = hasHeader ? FormatHeader.versionAt(window, 0) : FormatHeader.VERSION;
-    this.position = hasHeader ? FormatHeader.SIZE : 0;
+    this.window = new byte[(int) Longs.constrainToRange(size - from, 0, WINDOW)];
+    boolean atHeader =
+        from == 0
+            && size >= FormatHeader.SIZE
+            && formatHeader.isAt(window, load(0, FormatHeader.SIZE), origin);
+    this.hasHeader = atHeader || from > 0;
+    this.version = atHeader ? FormatHeader.versionAt(window, 0) : FormatHeader.VERSION;
+    this.position = atHeader ? FormatHeader.SIZE : from;
   }
 
   /** Returns the file's format version. */
@@ -49,17 +64,22 @@ public final class RecordReader {
    * @throws CorruptionException if a bad record lies in bytes that a mark says were synced
    */
   public @Nullable Decoder next() {
+    Decoder payload = nextIntact();
+    if (payload == null) {
+      requireTorn();
+    }
+    return payload;
+  }
+
+  /** Does the same, but does not ask why the records stop. */
+  public @Nullable Decoder nextIntact() {
     while (hasHeader && markAt(position) >= 0) {
-      synced = true;
+      syncedUpTo = markAt(position);
       position += RecordFormat.MARK_SIZE;
     }
     recordStart = position;
     Decoder payload = hasHeader ? recordAt(position) : null;
-    if (payload == null) {
-      requireTorn();
-      return null;
-    }
-    position += RecordFormat.HEADER + payload.remaining();
+    position += payload == null ? 0 : RecordFormat.HEADER + payload.remaining();
     return payload;
   }
 
@@ -75,7 +95,12 @@ public final class RecordReader {
 
   /** Returns whether any sync mark has been read so far. */
   public boolean wasSynced() {
-    return synced;
+    return syncedUpTo >= 0;
+  }
+
+  /** Returns the offset that the last such mark says was synced, or -1. */
+  public long syncedUpTo() {
+    return syncedUpTo;
   }
 
   private @Nullable Decoder recordAt(long start) {
@@ -118,13 +143,27 @@ public final class RecordReader {
     return intact ? Bytes.getLong(window, at + RecordFormat.HEADER) : -1;
   }
 
-  private void requireTorn() {
+  /** Throws if the records have stopped in bytes that a later mark says were synced. */
+  public void requireTorn() {
     for (long start = position + 1; start <= size - RecordFormat.MARK_SIZE; start++) {
       long marked = markAt(start);
       if (marked > position) {
-        throw origin.damaged(position, "a record that was synced fails its checksum");
+        requireWrittenSince();
+        return;
       }
-      synced |= marked >= 0;
+      syncedUpTo = Math.max(syncedUpTo, marked);
+      if (Bytes.getLong(window, load(start + RecordFormat.LENGTH_AT, Long.BYTES)) == 0) {
+        start += Long.BYTES - 1; // No mark has a zero in its length.
+      }
+    }
+  }
+
+  /** Another process may have finished the record after it was read, and then synced it. */
+  private void requireWrittenSince() {
+    windowLength = 0;
+    boolean written = hasHeader && (markAt(position) >= 0 || recordAt(position) != null);
+    if (!written) {
+      throw origin.damaged(position, "a record that was synced fails its checksum");
     }
   }
 

@@ -44,7 +44,10 @@ final class FlushJob implements AutoCloseable {
   /** Commits the files, once all earlier generations have been committed. */
   void commit(VersionSet versions) {
     written.forEach(each -> flusher.prepare(each.member, each.edit));
-    versions.commit(Lists.transform(written, Written::edit), sealed.flushPoint());
+    if (versions.state().retention() > 0) {
+      flusher.syncSegment(sealed);
+    }
+    versions.commit(Lists.transform(written, Written::edit), sealed.flushPoint(), sealed::addTo);
   }
 
   @Override

@@ -158,7 +158,10 @@ public final class IngestJob implements AutoCloseable {
                 CheckedPlan.landing(current, added.table().run().span(), deepest),
                 number(added.table(), flushPoint.sequence())));
     readStates.whilePinned(state -> countOverwrites(state.version()));
-    versionSet.commit(List.of(edit), flushPoint);
+    versionSet.commit(
+        List.of(edit),
+        flushPoint,
+        history -> history.withLoad(flushPoint.sequence(), versions.current().state().keyspace()));
     counters.addUserBytes(userBytes);
   }
 

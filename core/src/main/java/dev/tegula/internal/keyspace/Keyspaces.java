@@ -22,7 +22,7 @@ import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Spelling;
 import dev.tegula.internal.version.KeyspaceDefinition;
-import dev.tegula.internal.version.TreeState;
+import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.spi.Shape;
 import dev.tegula.spi.Storage;
@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -40,6 +41,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -106,14 +108,8 @@ public final class Keyspaces {
                 deleter,
                 prefetch,
                 counters);
-    for (TreeState tree : versions.state().trees().values()) {
-      KeyspaceDefinition keyspace = tree.keyspace();
-      open(
-          keyspace,
-          keyspace.id() == KeyspaceDefinition.DEFAULT_ID
-              ? config
-              : resolve(keyspace.name(), Map.of(), keyspace.options()));
-    }
+    configsOf(versions.state(), config)
+        .forEach((id, own) -> open(versions.state().tree(id).keyspace(), own));
     defaultTree = requireNonNull(byId.get(KeyspaceDefinition.DEFAULT_ID));
   }
 
@@ -227,11 +223,7 @@ public final class Keyspaces {
         "The store has %s keyspaces, which is the limit. Drop some, or put their data in one under key prefixes.",
         MAX_KEYSPACES);
     Config config = resolve(name, given, Map.of());
-    LsmTree tree = open(store(versions.state().nextKeyspace(), name, config), config);
-    if (listener != null) {
-      listener.added(tree);
-    }
-    return tree;
+    return announce(open(store(versions.state().nextKeyspace(), name, config), config));
   }
 
   private LsmTree change(
@@ -263,23 +255,66 @@ public final class Keyspaces {
 
   /**
    * Drops a named keyspace. {@code inWriteOrder} must run the step that it is given between two
-   * writes.
+   * writes, with the number of the first.
    */
-  public LsmTree drop(String name, BiConsumer<LsmTree, Runnable> inWriteOrder) {
+  public LsmTree drop(String name, BiConsumer<LsmTree, LongConsumer> inWriteOrder) {
     return exclusively(
         () -> {
           LsmTree tree = existing(name);
           space.makeRoom(0);
-          inWriteOrder.accept(tree, () -> versions.drop(tree.id));
-          byName.remove(name);
-          byId.remove(tree.id);
-          tree.reads.closeScans();
-          space.setLargestPlan(tree.id, 0);
-          if (listener != null) {
-            listener.removed(tree);
-          }
+          inWriteOrder.accept(tree, lastWrite -> versions.drop(tree.id, lastWrite));
+          forget(tree);
           return tree;
         });
+  }
+
+  private void forget(LsmTree dropped) {
+    byName.remove(dropped.name);
+    byId.remove(dropped.id);
+    dropped.reads.closeScans();
+    space.setLargestPlan(dropped.id, 0);
+    if (listener != null) {
+      listener.removed(dropped);
+    }
+  }
+
+  /** Returns the options of each keyspace of a state, by id. The default one has the store's. */
+  public Map<Integer, Config> configsOf(ManifestState state, Config store) {
+    Map<Integer, Config> configs = new TreeMap<>();
+    state
+        .trees()
+        .forEach(
+            (id, tree) ->
+                configs.put(
+                    id,
+                    id == KeyspaceDefinition.DEFAULT_ID
+                        ? store
+                        : resolve(tree.keyspace().name(), Map.of(), tree.keyspace().options())));
+    return configs;
+  }
+
+  /**
+   * In a follower, opens, changes and forgets keyspaces to match the version set's state, whose
+   * options these are.
+   */
+  public void follow(Map<Integer, Config> configs) {
+    all().stream().filter(LsmTree::isDropped).forEach(this::forget);
+    configs.forEach(
+        (id, config) -> {
+          LsmTree tree = byId.get(id);
+          if (tree == null) {
+            announce(open(versions.state().tree(id).keyspace(), config));
+          } else if (!tree.config().asMap().equals(config.asMap())) {
+            tree.start(config, jobs);
+          }
+        });
+  }
+
+  private LsmTree announce(LsmTree added) {
+    if (listener != null) {
+      listener.added(added);
+    }
+    return added;
   }
 
   /** Returns the outcome of work during which no keyspace is created, changed or dropped. */

@@ -233,6 +233,12 @@ public final class LsmTree {
         : jobs().compactions.backlog();
   }
 
+  /** In a follower, takes a memtable that the writer has flushed away from readers. */
+  public void dropMemtable(MemtableHandle flushed) {
+    readStates.install(versions.current(), flushed, List.of());
+    onGarbage();
+  }
+
   /** Says how to tell, after a drop, whether a flush may still read the memtables. */
   public void beforeDrop(BooleanSupplier flushing) {
     isFlushing = flushing;

@@ -203,6 +203,16 @@ public record MemtableFlusher(Wal wal, Snapshots snapshots, Counters counters) {
         : CheckedPlan.landingOnNode(tree.versions.current().tree(), span, added.level());
   }
 
+  /**
+   * Syncs a segment that change feeds will read. A fenced WAL cannot be synced, and a feed reports
+   * what that costs it.
+   */
+  void syncSegment(SealedGeneration sealed) {
+    if (!wal.isFenced()) {
+      wal.sync(sealed.flushPoint().sequence());
+    }
+  }
+
   /** Releases the memory and the WAL segments of a generation that has been committed. */
   void release(SealedGeneration sealed) {
     sealed.onFlushed().run();

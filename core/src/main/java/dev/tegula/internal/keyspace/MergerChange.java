@@ -19,6 +19,17 @@ public final class MergerChange {
         .contains(before);
   }
 
+  /**
+   * Throws if a follower, which cannot know what operands are yet to come, has been given another
+   * merger than its store's.
+   */
+  public static void requireSame(Map<String, String> kept, Config given) {
+    checkArgument(
+        !isMadeBy(kept, given),
+        "The store has the merger %s, which a follower cannot change. Leave merger unset.",
+        kept.get(OptionKeys.MERGER.key()));
+  }
+
   /** Throws if the keyspace, which the message calls {@code subject}, has operands. */
   public static void check(String subject, Map<String, String> kept, boolean hasOperands) {
     checkArgument(

@@ -54,8 +54,8 @@ public final class ReadStates {
   private final List<Garbage> garbage = new ArrayList<>();
 
   /**
-   * The read states that snapshots go on using, since a compaction filter has removed entries that
-   * they see.
+   * The read states that snapshots go on using, since a compaction filter or another process has
+   * removed entries that they see.
    */
   private final Map<Snapshots.Hold, ReadState> retained = new HashMap<>();
 
@@ -63,6 +63,9 @@ public final class ReadStates {
   private volatile MergeOperator merger = MergeOperator.NONE;
   private volatile @Nullable CompactionFilter filter;
   private volatile ReadState current;
+
+  /** The thread that is replacing several read states as one, which other readers wait for. */
+  private volatile @Nullable Thread updater;
 
   /** Whether memtables should note the key of each write, which transactions that scan need. */
   public volatile boolean logsWrites;
@@ -126,10 +129,42 @@ public final class ReadStates {
         throw refusal();
       }
       readState.addPins(stripe, 1);
-      if (readState == current) {
+      if (!isUpdatedByAnother() && readState == current) {
         return readState;
       }
       unpin(readState, stripe);
+      while (isUpdatedByAnother()) {
+        Uninterruptibles.sleepUninterruptibly(POLL);
+      }
+    }
+  }
+
+  private boolean isUpdatedByAnother() {
+    Thread thread = updater;
+    return thread != null && thread != Thread.currentThread();
+  }
+
+  /**
+   * In a follower, holds new reads back until {@link #endUpdate}. The open snapshots keep the
+   * present read state, since the writer does not know of them and has not kept what they see. No
+   * snapshot may be taken meanwhile.
+   */
+  public synchronized void beginUpdate(List<Snapshots.Hold> open) {
+    updater = Thread.currentThread();
+    retainFor(open);
+  }
+
+  public void endUpdate() {
+    updater = null;
+  }
+
+  private void retainFor(List<Snapshots.Hold> open) {
+    emptyRanges =
+        new EmptyRanges(); // Readers of older states must not learn what is empty in the next.
+    for (Snapshots.Hold snapshot : open) {
+      if (retained.putIfAbsent(snapshot, current) == null) {
+        snapshot.retain(onGarbage);
+      }
     }
   }
 
@@ -204,15 +239,9 @@ public final class ReadStates {
    */
   public synchronized void installFiltered(
       Version version, List<TreeVersions.ObsoleteFile> obsolete, Snapshots snapshots) {
-    emptyRanges =
-        new EmptyRanges(); // Readers of older states must not learn what is empty in this one.
     snapshots.whileNoneIsTaken(
         open -> {
-          for (Snapshots.Hold snapshot : open) {
-            if (retained.putIfAbsent(snapshot, current) == null) {
-              snapshot.retain(onGarbage);
-            }
-          }
+          retainFor(open);
           install(version, null, obsolete);
         });
   }

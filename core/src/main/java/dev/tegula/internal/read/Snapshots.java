@@ -102,7 +102,8 @@ public final class Snapshots {
     return all;
   }
 
-  void whileNoneIsTaken(Consumer<List<Hold>> work) {
+  /** Runs work on the open snapshots, while none can be taken or released. */
+  public void whileNoneIsTaken(Consumer<List<Hold>> work) {
     withStripesFrom(0, () -> work.accept(holds()));
   }
 

@@ -109,7 +109,7 @@ public final class ErrorHandler {
     }
     if (readOnly) {
       throw new IllegalStateException(
-          "The store is open only for reading. Unset read.only to change it.");
+          "The store is open only for reading. Unset read.only to change it, or use Store.open in place of Store.follow.");
     }
     fatalError.check();
   }

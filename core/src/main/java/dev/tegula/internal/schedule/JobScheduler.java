@@ -82,8 +82,10 @@ public final class JobScheduler {
   }
 
   public void add(JobGroup group) {
-    keyspaces.add(group);
-    group.wake();
+    if (!errors.isReadOnly()) {
+      keyspaces.add(group);
+      group.wake();
+    }
   }
 
   boolean has(JobGroup group) {

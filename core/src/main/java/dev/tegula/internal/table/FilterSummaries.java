@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FilterSummaries implements AutoCloseable {
   private final Storage storage;
-  private final FileNames names;
+  volatile FileNames names;
   private final ReadSettings reads;
   private final Map<Long, FilterSummary> open = new HashMap<>();
   private final Multiset<Long> users = HashMultiset.create();

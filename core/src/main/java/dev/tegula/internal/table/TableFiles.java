@@ -34,7 +34,9 @@ public final class TableFiles {
 
   public final FilterSummaries summaries;
 
-  public final FileNames names;
+  /** Replaced in a follower, when the store has had another writer. */
+  public volatile FileNames names;
+
   private final Storage storage;
   private final Multiset<Long> references = HashMultiset.create();
 
@@ -43,6 +45,11 @@ public final class TableFiles {
 
   /** Files with lower numbers are not appended to, since a copy of the store may have them too. */
   private volatile long firstAppendable;
+
+  /**
+   * Files with lower numbers are not truncated, since a follower may be reading what was appended.
+   */
+  private volatile long firstTruncatable;
 
   public TableFiles(Storage storage, FileNames names, TableFactory factory) {
     this.names = names;
@@ -66,6 +73,20 @@ public final class TableFiles {
   /** Stops appending to the files below a number. A table that would join one starts a new file. */
   public synchronized void endAppends(long belowFile) {
     firstAppendable = Math.max(firstAppendable, belowFile);
+  }
+
+  /**
+   * Leaves the files below a number as they are for good, because a follower may have seen an edit
+   * of them that failed.
+   */
+  public void keepAppended(long belowFile) {
+    endAppends(belowFile);
+    firstTruncatable = belowFile;
+  }
+
+  public void setNames(FileNames renewed) {
+    names = renewed;
+    summaries.names = renewed;
   }
 
   /**
@@ -196,7 +217,7 @@ public final class TableFiles {
   /** Releases a table that will never be committed, and truncates it off a shared file. */
   public void abandon(long file, long endBefore) {
     try {
-      if (endBefore > 0) {
+      if (endBefore > 0 && file >= firstTruncatable) {
         synchronized (this) {
           ends.merge(file, endBefore, Math::min);
         }

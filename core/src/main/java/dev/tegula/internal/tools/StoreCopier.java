@@ -115,18 +115,23 @@ public final class StoreCopier implements AutoCloseable {
    * lacks.
    */
   LsmTree keyspace(String name, Map<String, String> kept) {
+    return keyspace(target, name, kept);
+  }
+
+  /** Does the same in any store. */
+  public static LsmTree keyspace(Engine target, String name, Map<String, String> kept) {
     boolean fits = !Providers.needsZones(kept) || target.location.storage().zones().isPresent();
     return target.keyspace(
         name,
         fits
-            ? withoutInherited(StoredOptions.of(kept))
+            ? withoutInherited(StoredOptions.of(kept), target.config().asMap())
             : optionsFor(
                 kept, Map.of(OptionKeys.STRATEGY.key(), OptionKeys.STRATEGY.defaultValue())));
   }
 
   /** Leaves out the defaults that the keyspace will inherit, so that they remain defaults. */
-  private Map<String, String> withoutInherited(StoredOptions kept) {
-    Map<String, String> inherited = defaultKeyspace().config().asMap();
+  private static Map<String, String> withoutInherited(
+      StoredOptions kept, Map<String, String> inherited) {
     String strategy = OptionKeys.STRATEGY.key();
     return Objects.equals(kept.values().get(strategy), inherited.get(strategy))
         ? Maps.filterKeys(

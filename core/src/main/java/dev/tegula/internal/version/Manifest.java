@@ -1,5 +1,7 @@
 package dev.tegula.internal.version;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.FormatHeader;
@@ -38,31 +40,69 @@ public final class Manifest implements AutoCloseable {
     this.counter = counter;
   }
 
+  /**
+   * The state that a manifest has, and that without a last edit which is not known to have been
+   * synced.
+   */
+  public record Contents(ManifestState latest, ManifestState synced) {}
+
   public static ManifestState read(Storage storage) {
-    FileLocation origin = FileLocation.of(storage, FileNames.MANIFEST);
-    try (ReadableFile file = storage.open(origin.name())) {
-      RecordReader reader =
-          new RecordReader(file, file.size(), origin, FormatHeader.MANIFEST, SALT);
-      ManifestDecoder fields = new ManifestDecoder(origin, reader.version());
-      try {
-        for (Decoder record = reader.next(); record != null; record = reader.next()) {
-          fields.read(record);
-        }
-        return fields.state();
-      } catch (IllegalArgumentException e) {
-        throw origin.damaged(reader.offset(), e.getMessage());
-      }
+    try (ReadableFile file = storage.open(FileNames.MANIFEST)) {
+      return read(storage, file).latest;
     }
   }
 
-  /** Makes an edit durable. If this throws, a crash may or may not keep the edit. */
-  void commit(ManifestEdit edit, ManifestState after) {
-    Tail open = tail;
-    if (open == null
-        || open.records.size() + open.file.padding() > 2 * open.baseSize + MIN_EDIT_BYTES) {
-      rewrite(after);
-      return;
+  static Contents read(Storage storage, ReadableFile file) {
+    FileLocation origin = FileLocation.of(storage, FileNames.MANIFEST);
+    RecordReader reader = new RecordReader(file, file.size(), origin, FormatHeader.MANIFEST, SALT);
+    ManifestDecoder fields = new ManifestDecoder(origin, reader.version());
+    long lastEdit = 0;
+    try {
+      for (Decoder record = reader.next(); record != null; record = reader.next()) {
+        fields.read(record);
+        lastEdit = reader.offset();
+      }
+      ManifestState latest = fields.state();
+      // The first record is synced before the file gets its name.
+      boolean synced = lastEdit == FormatHeader.SIZE || lastEdit < reader.syncedUpTo();
+      return new Contents(latest, synced ? latest : readUpTo(lastEdit, file, origin));
+    } catch (IllegalArgumentException e) {
+      throw origin.damaged(reader.offset(), e.getMessage());
     }
+  }
+
+  private static ManifestState readUpTo(long end, ReadableFile file, FileLocation origin) {
+    RecordReader reader = new RecordReader(file, end, origin, FormatHeader.MANIFEST, SALT);
+    ManifestDecoder fields = new ManifestDecoder(origin, reader.version());
+    for (Decoder record = reader.next(); record != null; record = reader.next()) {
+      fields.read(record);
+    }
+    return fields.state();
+  }
+
+  /** Returns a state as the first record of a manifest has it. */
+  public static Encoder encode(ManifestState state) {
+    return ManifestEncoder.encode(state);
+  }
+
+  /**
+   * Undoes {@link #encode}, which was of a format version. Malformed input throws {@link
+   * IllegalArgumentException}.
+   */
+  public static ManifestState decode(Decoder record, FileLocation origin, int version) {
+    ManifestDecoder fields = new ManifestDecoder(origin, version);
+    fields.read(record);
+    return fields.state();
+  }
+
+  /** Makes an edit durable. If this throws, a crash may or may not keep the edit. */
+  void commit(ManifestState before, ManifestEdit edit) {
+    if (tail == null
+        || tail.records.size() + tail.file.padding() > 2 * tail.baseSize + MIN_EDIT_BYTES) {
+      rewrite(before); // The edit is still appended, so that a follower can tell when it has been
+      // synced.
+    }
+    Tail open = requireNonNull(tail);
     Encoder fields = ManifestEncoder.encode(edit);
     if (fields.size() == 0) {
       return; // Its keyspace has been dropped. A record of no length would read as damage.

@@ -9,7 +9,9 @@ import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.table.format.Compression;
 import dev.tegula.internal.util.Decoder;
 import dev.tegula.spi.Shape;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -30,6 +32,7 @@ final class ManifestDecoder {
 
   private @Nullable Long storeId;
   private @Nullable FlushPoint flushPoint;
+  private @Nullable LogHistory history;
   private long nextRun;
   private int nextKeyspace;
 
@@ -65,6 +68,8 @@ final class ManifestDecoder {
       case ManifestTags.DROP_KEYSPACE -> drop(readId(in));
       case ManifestTags.IN_KEYSPACE -> current = readId(in);
       case ManifestTags.NEXT_KEYSPACE -> nextKeyspace = Math.max(nextKeyspace, readId(in));
+      case ManifestTags.LOG_HISTORY ->
+          history = history == null ? readHistory(in) : history.apply(readHistory(in));
       default -> {
         TreeDecoder tree = tree(current);
         boolean known = tree.readField(tag, in);
@@ -87,6 +92,30 @@ final class ManifestDecoder {
       kept.put(in.getText(), in.getText());
     }
     return keyspace;
+  }
+
+  private static LogHistory readHistory(Decoder in) {
+    LogHistory.Status status = readConstant(in, ManifestTags.STATUSES);
+    LogHistory.Point start = new LogHistory.Point(in.getVarint(), in.getVarint());
+    List<LogHistory.Segment> segments = new ArrayList<>();
+    for (long count = in.getVarint(); count > 0; count--) {
+      segments.add(
+          new LogHistory.Segment(in.getVarint(), in.getVarint(), in.getVarint(), in.getVarint()));
+    }
+    List<LogHistory.Event> events = new ArrayList<>();
+    for (long count = in.getVarint(); count > 0; count--) {
+      events.add(
+          new LogHistory.Event(
+              readConstant(in, ManifestTags.EVENT_KINDS),
+              in.getVarint(),
+              in.getVarint(),
+              readKeyspace(in)));
+    }
+    return new LogHistory(start, segments, events, status);
+  }
+
+  private static <E> E readConstant(Decoder in, List<E> constants) {
+    return constants.get(in.getVarint(constants.size() - 1));
   }
 
   private void define(KeyspaceDefinition keyspace) {
@@ -125,6 +154,14 @@ final class ManifestDecoder {
     FileNames names =
         new FileNames(
             ImmutableSortedMap.copyOf(fileWriters), ImmutableSortedMap.copyOf(segmentWriters));
-    return new ManifestState(storeId, options, names, flushPoint, nextRun, nextKeyspace, states);
+    return new ManifestState(
+        storeId,
+        options,
+        names,
+        flushPoint,
+        nextRun,
+        nextKeyspace,
+        states,
+        history == null ? LogHistory.startingAt(flushPoint.sequence()) : history);
   }
 }

@@ -55,7 +55,8 @@ final class ManifestEncoder {
             named,
             List.of(),
             Maps.transformValues(state.trees(), TreeState::asEdit),
-            state.flushPoint()));
+            state.flushPoint(),
+            state.history()));
   }
 
   private Encoder put(ManifestEdit edit) {
@@ -63,26 +64,15 @@ final class ManifestEncoder {
     if (flushed != null) {
       putNumbers(ManifestTags.FLUSH_POINT, flushed.sequence(), flushed.firstSegment());
     }
-    edit.defined().forEach(this::putKeyspace);
+    LogHistory history = edit.history();
+    if (history != null) {
+      fields.put(ManifestTags.LOG_HISTORY, out -> write(out, history));
+    }
+    edit.defined()
+        .forEach(keyspace -> fields.put(ManifestTags.DEFINE_KEYSPACE, out -> write(out, keyspace)));
     edit.dropped().forEach(id -> putNumbers(ManifestTags.DROP_KEYSPACE, id));
     edit.trees().forEach(this::putTree);
     return record;
-  }
-
-  private void putKeyspace(KeyspaceDefinition keyspace) {
-    fields.put(
-        ManifestTags.DEFINE_KEYSPACE,
-        out -> {
-          out.putVarint(keyspace.id());
-          out.putText(keyspace.name());
-          write(out, keyspace.hashed() ? 1 : 0, keyspace.options().size());
-          new TreeMap<>(keyspace.options())
-              .forEach(
-                  (key, value) -> {
-                    out.putText(key);
-                    out.putText(value);
-                  });
-        });
   }
 
   private void putTree(int keyspace, VersionEdit edit) {
@@ -181,6 +171,36 @@ final class ManifestEncoder {
           out.putSized(range.to);
           out.putVarint(range.sequence);
         });
+  }
+
+  private static void write(Encoder out, KeyspaceDefinition keyspace) {
+    out.putVarint(keyspace.id());
+    out.putText(keyspace.name());
+    write(out, keyspace.hashed() ? 1 : 0, keyspace.options().size());
+    new TreeMap<>(keyspace.options())
+        .forEach(
+            (key, value) -> {
+              out.putText(key);
+              out.putText(value);
+            });
+  }
+
+  private static void write(Encoder out, LogHistory history) {
+    write(
+        out,
+        ManifestTags.STATUSES.indexOf(history.status()),
+        history.start().sequence(),
+        history.start().position());
+    out.putVarint(history.segments().size());
+    for (LogHistory.Segment segment : history.segments()) {
+      write(out, segment.number(), segment.lastSequence(), segment.length(), segment.padding());
+    }
+    out.putVarint(history.events().size());
+    for (LogHistory.Event event : history.events()) {
+      write(
+          out, ManifestTags.EVENT_KINDS.indexOf(event.kind()), event.sequence(), event.position());
+      write(out, event.keyspace());
+    }
   }
 
   private static void write(Encoder out, Run run) {

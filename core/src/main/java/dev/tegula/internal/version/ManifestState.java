@@ -3,7 +3,9 @@ package dev.tegula.internal.version;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Streams;
 import dev.tegula.internal.blob.BlobFileMetadata;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.util.KeyHash;
 import java.util.Map;
@@ -31,7 +33,8 @@ public record ManifestState(
     FlushPoint flushPoint,
     long nextRun,
     int nextKeyspace,
-    SortedMap<Integer, TreeState> trees) {
+    SortedMap<Integer, TreeState> trees,
+    LogHistory history) {
   public static ManifestState empty(long storeId) {
     TreeState empty = TreeState.empty(KeyspaceDefinition.ofDefault(false));
     return new ManifestState(
@@ -41,7 +44,8 @@ public record ManifestState(
         new FlushPoint(0, 1),
         1,
         1,
-        ImmutableSortedMap.of(KeyspaceDefinition.DEFAULT_ID, empty));
+        ImmutableSortedMap.of(KeyspaceDefinition.DEFAULT_ID, empty),
+        LogHistory.startingAt(0));
   }
 
   public TreeState tree(int keyspace) {
@@ -53,7 +57,25 @@ public record ManifestState(
   }
 
   public ManifestState withOptions(Map<String, String> stored) {
-    return new ManifestState(storeId, stored, names, flushPoint, nextRun, nextKeyspace, trees);
+    return new ManifestState(
+        storeId, stored, names, flushPoint, nextRun, nextKeyspace, trees, history);
+  }
+
+  /** Returns this state without the ids of runs and keyspaces that a later one has used. */
+  ManifestState withIdsOf(ManifestState later) {
+    return new ManifestState(
+        storeId, options, names, flushPoint, later.nextRun, later.nextKeyspace, trees, history);
+  }
+
+  public ManifestState with(LogHistory changed) {
+    return new ManifestState(
+        storeId, options, names, flushPoint, nextRun, nextKeyspace, trees, changed);
+  }
+
+  /** Returns how much flushed WAL is kept for change feeds. */
+  public long retention() {
+    return OptionKeys.LOG_RETENTION.parse(
+        options.getOrDefault(OptionKeys.LOG_RETENTION.key(), "0"));
   }
 
   /** Returns this state with the default keyspace in key order or in hash order. */
@@ -74,11 +96,15 @@ public record ManifestState(
             .flatMapToLong(placed -> LongStream.of(placed.run().file(), placed.run().summary()));
     LongStream files = LongStream.concat(tables, blobNumbers(false));
     LongStream segments =
-        LongStream.concat(unflushed.stream().mapToLong(Long::longValue), blobNumbers(true));
+        Streams.concat(
+            unflushed.stream().mapToLong(Long::longValue),
+            blobNumbers(true),
+            history.segments().stream().mapToLong(LogHistory.Segment::number));
     // Mixing in the last id keeps ids apart even if a simulation's random numbers repeat.
     long writer = (random + names.writerOf(nextRun) + 1) * KeyHash.GOLDEN | 1;
     FileNames renewed = names.retaining(files, segments).withWriter(writer, nextRun, firstSegment);
-    return new ManifestState(storeId, options, renewed, flushPoint, nextRun, nextKeyspace, trees);
+    return new ManifestState(
+        storeId, options, renewed, flushPoint, nextRun, nextKeyspace, trees, history);
   }
 
   private LongStream blobNumbers(boolean logged) {
@@ -117,6 +143,14 @@ public record ManifestState(
     long runs =
         edit.trees().values().stream().mapToLong(VersionEdit::nextRun).reduce(nextRun, Math::max);
     FlushPoint flushed = edit.flushPoint() == null ? flushPoint : edit.flushPoint();
-    return new ManifestState(storeId, options, names, flushed, runs, keyspaces, after);
+    return new ManifestState(
+        storeId,
+        options,
+        names,
+        flushed,
+        runs,
+        keyspaces,
+        after,
+        edit.history() == null ? history : history.apply(edit.history()));
   }
 }

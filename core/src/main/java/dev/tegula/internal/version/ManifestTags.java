@@ -1,5 +1,7 @@
 package dev.tegula.internal.version;
 
+import java.util.List;
+
 /** The tags of a manifest's fields. Those up to {@link #HASHED} are in format version 1 too. */
 final class ManifestTags {
   static final int STORE_ID = 1;
@@ -21,6 +23,14 @@ final class ManifestTags {
   static final int DROP_KEYSPACE = 17;
   static final int IN_KEYSPACE = 18;
   static final int NEXT_KEYSPACE = 19;
+  static final int LOG_HISTORY = 20;
+
+  /** The manifest has an index into each of these. */
+  static final List<LogHistory.Status> STATUSES =
+      List.of(LogHistory.Status.CLOSED, LogHistory.Status.OPEN, LogHistory.Status.COPIED);
+
+  static final List<LogHistory.Kind> EVENT_KINDS =
+      List.of(LogHistory.Kind.SKIP, LogHistory.Kind.LOAD, LogHistory.Kind.DROP);
 
   private ManifestTags() {}
 }

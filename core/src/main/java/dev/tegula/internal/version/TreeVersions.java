@@ -3,7 +3,10 @@ package dev.tegula.internal.version;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.tegula.internal.blob.BlobFile;
+import dev.tegula.internal.blob.BlobFileMetadata;
 import dev.tegula.internal.blob.BlobFileSet;
 import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.table.Table;
@@ -108,7 +111,7 @@ public final class TreeVersions {
 
   /** Commits an edit, unless the keyspace has been dropped. */
   public void commit(PendingEdit edit) {
-    set.commit(List.of(edit), null);
+    set.commit(List.of(edit), null, history -> history);
   }
 
   /** Returns the tables of runs that the caller has claimed. */
@@ -131,6 +134,28 @@ public final class TreeVersions {
         current.blobs().with(pending.removedBlobs, pending.blobs),
         pending,
         obsolete);
+  }
+
+  /** Shows readers a state that another process has committed. */
+  void follow(TreeState next, long flushed) {
+    Set<Run> before = runsOf(current.state());
+    Set<Run> after = runsOf(next);
+    Map<BlobFileMetadata, BlobFile> open =
+        Maps.uniqueIndex(current.blobs().files(), BlobFile::metadata);
+    Set<BlobFileMetadata> kept = Set.copyOf(next.blobs());
+    List<BlobFile> gone = List.copyOf(Maps.filterKeys(open, file -> !kept.contains(file)).values());
+    List<BlobFile> added =
+        next.blobs().stream()
+            .filter(file -> !open.containsKey(file))
+            .map(set.blobFiles::file)
+            .toList();
+    List<ObsoleteFile> obsolete = retire(Sets.difference(before, after), gone);
+    Sets.difference(after, before).forEach(run -> tables.put(run.id(), tableFiles.claim(run)));
+    install(next, flushed, current.blobs().with(gone, added), null, obsolete);
+  }
+
+  private static Set<Run> runsOf(TreeState state) {
+    return new LinkedHashSet<>(Lists.transform(state.keptRuns(), VersionEdit.Placed::run));
   }
 
   /** Gives up every file, once the drop is durable. */

@@ -23,6 +23,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -150,11 +151,20 @@ public final class VersionSet implements AutoCloseable {
     commit(() -> write(ManifestEdit.defining(keyspace), List.of()), edit -> {});
   }
 
-  /** Durably drops a keyspace. Its files go once no reader has them. */
-  public void drop(int keyspace) {
+  /**
+   * Durably drops a keyspace, after a write that has been synced. Its files go once no reader has
+   * them.
+   */
+  public void drop(int keyspace, long lastWrite) {
+    UnaryOperator<LogHistory> event =
+        history -> history.withDrop(lastWrite, state.tree(keyspace).keyspace());
     commit(
-        () -> write(ManifestEdit.dropping(keyspace), List.of()),
+        () -> write(ManifestEdit.dropping(keyspace, changeOf(event)), List.of()),
         edit -> requireNonNull(keyspaces.remove(keyspace)).drop());
+  }
+
+  private LogHistory changeOf(UnaryOperator<LogHistory> change) {
+    return change.apply(state.history()).retaining(state.retention()).since(state.history());
   }
 
   /**
@@ -162,8 +172,10 @@ public final class VersionSet implements AutoCloseable {
    * files are deleted when they are closed.
    *
    * @param flushPoint where recovery starts afterwards, if that changes
+   * @param logged adds to the history what moved the flush point
    */
-  public void commit(List<PendingEdit> edits, @Nullable FlushPoint flushPoint) {
+  public void commit(
+      List<PendingEdit> edits, @Nullable FlushPoint flushPoint, UnaryOperator<LogHistory> logged) {
     if (edits.stream().anyMatch(edit -> !edit.tables.isEmpty() || !edit.blobs.isEmpty())) {
       storage.syncNames();
     }
@@ -179,7 +191,14 @@ public final class VersionSet implements AutoCloseable {
                   trees.put(
                       edit.keyspace.id,
                       edit.build(edit.keyspace.current(), flushed.applyAsLong(edit))));
-          return write(new ManifestEdit(List.of(), List.of(), trees, flushPoint), live);
+          return write(
+              new ManifestEdit(
+                  List.of(),
+                  List.of(),
+                  trees,
+                  flushPoint,
+                  flushPoint == null ? null : changeOf(logged)),
+              live);
         },
         written -> {
           for (PendingEdit edit : live) {
@@ -216,10 +235,14 @@ public final class VersionSet implements AutoCloseable {
     ManifestState after = state.apply(edit);
     owners.forEach(PendingEdit::disown);
     try {
-      manifest.commit(edit, after);
+      manifest.commit(state, edit);
     } catch (RuntimeException | Error e) {
       inDoubt = true;
-      owners.forEach(owner -> deferred.addAll(owner.abandon()));
+      state = state.withIdsOf(after); // A follower may have seen them.
+      for (PendingEdit owner : owners) {
+        owner.keyspace.tableFiles.keepAppended(nextRun.get());
+        deferred.addAll(owner.abandon());
+      }
       throw e;
     }
     state = after;
@@ -245,9 +268,52 @@ public final class VersionSet implements AutoCloseable {
     }
   }
 
-  /** Leaves the manifest as a single record. No job may be running. */
-  public void condense() {
-    if (!manifest.isCompact()) {
+  /**
+   * Notes the last write that recovery has found. The manifest has that before the next write is
+   * made.
+   */
+  public void recovered(long survivor) {
+    lock.lock();
+    try {
+      state =
+          state.with(state.history().opened(survivor, state.names().writerOf(nextRun.get()) >>> 1));
+      inDoubt = true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * In a follower, takes on a state that the writer has reached, and gives up the files that it
+   * lacks.
+   */
+  public void follow(ManifestState next, FileNames names) {
+    lock.lock();
+    try {
+      state = next;
+      for (TreeVersions keyspace : List.copyOf(keyspaces.values())) {
+        keyspace.tableFiles.setNames(names);
+        if (next.trees().containsKey(keyspace.id)) {
+          keyspace.follow(next.tree(keyspace.id), next.flushPoint().sequence());
+        } else {
+          requireNonNull(keyspaces.remove(keyspace.id)).drop();
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Leaves the manifest as a single record. No job may be running.
+   *
+   * @param allFlushed whether every write that anyone may have seen is in tables
+   */
+  public void condense(boolean allFlushed) {
+    if (allFlushed) {
+      state = state.with(state.history().with(LogHistory.Status.CLOSED));
+    }
+    if (allFlushed || !manifest.isCompact()) {
       inDoubt = true;
     }
     settle();

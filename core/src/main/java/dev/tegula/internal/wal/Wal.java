@@ -10,19 +10,24 @@ import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
+import dev.tegula.spi.Placement;
 import dev.tegula.spi.Storage;
+import dev.tegula.spi.WritableFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +55,12 @@ public final class Wal implements AutoCloseable {
   /** The open segments, oldest first. */
   private final Deque<WalSegment> segments = new ArrayDeque<>();
 
+  /**
+   * The flushed segments that are kept for change feeds. It belongs to the flush that is
+   * committing.
+   */
+  private final NavigableSet<Long> retained = new TreeSet<>();
+
   private @Nullable WalSegment current;
 
   /** Files from {@code first} up to {@code next}, exclusive, may exist. */
@@ -57,7 +68,7 @@ public final class Wal implements AutoCloseable {
 
   private long next;
   private long appended;
-  private long synced;
+  private volatile long synced;
   private long padding;
   private boolean syncing;
   private volatile boolean fenced;
@@ -73,7 +84,8 @@ public final class Wal implements AutoCloseable {
     NavigableSet<Long> present = files.names.logsIn(names);
     Set<String> needed =
         present.stream()
-            .filter(number -> number >= first || isBlobFile.test(number))
+            .filter(
+                number -> number >= first || isBlobFile.test(number) || files.isRetained(number))
             .map(files.names::log)
             .collect(Collectors.toCollection(HashSet::new));
     FileNames found = FileNames.foundIn(names);
@@ -95,6 +107,7 @@ public final class Wal implements AutoCloseable {
     this.first = first;
     this.next = present.isEmpty() ? first : Math.max(first, present.last() + 1);
     this.counter = counter;
+    present.headSet(first).stream().filter(files::isRetained).forEach(retained::add);
     this.fenced = first < next;
   }
 
@@ -104,6 +117,21 @@ public final class Wal implements AutoCloseable {
    */
   public void deleteStale() {
     stale.forEach(storage::delete);
+  }
+
+  /**
+   * Syncs the segments that have been recovered, for change feeds. Zones cannot do that for a log
+   * that is no longer open.
+   */
+  public void syncRecovered() {
+    if (storage.zones().isEmpty() && first < next) {
+      for (long number : files.present().tailSet(first)) {
+        try (WritableFile file = storage.reopen(files.names.log(number), new Placement.Log())) {
+          file.sync();
+        }
+      }
+      storage.syncNames();
+    }
   }
 
   public WalFiles files() {
@@ -204,6 +232,27 @@ public final class Wal implements AutoCloseable {
     }
   }
 
+  /** Returns the last write that is known to survive power loss. */
+  public long synced() {
+    return synced;
+  }
+
+  /**
+   * Returns where the frames of a segment end, if it is open. Storage may still be buffering the
+   * last of them.
+   */
+  public OptionalLong lengthOf(long number) {
+    try {
+      lock.lock();
+      return segments.stream()
+          .filter(segment -> segment.number == number)
+          .mapToLong(segment -> segment.written)
+          .findAny();
+    } finally {
+      Locks.release(lock);
+    }
+  }
+
   public void syncAll() {
     sync(Long.MAX_VALUE);
   }
@@ -258,7 +307,10 @@ public final class Wal implements AutoCloseable {
     }
   }
 
-  /** Deletes the segments before a number, whose writes up to a sequence number are in tables. */
+  /**
+   * Deletes the segments before a number, whose writes up to a sequence number are in tables,
+   * unless they have another use.
+   */
   public void discard(long firstNeeded, long flushedSequence) {
     List<WalSegment> closing = new ArrayList<>();
     long from;
@@ -281,7 +333,10 @@ public final class Wal implements AutoCloseable {
       Locks.release(lock);
     }
     closing.forEach(segment -> segment.file.close());
-    for (long number = from; number < firstNeeded; number++) {
+    LongStream.range(from, firstNeeded).forEach(retained::add);
+    List<Long> expired = retained.stream().filter(number -> !files.isRetained(number)).toList();
+    for (long number : expired) {
+      retained.remove(number);
       if (!isBlobFile.test(number)) {
         files.delete(number);
       }

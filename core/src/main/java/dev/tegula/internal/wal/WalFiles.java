@@ -12,6 +12,7 @@ import dev.tegula.spi.Storage;
 import java.util.HashSet;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /**
  * Reads and deletes WAL segments. A segment may hold blobs that a memtable or a table points to, so
@@ -25,12 +26,24 @@ public final class WalFiles {
 
   final Storage storage;
   private final long storeId;
-  public final FileNames names;
+  private final LongPredicate isRetained;
+
+  /** Replaced in a follower, when the store has had another writer. */
+  public volatile FileNames names;
 
   private final Multiset<Long> readers = HashMultiset.create();
   private final Set<Long> pendingDeletes = new HashSet<>();
 
   public WalFiles(Storage storage, long storeId, FileNames names) {
+    this(storage, storeId, names, number -> false);
+  }
+
+  /**
+   * {@code isRetained} says whether a flushed segment is kept for change feeds, and so must not be
+   * deleted.
+   */
+  public WalFiles(Storage storage, long storeId, FileNames names, LongPredicate isRetained) {
+    this.isRetained = isRetained;
     this.names = names;
     this.storage = storage;
     this.storeId = storeId;
@@ -67,7 +80,14 @@ public final class WalFiles {
     storage.delete(names.log(number));
   }
 
+  boolean isRetained(long number) {
+    return isRetained.test(number);
+  }
+
   public void delete(long number) {
+    if (isRetained(number)) {
+      return;
+    }
     synchronized (this) {
       if (readers.contains(number)) {
         pendingDeletes.add(number);
@@ -84,11 +104,7 @@ public final class WalFiles {
     RecordReader reader = new RecordReader(file, size, origin, FormatHeader.LOG, salt(number));
     try {
       for (Decoder frame = reader.next(); frame != null; frame = reader.next()) {
-        int kind = frame.getByte();
-        if (kind != WalSegment.BATCH_FRAME) {
-          throw origin.unknown("log record kind " + kind);
-        }
-        visitor.visit(frame.getLong(), reader.end(), frame);
+        visitor.visit(WalSegment.readSequence(frame, origin), reader.end(), frame);
       }
     } catch (IllegalArgumentException e) {
       throw origin.damaged(reader.offset(), e.getMessage());

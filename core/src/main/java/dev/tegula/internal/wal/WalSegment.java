@@ -1,8 +1,10 @@
 package dev.tegula.internal.wal;
 
+import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FormatHeader;
 import dev.tegula.internal.io.RecordWriter;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.util.Decoder;
 import dev.tegula.internal.util.Encoder;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.WritableFile;
@@ -55,5 +57,14 @@ final class WalSegment {
     records.finish(batch.encoded());
     written = records.size();
     lastSequence = sequence + batch.count() - 1;
+  }
+
+  /** Reads the start of a frame, which leaves the decoder at its batch. */
+  static long readSequence(Decoder frame, FileLocation origin) {
+    int kind = frame.getByte();
+    if (kind != BATCH_FRAME) {
+      throw origin.unknown("log record kind " + kind);
+    }
+    return frame.getLong();
   }
 }

@@ -17,6 +17,7 @@ import dev.tegula.internal.util.ObjectPool;
 import dev.tegula.internal.version.KeyspaceDefinition;
 import dev.tegula.internal.wal.Wal;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -141,7 +142,7 @@ public final class CommitPipeline {
   }
 
   /** Runs the step that drops a keyspace, between two writes. */
-  public void drop(LsmTree tree, Runnable step) {
+  public void drop(LsmTree tree, LongConsumer step) {
     exclusively(() -> memtables.drop(tree, step));
   }
 

@@ -20,12 +20,13 @@ import dev.tegula.internal.memtable.MemtableHandle;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.schedule.ErrorHandler;
 import dev.tegula.internal.schedule.JobScheduler;
-import dev.tegula.internal.util.DirectLimit;
 import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.internal.version.FlushPoint;
+import dev.tegula.internal.version.LogHistory;
 import dev.tegula.internal.wal.Wal;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ public final class MemtableManager {
   /**
    * The size that a keyspace's memtable is expected to reach, if its last gives no reason for more.
    */
-  private static final int LEAST_EXPECTED = 8 << 10;
+  static final int LEAST_EXPECTED = 8 << 10;
 
   /** The most that a table takes beside its entries, for each keyspace after the first. */
   private static final int TABLE_OVERHEAD = 16 << 10;
@@ -82,7 +83,7 @@ public final class MemtableManager {
   /** The number of the last write. */
   private long sequence;
 
-  /** Where the active generation's last batch ends in its segment, unless it was recovered. */
+  /** Where the active generation's last batch ends in its segment. */
   private long logged;
 
   /** The padding that storage has added to its segment. */
@@ -93,6 +94,12 @@ public final class MemtableManager {
 
   /** The weight of the batches since writers were last paced. */
   private long unpaced;
+
+  /**
+   * Whether a write or a change to the manifest has failed since the last seal, and may be on
+   * storage all the same.
+   */
+  private boolean inDoubt;
 
   private boolean recovered;
   private boolean hasWritten;
@@ -152,18 +159,21 @@ public final class MemtableManager {
 
   /** A writer can flush and try again. Recovery may be unable to, so it never runs out. */
   private DirectMemory allocate(int size) {
-    if (recovered) {
-      return new DirectMemory(size);
-    }
-    try {
-      return DirectLimit.isScarce(size) ? ScratchMemory.allocate(size) : new DirectMemory(size);
-    } catch (StoreException e) {
-      return DirectLimit.isScarce(size) ? new DirectMemory(size) : ScratchMemory.allocate(size);
-    }
+    return recovered ? new DirectMemory(size) : ScratchMemory.orDirect(size);
   }
 
-  public void endRecovery() {
+  /** Returns the last write that was replayed. */
+  public long endRecovery() {
     recovered = true;
+    return sequence;
+  }
+
+  /**
+   * Returns whether every write that a follower may have seen has been flushed. No writer may be
+   * running.
+   */
+  public boolean isFlushed() {
+    return active.isEmpty() && sequence == sealed.sequence() && flushes.queued() == 0 && !inDoubt;
   }
 
   long sequence() {
@@ -271,7 +281,13 @@ public final class MemtableManager {
 
   /** Logs and links the batch that was staged last. */
   void commit(Batch batch, Durability durability) {
-    long offset = wal.append(sequence + 1, batch, durability != Durability.BUFFERED);
+    long offset;
+    try {
+      offset = wal.append(sequence + 1, batch, durability != Durability.BUFFERED);
+    } catch (RuntimeException e) {
+      fence();
+      throw e;
+    }
     padding = wal.padding();
     weight += SpaceAdmission.weight(batch);
     unpaced += SpaceAdmission.weight(batch);
@@ -336,10 +352,10 @@ public final class MemtableManager {
   }
 
   /**
-   * Runs the step that drops a keyspace. Earlier writes are synced first, since they may be what
-   * took the keyspace's data elsewhere.
+   * Runs the step that drops a keyspace, and gives it the last write. Earlier writes are synced
+   * first, since they may be what took the keyspace's data elsewhere.
    */
-  void drop(LsmTree tree, Runnable step) {
+  void drop(LsmTree tree, LongConsumer step) {
     restoreWal();
     if (active.has(tree)) {
       // It may exceed the usual length by one, since the flushes may be waiting for this keyspace's
@@ -348,8 +364,9 @@ public final class MemtableManager {
       seal();
     }
     wal.sync(sequence);
+    sequencer.await(sequence);
     tree.beforeDrop(() -> flushes.isFlushing(tree));
-    changeManifest(step);
+    changeManifest(() -> step.accept(sequence));
   }
 
   /**
@@ -360,12 +377,22 @@ public final class MemtableManager {
     try {
       commit.run();
     } catch (RuntimeException e) {
-      wal.fence();
+      fence();
       throw e;
     } catch (Error e) {
+      inDoubt = true;
       errors.fatalError.set(e);
       throw e;
     }
+  }
+
+  /**
+   * Keeps the next write back until a flush has committed a skip, since a follower may have seen
+   * the one that failed.
+   */
+  private void fence() {
+    inDoubt = true;
+    wal.fence();
   }
 
   /** Queues the active generation for flushing, unless it and its WAL segment are empty. */
@@ -383,14 +410,24 @@ public final class MemtableManager {
   private void seal(long nextSegment) {
     FlushPoint flushPoint = new FlushPoint(sequence, nextSegment);
     if (!active.isEmpty() || !flushPoint.equals(sealed)) {
-      boolean keepable = keepsSegments && padding <= NEGLIGIBLE_PADDING + logged / 256;
+      boolean keepable =
+          keepsSegments && hasWritten && padding <= NEGLIGIBLE_PADDING + logged / 256;
       Runnable onFlushed = account == null ? () -> {} : account.seal();
       SealedGeneration full =
           new SealedGeneration(
-              active.seal(), flushPoint, keepable ? logged : 0, weight(), onFlushed);
+              active.seal(),
+              flushPoint,
+              sequence == sealed.sequence()
+                  ? null
+                  : new LogHistory.Segment(active.blobs.segment(), sequence, logged, padding),
+              inDoubt,
+              keepable ? logged : 0,
+              weight(),
+              onFlushed);
       lastSizes = active.sizes();
       active = newGeneration(nextSegment);
       sealed = flushPoint;
+      inDoubt = false;
       logged = 0;
       padding = 0;
       weight = 0;
@@ -415,6 +452,7 @@ public final class MemtableManager {
     active.stage(batch, first, offset <= BlobHandle.MAX_BATCH_OFFSET, /* recovered= */ true);
     active.link(offset);
     sequence = first + batch.count() - 1;
+    logged = offset + batch.encoded().size();
     weight += SpaceAdmission.weight(batch);
     if (account != null) {
       account.charge(active.memory());

@@ -16,7 +16,8 @@ class ManifestTest {
     ManifestState state = ManifestState.empty(7);
     try (Manifest manifest = new Manifest(storage, bytes -> {})) {
       manifest.rewrite(state);
-      manifest.commit(new ManifestEdit(List.of(), List.of(), ImmutableSortedMap.of(), null), state);
+      manifest.commit(
+          state, new ManifestEdit(List.of(), List.of(), ImmutableSortedMap.of(), null, null));
     }
     assertThat(Manifest.read(storage).storeId()).isEqualTo(7);
   }

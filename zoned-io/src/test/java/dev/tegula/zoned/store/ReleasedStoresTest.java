@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import dev.tegula.Backups;
 import dev.tegula.Cursor;
 import dev.tegula.Durability;
 import dev.tegula.KeyRange;
@@ -137,6 +138,32 @@ class ReleasedStoresTest {
       store.verify();
       store.compact();
       assertThat(contents(store)).isEqualTo(expected);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("stores")
+  void canBeBackedUpBeforeAndFollowedThroughItsUpgrade(String name) throws IOException {
+    Path path = folder.resolve("store");
+    Folders.copy(KEPT.resolve(name), path);
+    Options later = Options.builder().clock(InstantSource.fixed(WRITTEN.plusSeconds(600))).build();
+    Map<String, String> expected = new History(null).expected;
+    Backups backups = Backups.at(folder.resolve("backups"));
+    try (Store store = Store.open(path, later.toBuilder().readOnly(true).build())) {
+      backups.restore(backups.take(store).id(), folder.resolve("restored"));
+      assertThat(backups.take(store).copiedBytes()).isZero();
+    }
+    try (Store restored = Store.open(folder.resolve("restored"), later)) {
+      assertThat(contents(restored)).isEqualTo(expected);
+    }
+    if (!Files.exists(path.resolve("tegula.zones"))) {
+      try (Store follower = Store.follow(path, later);
+          Store writer = Store.open(path, later)) {
+        writer.compact();
+        assertThat(contents(follower)).isEqualTo(expected);
+        follower.refresh();
+        assertThat(contents(follower)).isEqualTo(expected);
+      }
     }
   }
 

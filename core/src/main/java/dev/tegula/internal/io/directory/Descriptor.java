@@ -7,10 +7,12 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.util.DirectLimit;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.NoSuchFileException;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * positional reads and writes.
  */
 record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoCloseable {
-  private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+  static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
   /** Windows completes I/O on the executor's own threads, so there it needs the default pool. */
   private static final @Nullable ExecutorService EXECUTOR = WINDOWS ? null : new DirectExecutor();
@@ -46,6 +48,13 @@ record Descriptor(Path path, AsynchronousFileChannel channel) implements AutoClo
 
   static AsynchronousFileChannel channel(Path path, OpenOption... options) throws IOException {
     return AsynchronousFileChannel.open(path, Set.of(options), EXECUTOR);
+  }
+
+  /** Returns how many files the process may have open. */
+  static long limit() {
+    return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+        ? unix.getMaxFileDescriptorCount()
+        : Integer.MAX_VALUE;
   }
 
   static Descriptor create(Path path) {

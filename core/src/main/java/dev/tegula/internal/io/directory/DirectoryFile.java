@@ -1,12 +1,10 @@
 package dev.tegula.internal.io.directory;
 
 import com.google.common.primitives.Longs;
-import com.sun.management.UnixOperatingSystemMXBean;
 import dev.tegula.internal.cache.CachedFile;
 import dev.tegula.internal.cache.FileCache;
 import dev.tegula.spi.Mapping;
 import dev.tegula.spi.ReadableFile;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -33,9 +31,7 @@ final class DirectoryFile implements ReadableFile {
 
   /** Takes an eighth of what the process may open, and leaves the rest to the application. */
   private static long descriptorLimit() {
-    return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
-        ? Longs.constrainToRange(unix.getMaxFileDescriptorCount() / 8, 16, 4096)
-        : 4096;
+    return Longs.constrainToRange(Descriptor.limit() / 8, 16, 4096);
   }
 
   @Override

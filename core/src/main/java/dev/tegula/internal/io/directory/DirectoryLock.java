@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock lock)
     implements AutoCloseable {
   private static final String GATE = "tegula.gate";
-  private static final String LOCK = "tegula.lock";
+  static final String LOCK = "tegula.lock";
 
   static boolean owns(String name) {
     return name.equals(GATE) || name.equals(LOCK);
@@ -52,7 +52,11 @@ record DirectoryLock(Path directory, @Nullable FileLock gate, @Nullable FileLock
               : Descriptor.channel(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       lock = channel.tryLock(0, Long.MAX_VALUE, shared);
       if (lock == null) {
-        throw refusal(directory, "another process", null);
+        channel.close(); // This process would otherwise be among the holders.
+        throw refusal(
+            directory,
+            "another process" + FileHolders.of(directory).map(holder -> ", " + holder).orElse(""),
+            null);
       }
       return lock;
     } catch (OverlappingFileLockException e) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class DirectoryStorage implements Storage {
   private final Path directory;
   private final boolean readOnly;
+  private final boolean follows;
   private final FileMapper mapper = new FileMapper();
 
   private @Nullable DirectoryLock lock;
@@ -34,7 +35,12 @@ public final class DirectoryStorage implements Storage {
 
   /** Read-only storage ignores deletions, and refuses every other change. */
   public DirectoryStorage(Path directory, boolean readOnly) {
+    this(directory, readOnly, false);
+  }
+
+  private DirectoryStorage(Path directory, boolean readOnly, boolean follows) {
     this.readOnly = readOnly;
+    this.follows = follows;
     checkArgument(
         directory.getFileSystem().equals(FileSystems.getDefault()),
         "%s is not on the default file system, which a store needs in order to map its files.",
@@ -44,6 +50,14 @@ public final class DirectoryStorage implements Storage {
 
   public static Storage at(String directory, boolean readOnly) {
     return new DirectoryStorage(Path.of(directory), readOnly);
+  }
+
+  /**
+   * Returns read-only storage that needs no lock, and whose open files survive what a writer does
+   * to their names.
+   */
+  public static Storage toFollow(Path directory) {
+    return new DirectoryStorage(directory, true, /* follows= */ true);
   }
 
   /** Returns whether two paths lead to one directory, by whatever links. */
@@ -95,7 +109,7 @@ public final class DirectoryStorage implements Storage {
     lock = DirectoryLock.acquire(directory, false);
   }
 
-  private static void createDurably(Path directory) {
+  static void createDurably(Path directory) {
     Path parent = directory.getParent();
     if (parent == null || Files.isDirectory(directory)) {
       return;
@@ -134,7 +148,8 @@ public final class DirectoryStorage implements Storage {
 
   @Override
   public ReadableFile open(String name) {
-    return new DirectoryFile(directory.resolve(name), mapper);
+    Path path = directory.resolve(name);
+    return follows ? new FollowedFile(path, mapper) : new DirectoryFile(path, mapper);
   }
 
   @Override

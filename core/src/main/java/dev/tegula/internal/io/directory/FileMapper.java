@@ -1,5 +1,6 @@
 package dev.tegula.internal.io.directory;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -11,6 +12,7 @@ import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.spi.Mapping;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -89,7 +91,9 @@ final class FileMapper implements AutoCloseable {
       release.run();
       String message =
           "Could not map %s, so it is accessed by position. Check vm.max_map_count and ulimit.";
-      Diagnostics.log(WARNING, message.formatted(path), e);
+      // A follower holds files that their writer has deleted.
+      Diagnostics.log(
+          e instanceof NoSuchFileException ? DEBUG : WARNING, message.formatted(path), e);
       return Optional.empty();
     }
   }

@@ -7,6 +7,7 @@ import dev.tegula.StoreFullException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -43,6 +44,9 @@ final class IoErrors {
   private static boolean isFull(Path path, IOException cause) {
     if (FULL.stream().anyMatch(String.valueOf(cause.getMessage())::contains)) {
       return true;
+    }
+    if (!path.getFileSystem().equals(FileSystems.getDefault())) {
+      return false;
     }
     File volume = requireNonNull(path.getParent() == null ? path : path.getParent()).toFile();
     return volume.canWrite() && volume.getTotalSpace() > 0 && volume.getUsableSpace() == 0;

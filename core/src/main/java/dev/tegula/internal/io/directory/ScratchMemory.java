@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Futures;
 import dev.tegula.StoreException;
+import dev.tegula.internal.util.DirectLimit;
 import dev.tegula.internal.util.DirectMemory;
 import dev.tegula.spi.Mapping;
 import java.io.IOException;
@@ -52,6 +53,15 @@ public final class ScratchMemory {
       return Files.createTempFile("tegula", ".memory");
     } catch (IOException e) {
       throw IoErrors.of("create a file in", Path.of(System.getProperty("java.io.tmpdir")), e);
+    }
+  }
+
+  /** Allocates for a replay of the WAL, which may be unable to flush and so must not run out. */
+  public static DirectMemory orDirect(int size) {
+    try {
+      return DirectLimit.isScarce(size) ? allocate(size) : new DirectMemory(size);
+    } catch (StoreException e) {
+      return DirectLimit.isScarce(size) ? new DirectMemory(size) : allocate(size);
     }
   }
 }

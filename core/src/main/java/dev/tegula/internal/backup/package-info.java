@@ -1,0 +1,2 @@
+/** Incremental backups in a directory of any file system. */
+package dev.tegula.internal.backup;

@@ -1,0 +1,2 @@
+/** Reading commits back from the WAL, for change feeds. */
+package dev.tegula.internal.feed;

@@ -1,0 +1,151 @@
+package dev.tegula.internal.follow;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.tegula.CorruptionException;
+import dev.tegula.internal.compaction.ObsoleteFileDeleter;
+import dev.tegula.internal.config.Config;
+import dev.tegula.internal.feed.LogSource;
+import dev.tegula.internal.io.FileLocation;
+import dev.tegula.internal.keyspace.Keyspaces;
+import dev.tegula.internal.keyspace.LsmTree;
+import dev.tegula.internal.read.Snapshots;
+import dev.tegula.internal.version.ManifestState;
+import dev.tegula.internal.version.VersionSet;
+import dev.tegula.internal.wal.WalFiles;
+import dev.tegula.internal.wal.WalReader;
+import dev.tegula.internal.write.FollowerMemtables;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Moves a read-only engine on to the moments that {@link FollowedFiles} finds. The caller holds the
+ * keyspaces' lock.
+ *
+ * <p>A refresh has two steps, and readers see a consistent moment after each. The first takes on a
+ * new manifest, and briefly holds new reads back. The second replays the WAL beside them.
+ */
+public final class Follower implements AutoCloseable {
+  private final FollowedFiles files;
+  private final VersionSet versions;
+  private final Keyspaces keyspaces;
+  private final Snapshots snapshots;
+  private final WalFiles segments;
+  private final FollowerMemtables memtables;
+  private final ObsoleteFileDeleter deleter;
+  private final Function<ManifestState, Config> configs;
+
+  /** {@code configs} gives the store's options in a state. */
+  public Follower(
+      FollowedFiles files,
+      VersionSet versions,
+      Keyspaces keyspaces,
+      Snapshots snapshots,
+      WalFiles segments,
+      FollowerMemtables memtables,
+      ObsoleteFileDeleter deleter,
+      Function<ManifestState, Config> configs) {
+    this.files = files;
+    this.versions = versions;
+    this.keyspaces = keyspaces;
+    this.snapshots = snapshots;
+    this.segments = segments;
+    this.memtables = memtables;
+    this.deleter = deleter;
+    this.configs = configs;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The watcher keeps one object for each state.
+  public void refresh() {
+    FollowedFiles.Moment moment = files.capture(this::optionsIn);
+    if (moment.state() != versions.state()) {
+      Map<Integer, Config> options = optionsIn(moment.state());
+      updating(() -> install(moment, options));
+    }
+    replay(moment);
+    deleter.freeNow();
+  }
+
+  private Map<Integer, Config> optionsIn(ManifestState state) {
+    return keyspaces.configsOf(state, configs.apply(state));
+  }
+
+  private void updating(Runnable update) {
+    List<LsmTree> trees = List.copyOf(keyspaces.all());
+    snapshots.whileNoneIsTaken(
+        open -> {
+          try {
+            trees.forEach(tree -> tree.readStates.beginUpdate(open));
+            update.run();
+          } finally {
+            trees.forEach(tree -> tree.readStates.endUpdate());
+          }
+        });
+  }
+
+  private void install(FollowedFiles.Moment moment, Map<Integer, Config> options) {
+    ManifestState before = versions.state();
+    ManifestState state = moment.state();
+    long flushed = state.flushPoint().sequence();
+    // These happen only after the writer has failed or crashed.
+    boolean undropped =
+        Sets.difference(state.trees().keySet(), before.trees().keySet()).stream()
+            .anyMatch(id -> id < before.nextKeyspace());
+    boolean startOver =
+        undropped
+            || !memtables.fit(
+                flushed, Set.copyOf(Lists.transform(moment.segments(), segment -> segment.name)));
+
+    segments.names = files.namesFor(state);
+    memtables.drop(flushed, startOver);
+    boolean dropped = !state.trees().keySet().containsAll(before.trees().keySet());
+    if (dropped) {
+      memtables.seal();
+    }
+    versions.follow(state, segments.names);
+    keyspaces.follow(options);
+    if (startOver || dropped) {
+      // Readers would otherwise go back in time, or see a drop without the writes before it.
+      replay(moment);
+    }
+  }
+
+  private void replay(FollowedFiles.Moment moment) {
+    Map<String, Long> replayed = memtables.lengths();
+    for (FollowedSegment segment : moment.segments()) {
+      if (segment.lastSequence > memtables.sequence()) {
+        WalReader reader = segment.readFrom(replayed.getOrDefault(segment.name, 0L), segments);
+        for (WalReader.Frame frame = reader.next(); frame != null; frame = reader.next()) {
+          if (frame.sequence() == memtables.sequence() + 1) {
+            memtables.replay(segment.number, frame);
+          }
+        }
+      }
+    }
+    memtables.publish();
+    if (memtables.sequence() < moment.sequence()) {
+      throw new CorruptionException(
+          "The log in "
+              + files.logs.location()
+              + " has changed where it had been read."
+              + FileLocation.REMEDY);
+    }
+  }
+
+  /** Returns how much of each unflushed segment has been replayed, by its name. */
+  public Map<String, Long> replayed() {
+    return memtables.lengths();
+  }
+
+  /** Returns what a change feed reads, which does not wait for a refresh. */
+  public LogSource log() {
+    return new FollowedLog(files.manifest, files.logs.direct);
+  }
+
+  @Override
+  public void close() {
+    memtables.close();
+  }
+}

@@ -1,0 +1,2 @@
+/** Reading a store beside its writer, from another process. */
+package dev.tegula.internal.follow;

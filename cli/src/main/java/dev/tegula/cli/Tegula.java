@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tegula.cli.bench.BenchCommand;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
+import dev.tegula.cli.store.BackupCommand;
 import dev.tegula.cli.store.CheckpointCommand;
 import dev.tegula.cli.store.CompactCommand;
 import dev.tegula.cli.store.ConvertCommand;
@@ -18,7 +19,9 @@ import dev.tegula.cli.store.PutCommand;
 import dev.tegula.cli.store.SalvageCommand;
 import dev.tegula.cli.store.ScanCommand;
 import dev.tegula.cli.store.StatsCommand;
+import dev.tegula.cli.store.TailCommand;
 import dev.tegula.cli.store.VerifyCommand;
+import dev.tegula.cli.store.WatchCommand;
 import dev.tegula.cli.store.ZonesCommand;
 import dev.tegula.cli.ycsb.YcsbCommand;
 import java.io.IOException;
@@ -42,10 +45,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DeleteCommand.class,
       ScanCommand.class,
       StatsCommand.class,
+      WatchCommand.class,
+      TailCommand.class,
       VerifyCommand.class,
       CompactCommand.class,
       DropCommand.class,
       CheckpointCommand.class,
+      BackupCommand.class,
       ConvertCommand.class,
       ExportCommand.class,
       ImportCommand.class,

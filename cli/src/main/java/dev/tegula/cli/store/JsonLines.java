@@ -7,6 +7,7 @@ import com.google.common.base.Utf8;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.stream.JsonWriter;
+import dev.tegula.Change;
 import dev.tegula.Cursor;
 import dev.tegula.Keyspace;
 import dev.tegula.cli.common.Printable;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -36,28 +38,67 @@ final class JsonLines {
   private JsonLines() {}
 
   static void declare(Keyspace keyspace, Writer out) throws IOException {
-    JsonWriter json = begin(keyspace.name(), out);
+    JsonWriter json = begin(keyspace.name(), new JsonWriter(out));
     json.name("options").jsonValue(GSON.toJson(keyspace.options().asMap())).endObject();
     out.write('\n');
   }
 
-  private static JsonWriter begin(String keyspace, Writer out) throws IOException {
-    JsonWriter json = new JsonWriter(out).beginObject();
+  private static JsonWriter begin(String keyspace, JsonWriter json) throws IOException {
+    json.beginObject();
     return keyspace.isEmpty()
         ? json
         : json.name("keyspace").jsonValue(Printable.json(GSON.toJson(keyspace)));
   }
 
   static void write(String keyspace, Cursor cursor, boolean base64, Writer out) throws IOException {
-    JsonWriter json = begin(keyspace, out);
+    JsonWriter json = begin(keyspace, new JsonWriter(out));
     write("key", cursor.key(), base64, json);
     write("value", cursor.value(), base64, json);
-    Optional<Instant> expiry = cursor.expiry();
+    write(cursor.expiry(), json);
+    json.endObject();
+    out.write('\n');
+  }
+
+  /** Writes a commit, as {@code tail} prints it. */
+  static void write(long sequence, List<Change> changes, boolean base64, Writer out)
+      throws IOException {
+    JsonWriter json = new JsonWriter(out).beginObject();
+    json.name("sequence").value(sequence).name("changes").beginArray();
+    for (Change change : changes) {
+      write(change, base64, begin(change.keyspace(), json));
+      json.endObject();
+    }
+    json.endArray().endObject();
+    out.write('\n');
+  }
+
+  private static void write(Change change, boolean base64, JsonWriter json) throws IOException {
+    json.name("op");
+    if (change instanceof Change.Put put) {
+      write("key", put.key(), base64, json.value("put"));
+      write("value", put.value(), base64, json);
+      write(put.expiry(), json);
+    } else if (change instanceof Change.Merge merge) {
+      write("key", merge.key(), base64, json.value("merge"));
+      write("operand", merge.operand(), base64, json);
+      write(merge.expiry(), json);
+    } else if (change instanceof Change.Delete delete) {
+      write("key", delete.key(), base64, json.value("delete"));
+    } else if (change instanceof Change.DeleteRange range) {
+      write("from", range.from(), base64, json.value("delete_range"));
+      byte[] to = range.to();
+      if (to != null) {
+        write("to", to, base64, json);
+      }
+    } else {
+      json.value(change instanceof Change.Load ? "load" : "drop_keyspace");
+    }
+  }
+
+  private static void write(Optional<Instant> expiry, JsonWriter json) throws IOException {
     if (expiry.isPresent()) {
       json.name("expires").value(expiry.get().toString());
     }
-    json.endObject();
-    out.write('\n');
   }
 
   private static void write(String name, byte[] bytes, boolean base64, JsonWriter json)

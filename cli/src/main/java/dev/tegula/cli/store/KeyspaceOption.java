@@ -72,7 +72,7 @@ final class KeyspaceOption {
    * writable store would create a mistyped keyspace, and merely opening one changes its files.
    */
   Selection openToChange(Path path, Options options) {
-    openToRead(path, options).close();
+    select(StoreCommand.openReadOnly(path, storeOptions(options)), options).close();
     return openOrCreate(path, options);
   }
 

@@ -6,9 +6,11 @@ import dev.tegula.CorruptionException;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
+import dev.tegula.StoreLockedException;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.PropertiesFile;
+import dev.tegula.internal.io.CannotFollowException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -45,13 +47,26 @@ abstract class StoreCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws IOException {
+    return reportingFailures(
+        () -> {
+          Options.Builder builder = Options.builder();
+          if (optionsFile != null) {
+            PropertiesFile.read(optionsFile, builder::set);
+          }
+          options.forEach(builder::set);
+          run(path(store, "STORE"), builder.build(), requireNonNull(spec).commandLine().getOut());
+        });
+  }
+
+  /** The work of a command. */
+  interface Work {
+    void run() throws IOException;
+  }
+
+  /** Runs work, and turns the store's exceptions into messages and exit codes. */
+  static int reportingFailures(Work work) throws IOException {
     try {
-      Options.Builder builder = Options.builder();
-      if (optionsFile != null) {
-        PropertiesFile.read(optionsFile, builder::set);
-      }
-      options.forEach(builder::set);
-      run(path(store, "STORE"), builder.build(), requireNonNull(spec).commandLine().getOut());
+      work.run();
       return ExitCode.OK;
     } catch (IllegalArgumentException | UnsupportedOperationException e) {
       // The message may quote the name of a keyspace, whose line breaks must not start new lines.
@@ -74,8 +89,24 @@ abstract class StoreCommand implements Callable<Integer> {
     return Path.of(text);
   }
 
-  /** Opens a store, and changes none of its files. */
+  /**
+   * Follows a store, which a service may then have open. One that cannot be followed is opened
+   * read-only.
+   */
   static Store openToRead(Path path, Options options) {
+    try {
+      return Store.follow(path, options);
+    } catch (CannotFollowException refusal) {
+      try {
+        return openReadOnly(path, options);
+      } catch (StoreLockedException inUse) {
+        throw refusal;
+      }
+    }
+  }
+
+  /** Opens a store that has no writer, and changes none of its files. */
+  static Store openReadOnly(Path path, Options options) {
     return Store.open(path, options.toBuilder().readOnly(true).build());
   }
 }

@@ -95,14 +95,22 @@ class BenchmarksTest {
   void theBenchmarksOfStrategiesRunAndPassTheirOwnChecks() throws RunnerException {
     OptionsBuilder options = new OptionsBuilder();
     options
-        .include("\\.(Amplification|ColdScan|Scale|Budget|Keyspace)Benchmark\\.")
+        .include("\\.(Amplification|ColdScan|Scale|Budget|Keyspace|Feed)Benchmark\\.")
         .param("records", "500")
         .param("rows", "400")
         .param("stores", "3")
         .param("keys", "zipfian");
 
     assertThat(runBriefly(options))
-        .containsOnly("smallTree", "coldScan", "coldGetAll", "tenth", "eighth", "spread", "idle");
+        .containsOnly(
+            "smallTree",
+            "coldScan",
+            "coldGetAll",
+            "tenth",
+            "eighth",
+            "spread",
+            "idle",
+            "putAndConsume");
   }
 
   @ParameterizedTest

@@ -102,7 +102,10 @@ final class MappedWindow implements AutoCloseable {
 
   private Pending request(long from, long unwritten, @Nullable Mapping last) {
     long step = Long.highestOneBit(Math.min(from + OVERLAP, MAX_STEP));
-    long to = LongMath.divide(from + OVERLAP + step / 2, step, RoundingMode.CEILING) * step;
+    long to =
+        from == 0
+            ? OVERLAP
+            : LongMath.divide(from + OVERLAP + step / 2, step, RoundingMode.CEILING) * step;
     long fresh = step < MAX_STEP ? to : Longs.constrainToRange(unwritten, from, to);
     AtomicBoolean preallocated = new AtomicBoolean();
     try {

@@ -378,7 +378,7 @@ public final class Engine implements AutoCloseable {
     scheduler.runOnCaller(() -> keyspaces.drop(name, pipeline::drop));
   }
 
-  /** Moves a follower on to the present. Any other store is there already. */
+  /** Brings a follower up to date with its writer. Does nothing for any other store. */
   public void refresh() {
     closeLock.lock();
     try {

@@ -387,8 +387,8 @@ public final class MemtableManager {
   }
 
   /**
-   * Keeps the next write back until a flush has committed a skip, since a follower may have seen
-   * the one that failed.
+   * A follower may have seen the write that failed, so the next must not take its position. This
+   * holds the next write back until a flush has recorded in the manifest that positions skip.
    */
   private void fence() {
     inDoubt = true;

@@ -105,6 +105,14 @@ public final class Memtable implements AutoCloseable {
     return endBatch();
   }
 
+  /** Starts the cache miss that a write to a key will meet. Any reader may call it. */
+  public void prefetch(byte[] key) {
+    HashIndex hashed = index;
+    if (hashed != null) {
+      hashed.prefetch((int) order.hash(key, 0, key.length));
+    }
+  }
+
   /** Begins to stage this memtable's part of a batch, whose first write has the given number. */
   public void beginBatch(long firstSequence, int threshold) {
     stager.begin(firstSequence, threshold);

@@ -82,6 +82,12 @@ public final class ReadState {
     return version;
   }
 
+  void prefetchForWrite(byte[] key) {
+    if (memtables.length > 0) {
+      memtables[0].prefetch(key);
+    }
+  }
+
   /**
    * Finds the newest version that a lookup may see, which may have expired, and any operands on it.
    */

@@ -170,6 +170,10 @@ public final class ReadStates {
 
   void unpin(ReadState readState, int stripe) {
     readState.addPins(stripe, -1);
+    noteIfUnused(readState);
+  }
+
+  private void noteIfUnused(ReadState readState) {
     if (readState != current && !readState.isPinned()) {
       onGarbage.run();
     }
@@ -203,6 +207,22 @@ public final class ReadStates {
     } finally {
       unpin(readState, stripe);
     }
+  }
+
+  /** Brings what a write to a key will touch into this core's cache. It never waits or fails. */
+  public void prefetchForWrite(byte[] key) {
+    int stripe = ReadState.stripe();
+    ReadState state = current;
+    state.addPins(stripe, 1);
+    try {
+      if (state == current) {
+        state.prefetchForWrite(key);
+      }
+    } finally {
+      state.addPins(
+          stripe, -1); // Directly, so that it needs no more stack than taking the pin did.
+    }
+    noteIfUnused(state);
   }
 
   public void whilePinned(Consumer<ReadState> work) {

@@ -182,7 +182,7 @@ final class Dice {
     options.put("level.growth", "" + oneOf(2, 3, 10));
     options.put("level0.trigger", "" + oneOf(1, 2, 4));
     options.put("compaction.threads", "" + oneOf(1, 2, 4));
-    options.put("flush.threads", "" + oneOf(1, 2, 3));
+    options.put("flush.threads", "" + oneOf(0, 1, 2, 3));
     options.put("values.threshold", oneOf(List.of("off", "off", "auto", "auto", "0", "30", "500")));
     options.put("values.segment", "" + oneOf(300, 5000, 100_000));
     options.put("values.garbage", "" + oneOf(0, 0, 20, 60));

@@ -145,7 +145,10 @@ public final class CompactionScheduler {
       if (compaction.plan() instanceof Plan.Sample) {
         runner.sample(compaction.checked(), picker);
       } else {
-        runner.run(compaction, used, closing.cancellation(group, compaction.outputSize()));
+        runner.run(
+            compaction,
+            used.andThen(bytes -> group.giveWayToFlush()),
+            closing.cancellation(group, compaction.outputSize()));
       }
     } catch (StoreFullException e) {
       Diagnostics.log(WARNING, "A compaction is put off until there is more space.", e);

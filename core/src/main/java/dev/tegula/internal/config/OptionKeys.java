@@ -34,7 +34,7 @@ public final class OptionKeys {
   public static final Setting<Long> MEMTABLE_SIZE =
       Setting.size("memtable.size", 64L << 20, 1, 4L << 30);
   public static final Setting<Integer> MEMTABLE_COUNT = Setting.count("memtable.count", 4, 2, 256);
-  public static final Setting<Integer> FLUSH_THREADS = Setting.count("flush.threads", 1, 1, 256);
+  public static final Setting<Integer> FLUSH_THREADS = Setting.count("flush.threads", 1, 0, 256);
   public static final Setting<String> VALUES_THRESHOLD =
       Setting.of("values.threshold", OFF, OptionKeys::threshold);
   public static final Setting<Integer> VALUES_GARBAGE = Setting.count("values.garbage", 20, 0, 80);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * busy, and otherwise to the scheduler's pass.
  */
 public final class FlushScheduler implements AutoCloseable {
+
   private static final class Item {
     final SealedGeneration sealed;
     boolean busy;
@@ -100,7 +101,7 @@ public final class FlushScheduler implements AutoCloseable {
       boolean oldest = item == queue.peek();
       if (!item.busy
           && (oldest || (item.written == null && !jobs.isRetrying()))
-          && jobs.hasRoom(threads)) {
+          && jobs.hasRoom(Math.max(1, threads))) {
         start(item, oldest);
       }
     }
@@ -109,10 +110,18 @@ public final class FlushScheduler implements AutoCloseable {
   private void start(Item item, boolean oldest) {
     try {
       item.busy = true;
-      jobs.start(() -> flush(item, oldest), () -> item.busy = false);
+      jobs.start(() -> run(() -> flush(item, oldest)), () -> item.busy = false);
     } catch (OutOfMemoryError notStarted) {
       item.busy = false;
       throw notStarted;
+    }
+  }
+
+  private void run(Runnable flush) {
+    if (threads > 0) {
+      flush.run();
+    } else {
+      scheduler.flushPause.during(flush);
     }
   }
 

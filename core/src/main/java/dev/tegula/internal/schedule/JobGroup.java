@@ -82,6 +82,11 @@ public final class JobGroup {
     return failures.sum();
   }
 
+  /** Waits for a running flush, if flushes have no thread of their own. */
+  public void giveWayToFlush() {
+    scheduler.flushPause.await();
+  }
+
   public long nanoTime() {
     return scheduler.nanoTime();
   }

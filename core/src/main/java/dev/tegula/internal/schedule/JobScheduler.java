@@ -46,6 +46,8 @@ public final class JobScheduler {
 
   public final JobGroup last = new JobGroup(this, true);
 
+  public final FlushPause flushPause = new FlushPause(this);
+
   final Scheduler executor;
   final ErrorHandler errors;
   private final List<JobGroup> keyspaces = new CopyOnWriteArrayList<>();
@@ -276,13 +278,18 @@ public final class JobScheduler {
 
   /** Waits for a time, throwing as {@link #check} does. */
   public void pause(long nanos) {
+    pause(nanos, () -> false, this::check);
+  }
+
+  /** Waits for a time or a condition, unless a check throws first. */
+  void pause(long nanos, BooleanSupplier done, Runnable check) {
     long end = nanoTime() + nanos;
     try {
       executor.executeLater(this::signalWaiters, Duration.ofNanos(nanos));
     } catch (RuntimeException | OutOfMemoryError e) {
       return; // With no timer to end the wait, it is better not to begin it.
     }
-    await(() -> nanoTime() - end >= 0);
+    await(() -> nanoTime() - end >= 0 || done.getAsBoolean(), check);
   }
 
   /** Waits for the small jobs that keyspaces may run while the store closes. */

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 /**
  * WOKV's compaction strategy. When a level exceeds its limit, it compacts the node that overlaps
  * the fewest bytes of the next level relative to its own size. Each compaction thread is
- * responsible for a fixed set of levels.
+ * responsible for a fixed set of levels, and helps with the others while its own need nothing.
  */
 final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   /**
@@ -38,12 +38,14 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   private static final long MIN_ALLOWED_SEEKS = 100;
 
   private final Leveling leveling;
+  private final AlignedOutputs aligned;
   private final ReadCredit seeks = new ReadCredit();
   private final long readCost;
   private final int threads;
 
   LeastRewrite(Settings settings, long readCost) {
     leveling = new Leveling(settings);
+    aligned = new AlignedOutputs(settings.get(Shape.TABLE_SIZE));
     this.readCost = readCost;
     threads = settings.get(Shape.COMPACTION_THREADS);
   }
@@ -64,7 +66,7 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
         .or(
             () ->
                 leveling.overfull(tree).stream()
-                    .filter(level -> isUnclaimed(tree, level))
+                    .sorted(Comparator.comparing(level -> !isUnclaimed(tree, level)))
                     .flatMap(level -> compactLevel(tree, level).stream())
                     .findFirst())
         .or(() -> seekCompaction(tree))
@@ -95,10 +97,14 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
                     node,
                     node.runs().get(0).newestSequence() < tooOld ? 0 : cost(tree, level, node)))
         .sorted(Comparator.comparingDouble(Candidate::cost))
-        .map(candidate -> leveling.pushDown(tree, level, candidate.node))
+        .map(candidate -> pushDown(tree, level, candidate.node))
         .filter(Optional::isPresent)
         .findFirst()
         .flatMap(plan -> plan);
+  }
+
+  private Optional<Plan> pushDown(Tree tree, int level, Node node) {
+    return leveling.pushDown(tree, level, node).map(plan -> aligned.of(tree, plan, level + 1));
   }
 
   /**
@@ -135,7 +141,7 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
       if (level == tree.depth() - 1 && node.runs().size() == 1) {
         seeks.spend(run); // No run is left below it, so gets no longer pass through it.
       } else if (isUnclaimed(tree, level)) {
-        Optional<Plan> plan = leveling.pushDown(tree, level, node);
+        Optional<Plan> plan = pushDown(tree, level, node);
         if (plan.isPresent()) {
           seeks.spend(run);
           return plan.map(chosen -> chosen.because(Plan.Reason.READS));
@@ -146,9 +152,25 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
   }
 
   @Override
-  public void passedThrough(Run run, int gets) {
-    if (readCost > 0) {
-      seeks.add(run, gets * readCost, Math.max(MIN_ALLOWED_SEEKS * readCost, run.bytes()));
+  public void passedThrough(
+      Run run, int gets) {} // The price depends on the tree, which only the next method is given.
+
+  /**
+   * Credits the first run that a get searched. It is due once that pays for all that its merge
+   * would write.
+   */
+  @Override
+  public void searched(Tree tree, Read read) {
+    Span key = new Span(read.key(), read.key());
+    for (int level = 0; level < tree.depth() && readCost > 0 && !read.isScan(); level++) {
+      for (Node node : tree.level(level).overlapping(key)) {
+        long price = node.bytes() + leveling.overlap(tree, level + 1, node.span());
+        seeks.add(
+            node.runs().get(0),
+            read.weight() * readCost,
+            Math.max(MIN_ALLOWED_SEEKS * readCost, price));
+        return;
+      }
     }
   }
 

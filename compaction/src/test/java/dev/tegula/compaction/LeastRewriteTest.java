@@ -13,9 +13,8 @@ import dev.tegula.spi.CompactionStrategy;
 import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.ReadWatcher;
 import dev.tegula.spi.Run;
-import dev.tegula.spi.Setting;
-import dev.tegula.spi.Settings;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import dev.tegula.testing.Data;
@@ -36,17 +35,7 @@ class LeastRewriteTest {
   private long nextId;
 
   private static CompactionStrategy strategy(String... options) {
-    Map<String, String> given = Data.tiny(options).asMap();
-    return new WokvProvider()
-        .create(
-            new Settings() {
-              @Override
-              public <T> T get(Setting<T> setting) {
-                return given.containsKey(setting.key())
-                    ? setting.parse(given.get(setting.key()))
-                    : setting.defaultValue();
-              }
-            });
+    return new WokvProvider().create(Strategies.settings(Data.tiny(options).asMap()));
   }
 
   private Run run(int first, int last, long bytes, long tombstones, long sequence) {
@@ -98,8 +87,8 @@ class LeastRewriteTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1", "2, 2", "3, 3", "4, 4"})
-  void eachThreadOwnsItsLevels(String threads, int atOnce) {
+  @CsvSource({"2, 0 1", "3, 0 1 3", "4, 0 1 3 5"})
+  void eachThreadServesItsOwnLevelsBeforeItHelps(String threads, String levels) {
     CompactionStrategy strategy =
         strategy("compaction.threads", threads, "level.base", "1", "level0.trigger", "1");
     Tree tree =
@@ -115,7 +104,39 @@ class LeastRewriteTest {
       strategy.next(tree.whileRunning(running)).ifPresent(running::add);
     }
 
-    assertThat(running).hasSize(atOnce);
+    assertThat(running).hasSizeGreaterThan(Integer.parseInt(threads));
+    assertThat(running.subList(0, Integer.parseInt(threads)))
+        .map(plan -> "" + tree.levelOf(plan.inputs().get(0)).orElseThrow())
+        .containsExactlyInAnyOrder(levels.split(" "));
+  }
+
+  @Test
+  void outputsAreCutWhereTheLevelBelowIs() {
+    List<Run> third = IntStream.range(0, 12).mapToObj(i -> run(10 * i, 10 * i + 9, 1000)).toList();
+    Tree tree =
+        tree(List.of(List.of(), List.of(run(0, 119, 1000)), List.of(run(0, 119, 2000)), third));
+
+    Plan plan =
+        strategy("table.size", "1000", "level.base", "100", "level.growth", "1000")
+            .next(tree)
+            .orElseThrow();
+
+    assertThat(((Plan.Merge) plan).outputs())
+        .map(Plan.Output::from)
+        .containsExactly(Key.FIRST, Key.of(key(40)), Key.of(key(80)));
+  }
+
+  @Test
+  void getsMustPayForTheNextLevelToo() {
+    CompactionStrategy strategy = strategy("level.base", "1G", "wokv.read.cost", "1");
+    Tree tree = tree(List.of(List.of(), List.of(run(0, 9, 1000)), List.of(run(0, 9, 9000))));
+    ReadWatcher.Read gets = new ReadWatcher.Read(Key.of(key(5)), 2, 5000, false, false);
+
+    ((ReadWatcher) strategy).searched(tree, gets);
+    assertThat(strategy.next(tree)).isEmpty();
+
+    ((ReadWatcher) strategy).searched(tree, gets);
+    assertThat(strategy.next(tree)).map(Plan::reason).contains(Plan.Reason.READS);
   }
 
   @Test

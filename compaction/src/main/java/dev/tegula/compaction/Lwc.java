@@ -6,6 +6,7 @@ import dev.tegula.spi.Key;
 import dev.tegula.spi.Level;
 import dev.tegula.spi.Leveling;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Settings;
 import dev.tegula.spi.Tree;
 import java.util.Comparator;
@@ -33,6 +34,7 @@ final class Lwc implements CompactionStrategy {
   /** A DTable of the last level is merged once its estimated garbage reaches this fraction. */
   private static final double GARBAGE_LIMIT = 0.4;
 
+  private static final double NEARLY_FULL = 0.75;
   private static final long SEGMENT_PADDING = 4 << 10;
 
   private final Settings settings;
@@ -63,7 +65,9 @@ final class Lwc implements CompactionStrategy {
     for (int level : leveling.overfull(tree)) {
       Optional<Plan> plan =
           level == 0
-              ? leveling.mergeLightLevel0(tree).or(() -> pushLevel0(tree))
+              ? leveling
+                  .mergeLightLevel0(tree)
+                  .or(() -> fillsLevel1(tree) ? moveLevel0(tree) : pushLevel0(tree))
               : compactLevel(tree, level);
       if (plan.isPresent()) {
         return plan;
@@ -79,6 +83,24 @@ final class Lwc implements CompactionStrategy {
 
   private Optional<Plan> pushLevel0(Tree tree) {
     return push(tree, new DTable(0, Key.FIRST, tree.level(0).runs()));
+  }
+
+  /** Returns whether level 0 would have to leave level 1 as soon as it got there. */
+  private boolean fillsLevel1(Tree tree) {
+    return tree.bottom() > 1 && tree.level(0).bytes() >= NEARLY_FULL * leveling.limit(1);
+  }
+
+  /** Empties level 1, and then makes the runs of level 0 its segments without rewriting them. */
+  private Optional<Plan> moveLevel0(Tree tree) {
+    List<Run> runs = tree.level(0).runs();
+    Optional<DTable> inTheWay =
+        ranges.of(tree, 1).stream().filter(table -> !table.isEmpty()).findFirst();
+    if (inTheWay.isPresent()) {
+      return push(tree, inTheWay.get());
+    }
+    return runs.stream().anyMatch(tree::isBusy)
+        ? Optional.empty()
+        : Optional.of(new Plan.Move(runs, 1));
   }
 
   private Optional<Plan> compactLevel(Tree tree, int level) {
@@ -109,7 +131,7 @@ final class Lwc implements CompactionStrategy {
     if (victim.isBusy(tree)) {
       return Optional.empty();
     }
-    if (isClear(victim, children)) {
+    if (isClear(victim, children) && !wouldStayWhole(tree, victim)) {
       return Optional.of(new Plan.Move(victim.segments(), below));
     }
     long piece = victim.bytes() / children.size();
@@ -146,6 +168,17 @@ final class Lwc implements CompactionStrategy {
     return children.stream()
             .allMatch(child -> child.isEmpty() || !child.span().overlaps(victim.span()))
         && (sorted || (victim.level() > 0 && children.size() == 1));
+  }
+
+  /**
+   * Returns whether a level 0 that was moved to level 1 would go on to be the only DTable of level
+   * 2. Only the last level is ever divided, so level 2 would then never hold more than a band.
+   */
+  private boolean wouldStayWhole(Tree tree, DTable victim) {
+    return victim.level() == 1
+        && tree.bottom() > 2
+        && victim.bytes() > bands(tree).bytes() / 2
+        && ranges.of(tree, 2).size() == 1;
   }
 
   private Plan.Output append(Tree tree, DTable child, boolean first) {

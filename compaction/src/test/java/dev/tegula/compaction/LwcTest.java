@@ -1,18 +1,26 @@
 package dev.tegula.compaction;
 
 import static dev.tegula.testing.Data.decode;
+import static dev.tegula.testing.Data.encode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
 import dev.tegula.spi.Plan;
+import dev.tegula.spi.Run;
 import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import dev.tegula.testing.Load;
 import dev.tegula.testing.Seeds;
 import dev.tegula.testing.TreeSimulator;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The policy alone, on metadata, with bands of 16 tables. */
@@ -44,6 +52,46 @@ class LwcTest {
           assertThat(outcome.depth()).isEqualTo(4);
           assertThat(outcome.writeAmplification()).isLessThan(5.5);
         });
+  }
+
+  @Test
+  void aLevel0ThatFillsLevel1IsNotCopiedThere() {
+    Seeds.once(
+        seed -> {
+          TreeSimulator simulator = simulator(seed, "level.base", "80000");
+          simulator.run(Load.UNIFORM, 100, 1 << 30);
+          List<Plan> ofLevel0 = new ArrayList<>();
+          simulator.watch(
+              (tree, plan) -> {
+                if (tree.levelOf(plan.inputs().get(0)).orElseThrow() == 0) {
+                  ofLevel0.add(plan);
+                }
+              });
+          simulator.run(Load.UNIFORM, 100, 1 << 30);
+
+          assertThat(ofLevel0).isNotEmpty().allMatch(Plan.Move.class::isInstance);
+        });
+  }
+
+  @Test
+  void aMovedLevel0IsCutBeforeItBecomesAllOfLevel2() {
+    Span all = new Span(Key.of(encode(0)), Key.of(encode(1000)));
+    List<Run> runs =
+        LongStream.range(1, 6)
+            .mapToObj(id -> new Run(id, BAND / 4, all, 100, 100, 0, id, id))
+            .toList();
+    Tree tree =
+        Tree.of(
+            List.of(
+                Level.of(List.of()),
+                Level.of(runs.subList(1, 5)),
+                Level.of(List.of()),
+                Level.of(runs.subList(0, 1))));
+    Map<String, String> options = Map.of("lwc.band", "" + BAND, "level.base", "" + BAND);
+
+    Optional<Plan> plan = new LwcProvider().create(Strategies.settings(options)).next(tree);
+
+    assertThat(plan).containsInstanceOf(Plan.Merge.class);
   }
 
   @Test

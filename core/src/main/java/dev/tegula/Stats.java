@@ -320,7 +320,8 @@ public final class Stats {
 
   /**
    * Returns the size to which tables and value files can grow before puts are refused, or zero if
-   * the storage has no zones.
+   * the storage has no zones. It leaves room for the largest compaction, and so can change with the
+   * shape of the tree.
    */
   public long usableZoneBytes() {
     return state.usableBytes;

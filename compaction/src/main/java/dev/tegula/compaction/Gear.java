@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -78,12 +79,17 @@ final class Gear implements CompactionStrategy {
         }
       }
     }
-    return isFree(tree, 0, Tree.MAX_DEPTH)
-        ? leveling
-            .flatten(tree)
-            .or(() -> leveling.join(tree))
-            .map(plan -> reserve(plan, 0, Tree.MAX_DEPTH))
-        : Optional.empty();
+    IntPredicate free = level -> isFree(tree, level, level);
+    return leveling
+        .flatten(tree)
+        .filter(plan -> free.test(levelOf(tree, plan)))
+        .or(() -> leveling.joinIn(tree, free))
+        .map(plan -> reserve(plan, levelOf(tree, plan), levelOf(tree, plan)));
+  }
+
+  /** Returns the level of a plan that stays within one. */
+  private static int levelOf(Tree tree, Plan plan) {
+    return tree.levelOf(plan.inputs().get(0)).orElseThrow();
   }
 
   /**
@@ -277,7 +283,6 @@ final class Gear implements CompactionStrategy {
 
   @Override
   public long largestPlan(Tree tree) {
-    long all = tree.bytes();
-    return Math.max(Math.min(all, budget(tree)), tree.level(0).bytes() + tree.level(1).bytes());
+    return Math.max(budget(tree), tree.level(0).bytes() + tree.level(1).bytes());
   }
 }

@@ -124,8 +124,6 @@ final class SmrDb implements CompactionStrategy {
 
   @Override
   public long largestPlan(Tree tree) {
-    return Math.max(
-        tree.level(0).bytes(),
-        Math.min(bottom(tree).bytes(), (overlap + 2) * tree.zoning().orElseThrow().zoneBytes()));
+    return Math.max(tree.level(0).bytes(), (overlap + 2) * tree.zoning().orElseThrow().zoneBytes());
   }
 }

@@ -1,10 +1,15 @@
 package dev.tegula.compaction;
 
+import static dev.tegula.testing.Data.encode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tegula.Stats;
+import dev.tegula.spi.CompactionStrategy;
+import dev.tegula.spi.Key;
+import dev.tegula.spi.Level;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.Run;
+import dev.tegula.spi.Span;
 import dev.tegula.spi.Tree;
 import dev.tegula.spi.Zoning;
 import dev.tegula.testing.Load;
@@ -19,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -122,6 +128,26 @@ class GearTest {
               .run(Load.UNIFORM, 400, DISTINCT);
           assertThat(windows).hasPositiveValue();
         });
+  }
+
+  @Test
+  void aJoinOfSmallTablesLeavesOtherLevelsFree() {
+    List<Run> runs =
+        LongStream.range(0, 16)
+            .mapToObj(
+                n -> new Run(n, 100, new Span(Key.of(encode(n)), Key.of(encode(n))), 1, 1, 0, n, n))
+            .toList();
+    Tree tree =
+        Tree.of(
+            List.of(
+                Level.of(List.of()), Level.of(runs.subList(8, 16)), Level.of(runs.subList(0, 8))));
+    CompactionStrategy gear = new GearProvider().create(Strategies.settings(Map.of()));
+
+    Plan first = gear.next(tree).orElseThrow();
+    Plan second = gear.next(tree.whileRunning(List.of(first))).orElseThrow();
+
+    assertThat(first.inputs()).containsExactlyElementsOf(runs.subList(8, 16));
+    assertThat(second.inputs()).containsExactlyElementsOf(runs.subList(0, 8));
   }
 
   @Test

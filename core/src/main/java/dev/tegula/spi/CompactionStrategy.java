@@ -57,8 +57,9 @@ public interface CompactionStrategy {
 
   /**
    * Returns the most bytes that one plan might write, for this tree or one soon after. Zoned
-   * storage reserves that much for compaction. The default assumes that a node is merged with the
-   * nodes that it overlaps in the next level, and with its neighbours that overlap those.
+   * storage reserves that much for compaction, up to half its capacity. The default assumes that a
+   * node is merged with the nodes that it overlaps in the next level, and with its neighbours that
+   * overlap those.
    */
   default long largestPlan(Tree tree) {
     long largest = tree.level(0).bytes() + tree.level(1).bytes();

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -197,7 +198,12 @@ public final class Leveling {
    * pile up. The caller should hand it to the engine, since it is not offered again.
    */
   public Optional<Plan> join(Tree tree) {
-    return smallTables.next(tree);
+    return joinIn(tree, level -> true);
+  }
+
+  /** Does the same in some levels only. */
+  public Optional<Plan> joinIn(Tree tree, IntPredicate levels) {
+    return smallTables.next(tree, levels);
   }
 
   /** Returns a plan that ends a full compaction by merging even two small last-level nodes. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +38,12 @@ final class SmallTableMerger {
     this.maxOverlap = maxOverlap;
   }
 
-  Optional<Plan> next(Tree tree) {
+  Optional<Plan> next(Tree tree, IntPredicate levels) {
     tried.removeIf(span -> !hasNode(tree, span));
     for (int level = 0; level < tree.depth(); level++) {
+      if (!levels.test(level)) {
+        continue;
+      }
       for (List<Node> row : rows(tree, level, MIN_NODES, node -> true)) {
         for (int end = MIN_NODES; end <= row.size(); end++) {
           List<Node> group = row.subList(end - MIN_NODES, end);

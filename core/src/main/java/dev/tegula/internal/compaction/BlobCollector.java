@@ -140,7 +140,8 @@ public final class BlobCollector {
     List<FullCollection> waiting = List.copyOf(requests);
     long firstPendingId = versions.firstPendingId();
     TreeState state = versions.current().state();
-    limits = fitsLimits ? configured.fittedTo(state) : configured;
+    BlobLimits usual = fitsLimits ? configured.fittedTo(state) : configured;
+    limits = space.isZoned() ? usual.within(space.spare(), state) : usual;
     if (state.blobs().isEmpty() && jobs.running() == 0) {
       requests.removeAll(waiting);
       debt = 0;

@@ -23,6 +23,12 @@ record BlobLimits(double deadShare, long segmentBytes) {
   /** It shrinks by at most this factor. */
   private static final int MAX_SHRINK = 8;
 
+  /** Garbage may take this much of the space that live data leaves. */
+  private static final double SHARE_OF_ROOM = 0.3;
+
+  /** Collecting less than this would copy a file for next to nothing. */
+  private static final double LEAST_DEAD_SHARE = 0.03;
+
   static BlobLimits of(Config config) {
     return new BlobLimits(
         config.get(OptionKeys.VALUES_GARBAGE) / 100.0, config.get(OptionKeys.VALUES_SEGMENT));
@@ -41,5 +47,17 @@ record BlobLimits(double deadShare, long segmentBytes) {
         Longs.constrainToRange(
             all / SEGMENTS_IN_STORE, Math.max(1, segmentBytes / MAX_SHRINK), segmentBytes);
     return new BlobLimits(deadShare, segment);
+  }
+
+  /**
+   * Returns limits under which collection starts before garbage has taken all the spare space.
+   * Otherwise writers would stop each time that it ran out.
+   */
+  BlobLimits within(long spare, TreeState state) {
+    long all = state.blobs().stream().mapToLong(BlobFileMetadata::bytes).sum();
+    long live = state.blobs().stream().mapToLong(state.garbage()::liveIn).sum();
+    double room = Math.max(0, all - live + spare) * SHARE_OF_ROOM;
+    return new BlobLimits(
+        Math.min(deadShare, Math.max(LEAST_DEAD_SHARE, room / (live + room + 1))), segmentBytes);
   }
 }

@@ -106,8 +106,13 @@ public final class SpaceManager {
   }
 
   /** Returns the size to which files can grow on zones before puts are refused, or else zero. */
-  public long usable() {
-    return zones == null ? 0 : Math.max(0, zones.capacity() - leastHeadroom - keptForDeletes());
+  public synchronized long usable() {
+    return zones == null ? 0 : Math.max(0, zones.capacity() - headroom(0) - keptForDeletes());
+  }
+
+  /** Returns whether zones could never take this much, whatever were deleted. */
+  public boolean exceedsZones(long bytes) {
+    return zones != null && bytes > zones.capacity() - leastHeadroom - keptForDeletes();
   }
 
   public synchronized long keptForDeletes() {
@@ -133,7 +138,8 @@ public final class SpaceManager {
 
   private long headroom(long unclaimed) {
     if (zones != null) {
-      return Math.max(leastHeadroom, padded(largestPlan));
+      // With half kept free, even a merge of everything fits.
+      return Math.max(leastHeadroom, padded(Math.min(largestPlan, zones.capacity() / 2)));
     }
     // Finding the largest file visits them all, so a bound serves while there is ample room.
     return unclaimed > 4 * storeBytes + TIGHT ? storeBytes : largestFile.get();

@@ -120,7 +120,7 @@ public final class SpaceAdmission {
    */
   void admit(Batch batch, long sequence) {
     History now = new History(sequence, snapshots.released(), hasPuts(batch));
-    boolean hopeless = now.equals(exhausted) || (space.isZoned() && cost(batch) > space.usable());
+    boolean hopeless = now.equals(exhausted) || space.exceedsZones(cost(batch));
     AtomicBoolean admitted = new AtomicBoolean();
     // Room comes and goes as jobs end and start, so it is taken the moment that it is seen.
     BooleanSupplier done =

@@ -37,6 +37,13 @@ public sealed interface FileContent extends BackingMemory, AutoCloseable
   /** Copies bytes without verifying any checksum. */
   void read(long position, byte[] into);
 
+  /**
+   * Brings the file's last pages, from a position on, into the page cache if they are mapped. A
+   * fault on one would read hundreds of kilobytes around it, and so evict those of other files,
+   * which would then fault in turn.
+   */
+  default void loadEnd(long from) {}
+
   /** Verifies a section's checksum, and returns it in off-heap memory that lasts until close. */
   ByteBuffer resident(long position, int length);
 

@@ -2,6 +2,7 @@ package dev.tegula.internal.io;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import com.google.common.primitives.Longs;
 import dev.tegula.CorruptionException;
 import dev.tegula.spi.Mapping;
 import dev.tegula.spi.ReadableFile;
@@ -24,6 +25,9 @@ record MappedContent(
     int canaryAt,
     long canary)
     implements FileContent {
+  /** Only written, and so shared by all threads. Its size bounds what {@link #loadEnd} reads. */
+  private static final byte[] DISCARDED = new byte[16 << 10];
+
   static MappedContent of(ReadableFile file, Mapping region, FileLocation origin) {
     ByteBuffer bytes = region.bytes().duplicate().order(LITTLE_ENDIAN);
     int canaryAt = bytes.limit() - Long.BYTES;
@@ -38,6 +42,13 @@ record MappedContent(
     } catch (InternalError fault) {
       throw cutShort();
     }
+  }
+
+  @Override
+  public void loadEnd(long from) {
+    long start =
+        Longs.constrainToRange(from, Math.max(0, mapping.limit() - DISCARDED.length), canaryAt);
+    file.read(start, DISCARDED, 0, (int) (mapping.limit() - start));
   }
 
   @Override

@@ -17,6 +17,13 @@ public final class SectionReader {
     this.checked = new VerifiedBlocks(content.mapping() == null ? 0 : count);
   }
 
+  /** While the page cache is cold, loads the end of the file, which a search is about to touch. */
+  public void loadEndIfCold(long from) {
+    if (pageFaults.isCold()) {
+      content.loadEnd(from);
+    }
+  }
+
   /** Returns a section and its checksum, which stay valid until the content is closed. */
   public ByteBuffer load(int number, long position, int length) {
     long began = pageFaults.begin();

@@ -122,6 +122,7 @@ public final class BloomCluster implements ContentReader {
     long position = columnsAt + (long) number * columnSize;
     ByteBuffer column = lookup.column;
     if (column == null || lookup.columnOwner != this) {
+      sections.loadEndIfCold(Long.MAX_VALUE);
       column = sections.load(number, position, columnSize);
       lookup.column = column;
       lookup.columnOwner = this;

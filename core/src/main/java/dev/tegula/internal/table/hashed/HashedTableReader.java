@@ -117,6 +117,7 @@ public final class HashedTableReader implements TableReader {
 
   @Override
   public boolean search(GetContext lookup) {
+    pages.loadEndIfCold(footer.indexAt());
     long place = HashPartitioner.placeOf(lookup.key);
     boolean found = overflow.search(place, lookup);
     if (buckets.count > 0 && (!found || hasOlderVersions)) {

@@ -78,6 +78,27 @@ class BenchTest {
   }
 
   @Test
+  void everyPapersResultsStandBesideItsOwn() throws IOException {
+    Path report = folder.resolve("papers.html");
+
+    String table = bench("--papers --records 1000 --report", report).output();
+
+    assertThat(table)
+        .containsPattern("WiscKey +Load, 1 KiB +46x +[\\d.]+x")
+        .containsPattern("WOKV +Load +1.42x +[\\d.]+x")
+        .containsPattern("LWC-tree +Load, modelled +5.05x +[\\d.]+x")
+        .containsPattern("LSM-trie +Write amplification +about 5 +[\\d.]+")
+        .containsPattern("GearDB +Share of its writes that is cleaning +0% +0%");
+    assertThat(Files.readString(report)).contains("\"fromPaper\":true", "times are modelled");
+  }
+
+  @Test
+  void aModelledStoreIsLabelledSo() {
+    assertThat(bench("--workloads fillrandom --records 500 -o storage=modelled").output())
+        .contains("adaptive on modelled ssd");
+  }
+
+  @Test
   void theKeysOfTheJsonAreThoseThatWerePromised() {
     JsonObject result =
         JsonParser.parseString(bench("--workloads fillrandom --records 2000 --json").output())
@@ -121,6 +142,9 @@ class BenchTest {
     "--value-sizes 4, at least 8",
     "--threads 0, at least 1",
     "--papers --rate 5, its own",
+    "--papers wisky, wisckey",
+    "--quick, needs --papers",
+    "--papers --peers disk, cannot be one",
     "--matrix zipf/100, zipfian",
     "--matrix uniform, KEYS/VALUES",
     "--matrix --records 5, its own",

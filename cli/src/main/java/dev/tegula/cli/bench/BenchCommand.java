@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.GsonBuilder;
 import dev.tegula.Options;
+import dev.tegula.cli.bench.device.ModelledProvider;
+import dev.tegula.cli.bench.papers.Papers;
 import dev.tegula.cli.common.ChildJvm;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Workspace;
@@ -57,7 +59,7 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--storage",
       split = ",",
       paramLabel = "KIND",
-      description = "directory, the default, or emulated-zones.")
+      description = "directory, the default, emulated-zones or modelled.")
   private List<String> storages = List.of();
 
   @Option(
@@ -120,11 +122,6 @@ public final class BenchCommand implements Callable<Integer> {
   private boolean cold;
 
   @Option(
-      names = "--papers",
-      description = "Run each paper's headline experiment, at the scale of --records.")
-  private boolean papers;
-
-  @Option(
       names = "-o",
       paramLabel = "KEY=VALUE",
       description = "A store option. Peers heed memtable.size, durability and compression.")
@@ -140,6 +137,7 @@ public final class BenchCommand implements Callable<Integer> {
   private boolean json;
 
   @Mixin private Matrix matrix = new Matrix();
+  @Mixin private Papers papers = new Papers();
   @Mixin private ChildJvm jvm = new ChildJvm();
   @Mixin private HtmlReport htmlReport = new HtmlReport();
 
@@ -157,30 +155,43 @@ public final class BenchCommand implements Callable<Integer> {
     }
     jvm.check();
     htmlReport.requireWritable();
-    List<WorkloadResult> results;
     try (Workspace workspace = Workspace.open()) {
-      results = new TrialRunner(workspace, jvm, directory, command.getErr()).run(trials, repeats);
+      TrialRunner runner = new TrialRunner(workspace, jvm, directory, command.getErr());
+      if (papers.isChosen()) {
+        Papers.Report report =
+            papers.run(hasAny("--records") ? records : null, operations, peers, runner, repeats);
+        print(report.results(), report.table(), 3);
+        htmlReport.writePapers(command, report.table(), report.findings());
+      } else {
+        List<WorkloadResult> results = byWorkload(runner.run(trials, repeats));
+        List<List<String>> table =
+            matrix.isChosen() ? Matrix.table(results, peers) : WorkloadResult.table(results);
+        print(results, table, 2);
+        htmlReport.write(command, table, results);
+      }
     }
+    return ExitCode.OK;
+  }
+
+  private static List<WorkloadResult> byWorkload(List<WorkloadResult> results) {
     List<String> order =
         results.stream().map(result -> result.name().workload()).distinct().toList();
-    results =
-        results.stream()
-            .sorted(Comparator.comparingInt(result -> order.indexOf(result.name().workload())))
-            .toList();
-    List<List<String>> table =
-        papers
-            ? PaperExperiments.compare(results)
-            : matrix.isChosen() ? Matrix.table(results, peers) : WorkloadResult.table(results);
-    command
+    return results.stream()
+        .sorted(Comparator.comparingInt(result -> order.indexOf(result.name().workload())))
+        .toList();
+  }
+
+  private void print(List<WorkloadResult> results, List<List<String>> table, int textColumns) {
+    requireNonNull(spec)
+        .commandLine()
         .getOut()
         .println(
             json
                 ? new GsonBuilder().setPrettyPrinting().serializeNulls().create().toJson(results)
-                : TextTable.of(table, 2));
-    htmlReport.write(command, table, results);
-    return ExitCode.OK;
+                : TextTable.of(table, textColumns));
   }
 
+  /** Checks the flags, and returns the trials. The papers plan their own. */
   private List<Trial> trials() {
     int count = operations == null ? records : operations;
     checkArgument(
@@ -197,6 +208,7 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         !options.containsKey("log.directory"),
         "Each trial needs a fresh store, so log.directory cannot be set.");
+    checkArgument(papers.isChosen() || !hasAny("--quick"), "--quick needs --papers.");
     if (matrix.isChosen()) {
       checkArgument(
           !hasAny(
@@ -215,13 +227,12 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         !hasAny("--data", "--seconds", "--read-first"),
         "--data, --seconds and --read-first need --matrix.");
-    if (papers) {
+    if (papers.isChosen()) {
       checkArgument(
           !hasAny(
               "--workloads",
               "--strategies",
               "--storage",
-              "--peers",
               "--value-sizes",
               "--text",
               "--threads",
@@ -229,7 +240,8 @@ public final class BenchCommand implements Callable<Integer> {
               "--cold",
               "-o"),
           "--papers chooses its own workloads, stores and options.");
-      return new PaperExperiments(records, count).trials();
+      papers.check(peers);
+      return List.of();
     }
     List<Trial> trials = new ArrayList<>();
     for (int valueSize : sizes) {
@@ -245,16 +257,9 @@ public final class BenchCommand implements Callable<Integer> {
                   each.label + suffix,
                   each.peer,
                   each.options,
-                  workloads,
-                  records,
-                  valueSize,
-                  text,
-                  count,
-                  threadCount,
-                  rate,
                   cache,
-                  cold,
-                  null));
+                  new Workloads(
+                      workloads, records, valueSize, text, count, threadCount, rate, cold)));
         }
       }
     }
@@ -265,21 +270,7 @@ public final class BenchCommand implements Callable<Integer> {
     List<Trial> trials = new ArrayList<>();
     for (Scenario scenario : matrix.scenarios()) {
       for (Candidate each : candidates()) {
-        trials.add(
-            new Trial(
-                each.label,
-                each.peer,
-                each.options,
-                List.of(),
-                0,
-                0,
-                false,
-                0,
-                1,
-                0,
-                peerCache,
-                true,
-                scenario));
+        trials.add(new Trial(each.label, each.peer, each.options, peerCache, scenario));
       }
     }
     return trials;
@@ -312,12 +303,17 @@ public final class BenchCommand implements Callable<Integer> {
     for (String strategy :
         strategies.isEmpty() ? List.of(options.getOrDefault("strategy", "adaptive")) : strategies) {
       Options.Builder chosen = Options.from(options).toBuilder().strategy(strategy);
-      if (storages.isEmpty()) {
-        stores.put(strategy, chosen.build().asMap());
+      for (String storage : storages.isEmpty() ? List.of("") : storages) {
+        Map<String, String> all =
+            (storage.isEmpty() ? chosen : chosen.storage(storage)).build().asMap();
+        String place =
+            ModelledProvider.NAME.equals(all.get("storage"))
+                ? "modelled "
+                    + all.getOrDefault(
+                        ModelledProvider.MODEL.key(), ModelledProvider.MODEL.defaultValue())
+                : storage;
+        stores.put(place.isEmpty() ? strategy : strategy + " on " + place, all);
       }
-      storages.forEach(
-          storage ->
-              stores.put(strategy + " on " + storage, chosen.storage(storage).build().asMap()));
     }
     return stores;
   }

@@ -3,7 +3,9 @@ package dev.tegula.cli.bench;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
+import dev.tegula.cli.report.WorkloadResult;
 import dev.tegula.spi.Setting;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 
@@ -15,7 +17,8 @@ import java.util.Locale;
  * @param seconds how long each workload that mostly reads goes on
  * @param readFirst the seconds of reads before gets and scans are timed alone, or zero not to
  */
-record Scenario(String name, Keys keys, int valueSize, long bytes, int seconds, int readFirst) {
+record Scenario(String name, Keys keys, int valueSize, long bytes, int seconds, int readFirst)
+    implements Work {
   /** Documents of 256 bytes to 16 KiB, each with two small index entries. */
   static final int MIXED = 0;
 
@@ -46,5 +49,10 @@ record Scenario(String name, Keys keys, int valueSize, long bytes, int seconds, 
         bytes,
         seconds,
         readFirst);
+  }
+
+  @Override
+  public List<WorkloadResult> run(Trial trial, Path directory) {
+    return ServiceTrial.run(trial, this, directory);
   }
 }

@@ -142,6 +142,7 @@ final class ServiceTrial {
             measuresBytes ? (double) store.diskBytes() / liveBytes : null,
             measuresBytes ? (double) peakBytes / liveBytes : null,
             null,
+            null,
             run.timeline));
     System.out.printf(Locale.ROOT, "%s: %,.0f ops/s%n", workload, throughput);
   }

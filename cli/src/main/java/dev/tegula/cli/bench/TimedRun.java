@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one workload's operations on several threads, and times them. Each thread has its own
  * counter and histogram.
  */
-final class TimedRun {
+public final class TimedRun {
   /**
    * Reading the clock costs a tenth of a fast operation, so without a rate limit only one operation
    * in this many is timed.
@@ -39,7 +39,7 @@ final class TimedRun {
   /** Waking from a sleep takes about this long, so the rest of a wait is spun. */
   private static final long SPIN_NANOS = 200_000;
 
-  final List<WorkloadResult.Sample> timeline = new ArrayList<>();
+  public final List<WorkloadResult.Sample> timeline = new ArrayList<>();
 
   private final Histogram latencies = new Histogram(3);
   private final int threads;
@@ -47,7 +47,7 @@ final class TimedRun {
   private final AtomicLongArray done;
   private final LongConsumer progress;
 
-  TimedRun(int threads, int rate, LongConsumer progress) {
+  public TimedRun(int threads, int rate, LongConsumer progress) {
     this.threads = threads;
     this.rate = rate;
     this.progress = progress;
@@ -55,12 +55,12 @@ final class TimedRun {
   }
 
   /** Runs the operations numbered 0 to {@code count - 1}, divided among the threads. */
-  void run(long count, LongConsumer operation) {
+  public void run(long count, LongConsumer operation) {
     watch(thread -> drive(thread, count, operation));
   }
 
   /** Runs one full scan on each thread. The scan must call the given callback once for each row. */
-  void runPasses(Consumer<Runnable> pass) {
+  public void runPasses(Consumer<Runnable> pass) {
     watch(
         thread ->
             pass.accept(() -> done.setOpaque(thread * STRIDE, done.getPlain(thread * STRIDE) + 1)));
@@ -70,11 +70,11 @@ final class TimedRun {
    * Returns a latency percentile in microseconds, or null if nothing was timed. Call it after the
    * run.
    */
-  @Nullable Double micros(double percentile) {
+  public @Nullable Double micros(double percentile) {
     return latencies.getTotalCount() == 0 ? null : latencies.getValueAtPercentile(percentile) / 1e3;
   }
 
-  long operations() {
+  public long operations() {
     return IntStream.range(0, threads).mapToLong(thread -> done.get(thread * STRIDE)).sum();
   }
 

@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param store the store behind it, or null if it is a peer
  */
-record TrialEngine(Engine engine, @Nullable Store store, Path directory) implements AutoCloseable {
+public record TrialEngine(Engine engine, @Nullable Store store, Path directory)
+    implements AutoCloseable {
   /** Opens an empty engine that will be given so many bytes of records. */
-  static TrialEngine open(Trial trial, Path directory, long dataBytes) {
+  public static TrialEngine open(Trial trial, Path directory, long dataBytes) {
     Options options = Options.from(trial.options());
     String name = trial.peer();
     if (name == null) {
@@ -46,7 +47,7 @@ record TrialEngine(Engine engine, @Nullable Store store, Path directory) impleme
   }
 
   /** Returns the size of its files. */
-  long diskBytes() {
+  public long diskBytes() {
     long bytes = 0;
     for (File file : com.google.common.io.Files.fileTraverser().breadthFirst(directory.toFile())) {
       bytes += file.isFile() ? file.length() : 0;

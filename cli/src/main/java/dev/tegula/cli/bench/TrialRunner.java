@@ -24,7 +24,7 @@ import picocli.CommandLine.ExitCode;
  *
  * @param parent where the stores go
  */
-record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
+public record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
   /** The fast mode of LMDB's binding reaches into buffers. */
   private static final List<String> LMDB_FLAGS =
       List.of(
@@ -35,7 +35,7 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
    * Runs every trial {@code repeats} times, and returns the median run of each workload: by p99.9
    * latency at a fixed rate, and otherwise by throughput.
    */
-  List<WorkloadResult> run(List<Trial> trials, int repeats)
+  public List<WorkloadResult> run(List<Trial> trials, int repeats)
       throws IOException, InterruptedException {
     Map<WorkloadResult.Name, List<WorkloadResult>> runs = new LinkedHashMap<>();
     for (int n = 0; n < repeats * trials.size(); n++) {
@@ -50,7 +50,7 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
           .forEach(
               result -> runs.computeIfAbsent(result.name(), name -> new ArrayList<>()).add(result));
     }
-    boolean paced = trials.get(0).rate() > 0;
+    boolean paced = trials.get(0).work() instanceof Workloads work && work.rate() > 0;
     return runs.values().stream()
         .map(
             results ->
@@ -70,8 +70,9 @@ record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter e
     workspace.clear();
     Path scratch = workspace.newFolder(parent);
     Path results = scratch.resolve("results.json");
-    Path spec = Files.writeString(scratch.resolve("trial.json"), new Gson().toJson(trial));
+    Path spec = Files.writeString(scratch.resolve("trial.json"), trial.toJson());
     List<String> arguments = new ArrayList<>("lmdb".equals(trial.peer()) ? LMDB_FLAGS : List.of());
+    arguments.addAll(trial.work().jvmOptions());
     arguments.addAll(
         List.of(
             TrialMain.class.getName(),

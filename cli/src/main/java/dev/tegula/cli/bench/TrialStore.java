@@ -34,9 +34,9 @@ final class TrialStore implements AutoCloseable {
   private final boolean scans;
 
   /** Opens an empty engine. */
-  TrialStore(Trial trial, Path directory, boolean sequential) {
+  TrialStore(Trial trial, Dataset data, Path directory, boolean sequential) {
 
-    this.data = new Dataset(trial.records(), trial.valueSize(), trial.text());
+    this.data = data;
     this.sequential = sequential;
     this.opened = TrialEngine.open(trial, directory, data.size());
     this.engine = opened.engine();

@@ -20,6 +20,7 @@ import picocli.CommandLine.ExitCode;
  */
 public final class Workspace implements AutoCloseable {
   private final List<Path> folders = new ArrayList<>();
+  private final List<Runnable> lastSteps = new ArrayList<>();
   private @Nullable Process process;
   private boolean closed;
 
@@ -68,6 +69,14 @@ public final class Workspace implements AutoCloseable {
     return process;
   }
 
+  /** Has a step run on closing, once the process is dead. */
+  public synchronized void atClose(Runnable step) {
+    lastSteps.add(step);
+    if (closed) {
+      close();
+    }
+  }
+
   /** Ends the process and removes the folders made so far. */
   public synchronized void clear() {
     endProcess();
@@ -92,6 +101,8 @@ public final class Workspace implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     clear();
+    lastSteps.forEach(Runnable::run);
+    lastSteps.clear();
   }
 
   private void endProcess() {

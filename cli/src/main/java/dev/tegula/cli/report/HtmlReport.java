@@ -29,8 +29,7 @@ public final class HtmlReport {
   private @Nullable Path file;
 
   /** The page's data. Its script reads the components by name. */
-  private record Data(
-      String command, String machine, List<List<String>> table, List<WorkloadResult> results) {}
+  private record Data(String command, String machine, List<List<String>> table, List<?> results) {}
 
   /** Creates the flag, for picocli to fill in. */
   public HtmlReport() {}
@@ -54,6 +53,21 @@ public final class HtmlReport {
    */
   public void write(CommandLine command, List<List<String>> table, List<WorkloadResult> results)
       throws IOException {
+    write(command, table, results, "workloads.js");
+  }
+
+  /** Does the same for the papers' figures. */
+  public void writePapers(CommandLine command, List<List<String>> table, List<Findings> findings)
+      throws IOException {
+    write(command, table, findings, "papers.js");
+  }
+
+  private static String resource(String name) throws IOException {
+    return Resources.toString(Resources.getResource(HtmlReport.class, name), UTF_8);
+  }
+
+  private void write(CommandLine command, List<List<String>> table, List<?> results, String script)
+      throws IOException {
     if (file != null) {
       String machine =
           String.format(
@@ -69,15 +83,17 @@ public final class HtmlReport {
               machine,
               table,
               results);
-      String page = Resources.toString(Resources.getResource(HtmlReport.class, "page.html"), UTF_8);
-      List<String> parts = Splitter.on("/* inserted */").splitToList(page);
+
+      List<String> parts = Splitter.on("/* inserted */").splitToList(resource("page.html"));
       Files.writeString(
           file,
           parts.get(0)
               + new Gson().toJson(data)
               + parts.get(1)
               + Resources.toString(Resources.getResource(CHARTS), UTF_8)
-              + parts.get(2));
+              + parts.get(2)
+              + resource(script)
+              + parts.get(3));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.tegula.cli.report;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,22 @@ public record WorkloadResult(
     @Nullable Double spaceAmplification,
     @Nullable Double peakSpaceAmplification,
     @Nullable Double zoneUtilisation,
+    @Nullable Io io,
     List<Sample> timeline) {
+  /**
+   * What reached the device.
+   *
+   * @param modelled whether the device was a model, and so the throughput is modelled too
+   * @param writtenByCause the write amplification, by the lower-case name of each cause
+   * @param deviceReads the reads that the machine's drive completed for each operation
+   * @param deviceReadBytes their size, for each operation
+   */
+  public record Io(
+      boolean modelled,
+      Map<String, Double> writtenByCause,
+      @Nullable Double deviceReads,
+      @Nullable Double deviceReadBytes) {}
+
   /** Identifies a result. */
   public record Name(String workload, String store) {}
 
@@ -34,7 +50,25 @@ public record WorkloadResult(
 
   public static WorkloadResult notApplicable(Name name, String reason) {
     return new WorkloadResult(
-        name, reason, 0, null, null, null, null, null, null, null, null, null, List.of());
+        name, reason, 0, null, null, null, null, null, null, null, null, null, null, List.of());
+  }
+
+  public static WorkloadResult ofThroughput(Name name, double throughput) {
+    return new WorkloadResult(
+        name,
+        null,
+        throughput,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        List.of());
   }
 
   /** Returns headings, and then the cells of each result. */

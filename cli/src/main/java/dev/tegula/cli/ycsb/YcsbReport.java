@@ -82,6 +82,7 @@ record YcsbReport(String java, List<Row> phases, List<Omission> notApplicable) {
           null,
           null,
           null,
+          null,
           List.of());
     }
   }

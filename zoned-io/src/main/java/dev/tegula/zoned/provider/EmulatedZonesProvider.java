@@ -41,6 +41,11 @@ public final class EmulatedZonesProvider extends ZonedProvider {
     return new EmulatedSource(Storage.directory(path, settings), () -> geometry(settings));
   }
 
+  /** Returns zones that are the files of any storage, which it then owns. */
+  public static Storage over(Storage files, Settings settings) {
+    return open(new EmulatedSource(files, () -> geometry(settings)), settings);
+  }
+
   private static Geometry geometry(Settings settings) {
     long size = settings.get(Zones.SIZE);
     int count = settings.get(Zones.COUNT);

@@ -75,6 +75,10 @@ public abstract sealed class ZonedProvider implements StorageProvider
 
   @Override
   public final Storage open(Path path, Settings settings) {
+    return open(source(path, settings), settings);
+  }
+
+  static Storage open(DeviceSource source, Settings settings) {
     VolumeOptions tuning =
         new VolumeOptions(
             settings.get(Zones.PLACEMENT).equals("mixed"),
@@ -83,6 +87,6 @@ public abstract sealed class ZonedProvider implements StorageProvider
                 : CleaningPolicy.COST_BENEFIT,
             settings.get(FREE),
             settings.get(CACHE));
-    return new ZonedStorage(source(path, settings), tuning);
+    return new ZonedStorage(source, tuning);
   }
 }

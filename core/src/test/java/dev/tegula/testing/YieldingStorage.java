@@ -29,9 +29,15 @@ final class YieldingStorage implements Storage {
   }
 
   private void yieldPoint() {
-    if (openFiles == 0 || storage.zones().isEmpty()) {
+    if (storage.zones().isEmpty() || (openFiles == 0 && !pausesMerges())) {
       scheduler.maybeYield();
     }
+  }
+
+  /** A merge would wait for such a flush while it holds a zone. Only real time ends that wait. */
+  private static boolean pausesMerges() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".FlushPause")));
   }
 
   private WritableFile write(Placement placement, Supplier<WritableFile> opener) {

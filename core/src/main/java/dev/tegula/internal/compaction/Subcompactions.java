@@ -1,6 +1,7 @@
 package dev.tegula.internal.compaction;
 
 import com.google.common.base.Throwables;
+import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.schedule.JobGroup;
 import dev.tegula.internal.schedule.JobScheduler;
 import dev.tegula.internal.table.Table;
@@ -39,11 +40,17 @@ public final class Subcompactions {
   private final long tableSize;
   private final Queue<FutureTask<?>> offered = new ConcurrentLinkedQueue<>();
 
-  /** On zones nothing is split, since each writer would need an open zone of its own. */
+  /**
+   * Nothing is split on zones, where each writer would need an open zone of its own, or if flushes
+   * share the merge's thread.
+   */
   public Subcompactions(JobScheduler scheduler, JobGroup group, Settings settings, boolean zoned) {
     this.scheduler = scheduler;
     this.group = group;
-    this.threads = zoned ? 1 : settings.get(Shape.COMPACTION_THREADS);
+    this.threads =
+        zoned || settings.get(OptionKeys.FLUSH_THREADS) == 0
+            ? 1
+            : settings.get(Shape.COMPACTION_THREADS);
     this.tableSize = settings.get(Shape.TABLE_SIZE);
   }
 

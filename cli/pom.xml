@@ -94,4 +94,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A quick build makes no test jar. -->
+    <profile>
+      <id>suite</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.tegula</groupId>
+          <artifactId>tegula-core</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

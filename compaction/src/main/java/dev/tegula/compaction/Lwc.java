@@ -105,9 +105,7 @@ final class Lwc implements CompactionStrategy {
 
   private Optional<Plan> compactLevel(Tree tree, int level) {
     List<DTable> tables = ranges.of(tree, level);
-    if (level == tree.bottom()
-        && tables.stream().mapToDouble(table -> table.bytes() * (1 - garbage.share(table))).sum()
-            < LAST_LEVEL_SLACK * leveling.limit(level)) {
+    if (hasSlack(tree, level, tables)) {
       return Optional.empty();
     }
     return tables.stream()
@@ -119,6 +117,23 @@ final class Lwc implements CompactionStrategy {
         .filter(Optional::isPresent)
         .findFirst()
         .flatMap(plan -> plan);
+  }
+
+  /**
+   * Returns whether a level that is over its limit may grow further. Keeping the level above the
+   * last small saves space only if it holds overwrites. Without them it keeps the slack that it had
+   * as the last level, and so passes fewer bytes down.
+   */
+  private boolean hasSlack(Tree tree, int level, List<DTable> tables) {
+    double most = LAST_LEVEL_SLACK * leveling.limit(level);
+    if (level == tree.bottom()) {
+      return tables.stream().mapToDouble(table -> table.bytes() * (1 - garbage.share(table))).sum()
+          < most;
+    }
+    return level > 1
+        && level == tree.bottom() - 1
+        && garbage.isRare(tree.level(level).runs())
+        && tree.level(level).bytes() < most;
   }
 
   /**

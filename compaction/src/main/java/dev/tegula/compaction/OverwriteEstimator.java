@@ -11,6 +11,8 @@ import java.util.List;
  * counts before and after merges.
  */
 final class OverwriteEstimator {
+  private static final double RARE = 0.05;
+
   private record ObservedMerge(DTable table, long entries, long appended) {}
 
   private final List<ObservedMerge> merges = new ArrayList<>();
@@ -30,6 +32,14 @@ final class OverwriteEstimator {
     long tombstones = appended(table).stream().mapToLong(Run::tombstones).sum();
     double dead = (entries(appended(table)) - tombstones) * overwrites + 2.0 * tombstones;
     return Math.min(1, dead / Math.max(1, entries));
+  }
+
+  /**
+   * Returns whether hardly any entry of these runs, which are above the last level, replaces an
+   * older one.
+   */
+  boolean isRare(List<Run> runs) {
+    return overwrites < RARE && runs.stream().allMatch(run -> run.tombstones() == 0);
   }
 
   private static List<Run> appended(DTable table) {

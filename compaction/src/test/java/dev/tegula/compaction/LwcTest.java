@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -92,6 +93,29 @@ class LwcTest {
     Optional<Plan> plan = new LwcProvider().create(Strategies.settings(options)).next(tree);
 
     assertThat(plan).containsInstanceOf(Plan.Merge.class);
+  }
+
+  @Test
+  void theLevelAboveTheLastKeepsItsSlackOnlyWithoutOverwrites() {
+    Seeds.once(
+        seed -> {
+          assertThat(bytesOfLevel2(seed, 1 << 30)).isGreaterThan(2 * 800_000);
+          assertThat(bytesOfLevel2(seed, 60_000)).isLessThan(2 * 800_000);
+        });
+  }
+
+  /** Returns the mean size of level 2, whose limit is 800,000 bytes, once level 3 is the last. */
+  private static double bytesOfLevel2(long seed, int keys) {
+    TreeSimulator simulator = simulator(seed, "level.base", "80000", "lwc.segments", "128");
+    simulator.run(Load.UNIFORM, 500, keys);
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    simulator.watch(
+        (tree, plan) -> {
+          assertThat(tree.bottom()).isEqualTo(3);
+          sizes.accept(tree.level(2).bytes());
+        });
+    simulator.run(Load.UNIFORM, 300, keys);
+    return sizes.getAverage();
   }
 
   @Test

@@ -16,6 +16,7 @@
 
   <properties>
     <kafka.version>4.4.0</kafka.version>
+    <kafka.oldest>3.9.2</kafka.oldest>
   </properties>
 
   <dependencies>
@@ -45,10 +46,44 @@
       <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Kafka's own store suites, and what they need. -->
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <version>1.7.36</version>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test-fixtures</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test-fixtures</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <version>3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>5.24.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-slf4j-impl</artifactId>
+      <version>2.25.5</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -88,7 +123,34 @@
         </dependency>
       </dependencies>
     </profile>
-    <!-- -Drun=WordCount or -Drun=Benchmark, each of which starts a broker of its own. -->
+    <!-- Runs the compiled tests that need no later API on Kafka ${kafka.oldest}. -->
+    <profile>
+      <id>oldest-kafka</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <test>ExactlyOnceTest,MovingInTest,OperationsTest,TopologiesTest</test>
+              <classpathDependencyExcludes>org.apache.kafka:*,org.rocksdb:*</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams-test-utils</artifactId>
+                  <version>${kafka.oldest}</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka_2.13</artifactId>
+                  <version>${kafka.oldest}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- -Drun=WordCount, Benchmark or RestartBenchmark, each of which starts a broker of its own. -->
     <profile>
       <id>run</id>
       <activation>

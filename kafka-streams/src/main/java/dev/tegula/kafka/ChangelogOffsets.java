@@ -17,38 +17,63 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>An offset is never ahead of the entries, because it is written after them.
- *   <li>A clean checkpoint means that no entry is uncommitted. The mark is removed before the first
- *       write, and only a close that follows a commit puts it back.
+ *   <li>A clean checkpoint means that no entry is uncommitted. Unless writes are buffered, the mark
+ *       is removed before the first write, and only a close that follows a commit puts it back.
  * </ol>
  */
 final class ChangelogOffsets {
   private final Store store;
+  private final CommitMode mode;
   private Map<TopicPartition, Long> offsets;
+
+  /**
+   * Whether the entries may include writes of an aborted transaction. Neither a commit nor a close
+   * changes that.
+   */
   private boolean tainted;
+
+  /** Whether Streams' checkpoint file, if there is one, describes these entries. */
+  private boolean ownsFile;
+
   private boolean writtenSinceCommit;
 
   /** Reads the checkpoint, and marks the store as open. */
-  ChangelogOffsets(Store store, boolean exactlyOnce) {
+  ChangelogOffsets(Store store, CommitMode mode) {
     byte[] stored = store.get(Checkpoint.KEY);
-    Checkpoint last = stored == null ? new Checkpoint(Map.of(), true) : Checkpoint.decode(stored);
+    Checkpoint last =
+        stored == null ? new Checkpoint(Map.of(), true, false) : Checkpoint.decode(stored);
     this.store = store;
-    this.offsets = last.offsets();
-    this.tainted = exactlyOnce && !last.clean();
-    save(offsets, false);
+    this.mode = mode;
+    this.offsets = mode.offsetsInFile() ? Map.of() : last.offsets();
+    this.tainted = mode.exactlyOnce() && !last.clean();
+    this.ownsFile = last.inFile();
+    save(offsets, isCleanWhileOpen());
   }
 
-  /**
-   * Returns whether the entries may include writes of an aborted transaction. Neither a commit nor
-   * a close changes that.
-   */
+  private boolean isCleanWhileOpen() {
+    return mode.buffered() && !tainted;
+  }
+
   boolean isTainted() {
     return tainted;
   }
 
-  /** Deletes the entries and their offsets atomically, which ends the taint. */
+  /**
+   * Returns whether the entries cannot be trusted, and must be deleted before a restore. Streams
+   * wipes neither a global store nor a transactional one.
+   *
+   * <p>Streams commits a corrupted task without offsets, aborted writes and all, before it wipes
+   * it. So buffering does not make entries without an offset safe.
+   */
+  boolean mustDiscard(TopicPartition partition) {
+    return tainted || (mode.isTransactional() && !offsets.containsKey(partition));
+  }
+
+  /** Deletes the entries with their position and offsets, atomically. */
   void discard(KeyRange entries) {
-    byte[] empty = new Checkpoint(Map.of(), false).encode();
-    store.write(new WriteBatch().deleteRange(entries).put(Checkpoint.KEY, empty));
+    byte[] empty = new Checkpoint(Map.of(), mode.buffered(), false).encode();
+    store.write(
+        new WriteBatch().deleteRange(entries).delete(Positions.KEY).put(Checkpoint.KEY, empty));
     offsets = Map.of();
     tainted = false;
   }
@@ -57,7 +82,22 @@ final class ChangelogOffsets {
     return offsets.get(partition);
   }
 
-  /** Notes that processing is about to write. Restored records are committed already. */
+  /**
+   * Takes the offsets that Streams has read from the checkpoint file of a Kafka before 4.3. They
+   * are ignored unless this store was last written under such a Kafka, since they may describe
+   * RocksDB's entries.
+   */
+  void adopt(Map<TopicPartition, Long> fromFile) {
+    if (ownsFile) {
+
+      ownsFile = false;
+      save(fromFile, isCleanWhileOpen());
+    }
+  }
+
+  /**
+   * Notes that processing is about to write to the store. Restored records are committed already.
+   */
   void beforeWrite() {
     writtenSinceCommit = true;
   }
@@ -68,7 +108,7 @@ final class ChangelogOffsets {
     next.putAll(changes);
     next.values().removeIf(Objects::isNull);
     if (!next.equals(offsets)) {
-      save(next, false);
+      save(next, isCleanWhileOpen());
     }
     writtenSinceCommit = false;
   }
@@ -84,7 +124,7 @@ final class ChangelogOffsets {
   }
 
   private void save(Map<TopicPartition, Long> next, boolean clean) {
-    store.put(Checkpoint.KEY, new Checkpoint(next, clean).encode());
-    offsets = next;
+    store.put(Checkpoint.KEY, new Checkpoint(next, clean, mode.offsetsInFile()).encode());
+    offsets = Map.copyOf(next);
   }
 }

@@ -10,14 +10,19 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * The changelog offsets of a store's last commit, as they are stored beside its entries.
  *
- * @param clean whether the store was closed with no uncommitted writes
+ * @param clean whether the entries include no uncommitted write
+ * @param inFile whether they were last written under a Kafka before 4.3, which keeps the offsets in
+ *     its own file
  */
-record Checkpoint(Map<TopicPartition, Long> offsets, boolean clean) {
+record Checkpoint(Map<TopicPartition, Long> offsets, boolean clean, boolean inFile) {
+  private static final int CLEAN = 1;
+  private static final int IN_FILE = 2;
+
   static final byte[] KEY = {0, 'O'};
 
   byte[] encode() {
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
-    out.writeBoolean(clean);
+    out.writeByte((clean ? CLEAN : 0) | (inFile ? IN_FILE : 0));
     out.writeInt(offsets.size());
     offsets.forEach(
         (partition, offset) -> {
@@ -30,11 +35,11 @@ record Checkpoint(Map<TopicPartition, Long> offsets, boolean clean) {
 
   static Checkpoint decode(byte[] bytes) {
     ByteArrayDataInput in = ByteStreams.newDataInput(bytes);
-    boolean clean = in.readBoolean();
+    int flags = in.readByte();
     Map<TopicPartition, Long> offsets = new HashMap<>();
     for (int left = in.readInt(); left > 0; left--) {
       offsets.put(new TopicPartition(in.readUTF(), in.readInt()), in.readLong());
     }
-    return new Checkpoint(offsets, clean);
+    return new Checkpoint(offsets, (flags & CLEAN) != 0, (flags & IN_FILE) != 0);
   }
 }

@@ -49,7 +49,7 @@ final class LayoutUpgrade {
         offsets.replaceAll((partition, offset) -> UNKNOWN_OFFSET);
       }
       // Under exactly-once, Streams wrote the file only when it closed the store.
-      batch.put(Checkpoint.KEY, new Checkpoint(offsets, !offsets.isEmpty()).encode());
+      batch.put(Checkpoint.KEY, new Checkpoint(offsets, !offsets.isEmpty(), false).encode());
       store.write(batch, Durability.SYNC);
       Files.deleteIfExists(checkpointFile);
     } catch (IOException e) {

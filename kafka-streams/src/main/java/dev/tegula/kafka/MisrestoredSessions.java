@@ -5,7 +5,6 @@ import dev.tegula.Cursor;
 import dev.tegula.Store;
 import java.nio.ByteBuffer;
 import java.time.Instant;
-import org.apache.kafka.streams.DslStoreFormat;
 
 /**
  * Detects the damage that a restore did to sessions with headers under layout 1. Streams takes a
@@ -25,7 +24,7 @@ final class MisrestoredSessions {
   private MisrestoredSessions() {}
 
   static boolean mayBeIn(Store store, StoreSchema schema) {
-    if (schema.kind() != StoreSchema.Kind.SESSION || schema.format() != DslStoreFormat.HEADERS) {
+    if (schema.kind() != StoreSchema.Kind.SESSION || schema.format() != ValueFormat.HEADERS) {
       return false;
     }
     try (Cursor rows = store.scan(schema.rows())) {

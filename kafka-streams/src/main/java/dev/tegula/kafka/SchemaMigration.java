@@ -5,7 +5,6 @@ import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.WriteBatch;
 import java.util.function.UnaryOperator;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.state.HeadersBytesStore;
 import org.apache.kafka.streams.state.TimestampedBytesStore;
 
@@ -56,7 +55,7 @@ final class SchemaMigration {
       while (rows.next()) {
         byte[] entry = old.entryOfRow(rows.key());
         byte[] value = conversion.apply(rows.value());
-        next.add(batch, entry, value);
+        next.add(StoreSchema.into(batch), entry, value);
         bytes += entry.length + value.length;
         if (bytes > BATCH_BYTES) {
           store.write(batch);
@@ -69,10 +68,10 @@ final class SchemaMigration {
   }
 
   private static UnaryOperator<byte[]> conversion(StoreSchema old, StoreSchema next) {
-    DslStoreFormat from = old.format();
-    DslStoreFormat to = next.format();
+    ValueFormat from = old.format();
+    ValueFormat to = next.format();
     if (old.kind() != next.kind()
-        || (from != to && (from == DslStoreFormat.HEADERS || to == DslStoreFormat.PLAIN))) {
+        || (from != to && (from == ValueFormat.HEADERS || to == ValueFormat.PLAIN))) {
       throw new StoreException(
           String.format(
               "It holds a %s %s store, which cannot become a %s %s one. Put the topology back, or"
@@ -80,10 +79,10 @@ final class SchemaMigration {
               from, old.kind(), to, next.kind()));
     } else if (from == to) {
       return UnaryOperator.identity();
-    } else if (to == DslStoreFormat.TIMESTAMPED) {
+    } else if (to == ValueFormat.TIMESTAMPED) {
       return TimestampedBytesStore::convertToTimestampedFormat;
     }
-    return from == DslStoreFormat.TIMESTAMPED || old.kind() == StoreSchema.Kind.SESSION
+    return from == ValueFormat.TIMESTAMPED || old.kind() == StoreSchema.Kind.SESSION
         ? HeadersBytesStore::convertToHeaderFormat
         : HeadersBytesStore::convertFromPlainToHeaderFormat;
   }

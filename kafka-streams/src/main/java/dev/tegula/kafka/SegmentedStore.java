@@ -2,15 +2,15 @@ package dev.tegula.kafka;
 
 import com.google.common.collect.ImmutableSortedSet;
 import dev.tegula.Cursor;
-import dev.tegula.KeyRange;
 import dev.tegula.Store;
-import dev.tegula.WriteBatch;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
@@ -72,9 +72,11 @@ final class SegmentedStore {
   /** Sets an entry, or deletes it if the value is null, unless its segment has expired. */
   void put(byte[] entry, byte @Nullable [] value) {
     observe(entry);
-    dropExpired();
+    dropExpired(backing::dropBefore);
     if (admit(entry)) {
       backing.put(entry, value);
+    } else {
+      KafkaReports.countDropped(backing.context);
     }
   }
 
@@ -89,14 +91,12 @@ final class SegmentedStore {
 
   void restore(Collection<KeyValue<byte[], byte[]>> records) {
     records.forEach(record -> observe(record.key));
-    dropExpired();
-    WriteBatch batch = new WriteBatch();
-    for (KeyValue<byte[], byte[]> record : records) {
-      if (admit(record.key)) {
-        schema.add(batch, record.key, record.value);
-      }
-    }
-    backing.write(batch);
+    dropExpired(backing::deleteBefore);
+    backing.restore(
+        rows ->
+            records.stream()
+                .filter(record -> admit(record.key))
+                .forEachOrdered(record -> schema.add(rows, record.key, record.value)));
   }
 
   private void observe(byte[] entry) {
@@ -110,9 +110,9 @@ final class SegmentedStore {
     return schema.segment(streamTime - retention);
   }
 
-  private void dropExpired() {
+  private void dropExpired(LongConsumer dropBefore) {
     if (!present.isEmpty() && present.first() < firstLive()) {
-      backing.write(schema.dropBefore(firstLive()));
+      dropBefore.accept(firstLive());
       present = present.tailSet(firstLive());
     }
   }
@@ -126,8 +126,8 @@ final class SegmentedStore {
     return live;
   }
 
-  byte @Nullable [] get(byte[] entry) {
-    return schema.time(entry) < streamTime - maxReadableAge ? null : backing.get(entry);
+  byte @Nullable [] get(byte[] entry, IsolationLevel isolation) {
+    return schema.time(entry) < streamTime - maxReadableAge ? null : backing.get(entry, isolation);
   }
 
   /** Returns a scan of the unexpired entries, ordered by segment, then key, then time. */
@@ -143,14 +143,14 @@ final class SegmentedStore {
   private <K> StoreIterator.Scan<K> byKey(Search search, long from, KeyDecoder<K> decoder) {
     byte[] first = search.first == null ? NO_KEY : search.first.get();
     byte[] last = search.last == null ? null : search.last.get();
-    List<KeyRange> ranges = new ArrayList<>();
-    if (from <= search.to && (last == null || Arrays.compareUnsigned(first, last) <= 0)) {
+    List<RowRange> ranges = new ArrayList<>();
+    if (!KafkaReports.warnIfReversed(search.first, search.last) && from <= search.to) {
       byte[] low = Arrays.equals(first, last) ? withTime(first, first.length, from) : first;
       byte[] high = last == null ? null : ceiling(first, last, search.to);
       for (long segment :
           present.subSet(schema.segment(from), true, schema.segment(search.to), true)) {
         ranges.add(
-            KeyRange.between(
+            RowRange.between(
                 schema.row(segment, low),
                 high == null ? schema.row(segment + 1, NO_KEY) : schema.row(segment, high)));
       }
@@ -203,17 +203,19 @@ final class SegmentedStore {
    */
   <K> StoreIterator.Scan<K> byTime(
       long from, long to, boolean forward, Function<byte[], K> decoder) {
-    long start = Math.max(from, 0);
+    // Dropped segments stay in the store until their transaction commits.
+    ImmutableSortedSet<Long> kept = present;
+    long start = Math.max(from, kept.isEmpty() ? 0 : kept.first() * schema.interval());
     StoreIterator.Reader<K> reader =
         cursor -> {
           byte[] entry = schema.entryOfIndex(cursor.key());
-          byte[] value = backing.get(entry);
+          byte[] value = backing.get(entry, cursor.isolation);
           return value == null ? null : KeyValue.pair(decoder.apply(entry), value);
         };
-    List<KeyRange> ranges =
-        start > to
+    List<RowRange> ranges =
+        kept.isEmpty() || start > to
             ? List.of()
-            : List.of(KeyRange.between(schema.index(start), schema.index(to + 1)));
+            : List.of(RowRange.between(schema.index(start), schema.index(to + 1)));
     return new StoreIterator.Scan<>(backing, ranges, forward, reader);
   }
 }

@@ -20,8 +20,15 @@ import org.jspecify.annotations.Nullable;
  * The settings for Tegula stores, read from a Streams configuration.
  *
  * @param cached whether Streams' record cache may be in front of the stores
+ * @param transactional whether a store must hold its writes back until Streams commits it
  */
-record StoreConfig(Options options, long memory, int threads, boolean cached, boolean exactlyOnce) {
+record StoreConfig(
+    Options options,
+    long memory,
+    int threads,
+    boolean cached,
+    boolean exactlyOnce,
+    boolean transactional) {
   private static final String PREFIX = "tegula.";
   private static final Setting<Long> MEMORY =
       Setting.size(
@@ -54,14 +61,7 @@ record StoreConfig(Options options, long memory, int threads, boolean cached, bo
    * stores cannot honour.
    */
   static StoreConfig from(Map<String, ?> configs) {
-    String transactional = StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG;
-    if (text(configs.get(transactional)).equalsIgnoreCase("true")) {
-      throw new ConfigException(
-          transactional,
-          true,
-          "Tegula's stores are not transactional, so they would keep the writes of an aborted"
-              + " transaction. Turn this off: exactly-once holds without it.");
-    }
+    KafkaFeatures.requireSupported();
     Options.Builder options = Options.from(DEFAULTS).toBuilder();
     long memory = MEMORY.defaultValue();
     int threads = THREADS.defaultValue();
@@ -82,9 +82,12 @@ record StoreConfig(Options options, long memory, int threads, boolean cached, bo
     boolean cached =
         !text(configs.get(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG)).equals("0");
     boolean exactlyOnce =
-        text(configs.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG))
-            .equals(StreamsConfig.EXACTLY_ONCE_V2);
-    return new StoreConfig(options.build(), memory, threads, cached, exactlyOnce);
+        text(configs.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)).startsWith("exactly_once");
+    boolean transactional =
+        KafkaFeatures.TRANSACTIONS
+            && text(configs.get(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG))
+                .equalsIgnoreCase("true");
+    return new StoreConfig(options.build(), memory, threads, cached, exactlyOnce, transactional);
   }
 
   private static String text(@Nullable Object value) {

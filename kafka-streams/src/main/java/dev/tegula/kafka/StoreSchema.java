@@ -8,7 +8,7 @@ import dev.tegula.StoreException;
 import dev.tegula.WriteBatch;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.apache.kafka.streams.DslStoreFormat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +28,18 @@ import org.jspecify.annotations.Nullable;
  * @param indexed whether there is also an index by time
  * @param tag the first byte of row keys, 1 or 3. A migration copies the entries to the other tag
  */
-record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed, int tag) {
+record StoreSchema(Kind kind, ValueFormat format, long interval, boolean indexed, int tag) {
   static final byte[] KEY = {0, 'L'};
 
   private static final int VERSION = 2;
   private static final int FIRST_TAG = 1;
   private static final int SECOND_TAG = 3;
   private static final byte[] NOTHING = {};
+
+  /** Takes the writes of rows. A null value deletes. */
+  interface RowSink {
+    void accept(byte[] row, byte @Nullable [] value);
+  }
 
   /** The kinds of store. Their names are stored. */
   enum Kind {
@@ -53,7 +58,7 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     }
   }
 
-  StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean indexed) {
+  StoreSchema(Kind kind, ValueFormat format, long interval, boolean indexed) {
     this(kind, format, interval, indexed, FIRST_TAG);
   }
 
@@ -133,22 +138,29 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
   }
 
   /** Adds the writes that set an entry, or delete it if the value is null. */
-  WriteBatch add(WriteBatch batch, byte[] entry, byte @Nullable [] value) {
-    if (value == null) {
-      batch.delete(row(entry));
-      return indexed ? batch.delete(index(entry)) : batch;
+  void add(RowSink rows, byte[] entry, byte @Nullable [] value) {
+    rows.accept(row(entry), value);
+    if (indexed) {
+      rows.accept(index(entry), value == null ? null : NOTHING);
     }
-    batch.put(row(entry), value);
-    return indexed ? batch.put(index(entry), NOTHING) : batch;
   }
 
-  /** Returns a batch that deletes all segments before {@code segment}. */
-  WriteBatch dropBefore(long segment) {
-    WriteBatch batch =
-        new WriteBatch().deleteRange(KeyRange.between(row(0, NOTHING), row(segment, NOTHING)));
+  static RowSink into(WriteBatch batch) {
+    return (row, value) -> {
+      if (value == null) {
+        batch.delete(row);
+      } else {
+        batch.put(row, value);
+      }
+    };
+  }
+
+  /** Returns the ranges that hold all segments before {@code segment}. */
+  List<KeyRange> before(long segment) {
+    KeyRange rows = KeyRange.between(row(0, NOTHING), row(segment, NOTHING));
     return indexed
-        ? batch.deleteRange(KeyRange.between(index(0), index(segment * interval)))
-        : batch;
+        ? List.of(rows, KeyRange.between(index(0), index(segment * interval)))
+        : List.of(rows);
   }
 
   byte[] encode() {
@@ -176,7 +188,7 @@ record StoreSchema(Kind kind, DslStoreFormat format, long interval, boolean inde
     }
     return new StoreSchema(
         Kind.valueOf(in.readUTF()),
-        DslStoreFormat.valueOf(in.readUTF()),
+        ValueFormat.valueOf(in.readUTF()),
         in.readLong(),
         in.readBoolean(),
         in.readByte());

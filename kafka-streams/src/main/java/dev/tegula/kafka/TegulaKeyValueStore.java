@@ -1,16 +1,14 @@
 package dev.tegula.kafka;
 
-import dev.tegula.KeyRange;
 import dev.tegula.Stats;
 import dev.tegula.Store;
-import dev.tegula.WriteBatch;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.Query;
@@ -19,6 +17,7 @@ import org.apache.kafka.streams.query.RangeQuery;
 import org.apache.kafka.streams.query.ResultOrder;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** A key-value state store. */
@@ -30,11 +29,26 @@ class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
   /** The approximate memtable overhead of one entry, in bytes. */
   private static final int OVERHEAD = 48;
 
-  private final DslStoreFormat format;
+  private final ValueFormat format;
 
   TegulaKeyValueStore(AbstractSupplier supplier) {
     super(supplier.name());
     this.format = supplier.format;
+  }
+
+  private TegulaKeyValueStore(TegulaKeyValueStore store, IsolationLevel isolation) {
+    super(store, isolation);
+    this.format = store.format;
+  }
+
+  @Override
+  final TegulaKeyValueStore view(IsolationLevel level) {
+    return level == isolation ? this : new TegulaKeyValueStore(this, level);
+  }
+
+  @Override
+  public final ReadOnlyKeyValueStore<Bytes, byte[]> readOnly(IsolationLevel level) {
+    return view(level);
   }
 
   @Override
@@ -50,14 +64,13 @@ class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
   @Override
   final void restore(Collection<KeyValue<byte[], byte[]>> records) {
     BackingStore backing = entries();
-    WriteBatch batch = new WriteBatch();
-    records.forEach(record -> backing.schema.add(batch, record.key, record.value));
-    backing.write(batch);
+    backing.restore(
+        rows -> records.forEach(record -> backing.schema.add(rows, record.key, record.value)));
   }
 
   @Override
   public final byte @Nullable [] get(Bytes key) {
-    return entries().get(key.get());
+    return entries().get(key.get(), isolation);
   }
 
   @Override
@@ -77,9 +90,8 @@ class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
   @Override
   public final void putAll(List<KeyValue<Bytes, byte[]>> pairs) {
     BackingStore backing = entries();
-    WriteBatch batch = new WriteBatch();
-    pairs.forEach(pair -> backing.schema.add(batch, pair.key.get(), pair.value));
-    backing.process(store -> store.write(batch));
+    backing.process(
+        rows -> pairs.forEach(pair -> backing.schema.add(rows, pair.key.get(), pair.value)));
   }
 
   @Override
@@ -114,7 +126,7 @@ class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
   public final <S extends Serializer<P>, P> KeyValueIterator<Bytes, byte[]> prefixScan(
       P prefix, S serializer) {
     byte[] start = entries().schema.row(serializer.serialize(null, prefix));
-    return scan(List.of(KeyRange.prefix(start)), true);
+    return scan(List.of(RowRange.prefix(start)), true);
   }
 
   private KeyValueIterator<Bytes, byte[]> between(
@@ -124,16 +136,17 @@ class TegulaKeyValueStore extends TegulaStateStore<BackingStore>
     byte[] high =
         to == null ? schema.index(0) : schema.row(Arrays.copyOf(to.get(), to.get().length + 1));
     return scan(
-        Arrays.compareUnsigned(low, high) < 0 ? List.of(KeyRange.between(low, high)) : List.of(),
+        KafkaReports.warnIfReversed(from, to) ? List.of() : List.of(RowRange.between(low, high)),
         forward);
   }
 
-  private KeyValueIterator<Bytes, byte[]> scan(List<KeyRange> ranges, boolean forward) {
+  private KeyValueIterator<Bytes, byte[]> scan(List<RowRange> ranges, boolean forward) {
     BackingStore backing = entries();
     StoreIterator.Reader<Bytes> reader =
         cursor ->
             KeyValue.pair(Bytes.wrap(backing.schema.entryOfRow(cursor.key())), cursor.value());
-    return new StoreIterator<>(new StoreIterator.Scan<>(backing, ranges, forward, reader));
+    return new StoreIterator<>(
+        new StoreIterator.Scan<>(backing, ranges, forward, reader), isolation);
   }
 
   @Override

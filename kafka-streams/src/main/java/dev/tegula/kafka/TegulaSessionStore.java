@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.BytesDeserializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
@@ -13,6 +14,7 @@ import org.apache.kafka.streams.query.Query;
 import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.query.WindowRangeQuery;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.ReadOnlySessionStore;
 import org.apache.kafka.streams.state.SessionStore;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,26 @@ class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
   TegulaSessionStore(SessionSupplier supplier) {
     super(supplier.name());
     this.supplier = supplier;
+  }
+
+  private TegulaSessionStore(TegulaSessionStore store, IsolationLevel isolation) {
+    super(store, isolation);
+    this.supplier = store.supplier;
+  }
+
+  /** Implements {@code WithRetentionPeriod} for the subclasses that declare it. */
+  public final long retentionPeriod() {
+    return supplier.retention.millis();
+  }
+
+  @Override
+  final TegulaSessionStore view(IsolationLevel level) {
+    return level == isolation ? this : new TegulaSessionStore(this, level);
+  }
+
+  @Override
+  public final ReadOnlySessionStore<Bytes, byte[]> readOnly(IsolationLevel level) {
+    return view(level);
   }
 
   @Override
@@ -77,7 +99,7 @@ class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
 
   @Override
   public final byte @Nullable [] fetchSession(Bytes key, long start, long end) {
-    return entries().get(entry(key, start, end));
+    return entries().get(entry(key, start, end), isolation);
   }
 
   @Override
@@ -111,7 +133,8 @@ class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
             : entries()
                 .keptByKey(
                     new SegmentedStore.Search(null, null, earliestEnd, latestEnd, true),
-                    this::session));
+                    this::session),
+        isolation);
   }
 
   @Override
@@ -150,10 +173,11 @@ class TegulaSessionStore extends TegulaStateStore<SegmentedStore>
           return session.window().start() <= latestStart ? session : null;
         };
     return new StoreIterator<>(
-        entries()
+        lastEntries()
             .byKey(
                 new SegmentedStore.Search(first, last, earliestEnd, Long.MAX_VALUE, forward),
-                decoder));
+                decoder),
+        isolation);
   }
 
   @Override

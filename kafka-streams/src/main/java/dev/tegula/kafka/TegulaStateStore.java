@@ -2,6 +2,8 @@ package dev.tegula.kafka;
 
 import java.util.Collection;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
@@ -20,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * The lifecycle of a state store, which Streams may open and close any number of times. One thread
  * at a time does that, while queries may come from any thread.
  *
- * <p>The store keeps its own changelog offsets. Otherwise Streams would hide it in a wrapper that
- * is no session store, and would restore sessions with headers in the wrong format.
+ * <p>From Kafka 4.3 the store keeps its own changelog offsets. Otherwise Streams would hide it in a
+ * wrapper that is no session store, and would restore sessions with headers in the wrong format.
  *
  * @param <T> the class through which the entries of an open store are accessed
  */
@@ -29,11 +31,26 @@ abstract class TegulaStateStore<T> implements StateStore {
   private record Open<T>(BackingStore backing, T entries) {}
 
   private final String name;
-  private volatile @Nullable Open<T> open;
+  private final AtomicReference<@Nullable Open<T>> open;
+
+  /** What this object's reads see. A view at another level shares the open store. */
+  final IsolationLevel isolation;
 
   TegulaStateStore(String name) {
     this.name = name;
+    this.open = new AtomicReference<>();
+    this.isolation = IsolationLevel.READ_UNCOMMITTED;
   }
+
+  /** Creates a view of a store. */
+  TegulaStateStore(TegulaStateStore<T> store, IsolationLevel isolation) {
+    this.name = store.name;
+    this.open = store.open;
+    this.isolation = isolation;
+  }
+
+  /** Returns a view of this store that reads at an isolation level. */
+  abstract TegulaStateStore<T> view(IsolationLevel level);
 
   abstract StoreSchema schema(StoreConfig config);
 
@@ -45,28 +62,61 @@ abstract class TegulaStateStore<T> implements StateStore {
   /** Runs an interactive query. The caller sets the result's position. */
   abstract QueryResult<?> answer(Query<?> query);
 
-  private Open<T> open() {
-    Open<T> now = open;
+  /** Returns the store unless it is closed. */
+  private @Nullable Open<T> ifOpen() {
+    Open<T> last = open.get();
+    return last == null || last.backing.isClosed() ? null : last;
+  }
+
+  private Open<T> require(@Nullable Open<T> now) {
     if (now == null) {
       throw new InvalidStateStoreException("The store " + name + " is closed.");
     }
     return now;
   }
 
+  private Open<T> open() {
+    return require(ifOpen());
+  }
+
   final T entries() {
     return open().entries;
+  }
+
+  /** Returns the entries even of a store that has been closed, whose scans then find nothing. */
+  final T lastEntries() {
+    return require(open.get()).entries;
   }
 
   @Override
   public final void init(StateStoreContext context, StateStore root) {
     close();
+    BackingStore backing = openIn(context);
+    try {
+      context.register(
+          root,
+          (BatchingStateRestoreCallback)
+              records -> {
+                // Kafka's session suite restores a store that it has closed.
+                if (!isOpen()) {
+                  openIn(context);
+                }
+                restore(records);
+              });
+    } catch (RuntimeException e) {
+      try (backing) {
+        throw e;
+      }
+    }
+  }
+
+  private BackingStore openIn(StateStoreContext context) {
     StoreConfig config = StoreConfig.from(context.appConfigs());
     BackingStore backing = BackingStore.open(name, schema(config), context, config);
     try {
-      open = new Open<>(backing, entriesOf(backing));
-      context.register(root, (BatchingStateRestoreCallback) this::restore);
+      open.set(new Open<>(backing, entriesOf(backing)));
+      return backing;
     } catch (RuntimeException e) {
-      open = null;
       try (backing) {
         throw e;
       }
@@ -85,13 +135,13 @@ abstract class TegulaStateStore<T> implements StateStore {
 
   @Override
   public final boolean isOpen() {
-    return open != null;
+    return ifOpen() != null;
   }
 
   @Override
   public final Position getPosition() {
-    Open<T> now = open;
-    return now == null ? Position.emptyPosition() : now.backing.position;
+    Open<T> now = ifOpen();
+    return now == null ? Position.emptyPosition() : now.backing.position();
   }
 
   @Override
@@ -107,29 +157,48 @@ abstract class TegulaStateStore<T> implements StateStore {
 
   @Override
   public final void commit(Map<TopicPartition, Long> changelogOffsets) {
-    Open<T> now = open;
+    Open<T> now = ifOpen();
     if (now != null) {
       now.backing.commit(changelogOffsets);
     }
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Before Kafka 4.3, Streams calls this and not commit.
+  public final void flush() {
+    Open<T> now = ifOpen();
+    if (now != null) {
+      now.backing.flush();
+    }
+  }
+
+  @Override
+  public final long approximateNumUncommittedBytes() {
+    Open<T> now = ifOpen();
+    return now == null ? 0 : now.backing.uncommittedBytes();
+  }
+
+  @Override
   @SuppressWarnings("unchecked") // Each kind of query fixes the type of its result.
   public final <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
     long start = System.nanoTime();
-    Position position = getPosition();
+    IsolationLevel level = KafkaFeatures.TRANSACTIONS ? config.getIsolationLevel() : isolation;
     QueryResult<?> result;
+    Position position = getPosition();
     synchronized (position) {
+      Position seen = position;
       try {
-        int partition = open().backing.partition();
+        BackingStore backing = open().backing;
+        int partition = backing.context.taskId().partition();
+        seen = backing.positionAt(level);
         result =
-            Positions.reaches(position, bound, partition)
-                ? answer(query)
-                : QueryResult.notUpToBound(position, bound, partition);
+            Positions.reaches(seen, bound, partition)
+                ? view(level).answer(query)
+                : QueryResult.notUpToBound(seen, bound, partition);
       } catch (RuntimeException e) {
         result = QueryResult.forFailure(FailureReason.STORE_EXCEPTION, e.toString());
       }
-      result.setPosition(position.copy());
+      result.setPosition(seen.copy());
     }
     if (config.isCollectExecutionInfo()) {
       result.addExecutionInfo("Handled by Tegula in " + (System.nanoTime() - start) + "ns");
@@ -139,8 +208,7 @@ abstract class TegulaStateStore<T> implements StateStore {
 
   @Override
   public final void close() {
-    Open<T> was = open;
-    open = null;
+    Open<T> was = ifOpen();
     if (was != null) {
       was.backing.close();
     }

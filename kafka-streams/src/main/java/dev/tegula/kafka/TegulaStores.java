@@ -35,13 +35,23 @@ public final class TegulaStores implements DslStoreSuppliers {
   /** Creates the suppliers, as Streams does. */
   public TegulaStores() {}
 
-  /** Returns the supplier of a key-value store. */
+  /** Returns the supplier of a key-value store in any format. It needs Kafka 4.3 or later. */
   public static KeyValueBytesStoreSupplier keyValue(String name, DslStoreFormat format) {
-    return KeyValueSupplier.of(name, format);
+    return MarkedStores.keyValueSupplier(name, ValueFormat.of(format));
+  }
+
+  /** Returns the supplier for {@code Stores.keyValueStoreBuilder}. */
+  public static KeyValueBytesStoreSupplier plainKeyValue(String name) {
+    return MarkedStores.keyValueSupplier(name, ValueFormat.PLAIN);
+  }
+
+  /** Returns the supplier for {@code Stores.timestampedKeyValueStoreBuilder} and for tables. */
+  public static KeyValueBytesStoreSupplier timestampedKeyValue(String name) {
+    return MarkedStores.keyValueSupplier(name, ValueFormat.TIMESTAMPED);
   }
 
   /**
-   * Returns the supplier of a window store.
+   * Returns the supplier of a window store in any format. It needs Kafka 4.3 or later.
    *
    * @param retention how long after its start a window is kept, by stream time
    * @param retainDuplicates whether a put adds to the values of its key and window, as joins need
@@ -52,14 +62,35 @@ public final class TegulaStores implements DslStoreSuppliers {
       Duration size,
       boolean retainDuplicates,
       DslStoreFormat format) {
-    return WindowSupplier.of(
-        name,
-        WindowSpec.of(retention, size, retainDuplicates, WindowSpec.Emission.ON_UPDATE),
-        format);
+    return windowSupplier(name, retention, size, retainDuplicates, ValueFormat.of(format));
   }
 
   /**
-   * Returns the supplier of a session store.
+   * Returns the supplier for {@code Stores.windowStoreBuilder} and for joins. The arguments are
+   * those of {@code window}.
+   */
+  public static WindowBytesStoreSupplier plainWindow(
+      String name, Duration retention, Duration size, boolean retainDuplicates) {
+    return windowSupplier(name, retention, size, retainDuplicates, ValueFormat.PLAIN);
+  }
+
+  /**
+   * Returns the supplier for {@code Stores.timestampedWindowStoreBuilder} and for windowed
+   * aggregations. The arguments are those of {@code window}.
+   */
+  public static WindowBytesStoreSupplier timestampedWindow(
+      String name, Duration retention, Duration size, boolean retainDuplicates) {
+    return windowSupplier(name, retention, size, retainDuplicates, ValueFormat.TIMESTAMPED);
+  }
+
+  private static WindowBytesStoreSupplier windowSupplier(
+      String name, Duration retention, Duration size, boolean duplicates, ValueFormat format) {
+    return MarkedStores.windowSupplier(
+        name, WindowSpec.of(retention, size, duplicates, WindowSpec.Emission.ON_UPDATE), format);
+  }
+
+  /**
+   * Returns the supplier of a session store in any format. It needs Kafka 4.3 or later.
    *
    * @param retention how long after its end a session is kept, by stream time
    * @param format {@code PLAIN} or {@code HEADERS}
@@ -68,7 +99,16 @@ public final class TegulaStores implements DslStoreSuppliers {
       String name, Duration retention, DslStoreFormat format) {
     checkArgument(
         format != DslStoreFormat.TIMESTAMPED, "Sessions have no timestamps. Use PLAIN or HEADERS.");
-    return SessionSupplier.of(name, Retention.of(retention), false, format);
+    return MarkedStores.sessionSupplier(
+        name, Retention.of(retention), false, ValueFormat.of(format));
+  }
+
+  /**
+   * Returns the supplier for {@code Stores.sessionStoreBuilder} and for session aggregations. The
+   * arguments are those of {@code session}.
+   */
+  public static SessionBytesStoreSupplier plainSession(String name, Duration retention) {
+    return MarkedStores.sessionSupplier(name, Retention.of(retention), false, ValueFormat.PLAIN);
   }
 
   /**
@@ -82,11 +122,17 @@ public final class TegulaStores implements DslStoreSuppliers {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Before Kafka 4.3, isTimestamped is all there is.
   public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
-    return keyValue(params.name(), params.dslStoreFormat());
+    return MarkedStores.keyValueSupplier(
+        params.name(),
+        KafkaFeatures.FORMATS
+            ? ValueFormat.of(params.dslStoreFormat())
+            : ValueFormat.timestampedIf(params.isTimestamped()));
   }
 
   @Override
+  @SuppressWarnings("deprecation") // As above.
   public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
     WindowSpec.Emission emission =
         !isOnClose(params.emitStrategy())
@@ -94,22 +140,24 @@ public final class TegulaStores implements DslStoreSuppliers {
             : params.isSlidingWindow()
                 ? WindowSpec.Emission.ON_CLOSE_UNCACHED
                 : WindowSpec.Emission.ON_CLOSE;
-    return WindowSupplier.of(
+    return MarkedStores.windowSupplier(
         params.name(),
         WindowSpec.of(
             params.retentionPeriod(), params.windowSize(), params.retainDuplicates(), emission),
-        params.dslStoreFormat());
+        KafkaFeatures.FORMATS
+            ? ValueFormat.of(params.dslStoreFormat())
+            : ValueFormat.timestampedIf(params.isTimestamped()));
   }
 
   @Override
   public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
-    return SessionSupplier.of(
+    return MarkedStores.sessionSupplier(
         params.name(),
         Retention.of(params.retentionPeriod()),
         isOnClose(params.emitStrategy()),
-        params.storeFormat() == DslStoreFormat.HEADERS
-            ? DslStoreFormat.HEADERS
-            : DslStoreFormat.PLAIN);
+        KafkaFeatures.FORMATS && params.storeFormat() == DslStoreFormat.HEADERS
+            ? ValueFormat.HEADERS
+            : ValueFormat.PLAIN);
   }
 
   private static boolean isOnClose(EmitStrategy strategy) {

@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.BytesDeserializer;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.kstream.TimeWindowedDeserializer;
 import org.apache.kafka.streams.kstream.Windowed;
@@ -17,6 +17,7 @@ import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.query.WindowKeyQuery;
 import org.apache.kafka.streams.query.WindowRangeQuery;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.ReadOnlyWindowStore;
 import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.state.WindowStoreIterator;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A window state store. A window's start time decides its segment and its expiry. */
 class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
     implements WindowStore<Bytes, byte[]> {
-  private final DslStoreFormat format;
+  private final ValueFormat format;
   private final WindowSpec windowSpec;
 
   /**
@@ -39,12 +40,34 @@ class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
    */
   private int puts;
 
-  TegulaWindowStore(AbstractSupplier supplier, WindowSpec windowSpec) {
+  TegulaWindowStore(WindowSupplier supplier) {
     super(supplier.name());
     this.format = supplier.format;
-    this.windowSpec = windowSpec;
+    this.windowSpec = supplier.windowSpec;
     this.windows = new TimeWindowedDeserializer<>(new BytesDeserializer(), windowSpec.size());
     windows.setIsChangelogTopic(true);
+  }
+
+  private TegulaWindowStore(TegulaWindowStore store, IsolationLevel isolation) {
+    super(store, isolation);
+    this.format = store.format;
+    this.windowSpec = store.windowSpec;
+    this.windows = store.windows;
+  }
+
+  /** Implements {@code WithRetentionPeriod} for the subclasses that declare it. */
+  public final long retentionPeriod() {
+    return windowSpec.retention().millis();
+  }
+
+  @Override
+  final TegulaWindowStore view(IsolationLevel level) {
+    return level == isolation ? this : new TegulaWindowStore(this, level);
+  }
+
+  @Override
+  public final ReadOnlyWindowStore<Bytes, byte[]> readOnly(IsolationLevel level) {
+    return view(level);
   }
 
   @Override
@@ -89,7 +112,7 @@ class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
   @Override
   public final byte @Nullable [] fetch(Bytes key, long start) {
     if (!windowSpec.duplicates()) {
-      return entries().get(entry(key, start, 0));
+      return entries().get(entry(key, start, 0), isolation);
     }
     try (WindowStoreIterator<byte[]> values = backwardFetch(key, start, start)) {
       return values.hasNext() ? values.next().value : null;
@@ -141,7 +164,8 @@ class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
   private WindowStoreIterator<byte[]> starts(SegmentedStore.Search search) {
     requireNonNull(search.first(), "key");
     SegmentedStore segments = entries();
-    return new StoreIterator.WindowIterator(segments.byKey(search, segments.backing.schema::time));
+    return new StoreIterator.WindowIterator(
+        segments.byKey(search, segments.backing.schema::time), isolation);
   }
 
   private KeyValueIterator<Windowed<Bytes>, byte[]> windows(SegmentedStore.Search search) {
@@ -150,7 +174,8 @@ class TegulaWindowStore extends TegulaStateStore<SegmentedStore>
         segments.backing.schema.indexed() && search.first() == null && search.last() == null
             ? segments.byTime(
                 segments.earliest(search.from()), search.to(), search.forward(), this::window)
-            : segments.byKey(search, this::window));
+            : segments.byKey(search, this::window),
+        isolation);
   }
 
   private Windowed<Bytes> window(byte[] entry) {

@@ -131,7 +131,7 @@ public final class Benchmark {
     print("Restore", rates[1]);
   }
 
-  private static void fill(Broker broker, String topic, int records) throws Exception {
+  static void fill(Broker broker, String topic, int records) throws Exception {
     broker.create(1, topic);
     Random random = new Random(1);
     try (KafkaProducer<String, String> producer = broker.producer()) {

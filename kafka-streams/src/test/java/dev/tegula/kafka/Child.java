@@ -17,9 +17,18 @@ final class Child implements AutoCloseable {
   private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
   Child(String main, Object... arguments) throws IOException {
+    this(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), main, arguments);
+  }
+
+  /** Starts one with the JVM's defaults, for a benchmark. */
+  static Child optimized(String main, Object... arguments) throws IOException {
+    return new Child(List.of(), main, arguments);
+  }
+
+  private Child(List<String> flags, String main, Object[] arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(flags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(Child.class.getName(), main));
     Stream.of(arguments).map(String::valueOf).forEach(command::add);

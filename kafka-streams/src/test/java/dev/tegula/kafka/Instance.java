@@ -10,19 +10,20 @@ import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
-import org.apache.kafka.streams.processor.StateRestoreListener;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 
 /** A running instance of an application whose topology is {@link EveryStore}. */
 final class Instance implements AutoCloseable {
   /** An application, whose topics are named after it. */
   record Application(String broker, boolean tegula, String format, String guarantee) {
+    /** The guarantee that stands for exactly-once with transactional stores. */
+    static final String TRANSACTIONAL = "transactional";
+
     String id() {
       return (tegula ? "tegula-" : "rocksdb-") + format + "-" + guarantee;
     }
@@ -54,7 +55,10 @@ final class Instance implements AutoCloseable {
     properties.put("bootstrap.servers", application.broker);
     properties.put("group.instance.id", folder.getFileName().toString());
     properties.put("dsl.store.format", application.format);
-    properties.put("processing.guarantee", application.guarantee);
+    boolean transactional = application.guarantee.equals(Application.TRANSACTIONAL);
+    properties.put(
+        "processing.guarantee", transactional ? "exactly_once_v2" : application.guarantee);
+    properties.put("enable.transactional.statestores", transactional && application.tegula);
     properties.put("num.standby.replicas", 1);
     properties.put("acceptable.recovery.lag", 0);
     properties.put("statestore.cache.max.bytes", 0);
@@ -73,20 +77,7 @@ final class Instance implements AutoCloseable {
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.setGlobalStateRestoreListener(
-        new StateRestoreListener() {
-          @Override
-          public void onRestoreStart(TopicPartition partition, String store, long from, long to) {}
-
-          @Override
-          public void onBatchRestored(TopicPartition partition, String store, long to, long count) {
-            if (count > 0) {
-              restored.merge(store, count, Long::sum);
-            }
-          }
-
-          @Override
-          public void onRestoreEnd(TopicPartition partition, String store, long total) {}
-        });
+        new RestoredRecords((store, count) -> restored.merge(store, count, Long::sum)));
     streams.start();
   }
 

@@ -7,6 +7,7 @@ import static org.apache.kafka.streams.DslStoreFormat.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tegula.Store;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.NoLeaks;
 import java.io.IOException;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The changelog offsets that a store reports, under exactly-once, after each way of stopping. */
 @ExtendWith(NoLeaks.class)
@@ -187,5 +190,122 @@ class OffsetsTest {
 
     store.commit(Map.of(LOG, 8L));
     assertThat(store.committedOffset(LOG)).isEqualTo(8);
+  }
+
+  private BackingStore openUnderAnOlderKafka() {
+    store.close();
+    StoreSchema schema = new StoreSchema(StoreSchema.Kind.KEY_VALUE, ValueFormat.PLAIN, 0, false);
+    return new BackingStore(
+        "s",
+        Store.open(task.directory.resolve("tegula/s")),
+        schema,
+        task.context(),
+        new CommitMode(true, false, true));
+  }
+
+  /**
+   * Leaves a store as a Kafka before 4.3 would, with one more entry, and returns its checkpoint
+   * file.
+   */
+  private Path writeUnderAnOlderKafka(boolean committed) throws IOException {
+    try (BackingStore older = openUnderAnOlderKafka()) {
+      older.put("older".getBytes(UTF_8), new byte[] {'1'});
+      if (committed) {
+        older.flush();
+      }
+    }
+    return Files.writeString(task.directory.resolve(".checkpoint"), "0\n1\nlog 3 99\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOlderKafkaKeepsItsCheckpointFileOnlyAfterACleanClose(boolean committed)
+      throws IOException {
+    Path file = writeUnderAnOlderKafka(committed);
+    openUnderAnOlderKafka().close();
+    assertThat(Files.exists(file)).isEqualTo(committed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anUpgradeOfKafkaTakesOverTheCheckpointFile(boolean transactional) throws IOException {
+    Path file = writeUnderAnOlderKafka(true);
+    task.configs.put("enable.transactional.statestores", transactional);
+    restart();
+    store.commit(Map.of(LOG, 99L));
+    Files.delete(file);
+    restart();
+    assertThat(store.committedOffset(LOG)).isEqualTo(99);
+    assertThat(drain(store.all())).containsExactly("committed=1", "older=1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anUpgradeOfKafkaAfterAKillDiscardsTheStore(boolean transactional) throws IOException {
+    Path file = writeUnderAnOlderKafka(false);
+    task.configs.put("enable.transactional.statestores", transactional);
+    restart();
+    store.commit(Map.of(LOG, 99L));
+    Files.delete(file);
+    assertThat(store.committedOffset(LOG)).isNull();
+    assertThat(drain(store.all())).isEmpty();
+  }
+
+  private void restartAsTransactional() {
+    task.configs.put("enable.transactional.statestores", true);
+    restart();
+  }
+
+  @Test
+  void aTransactionalStoreLosesOnlyTheOpenTransaction() throws IOException {
+    restartAsTransactional();
+    put("later");
+    store.commit(Map.of(LOG, 8L));
+    put("aborted");
+    killAndRestart();
+    put("aborted too");
+    restart();
+    assertThat(store.committedOffset(LOG)).isEqualTo(8);
+    assertThat(drain(store.all())).containsExactly("committed=1", "later=1");
+  }
+
+  @Test
+  void turningTransactionsOnDoesNotHideAKill() {
+    put("aborted");
+    restartAsTransactional();
+    restart();
+    assertThat(store.committedOffset(LOG)).isNull();
+    assertThat(drain(store.all())).isEmpty();
+  }
+
+  @Test
+  void aTransactionalStoreThatWasCommittedAsCorruptIsDiscarded() throws IOException {
+    restartAsTransactional();
+    put("aborted");
+    store.commit(Map.of());
+    killAndRestart();
+    assertThat(store.committedOffset(LOG)).isNull();
+    assertThat(drain(store.all())).isEmpty();
+  }
+
+  @Test
+  void aDiscardedStoreForgetsItsPosition() {
+    task.offset = 5;
+    put("aborted");
+    restart();
+    assertThat(store.committedOffset(LOG)).isNull();
+    assertThat(store.getPosition().isEmpty()).isTrue();
+    restart();
+    assertThat(store.getPosition().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aNewStoreDeletesTheCheckpointFileOnlyIfItReplacesOne() throws IOException {
+    TaskDirectory directory = new TaskDirectory(task.directory, false);
+    Files.writeString(directory.checkpoint(), "0\n1\napp-old-changelog 3 99\n");
+    directory.forgetOffsetsOfPredecessor("new");
+    assertThat(directory.checkpoint()).exists();
+    directory.forgetOffsetsOfPredecessor("old");
+    assertThat(directory.checkpoint()).doesNotExist();
   }
 }

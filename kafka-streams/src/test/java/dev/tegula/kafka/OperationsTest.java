@@ -8,8 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -24,11 +24,15 @@ import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random calls of the Processor API's stores get the same answers from Tegula as from RocksDB. */
+@ParameterizedClass
+@ValueSource(booleans = {false, true})
 class OperationsTest {
   private static final String NAME = "store";
   private static final int STEPS = 3000;
@@ -36,6 +40,9 @@ class OperationsTest {
   private static final Duration SIZE = Duration.ofSeconds(10);
 
   @TempDir Path folder;
+
+  /** Whether Tegula's store buffers its writes. RocksDB's never does. */
+  @Parameter boolean transactional;
 
   /** Makes one call, drawing its arguments from the dice, and returns the answer. */
   private interface Step {
@@ -90,6 +97,16 @@ class OperationsTest {
               assertThat(answer(step, ours, one))
                   .as("step %d", i)
                   .isEqualTo(answer(step, theirs, other));
+              if (i % 100 == 99) {
+                // The driver commits after each record.
+                Stream.of(ours, theirs)
+                    .forEach(
+                        driver ->
+                            driver
+                                .createInputTopic(
+                                    "in", new StringSerializer(), new StringSerializer())
+                                .pipeInput(""));
+              }
             }
           }
         });
@@ -115,6 +132,9 @@ class OperationsTest {
     topology.addStateStore(store, "processor");
     Properties properties = Drivers.properties(folder, stores);
     properties.put("statestore.cache.max.bytes", 2000);
+    properties.put(
+        "enable.transactional.statestores", transactional && stores == TegulaStores.class);
+    properties.put("processing.guarantee", "exactly_once_v2");
     return new TopologyTestDriver(topology, properties);
   }
 
@@ -127,7 +147,7 @@ class OperationsTest {
   @ValueSource(booleans = {false, true})
   void keyValue(boolean cached) {
     compare(
-        Stores.keyValueStoreBuilder(TegulaStores.keyValue(NAME, DslStoreFormat.PLAIN), null, null),
+        Stores.keyValueStoreBuilder(TegulaStores.plainKeyValue(NAME), null, null),
         Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(NAME), null, null),
         cached,
         (driver, dice) -> {
@@ -157,9 +177,7 @@ class OperationsTest {
   void window(boolean cached, boolean duplicates) {
     compare(
         Stores.windowStoreBuilder(
-            TegulaStores.window(NAME, RETENTION, SIZE, duplicates, DslStoreFormat.PLAIN),
-            null,
-            null),
+            TegulaStores.plainWindow(NAME, RETENTION, SIZE, duplicates), null, null),
         Stores.windowStoreBuilder(
             Stores.persistentWindowStore(NAME, RETENTION, SIZE, duplicates), null, null),
         cached,
@@ -185,8 +203,7 @@ class OperationsTest {
   @ValueSource(booleans = {false, true})
   void session(boolean cached) {
     compare(
-        Stores.sessionStoreBuilder(
-            TegulaStores.session(NAME, RETENTION, DslStoreFormat.PLAIN), null, null),
+        Stores.sessionStoreBuilder(TegulaStores.plainSession(NAME, RETENTION), null, null),
         Stores.sessionStoreBuilder(Stores.persistentSessionStore(NAME, RETENTION), null, null),
         cached,
         (driver, dice) -> {

@@ -73,7 +73,8 @@ class RestoreTest {
     "headers, exactly_once_v2",
     "headers, at_least_once",
     "default, exactly_once_v2",
-    "default, at_least_once"
+    "default, at_least_once",
+    "headers, transactional"
   })
   void resultsAreThoseOfRocksDb(String format, String guarantee) throws Exception {
     ExecutorService pool = Executors.newSingleThreadExecutor();
@@ -156,7 +157,9 @@ class RestoreTest {
         try (Child child = child("v" + (sent - 1))) {
           child.awaitSuccess();
         }
-        assertThat(runUntilCommitted()).as("restored after a kill").hasSize(STORES);
+        assertThat(runUntilCommitted())
+            .as("restored after a kill")
+            .hasSize(application.guarantee().equals(Application.TRANSACTIONAL) ? 0 : STORES);
       }
     }
 

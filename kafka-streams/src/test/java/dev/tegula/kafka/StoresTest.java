@@ -52,6 +52,7 @@ import org.apache.kafka.streams.state.StoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.state.internals.SessionKeySchema;
 import org.apache.kafka.streams.state.internals.WindowKeySchema;
+import org.apache.kafka.streams.state.internals.WithRetentionPeriod;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,6 +60,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The byte stores' lives: restoring, reopening, querying, expiring and refusing. */
@@ -335,8 +337,7 @@ class StoresTest {
     "tegula.read.only, true, must write",
     "tegula.memtable.sise, 1M, memtable.size",
     "tegula.budget.memory, lots, Give a size",
-    "tegula.budget.memroy, 1G, tegula.budget.memory",
-    "enable.transactional.statestores, true, not transactional"
+    "tegula.budget.memroy, 1G, tegula.budget.memory"
   })
   void aConfigurationThatCannotBeHonouredIsRefusedAtStart(String key, String value, String reason) {
     Properties properties = Drivers.properties(folder, TegulaStores.class);
@@ -351,5 +352,20 @@ class StoresTest {
     assertThatThrownBy(() -> keyValue(PLAIN))
         .isInstanceOf(ConfigException.class)
         .hasMessageContainingAll(key, reason);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void streamsLearnsTheRetentionOfWindowsAndSessions(DslStoreFormat format) {
+    assertThat(
+            WithRetentionPeriod.resolveRetentionPeriod(
+                TegulaStores.window("w", MINUTE, MINUTE, false, format).get()))
+        .isEqualTo(60_000);
+    if (format != TIMESTAMPED) {
+      assertThat(
+              WithRetentionPeriod.resolveRetentionPeriod(
+                  TegulaStores.session("s", MINUTE, format).get()))
+          .isEqualTo(60_000);
+    }
   }
 }

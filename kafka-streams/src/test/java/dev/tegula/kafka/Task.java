@@ -40,6 +40,7 @@ final class Task {
               case "appConfigs" -> configs;
               case "stateDir" -> directory.toFile();
               case "taskId" -> id;
+              case "metrics" -> null;
               case "recordMetadata" ->
                   Optional.of(new Metadata("in", 3, offset)).filter(record -> offset >= 0);
               case "register" -> {

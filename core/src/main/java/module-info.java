@@ -17,6 +17,7 @@ module dev.tegula {
   exports dev.tegula;
   exports dev.tegula.spi;
 
+  uses dev.tegula.Merger;
   uses dev.tegula.spi.StorageProvider;
   uses dev.tegula.spi.StrategyProvider;
 }

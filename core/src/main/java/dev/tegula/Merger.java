@@ -12,6 +12,9 @@ import java.util.function.BinaryOperator;
  * value. A key's first operand becomes its value as it is. Reads and background jobs call the
  * merger from any thread, and it must not use the store.
  *
+ * <p>A merger that is named in {@code META-INF/services/dev.tegula.Merger} need not be passed to
+ * the store. It serves every keyspace whose option {@code merger} is {@code java:} and its name.
+ *
  * <p>If it throws, reads of that key throw a {@link StoreException}, and the operands are kept.
  */
 public interface Merger {

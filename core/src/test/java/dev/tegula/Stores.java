@@ -9,6 +9,7 @@ import dev.tegula.internal.engine.Env;
 import dev.tegula.internal.engine.FollowerOpener;
 import dev.tegula.internal.engine.StoreLocation;
 import dev.tegula.internal.io.FileNames;
+import dev.tegula.internal.io.directory.DirectoryStorage;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.tools.Checkpoint;
@@ -52,11 +53,25 @@ public final class Stores {
             null,
             null,
             null,
-            real.callbacks());
+            real.callbacks(),
+            real.logDirectories());
     return new Store(Engine.open(path, options.asMap(), env, StoreLocation.Purpose.USE), options);
   }
 
+  /** Opens a store whose {@code log.directory}, if it names one, is the second storage. */
+  public static Store open(
+      Storage storage, Storage logDirectory, Scheduler scheduler, Options options, long newId) {
+    Env env = env(scheduler, options, newId, (path, readOnly) -> logDirectory);
+    return new Store(
+        Engine.open(storage, options.asMap(), env, StoreLocation.Purpose.USE), options);
+  }
+
   private static Env env(Scheduler scheduler, Options options, long newId) {
+    return env(scheduler, options, newId, DirectoryStorage::at);
+  }
+
+  private static Env env(
+      Scheduler scheduler, Options options, long newId, Env.Directories logDirectories) {
     Env real = options.newEnv();
     return new Env(
         scheduler,
@@ -67,7 +82,8 @@ public final class Stores {
         real.shared() == null ? null : real.memtables(),
         real.shared(),
         real.registry(),
-        real.callbacks());
+        real.callbacks(),
+        logDirectories);
   }
 
   public static void checkpoint(Store store, Storage target) {
@@ -156,5 +172,9 @@ public final class Stores {
 
   public static Tree tree(Keyspace keyspace) {
     return keyspace.tree.versions.current().tree();
+  }
+
+  public static Storage logStorage(Store store) {
+    return store.engine.location.walStorage();
   }
 }

@@ -25,6 +25,7 @@ import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -262,6 +263,30 @@ class LwcStoreTest {
         store.flush();
         store.awaitIdle();
       }
+    }
+  }
+
+  @Test
+  void aTornAppendDoesNotStopWritesWhereMappedFilesCannotBeTruncated() {
+    Options options = options("level.base", "1M", "table.size", "128K");
+    SimulatedDisk intact = new SimulatedDisk();
+    try (Store store = Simulation.open(intact.storage(), options)) {
+      load(store, 2000, 0);
+    }
+    SimulatedDisk torn =
+        SimulatedDisk.holding(
+            Maps.transformEntries(
+                intact.files(),
+                (name, bytes) ->
+                    Arrays.copyOf(bytes, bytes.length + (name.endsWith(".table") ? 20_000 : 0))));
+    torn.applyWindowsRules();
+    try (Store store = Simulation.open(torn.storage(), options)) {
+      LongStream.range(0, 2000)
+          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n, 100)));
+      load(store, 2000, 1);
+      LongStream.range(0, 2000)
+          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n + 1, 100)));
+      store.verify();
     }
   }
 }

@@ -87,7 +87,7 @@ final class Crashes {
     State probed;
     SimulatedDisk afterProbe;
     Storage storage = storage(disk);
-    try (Store store = open(storage, dice.options())) {
+    try (Store store = open(storage, disk, dice.options())) {
       State found = State.of(store);
       Promises.requireAmong(allowed, found);
       simulation.promises.requireKeyspaces(store);
@@ -108,7 +108,7 @@ final class Crashes {
   }
 
   private void assertHolds(SimulatedDisk disk, List<State> allowed) {
-    try (Store store = open(storage(disk), dice.options())) {
+    try (Store store = open(storage(disk), disk, dice.options())) {
       Promises.requireAmong(allowed, State.of(store));
     }
   }
@@ -121,7 +121,7 @@ final class Crashes {
    * Takes mostly passing options, since a new shape or threshold would mean rewriting the whole
    * tree.
    */
-  private Store open(Storage storage, Map<String, String> options) {
+  private Store open(Storage storage, SimulatedDisk disk, Map<String, String> options) {
     options.keySet().removeIf(key -> key.matches("level.*|table.*|merger"));
     if (!dice.oneIn(4)) {
       options.remove("values.threshold");
@@ -135,19 +135,27 @@ final class Crashes {
             : new SeededScheduler(seed, () -> {});
     return Stores.open(
         new YieldingStorage(storage, scheduler),
+        disk.logDirectory(),
         scheduler,
-        Options.from(options).toBuilder().clock(simulation.promises.clock).build());
+        Options.from(options).toBuilder().clock(simulation.promises.clock).build(),
+        1);
   }
 
   static void assertNoOrphans(Store store, Storage storage) {
     store.awaitIdle();
-
+    Set<String> present = new TreeSet<>(storage.list());
+    if (Stores.logStorage(store) != Stores.storage(store)) {
+      Stores.logStorage(store).list().stream()
+          .filter(name -> !FileNames.isOwner(name))
+          .forEach(present::add);
+    }
+    present.remove(FileNames.RESERVE);
     Set<String> expected = new TreeSet<>(Set.of(FileNames.MANIFEST));
     expected.addAll(Stores.valueFiles(store));
     // A retained segment that could not be synced may have gone in a power cut.
     Stores.state(store).history().segments().stream()
         .map(segment -> Stores.names(store).log(segment.number()))
-        .filter(storage.list()::contains)
+        .filter(present::contains)
         .forEach(expected::add);
     for (TreeState tree : Stores.state(store).trees().values()) {
       for (Run run : tree.tree().runs().toList()) {
@@ -157,13 +165,7 @@ final class Crashes {
         }
       }
     }
-    assertThat(
-            storage.list().stream()
-                .filter(name -> !name.equals(FileNames.RESERVE))
-                .sorted()
-                .toList())
-        .as("the files of a flushed and idle store")
-        .isEqualTo(List.copyOf(expected));
+    assertThat(present).as("the files of a flushed and idle store").isEqualTo(expected);
     assertThat(store.stats().zones())
         .as("full zones that hold nothing")
         .noneMatch(zone -> zone.state() == Zone.State.FULL && zone.live() == 0);

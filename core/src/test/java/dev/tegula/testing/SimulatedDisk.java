@@ -2,6 +2,9 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.tegula.StoreException;
 import dev.tegula.spi.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -62,6 +66,15 @@ public final class SimulatedDisk {
   private long capacity = Long.MAX_VALUE;
   private boolean reportsSpace;
 
+  /** Whether Windows' rules for mapped and open files apply. */
+  private boolean windows;
+
+  /** What the names in the second directory start with. */
+  static final String LOG_DIRECTORY = "log/";
+
+  private final Multiset<SimulatedFile> mapped = HashMultiset.create();
+  private final Multiset<SimulatedFile> opened = HashMultiset.create();
+
   /** Returns a disk that durably holds these files. */
   public static SimulatedDisk holding(Map<String, byte[]> files) {
     SimulatedDisk disk = new SimulatedDisk();
@@ -81,7 +94,48 @@ public final class SimulatedDisk {
 
   /** Returns this disk as a store sees it. */
   public Storage storage() {
-    return new SimulatedStorage(this, (operation, name) -> observer.before(operation, name), "");
+    return new SimulatedStorage(
+        this, (operation, name) -> observer.before(operation, name), "", "");
+  }
+
+  /** Returns a second directory, which has its own lock and whose names are synced separately. */
+  public Storage logDirectory() {
+    return new SimulatedStorage(
+        this, (operation, name) -> observer.before(operation, name), "", LOG_DIRECTORY);
+  }
+
+  /**
+   * Applies Windows' rules from now on. A mapped file cannot be truncated, deleted or replaced, and
+   * an open one cannot be replaced by a rename.
+   */
+  public synchronized void applyWindowsRules() {
+    windows = true;
+  }
+
+  boolean hasWindowsRules() {
+    return windows;
+  }
+
+  Multiset<SimulatedFile> mapped() {
+    return mapped;
+  }
+
+  Multiset<SimulatedFile> opened() {
+    return opened;
+  }
+
+  void requireUnmapped(String action, String name) {
+    if (windows && mapped.contains(names.get(name))) {
+      throw new StoreException(
+          "Cannot " + action + " " + name + ": it has a user-mapped section open.");
+    }
+  }
+
+  void requireReplaceable(String name) {
+    requireUnmapped("replace", name);
+    if (windows && opened.contains(names.get(name))) {
+      throw new StoreException("Cannot replace " + name + ": access is denied.");
+    }
   }
 
   /**
@@ -89,7 +143,7 @@ public final class SimulatedDisk {
    * while they are open.
    */
   public Storage follower() {
-    return new SimulatedStorage(this, (operation, name) -> {}, "a follower's ");
+    return new SimulatedStorage(this, (operation, name) -> {}, "a follower's ", "");
   }
 
   /** Lets a test use the disk unobserved. */
@@ -172,6 +226,25 @@ public final class SimulatedDisk {
   void syncNames() {
     unsynced.forEach(change -> change.applyTo(durableNames));
     unsynced.clear();
+  }
+
+  /** Makes the changes to one directory durable. */
+  void syncNames(String directory) {
+    Predicate<Change> inside =
+        change -> isIn(directory, change.to == null ? change.from : change.to);
+    unsynced.stream().filter(inside).forEach(change -> change.applyTo(durableNames));
+    unsynced.removeIf(inside);
+  }
+
+  private static boolean isIn(String directory, String name) {
+    return name.startsWith(LOG_DIRECTORY) == directory.equals(LOG_DIRECTORY);
+  }
+
+  synchronized List<String> namesIn(String directory) {
+    return names.keySet().stream()
+        .filter(name -> isIn(directory, name))
+        .map(name -> name.substring(directory.length()))
+        .toList();
   }
 
   long free() {

@@ -1,5 +1,6 @@
 package dev.tegula.testing;
 
+import com.google.common.collect.Multiset;
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
@@ -26,12 +27,21 @@ final class SimulatedStorage implements Storage {
   /** What the names of its handles start with. */
   private final String owner;
 
+  /** What the disk's names for its files start with. */
+  private final String directory;
+
   private boolean locked;
 
-  SimulatedStorage(SimulatedDisk disk, SimulatedDisk.Observer observer, String owner) {
+  SimulatedStorage(
+      SimulatedDisk disk, SimulatedDisk.Observer observer, String owner, String directory) {
     this.disk = disk;
+    this.directory = directory;
     this.owner = owner;
     this.observer = observer;
+  }
+
+  static SimulatedDisk diskOf(Storage storage) {
+    return ((SimulatedStorage) storage).disk;
   }
 
   private <T> T get(Operation operation, String name, Supplier<T> action) {
@@ -54,25 +64,27 @@ final class SimulatedStorage implements Storage {
 
   @Override
   public List<String> list() {
-    return get(Operation.LIST, "", disk::names);
+    return get(Operation.LIST, "", () -> disk.namesIn(directory));
   }
 
   @Override
   public void lock() {
     synchronized (disk) {
-      if (disk.handles().contains(LOCK)) {
+      if (disk.handles().contains(directory + LOCK)) {
         throw new StoreLockedException("The simulated disk is in use.");
       }
-      locked = disk.handles().add(LOCK);
+      locked = disk.handles().add(directory + LOCK);
     }
   }
 
   @Override
-  public WritableFile create(String name, Placement placement) {
+  public WritableFile create(String own, Placement placement) {
+    String name = directory + own;
     return get(
         Operation.CREATE,
         name,
         () -> {
+          disk.requireUnmapped("create", name);
           SimulatedFile file = new SimulatedFile(new byte[0]);
           disk.change(null, name, file);
           return new Writer(name, file);
@@ -80,13 +92,23 @@ final class SimulatedStorage implements Storage {
   }
 
   @Override
-  public WritableFile reopen(String name, Placement placement) {
+  public WritableFile reopen(String own, Placement placement) {
+    String name = directory + own;
     return get(Operation.OPEN, name, () -> new Writer(name, existing(name)));
   }
 
   @Override
-  public void truncate(String name, long size) {
-    run(Operation.DELETE, name, () -> existing(name).truncate((int) size));
+  public void truncate(String own, long size) {
+    String name = directory + own;
+    run(
+        Operation.DELETE,
+        name,
+        () -> {
+          if (size < existing(name).size()) {
+            disk.requireUnmapped("truncate", name);
+          }
+          existing(name).truncate((int) size);
+        });
   }
 
   private SimulatedFile existing(String name) {
@@ -97,22 +119,31 @@ final class SimulatedStorage implements Storage {
   }
 
   @Override
-  public ReadableFile open(String name) {
+  public ReadableFile open(String own) {
+    String name = directory + own;
     return get(Operation.OPEN, name, () -> new Reader(name, existing(name)));
   }
 
   @Override
   public void rename(String from, String to) {
-    run(Operation.RENAME, from, () -> disk.change(from, to, disk.file(from)));
+    run(
+        Operation.RENAME,
+        from,
+        () -> {
+          disk.requireReplaceable(directory + to);
+          disk.change(directory + from, directory + to, disk.file(directory + from));
+        });
   }
 
   @Override
-  public void delete(String name) {
+  public void delete(String own) {
+    String name = directory + own;
     run(
         Operation.DELETE,
         name,
         () -> {
           disk.require(!disk.handles().contains(name), "a deletion of a file that is open");
+          disk.requireUnmapped("delete", name);
           if (disk.file(name) != null) {
             disk.change(name, null, disk.file(name));
           }
@@ -121,7 +152,7 @@ final class SimulatedStorage implements Storage {
 
   @Override
   public void syncNames() {
-    run(Operation.SYNC_NAMES, "", disk::syncNames);
+    run(Operation.SYNC_NAMES, "", () -> disk.syncNames(directory));
   }
 
   @Override
@@ -131,14 +162,14 @@ final class SimulatedStorage implements Storage {
 
   @Override
   public String location() {
-    return "the simulated disk";
+    return directory.isEmpty() ? "the simulated disk" : "the simulated log directory";
   }
 
   @Override
   public void close() {
     synchronized (disk) {
       if (locked) {
-        locked = !disk.handles().remove(LOCK);
+        locked = !disk.handles().remove(directory + LOCK);
       }
     }
   }
@@ -148,8 +179,14 @@ final class SimulatedStorage implements Storage {
     final String name;
     private boolean open = true;
 
-    Handle(String name) {
+    private final Multiset<SimulatedFile> kind;
+    final SimulatedFile file;
+
+    Handle(String name, SimulatedFile file, Multiset<SimulatedFile> kind) {
       this.name = name;
+      this.file = file;
+      this.kind = kind;
+      kind.add(file);
       disk.handles().add(owner + name);
     }
 
@@ -161,17 +198,15 @@ final class SimulatedStorage implements Storage {
     public void close() {
       synchronized (disk) {
         requireOpen();
+        kind.remove(file);
         open = !disk.handles().remove(owner + name);
       }
     }
   }
 
   private final class Writer extends Handle implements WritableFile {
-    private final SimulatedFile file;
-
     Writer(String name, SimulatedFile file) {
-      super(name);
-      this.file = file;
+      super(name, file, disk.opened());
     }
 
     /** On a failure, leaves the file in the worst state that the contract allows. */
@@ -224,12 +259,10 @@ final class SimulatedStorage implements Storage {
   }
 
   private final class Reader extends Handle implements ReadableFile {
-    private final SimulatedFile file;
     private final long size;
 
     Reader(String name, SimulatedFile file) {
-      super(name);
-      this.file = file;
+      super(name, file, disk.opened());
       this.size = file.readable().limit();
     }
 
@@ -255,13 +288,16 @@ final class SimulatedStorage implements Storage {
 
     @Override
     public Optional<Mapping> map(long position, int length) {
+      if (!owner.isEmpty() && disk.hasWindowsRules()) {
+        return Optional.empty(); // A follower maps nothing there.
+      }
       return get(
           Operation.MAP,
           name,
           () -> {
             byte[] copy = new byte[length];
             file.readable().get((int) position, copy);
-            return Optional.of(new Copy(name, copy));
+            return Optional.of(new Copy(name, file, copy));
           });
     }
   }
@@ -270,8 +306,8 @@ final class SimulatedStorage implements Storage {
   private final class Copy extends Handle implements Mapping {
     private final byte[] bytes;
 
-    Copy(String name, byte[] bytes) {
-      super(name);
+    Copy(String name, SimulatedFile file, byte[] bytes) {
+      super(name, file, disk.mapped());
       this.bytes = bytes;
     }
 

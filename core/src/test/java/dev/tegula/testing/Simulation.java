@@ -53,7 +53,12 @@ public final class Simulation implements History.Stage {
     check = () -> {};
     Storage storage = medium.over(disk.storage(), random);
     Store store =
-        Stores.open(new YieldingStorage(storage, scheduler), scheduler, builder.build(), seed);
+        Stores.open(
+            new YieldingStorage(storage, scheduler),
+            disk.logDirectory(),
+            scheduler,
+            builder.build(),
+            seed);
     check = () -> audit.check(Stores.state(store), storage);
     return store;
   }

@@ -213,7 +213,7 @@ public abstract class StoreSuite {
 
   @Test
   void aFollowerSeesOneMomentWhateverTheWriterIsDoing() {
-    assumeTrue(medium == Medium.DIRECTORY, "Zones cannot be followed.");
+    assumeTrue(medium.isDirectory(), "Zones cannot be followed.");
     Seeds.spend(
         share(6000),
         "refreshes",
@@ -253,7 +253,7 @@ public abstract class StoreSuite {
                   Replication replication = new Replication(seed, simulation, faulty);
                   Runnable check =
                       () -> {
-                        if (medium == Medium.DIRECTORY) {
+                        if (medium.isDirectory()) {
                           following.check();
                         }
                         replication.check(following.follower());
@@ -380,14 +380,14 @@ public abstract class StoreSuite {
     "512, true, true"
   })
   void aFullDiskCanBeEmptied(String threshold, boolean byRange, boolean filledByAnother) {
-    assumeTrue(medium == Medium.DIRECTORY, "Zones have a capacity of their own.");
+    assumeTrue(medium.isDirectory(), "Zones have a capacity of their own.");
     ExpectedErrors.ofInjectedFaults(
         () -> checkSpace(space -> space.deletesFreeAFullDisk(threshold, byRange, filledByAnother)));
   }
 
   @Test
   void aFullDiskOfTinyEntriesCanBeEmptied() {
-    assumeTrue(medium == Medium.DIRECTORY, "Zones have a capacity of their own.");
+    assumeTrue(medium.isDirectory(), "Zones have a capacity of their own.");
     ExpectedErrors.ofInjectedFaults(
         () -> checkSpace(SpaceChecks::tinyEntriesCanBeDeletedFromAFullDisk));
   }
@@ -411,7 +411,7 @@ public abstract class StoreSuite {
 
   @Test
   void aReplicaFollowsAWriterInAnotherProcessThatIsKilled() {
-    assumeTrue(medium == Medium.DIRECTORY, "Zones cannot be followed.");
+    assumeTrue(medium.isDirectory(), "Zones cannot be followed.");
     Seeds.spend(
         share(5),
         "rounds of SIGKILL beside a follower",

@@ -176,7 +176,11 @@ public final class OptionKeys {
     Setting<?> setting = ALL.get(key);
     if (setting == null) {
       throw new IllegalArgumentException(
-          "There is no option '" + key + "'. " + Spelling.suggest(key, ALL.keySet()));
+          "There is no option '"
+              + key
+              + "'. "
+              + Spelling.suggest(key, ALL.keySet())
+              + "The manual lists them all, in docs/options.md.");
     }
     return setting.parse(value).toString();
   }

@@ -1,10 +1,12 @@
 package dev.tegula.internal.engine;
 
 import dev.tegula.internal.cache.TableCache;
+import dev.tegula.internal.io.directory.DirectoryStorage;
 import dev.tegula.internal.key.Callbacks;
 import dev.tegula.internal.memtable.WriteBufferManager;
 import dev.tegula.internal.util.Scheduler;
 import dev.tegula.internal.util.ThreadPool;
+import dev.tegula.spi.Storage;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.security.SecureRandom;
 import java.time.InstantSource;
@@ -31,7 +33,13 @@ public record Env(
     @Nullable WriteBufferManager memtables,
     @Nullable SharedResources shared,
     @Nullable MeterRegistry registry,
-    Callbacks callbacks) {
+    Callbacks callbacks,
+    Directories logDirectories) {
+  /** Opens the storage that a path names. */
+  public interface Directories {
+    Storage open(String path, boolean readOnly);
+  }
+
   /** Returns an environment with real threads and random ids. */
   public static Env real(
       InstantSource clock,
@@ -43,6 +51,15 @@ public record Env(
     LongSupplier ids = () -> new SecureRandom().nextLong();
     WriteBufferManager memtables = shared == null ? WriteBufferManager.PROCESS : shared.memtables();
     return new Env(
-        threads.newMember(), clock, ids, id -> -1, tables, memtables, shared, registry, callbacks);
+        threads.newMember(),
+        clock,
+        ids,
+        id -> -1,
+        tables,
+        memtables,
+        shared,
+        registry,
+        callbacks,
+        DirectoryStorage::at);
   }
 }

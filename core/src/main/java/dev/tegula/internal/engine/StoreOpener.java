@@ -10,6 +10,7 @@ import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.directory.DirectoryProvider;
 import dev.tegula.internal.io.directory.DirectoryStorage;
+import dev.tegula.internal.io.directory.PathSpelling;
 import dev.tegula.internal.key.EntryKind;
 import dev.tegula.internal.keyspace.MergerChange;
 import dev.tegula.internal.keyspace.StrategyChange;
@@ -96,7 +97,7 @@ public final class StoreOpener {
               "There is no store at %s, and create=false. Check the path, and that its volume is mounted."
                   .formatted(storage.location()));
         }
-        requireEmptyLogDirectory(given);
+        requireFitLogDirectory(given, storage, env);
       }
       storage.lock();
       boolean exists = holdsStore(storage);
@@ -118,7 +119,7 @@ public final class StoreOpener {
       boolean hadLogDirectory =
           !found.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty();
       if (!logDirectory.isEmpty()) {
-        logs = DirectoryStorage.at(logDirectory, readOnly);
+        logs = env.logDirectories().open(logDirectory, readOnly);
         if (!exists) {
           create(storage, found); // Its id must be durable before the WAL directory names it.
         }
@@ -126,6 +127,7 @@ public final class StoreOpener {
         if (hadLogDirectory) {
           claim.reclaim(found, readOnly);
         } else {
+          PathSpelling.check(OptionKeys.LOG_DIRECTORY.key(), logDirectory, storage.location());
           claim.adopt();
         }
       } else {
@@ -220,15 +222,35 @@ public final class StoreOpener {
               + " is missing, though other files of a store are there."
               + FileLocation.REMEDY);
     }
+    refuseRocksDb(storage);
     names.remove(FileNames.NEW_MANIFEST);
     requireEmpty(storage, names, "a Tegula store");
     return false;
   }
 
-  private static void requireEmptyLogDirectory(Map<String, String> given) {
+  /**
+   * Throws, naming the command that converts it, if the storage holds a RocksDB or LevelDB
+   * database.
+   */
+  public static void refuseRocksDb(Storage storage) {
+    if (isRocksDb(storage.list())) {
+      throw new StoreException(
+          "%s holds a RocksDB or LevelDB database, which Tegula cannot open. Copy it to a new store with: tegula migrate SOURCE TARGET --classpath ROCKSDB_JAR"
+              .formatted(storage.location()));
+    }
+  }
+
+  /** Returns whether these are the files of a RocksDB or LevelDB database. */
+  public static boolean isRocksDb(List<String> names) {
+    return names.contains("CURRENT")
+        && names.stream().anyMatch(name -> name.startsWith("MANIFEST-"));
+  }
+
+  private static void requireFitLogDirectory(Map<String, String> given, Storage storage, Env env) {
     String directory = given.getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "");
     if (!directory.isEmpty()) {
-      try (Storage logs = DirectoryStorage.at(directory, true)) {
+      PathSpelling.check(OptionKeys.LOG_DIRECTORY.key(), directory, storage.location());
+      try (Storage logs = env.logDirectories().open(directory, true)) {
         WalDirectory.requireEmpty(logs, logs.list());
       }
     }

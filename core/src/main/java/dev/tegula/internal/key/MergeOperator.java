@@ -10,6 +10,8 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.util.OptionParsers;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +40,36 @@ public final class MergeOperator {
 
   public final @Nullable Merger function;
 
-  /** Takes the option's value, and a function that is used only if it has that name. */
+  /**
+   * Takes the option's value, and a function that is used only if it has that name. Otherwise a
+   * service of that name is.
+   */
   public MergeOperator(String name, @Nullable Merger supplied) {
     this.name = name;
     this.numeric = NUMERIC.get(name);
     this.function =
-        supplied != null && name.equals(JAVA + supplied.name().strip()) ? supplied : null;
+        supplied != null && name.equals(JAVA + supplied.name().strip())
+            ? supplied
+            : installed(name);
+  }
+
+  /** Returns the merger of a name that is a service on the class path, if there is one. */
+  private static @Nullable Merger installed(String name) {
+    if (!name.startsWith(JAVA)) {
+      return null;
+    }
+    List<Merger> found;
+    try {
+      found =
+          ServiceLoader.load(Merger.class, Merger.class.getClassLoader()).stream()
+              .map(ServiceLoader.Provider::get)
+              .filter(each -> name.equals(JAVA + each.name().strip()))
+              .toList();
+    } catch (ServiceConfigurationError e) {
+      throw new StoreException("Cannot look for the merger " + name + ". " + e.getMessage(), e);
+    }
+    checkArgument(found.size() <= 1, "Several services are the merger %s: %s.", name, found);
+    return found.isEmpty() ? null : found.get(0);
   }
 
   /** Reads the option. */
@@ -82,7 +108,7 @@ public final class MergeOperator {
     }
     if (!isAvailable()) {
       throw new StoreException(
-          "The key has operands for the merger %s, which has not been supplied. Pass it to Options.Builder.merger. A compact() under it then leaves values that any program can read."
+          "The key has operands for the merger %s, which has not been supplied. Pass it to Options.Builder.merger, or give a command its jar with --classpath. A compact() under it then leaves values that any program can read."
               .formatted(name));
     }
     try {

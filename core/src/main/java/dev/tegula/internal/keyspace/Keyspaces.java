@@ -184,7 +184,15 @@ public final class Keyspaces {
     LsmTree tree = byName.get(name);
     if (tree == null) {
       Set<String> named = new TreeSet<>(Sets.difference(byName.keySet(), Set.of("")));
-      String hint = named.isEmpty() ? "It has no named keyspaces." : Spelling.suggest(name, named);
+      String hint =
+          named.isEmpty()
+              ? "It has no named keyspaces."
+              : Spelling.suggest(name, named)
+                  + "It has "
+                  + named.size()
+                  + " by other names, such as '"
+                  + named.iterator().next()
+                  + "'.";
       throw new IllegalArgumentException(
           "The store in %s has no keyspace '%s'. %s".formatted(storage.location(), name, hint));
     }

@@ -1,7 +1,12 @@
 package dev.tegula.internal.table;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.lang.System.Logger.Level.DEBUG;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.tegula.CorruptionException;
+import dev.tegula.StoreException;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.RunNotes;
@@ -9,6 +14,7 @@ import dev.tegula.internal.table.format.KeyspaceLabel;
 import dev.tegula.internal.table.format.TableOutput;
 import dev.tegula.internal.table.format.TableReader;
 import dev.tegula.internal.util.Cleanup;
+import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.spi.Placement;
 import dev.tegula.spi.Plan;
 import dev.tegula.spi.ReadableFile;
@@ -66,8 +72,36 @@ public final class TableFiles {
     return output.home() instanceof Plan.Home.Append append
             && RunNotes.of(append.host()).growing()
             && append.host().file() >= firstAppendable
+            && trim(append.host().file(), endOf(append.host().file()))
         ? append.host().file()
         : id;
+  }
+
+  /**
+   * Cuts off whatever a failed or interrupted append has left after the tables of a file, and
+   * returns whether nothing is left. Windows refuses that while one of the tables is mapped. The
+   * bytes then stay until the file is deleted.
+   */
+  private boolean trim(long file, long end) {
+    String name = names.table(file);
+    long limit = end + TableOutput.gapAfter(end);
+    try {
+      if (sizeOf(name) > limit) {
+        storage.truncate(name, limit);
+      }
+      return true;
+    } catch (CorruptionException e) {
+      throw e;
+    } catch (StoreException e) {
+      Diagnostics.log(DEBUG, "Could not trim " + name + ", so nothing is appended to it.", e);
+      return false;
+    }
+  }
+
+  private long sizeOf(String name) {
+    try (ReadableFile file = storage.open(name)) {
+      return file.size();
+    }
   }
 
   /** Stops appending to the files below a number. A table that would join one starts a new file. */
@@ -108,15 +142,12 @@ public final class TableFiles {
     }
     long end = endOf(number);
     long start = end + TableOutput.gapAfter(end);
-    long size;
-    try (ReadableFile existing = storage.open(name)) {
-      size = Math.min(existing.size(), start);
-      if (size < end) {
-        throw FileLocation.of(storage, name)
-            .damaged(size, "it ends there, before one of its tables does");
-      }
+    long size = sizeOf(name);
+    if (size < end) {
+      throw FileLocation.of(storage, name)
+          .damaged(size, "it ends there, before one of its tables does");
     }
-    storage.truncate(name, start);
+    checkState(size <= start, "%s has grown since it was trimmed.", name);
     WritableFile file = storage.reopen(name, placement);
     try {
       int gap = TableOutput.gapAfter(size);
@@ -221,7 +252,7 @@ public final class TableFiles {
         synchronized (this) {
           ends.merge(file, endBefore, Math::min);
         }
-        storage.truncate(names.table(file), endBefore + TableOutput.gapAfter(endBefore));
+        trim(file, endBefore);
       }
     } finally {
       release(file);

@@ -54,6 +54,7 @@ public record Salvage(long keys, List<String> losses) {
             .open(damaged, Config.resolve(reading, Map.of(), damaged.toString()))) {
       if (storage.list().stream()
           .noneMatch(name -> name.equals(FileNames.MANIFEST) || FileNames.isNumbered(name))) {
+        StoreOpener.refuseRocksDb(storage);
         throw new StoreException("There is no store at " + storage.location() + ".");
       }
       storage.lock();

@@ -171,9 +171,14 @@ public final class StoreCopier implements AutoCloseable {
     }
   }
 
-  void finish() {
+  /** Moves all that has been written to tables. */
+  void flush() {
     commit();
     target.flush();
+  }
+
+  void finish() {
+    flush();
     target.versions.dropOption(StoreLocation.UNFINISHED);
   }
 

@@ -59,10 +59,7 @@ public final class OptionParsers {
     String word = text.toLowerCase(Locale.ROOT);
     if (!choices.contains(word)) {
       throw new IllegalArgumentException(
-          Spelling.suggest(word, choices)
-              + " The choices are: "
-              + String.join(", ", choices)
-              + ".");
+          Spelling.suggest(word, choices) + "The choices are: " + String.join(", ", choices) + ".");
     }
     return word;
   }

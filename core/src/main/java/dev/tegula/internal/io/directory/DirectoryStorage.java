@@ -85,8 +85,7 @@ public final class DirectoryStorage implements Storage {
     try (Stream<Path> files = Files.list(directory)) {
       return files
           .map(file -> file.getFileName().toString())
-          // The root of a volume is as good as empty.
-          .filter(name -> !DirectoryLock.owns(name) && !name.equals("lost+found"))
+          .filter(name -> !DirectoryLock.owns(name) && !Clutter.includes(name))
           .toList();
     } catch (IOException e) {
       throw IoErrors.of("list", directory, e);

@@ -153,7 +153,7 @@ public final class BenchCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }
-    jvm.check();
+
     htmlReport.requireWritable();
     try (Workspace workspace = Workspace.open()) {
       TrialRunner runner = new TrialRunner(workspace, jvm, directory, command.getErr());

@@ -1,16 +1,15 @@
 package dev.tegula.cli.common;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.glaforge.i18n.io.CharsetToolkit;
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -81,15 +80,11 @@ public final class PropertiesFile {
     return trimmed;
   }
 
-  /** Returns whether the bytes start with a UTF-16 byte order mark. */
-  public static boolean isUtf16(byte[] start) {
-    String mark = new String(start, 0, Math.min(2, start.length), ISO_8859_1);
-    return mark.equals("\u00FF\u00FE") || mark.equals("\u00FE\u00FF");
-  }
-
+  /** Decodes Unicode, or else Latin-1, which is the format's original encoding. */
   private static String decode(byte[] bytes) {
-    // Latin-1 is the format's original encoding.
+    // The library does not look at the last six bytes that it is given.
     return new String(
-        bytes, isUtf16(bytes) ? UTF_16 : Utf8.isWellFormed(bytes) ? UTF_8 : ISO_8859_1);
+        bytes,
+        new CharsetToolkit(Arrays.copyOf(bytes, bytes.length + 6), ISO_8859_1).guessEncoding());
   }
 }

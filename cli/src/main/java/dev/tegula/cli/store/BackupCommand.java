@@ -7,6 +7,7 @@ import dev.tegula.Backup;
 import dev.tegula.Backups;
 import dev.tegula.Options;
 import dev.tegula.Store;
+import dev.tegula.cli.common.ClassPath;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.report.TextTable;
@@ -77,6 +78,10 @@ public final class BackupCommand {
 
     @Parameters(index = "0", paramLabel = "DIR", description = DIRECTORY)
     private String directory = "";
+
+    @Mixin
+    @SuppressWarnings("unused") // Tegula acts on it before the command runs.
+    private ClassPath classPath = new ClassPath();
 
     abstract void run(Backups backups, PrintWriter out, PrintWriter err);
 

@@ -6,6 +6,7 @@ import dev.tegula.Cursor;
 import dev.tegula.Keyspace;
 import dev.tegula.Options;
 import dev.tegula.Snapshot;
+import dev.tegula.cli.common.ClosedPipeException;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.Workspace;
@@ -47,6 +48,9 @@ public final class ExportCommand extends StoreCommand {
       if (file.equals("-")) {
         try (Writer out = StandardOutput.open()) {
           export(selected, out);
+        } catch (ClosedPipeException e) {
+          throw new ClosedPipeException(
+              ClosedPipeException.SIGPIPE); // Part of an export is no success.
         }
       } else {
         exportToFile(selected, Path.of(file));

@@ -29,10 +29,10 @@ public final class GetCommand extends KeyCommand {
     }
     // Write bytes and not characters, since a value need not be text in any encoding.
     System.out.writeBytes(
-        format.hex || Printable.isTerminal() ? format.show(value).getBytes(UTF_8) : value);
+        format.hex || format.escaped || Printable.isTerminal()
+            ? format.show(value).getBytes(UTF_8)
+            : value);
     System.out.println();
-    if (System.out.checkError()) {
-      throw CommandException.of("The value could not be written to standard output.");
-    }
+    StandardOutput.check();
   }
 }

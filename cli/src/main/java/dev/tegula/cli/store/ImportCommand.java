@@ -1,7 +1,6 @@
 package dev.tegula.cli.store;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tegula.Options;
@@ -9,7 +8,6 @@ import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.ProgressTicker;
 import dev.tegula.cli.common.PropertiesFile;
-import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +18,9 @@ import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
+import org.apache.commons.io.input.BOMInputStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -105,10 +106,12 @@ public final class ImportCommand extends StoreCommand {
   }
 
   private static BufferedReader lines(InputStream source) throws IOException {
-    InputStream in = new BufferedInputStream(source);
-    in.mark(2);
-    Charset charset = PropertiesFile.isUtf16(in.readNBytes(2)) ? UTF_16 : UTF_8;
-    in.reset();
+    BOMInputStream in =
+        BOMInputStream.builder()
+            .setInputStream(source)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16BE, ByteOrderMark.UTF_16LE)
+            .get();
+    Charset charset = Charsets.toCharset(in.getBOMCharsetName(), UTF_8);
     return new BufferedReader(
         new InputStreamReader(
             in,

@@ -3,6 +3,7 @@ package dev.tegula.cli.store;
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.tegula.cli.store.JsonLines.BASE64;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class JsonLine {
   private static final List<String> FIELDS =
       List.of("key", "key" + BASE64, "value", "value" + BASE64, "expires", "keyspace", "options");
+
+  /** An offset such as +01 or +0100, which databases write. It follows the seconds. */
+  private static final Pattern SHORT_OFFSET =
+      Pattern.compile("(?<=:\\d\\d(?:\\.\\d{1,9})?)([-+]\\d\\d)(\\d\\d)?$");
 
   private final Map<String, String> fields = new HashMap<>();
   private @Nullable Options options;
@@ -74,7 +80,14 @@ final class JsonLine {
       batch.put(
           bytes("key"),
           bytes("value"),
-          expires == null ? Instant.MAX : Instant.parse(expires.strip().replace(' ', 'T')));
+          expires == null
+              ? Instant.MAX
+              : Instant.parse(
+                  SHORT_OFFSET
+                      .matcher(expires.strip().replace(' ', 'T'))
+                      .replaceFirst(
+                          offset ->
+                              offset.group(1) + ":" + requireNonNullElse(offset.group(2), "00"))));
     } catch (DateTimeParseException e) {
       throw new IllegalArgumentException(
           "\"expires\" must be a time such as 2030-01-01T00:00:00Z.", e);
@@ -133,7 +146,8 @@ final class JsonLine {
     try {
       return text != null
           ? Codec.strings().encode(text)
-          : Base64.getDecoder().decode(requireNonNull(encoded).strip());
+          : Base64.getDecoder()
+              .decode(requireNonNull(encoded).strip().replace('-', '+').replace('_', '/'));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           text != null

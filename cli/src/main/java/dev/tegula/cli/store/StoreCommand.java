@@ -7,6 +7,7 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
 import dev.tegula.StoreLockedException;
+import dev.tegula.cli.common.ClassPath;
 import dev.tegula.cli.common.CommandException;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.common.PropertiesFile;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -42,6 +44,10 @@ abstract class StoreCommand implements Callable<Integer> {
       paramLabel = "FILE",
       description = "A properties file of options, which -o overrides.")
   private @Nullable Path optionsFile;
+
+  @Mixin
+  @SuppressWarnings("unused") // Tegula acts on it before the command runs.
+  private ClassPath classPath = new ClassPath();
 
   abstract void run(Path path, Options options, PrintWriter out) throws IOException;
 

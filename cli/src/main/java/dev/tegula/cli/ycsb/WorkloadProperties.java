@@ -57,6 +57,11 @@ final class WorkloadProperties {
     properties.putAll(DEFAULTS);
     properties.putAll(workload.properties());
     properties.putAll(overrides);
+    // YCSB's packages had this name until 0.17, and older workload files still do.
+    for (String key : List.of(WORKLOAD_PROPERTY, DB_PROPERTY)) {
+      properties.setProperty(
+          key, properties.getProperty(key).replaceFirst("^com\\.yahoo\\.ycsb\\.", "site.ycsb."));
+    }
     for (String key : properties.stringPropertyNames()) {
       String value = properties.getProperty(key);
       check(key, value);
@@ -126,7 +131,16 @@ final class WorkloadProperties {
   }
 
   static void check(String key, String value) {
-    if (key.equals(TegulaClient.DIRECTORY)) {
+    Optional<String> meant =
+        PhaseMain.RESERVED.contains(key) ? Optional.empty() : PropertyNames.meantBy(key);
+    if (meant.isPresent()) {
+      throw CommandException.usage(
+          "YCSB has no property '"
+              + key
+              + "', and would ignore it. Did you mean '"
+              + meant.get()
+              + "'?");
+    } else if (key.equals(TegulaClient.DIRECTORY)) {
       throw CommandException.usage(
           "Use --dir in place of " + key + ": every load needs a fresh store.");
     } else if (key.startsWith(TegulaClient.PREFIX)) {
@@ -145,6 +159,8 @@ final class WorkloadProperties {
           key,
           value,
           "a whole number from " + least + " to " + Integer.MAX_VALUE);
+    } else if (key.equals("insertorder")) {
+      require(value.matches("hashed|ordered"), key, value, "hashed or ordered");
     } else if (SWITCHES.contains(key)) {
       require(value.matches("(?i)true|false"), key, value, "true or false");
     } else if (key.endsWith("proportion")) {

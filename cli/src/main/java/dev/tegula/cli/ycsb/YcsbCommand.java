@@ -106,7 +106,7 @@ public final class YcsbCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    jvm.check();
+
     htmlReport.requireWritable();
     YcsbReport report = run(plan());
     requireNonNull(spec)

@@ -40,4 +40,19 @@ class PropertiesFileTest {
         .isInstanceOf(CommandException.class)
         .hasMessageContaining(message);
   }
+
+  /** Statistical detectors take each of these for an Asian or Cyrillic encoding. */
+  @ParameterizedTest
+  @CsvSource({
+    "ISO-8859-1, Größe",
+    "ISO-8859-1, año",
+    "ISO-8859-1, é",
+    "UTF-8, søren",
+    "UTF-8, е",
+    "UTF-8, 据"
+  })
+  void aShortFileIsReadToItsLastByte(Charset charset, String word) throws IOException {
+    Path file = Files.writeString(directory.resolve("f"), "table=" + word, charset);
+    assertThat(PropertiesFile.read(file, (key, value) -> {})).containsEntry("table", word);
+  }
 }

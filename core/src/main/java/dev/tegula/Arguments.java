@@ -48,11 +48,11 @@ final class Arguments {
     return KeyspaceDefinition.checkName(present(name, "name"));
   }
 
-  /** Throws unless a keyspace is of an open store, and has not been dropped. */
+  /** Throws unless a keyspace belongs to this open store and has not been dropped. */
   static void requireOf(Engine engine, StoreReader keyspace) {
     checkArgument(
         present(keyspace, "keyspace").engine == engine,
-        "The keyspace '%s' is of another store, or of an earlier open. Ask this store for it.",
+        "The keyspace '%s' belongs to another store, or to an earlier open of this one. Get a new handle from Store.keyspace.",
         keyspace.tree.name);
     keyspace.tree.requirePresent();
   }
@@ -63,7 +63,7 @@ final class Arguments {
   static void requireRoom(Batch batch, int bytes, String noun) {
     checkArgument(
         batch.userBytes() + bytes <= MAX_BATCH_BYTES && batch.count() < MAX_BATCH_WRITES,
-        "The %s would be over the limit of 1 GiB or %s writes. Split it.",
+        "The %s would be over the limit of 1 GiB or %s writes. Split it into smaller ones.",
         noun,
         MAX_BATCH_WRITES);
   }
@@ -75,7 +75,8 @@ final class Arguments {
   }
 
   static ByteBuffer writable(ByteBuffer into) {
-    checkArgument(!present(into, "into").isReadOnly(), "The buffer is read-only.");
+    checkArgument(
+        !present(into, "into").isReadOnly(), "The buffer is read-only. Pass a writable one.");
     return into;
   }
 

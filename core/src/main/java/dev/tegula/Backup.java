@@ -23,27 +23,27 @@ public final class Backup {
     copiedBytes = manifest.copiedBytes();
   }
 
-  /** Returns its number in its directory. A later backup has a higher one. */
+  /** Returns the backup's id within its directory. Later backups have higher ids. */
   public long id() {
     return id;
   }
 
   /**
-   * Returns what tells its store from others in the directory. A restored store has that of its
-   * original.
+   * Returns the id of the store that was backed up, which distinguishes the stores that share a
+   * directory. A restored store keeps the id of its original.
    */
   public String storeId() {
     return storeId;
   }
 
-  /** Returns when it was begun, by the store's clock. */
+  /** Returns when the backup began, by the store's clock. */
   public Instant time() {
     return time;
   }
 
   /**
-   * Returns the sequence number of its last commit, after which the original's {@link
-   * Store#changes} can go on.
+   * Returns the sequence number of the last commit in the backup. Pass it to the original store's
+   * {@link Store#changes} to read the later commits.
    */
   public long sequence() {
     return sequence;
@@ -54,7 +54,7 @@ public final class Backup {
     return bytes;
   }
 
-  /** Returns how many of those bytes were copied for it. The directory had the others already. */
+  /** Returns how many bytes this backup had to copy. The rest were in the directory already. */
   public long copiedBytes() {
     return copiedBytes;
   }

@@ -28,12 +28,12 @@ import java.util.List;
  */
 public final class Backups {
   /**
-   * Told how far a backup, check or restore has got, on the thread that runs it. If it throws, that
-   * call ends.
+   * Receives the progress of a backup, verification or restore, on the thread that runs it. An
+   * exception thrown here aborts that call.
    */
   @FunctionalInterface
   public interface Progress {
-    /** Receives how many bytes have been copied or found to need no copying, of how many in all. */
+    /** Receives the bytes done so far, including those that needed no copying, and the total. */
     void update(long doneBytes, long totalBytes);
   }
 
@@ -71,9 +71,9 @@ public final class Backups {
   }
 
   /**
-   * Backs up every keyspace of a store, with all writes made before the call, or of a {@linkplain
-   * Store#follow follower} as it is. It copies only what the directory lacks. Reads and writes go
-   * on meanwhile.
+   * Backs up every keyspace of a store, including all writes made before the call. A {@linkplain
+   * Store#follow follower} is backed up as of its last refresh. Only data that the directory lacks
+   * is copied. Reads and writes continue meanwhile.
    */
   public Backup take(Store store) {
     return new Backup(directory.take(Arguments.present(store, "store").engine, newTransfer()));
@@ -99,13 +99,14 @@ public final class Backups {
     directory.verify(List.of(id), newTransfer());
   }
 
-  /** Does the same for every backup, and reads what they share only once. */
+  /** Verifies every backup as {@link #verify(long)} does, reading shared files only once. */
   public void verify() {
     directory.verify(directory.ids(), newTransfer());
   }
 
   /**
-   * Makes a durable store of a backup. If that fails or is cut short, there is no store that opens.
+   * Restores a backup as a new, durable store. A restore that fails or is interrupted leaves
+   * nothing that opens as a store.
    *
    * @param path a new or empty directory, or a formatted drive
    * @throws CorruptionException if the backup is damaged
@@ -117,15 +118,15 @@ public final class Backups {
   }
 
   /**
-   * Deletes all but the newest backups of each store, and what failed backups have left. A restored
-   * store counts as its original.
+   * Deletes all but the newest {@code keep} backups of each store, and the leftovers of failed
+   * backups. A restored store and its original count as one store.
    *
    * @return how many backups were deleted
    * @throws CorruptionException if the description of any backup is damaged, in which case nothing
    *     is deleted
    */
   public int prune(int keep) {
-    checkArgument(keep >= 0, "The number of backups to keep cannot be negative, as %s is.", keep);
+    checkArgument(keep >= 0, "The number of backups to keep must be zero or more, not %s.", keep);
     return directory.prune(keep);
   }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commits of a store, whole and in order, from a sequence number on.
+ * Reads the commits of a store that follow a sequence number, each one whole and in commit order.
  *
  * <pre>{@code
  * try (ChangeFeed feed = store.changes(after)) {
@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>It reads the log (WAL), which a flush deletes unless {@link Options.Builder#logRetention}
- * keeps it. A feed holds nothing back, so one that falls further behind than that throws. Keys that
- * expire, or that a {@link CompactionFilter} drops, make no commits.
+ * keeps it. An open feed does not keep the log from being deleted, so one that falls behind the
+ * retained log throws {@link SequenceUnavailableException}. Keys that expire, or that a {@link
+ * CompactionFilter} drops, make no commits.
  *
  * <p>It is for one thread at a time, except that any thread may close it.
  */
@@ -43,16 +44,16 @@ public final class ChangeFeed implements AutoCloseable {
   private volatile boolean closed;
 
   ChangeFeed(Engine engine, long after, boolean syncedOnly) {
-    checkArgument(after >= 0, "A sequence number cannot be negative, as %s is.", after);
+    checkArgument(after >= 0, "A sequence number must be zero or more, not %s.", after);
     this.engine = engine;
     this.commits = engine.commits(after, syncedOnly);
   }
 
   /**
-   * Returns the next commit, or null if there is none within a time, which may be zero.
+   * Returns the next commit, or null if none arrives within the timeout, which may be zero.
    *
    * @throws SequenceUnavailableException if the store no longer has that commit, or has lost one
-   *     that the feed gave
+   *     that the feed has already returned
    * @throws IllegalStateException if the feed or its store is closed, before or during the call
    */
   public @Nullable Commit poll(Duration timeout) {
@@ -76,7 +77,7 @@ public final class ChangeFeed implements AutoCloseable {
   }
 
   private @Nullable LoggedCommit next() {
-    checkState(!closed, "The change feed is closed. Ask the store for another.");
+    checkState(!closed, "The change feed is closed. Open another with Store.changes.");
     engine.requireOpen();
     return commits.next();
   }

@@ -13,7 +13,7 @@ public interface Codec<T> {
   /** Returns the bytes of a value. Equal keys must give equal bytes. */
   byte[] encode(T value);
 
-  /** Returns the value that {@link #encode} made these bytes of. */
+  /** Returns the value that these bytes encode. It is the inverse of {@link #encode}. */
   T decode(byte[] bytes);
 
   /** Returns a codec that calls the given functions. */
@@ -44,7 +44,8 @@ public interface Codec<T> {
         text -> {
           byte[] bytes = text.getBytes(UTF_8);
           checkArgument(
-              bytes.length == Utf8.encodedLength(text), "The string has half a surrogate pair.");
+              bytes.length == Utf8.encodedLength(text),
+              "The string has half a surrogate pair, which UTF-8 cannot encode. Fix it, or use another codec.");
           return bytes;
         },
         bytes -> {

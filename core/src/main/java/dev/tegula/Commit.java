@@ -29,14 +29,17 @@ public final class Commit {
   }
 
   /**
-   * Returns its sequence number, after which {@link Store#changes} can go on. Numbers rise, but not
-   * always by one.
+   * Returns the commit's sequence number. Pass it to {@link Store#changes} to resume after this
+   * commit. Numbers always increase, but not always by one.
    */
   public long sequence() {
     return logged.position();
   }
 
-  /** Returns false if it is a bulk load or a dropped keyspace, which is then its only change. */
+  /**
+   * Returns whether this commit consists of ordinary writes. Otherwise its only change is a bulk
+   * load or a dropped keyspace.
+   */
   public boolean isBatch() {
     return logged instanceof LoggedCommit.Writes;
   }
@@ -87,7 +90,7 @@ public final class Commit {
       throw new IllegalStateException(
           (other.event().kind() == LogHistory.Kind.LOAD
                   ? "Commit %s is a bulk load into the keyspace '%s', whose entries are not in the log. Start the replica again from a new backup."
-                  : "Commit %s drops the keyspace '%s', which no batch can do. Drop it from the replica.")
+                  : "Commit %s drops the keyspace '%s', which a batch cannot do. Call dropKeyspace on the replica instead.")
               .formatted(sequence(), other.event().keyspace().name()));
     }
     WriteBatch batch = new WriteBatch();

@@ -2,7 +2,7 @@ package dev.tegula;
 
 /**
  * Decides which entries compaction may drop. An entry that it rejects stays readable until a
- * compaction meets it, and open snapshots and cursors go on seeing it.
+ * compaction meets it, and stays visible to the snapshots and cursors that are open then.
  *
  * <p>Background jobs call it from any thread, and it must not use the store. If it throws, the
  * entry is kept.

@@ -1,8 +1,8 @@
 package dev.tegula;
 
 /**
- * Something that a transaction read has changed, so none of it was written. Running it again is
- * safe.
+ * Thrown when a transaction cannot commit because something that it read has changed. None of its
+ * writes was applied, so it is safe to run it again.
  */
 public final class ConflictException extends StoreException {
   private static final long serialVersionUID = 1;

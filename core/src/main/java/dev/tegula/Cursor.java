@@ -62,9 +62,9 @@ public final class Cursor implements AutoCloseable {
   }
 
   /**
-   * Moves to the entry before, against the cursor's direction, and returns false if there is none.
-   * After a {@link #next} that returned false, that is the last entry. After a {@link #seek}, it is
-   * the one before that which {@code next} would yield.
+   * Moves one entry against the cursor's direction, and returns false if there is none. After a
+   * {@link #next} that returned false, it moves to the last entry. After a {@link #seek}, it moves
+   * to the entry before the one that {@code next} would yield.
    *
    * @throws UnsupportedOperationException unless the keyspace {@linkplain StoreReader#isOrdered is
    *     ordered}
@@ -86,8 +86,8 @@ public final class Cursor implements AutoCloseable {
   }
 
   /**
-   * Does what {@link #readKey} does for the value. It allocates only if that is separated (a blob)
-   * or has merge operands.
+   * Puts the current value in a buffer, as {@link #readKey} does the key. It allocates only if the
+   * value is separated (a blob) or has merge operands.
    */
   public int readValue(ByteBuffer into) {
     int size = scan.value(Arguments.writable(into));

@@ -16,7 +16,7 @@ final class Delimited {
   private static final int ESCAPE = 0xFF;
   private static final int END = 1;
   private static final String MALFORMED =
-      "The stored bytes were not written by this codec. Read them with another.";
+      "The stored bytes were not written by this codec. Read them with the codec that wrote them.";
 
   private Delimited() {}
 

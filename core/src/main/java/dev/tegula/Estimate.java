@@ -1,7 +1,7 @@
 package dev.tegula;
 
 /**
- * About how much a range of keys holds.
+ * The approximate contents of a range of keys.
  *
  * @param keys how many keys have a value
  * @param bytes the size of those keys and their values, before any compression

@@ -54,8 +54,8 @@ public sealed class Keyspace extends StoreWriter permits Store {
   }
 
   /**
-   * Returns a handle of this keyspace whose writes and transactions have another durability than
-   * the store's.
+   * Returns a handle to this keyspace whose writes and transactions use the given durability
+   * instead of the store's.
    */
   public Keyspace withDurability(Durability durability) {
     return new Keyspace(engine, tree, Arguments.present(durability, "durability"));
@@ -82,8 +82,8 @@ public sealed class Keyspace extends StoreWriter permits Store {
   }
 
   /**
-   * Begins a transaction over the whole store, whose own reads and writes are of this keyspace. The
-   * caller must close it.
+   * Begins a transaction, which the caller must close. Its own methods read and write this
+   * keyspace, and {@link Transaction#in(Keyspace)} reaches the others.
    */
   public Transaction begin() {
     engine.requireOpen();
@@ -94,7 +94,7 @@ public sealed class Keyspace extends StoreWriter permits Store {
   /**
    * Runs a function in a {@link Transaction}, commits that, and returns the function's result.
    * After a conflict the function runs again, so it should have no other effects. If it keeps
-   * losing, other writers are made to wait for it.
+   * conflicting, other writers are made to wait for it.
    *
    * <p>If the function throws, nothing is written. Any write to this store from inside it, except
    * through the transaction, throws {@link IllegalStateException}.
@@ -137,10 +137,11 @@ public sealed class Keyspace extends StoreWriter permits Store {
    * loss. Other calls go on meanwhile.
    *
    * <p>If compaction is behind, the load waits for it before it commits. Other writers then stall
-   * too, and {@code write.timeout} applies only to them.
+   * too. {@code write.timeout} applies to them, but not to the load.
    *
-   * @param entries in ascending order of their keys, with no repeats. It must not close the store
-   * @throws IllegalArgumentException if they are not, in which case none is applied
+   * @param entries the entries, in ascending key order with no duplicates. The iterator must not
+   *     close the store
+   * @throws IllegalArgumentException if the keys are out of order, in which case none is applied
    */
   public void load(Iterator<? extends Map.Entry<byte[], byte[]>> entries) {
     tree.requirePresent();
@@ -148,8 +149,8 @@ public sealed class Keyspace extends StoreWriter permits Store {
   }
 
   /**
-   * Returns a point-in-time view of the whole store, whose own reads are of this keyspace. The
-   * caller must close it.
+   * Returns a point-in-time view of the whole store, which the caller must close. Its own methods
+   * read this keyspace, and {@link Snapshot#in(Keyspace)} reaches the others.
    */
   public Snapshot snapshot() {
     tree.requirePresent();
@@ -176,8 +177,8 @@ public sealed class Keyspace extends StoreWriter permits Store {
   }
 
   /**
-   * Does what {@link #compact} does for a range of this keyspace, or for all of it unless it {@link
-   * #isOrdered}.
+   * Compacts a range of this keyspace, as {@link #compact} does all of it. If the keyspace is not
+   * {@linkplain #isOrdered ordered}, the whole keyspace is compacted.
    */
   public void compactRange(KeyRange range) {
     Span span =
@@ -202,8 +203,8 @@ public sealed class Keyspace extends StoreWriter permits Store {
 
   /**
    * Copies the entries to the default keyspace of a new store, which may have any strategy and
-   * storage. An unfinished copy refuses to open. Unset options are taken from here, where they
-   * apply.
+   * storage. An unfinished copy refuses to open. Options that are left unset are taken from this
+   * keyspace, where they apply.
    *
    * @param path a new or empty directory, or a formatted drive
    */
@@ -223,14 +224,14 @@ public sealed class Keyspace extends StoreWriter permits Store {
     return new StoreCopier(Engine.open(path, chosen, options.newEnv(), StoreLocation.Purpose.FILL));
   }
 
-  /** Returns the options in effect, with every key set that a keyspace has for itself. */
+  /** Returns the options in effect, with a value for every per-keyspace option. */
   public Options options() {
     engine.requireOpen();
     tree.requirePresent();
     return Options.from(tree.config().keptByKeyspace().values());
   }
 
-  /** Returns whether another handle is of the same keyspace, in the same open store. */
+  /** Returns whether another handle refers to the same keyspace of the same open store. */
   @Override
   public final boolean equals(@Nullable Object other) {
     return other instanceof Keyspace that && tree == that.tree;

@@ -23,7 +23,10 @@ public interface Merger {
    */
   String name();
 
-  /** Returns the combination of a value or operand with a later operand. It must change neither. */
+  /**
+   * Returns the combination of a value or operand with a later operand. It must not modify either
+   * array.
+   */
   byte[] merge(byte[] earlier, byte[] later);
 
   /** Returns a merger that calls a function. */

@@ -151,7 +151,7 @@ public final class Options {
       return set(OptionKeys.MEMTABLE_SIZE, bytes);
     }
 
-    /** Sets how many memtables there may be before writers wait. The default is 4. */
+    /** Sets how many memtables may exist before writers wait. The default is 4. */
     public Builder memtableCount(int count) {
       return set(OptionKeys.MEMTABLE_COUNT, count);
     }
@@ -204,7 +204,10 @@ public final class Options {
       return set(OptionKeys.VALUES_GARBAGE, percent);
     }
 
-    /** Sets how many threads read ahead of scans and getAll. The default is 16; 0 is off. */
+    /**
+     * Sets how many threads read ahead of scans and {@code getAll}. The default is 16, and 0 turns
+     * prefetching off.
+     */
     public Builder valuesPrefetch(int threads) {
       return set(OptionKeys.VALUES_PREFETCH, threads);
     }
@@ -253,8 +256,8 @@ public final class Options {
     }
 
     /**
-     * Sets how long a table may go unseen by the compaction filter before it is rewritten. The
-     * default is 7 days.
+     * Sets the longest time between two passes of the compaction filter over a table. After it, the
+     * table is rewritten. The default is 7 days.
      */
     public Builder compactionFilterPeriod(Duration period) {
       return set(OptionKeys.FILTER_PERIOD, Arguments.millis(period, "period") + "ms");
@@ -313,7 +316,7 @@ public final class Options {
       return set(StorageProvider.READ_ONLY, readOnly);
     }
 
-    /** Sets whether a store may be created, as it may by default, or must exist already. */
+    /** Sets whether a missing store is created, as it is by default. If not, opening it throws. */
     public Builder create(boolean create) {
       return set(OptionKeys.CREATE, create);
     }
@@ -323,7 +326,10 @@ public final class Options {
       return set(OptionKeys.METRICS_NAME, name);
     }
 
-    /** Sets when a stalled write throws {@link StoreStalledException}. By default, never. */
+    /**
+     * Sets how long a write may stall before it throws {@link StoreStalledException}. By default it
+     * waits indefinitely.
+     */
     public Builder writeTimeout(Duration timeout) {
       return set(OptionKeys.WRITE_TIMEOUT, Arguments.millis(timeout, "timeout") + "ms");
     }

@@ -3,9 +3,9 @@ package dev.tegula;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link ChangeFeed} cannot go on from a sequence number. The log (WAL) that followed it is no
- * longer kept, or a power cut or a restore has taken that number back. A replica must start again
- * from a new backup.
+ * Thrown when a {@link ChangeFeed} cannot resume from a sequence number. Either the log (WAL) after
+ * that number is no longer retained, or a power cut or a restore has rolled that commit back. A
+ * replica must start again from a new backup.
  */
 public final class SequenceUnavailableException extends StoreException {
   private static final long serialVersionUID = 1;

@@ -8,8 +8,8 @@ import dev.tegula.internal.read.Snapshots;
 import java.lang.ref.Reference;
 
 /**
- * A point-in-time view of a store, with all its keyspaces. Its clock stands still, so no more keys
- * expire in it. It is thread-safe, and its cursors may outlive it.
+ * A point-in-time view of a store, with all its keyspaces. Expiry is judged at the moment it was
+ * taken, so keys do not expire while it is open. It is thread-safe, and its cursors may outlive it.
  *
  * <p>It costs no memory, but until it is closed compaction keeps the versions that it sees. If a
  * {@link CompactionFilter} drops entries meanwhile, it keeps that keyspace's files and memtables,
@@ -25,10 +25,10 @@ public final class Snapshot extends StoreReader implements AutoCloseable {
   }
 
   /**
-   * Returns a reader of another keyspace at the same moment, which is valid until this is closed. A
-   * keyspace that was created since is empty.
+   * Returns a reader of another keyspace as of this snapshot, valid until the snapshot is closed. A
+   * keyspace that was created after the snapshot reads as empty.
    *
-   * @throws IllegalArgumentException if the keyspace is of another store
+   * @throws IllegalArgumentException if the keyspace belongs to another store
    */
   public StoreReader in(Keyspace keyspace) {
     return viewOf(keyspace);

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The statistics of a store at one moment. Immutable. Totals count from when it was opened, and all
- * but {@link #keyspaces} are over all its keyspaces.
+ * The statistics of a store at one moment. Immutable. Totals count from when the store was opened.
+ * Every figure except {@link #keyspaces} covers all keyspaces together.
  */
 public final class Stats {
   /** A kind of call to a store or its snapshots. Later releases may add more. */
@@ -83,7 +83,10 @@ public final class Stats {
     LOG,
     /** The disk or the zones were nearly full, and garbage had to be reclaimed first. */
     SPACE,
-    /** The stores of a {@link Budget}, or all those without one, had used all their memory. */
+    /**
+     * The memtable memory that stores share was used up. That is their {@link Budget}, or the
+     * process-wide limit for stores without one.
+     */
     BUDGET
   }
 
@@ -93,7 +96,7 @@ public final class Stats {
    * @param keys about how many keys it has. A key that was overwritten counts again until
    *     compaction meets it, so {@code Keyspace.estimate} is closer
    * @param bytes the size of its tables and value files
-   * @param backlogBytes about how much of its data compaction has yet to take in
+   * @param backlogBytes about how many of its bytes are waiting for compaction
    */
   public record KeyspaceStats(long keys, long bytes, long backlogBytes) {}
 
@@ -147,7 +150,7 @@ public final class Stats {
 
   /**
    * Returns the mean time of the calls that were timed, or zero if none was. With a meter registry
-   * all are timed, and otherwise about one in a hundred.
+   * all are timed, and otherwise one in 128.
    */
   public Duration meanLatency(Operation operation) {
     return Duration.ofNanos(
@@ -190,22 +193,22 @@ public final class Stats {
     return totals.stalls.applyAsLong(reason);
   }
 
-  /** Returns how long the finished waits for a reason took. */
+  /** Returns the total time that writers waited for a reason, not counting a wait in progress. */
   public Duration stallTime(Stall reason) {
     return Duration.ofNanos(totals.stallNanos.applyAsLong(reason));
   }
 
-  /** Returns how often a filter spared a get the search of a table. */
+  /** Returns how often a Bloom filter ruled a table out, so that a get did not search it. */
   public long filterNegatives() {
     return totals.filterNegatives;
   }
 
-  /** Returns how often a filter sent a get into a table that had the key. */
+  /** Returns how often a Bloom filter matched, and the table had the key. */
   public long filterPositives() {
     return totals.filterPositives;
   }
 
-  /** Returns how often a filter sent a get into a table that lacked the key. */
+  /** Returns how often a Bloom filter matched, but the table did not have the key. */
   public long filterFalsePositives() {
     return totals.filterFalsePositives;
   }
@@ -226,7 +229,7 @@ public final class Stats {
   }
 
   /**
-   * Returns how many damaged tables and value files background work has set aside. While this is
+   * Returns how many damaged tables and value files background work has quarantined. While this is
    * above zero, some reads throw {@link CorruptionException}.
    */
   public int damagedFiles() {
@@ -278,7 +281,7 @@ public final class Stats {
     return state.trees.stream().map(tree -> tree.level(level));
   }
 
-  /** Returns the state of each keyspace, by name. That of the default one is empty. */
+  /** Returns the state of each keyspace, by name. The default keyspace has the empty name. */
   public Map<String, KeyspaceStats> keyspaces() {
     return state.keyspaces;
   }
@@ -288,7 +291,9 @@ public final class Stats {
     return state.memtables;
   }
 
-  /** Returns the direct memory of the memtables, with those that only cursors still hold. */
+  /**
+   * Returns the direct memory that memtables use, including flushed ones that cursors still pin.
+   */
   public long memtableBytes() {
     return state.memtableBytes;
   }
@@ -308,7 +313,10 @@ public final class Stats {
     return state.zones;
   }
 
-  /** Returns the live share of the zones that are writing or full, or zero if there are none. */
+  /**
+   * Returns the fraction of the writing and full zones' capacity that holds live data, or zero if
+   * there are no such zones.
+   */
   public double zoneUtilisation() {
     return state.zoneUtilisation;
   }
@@ -337,7 +345,7 @@ public final class Stats {
     return state.cursors;
   }
 
-  /** Returns a summary for people, in no fixed format. */
+  /** Returns a human-readable summary, whose format may change. */
   @Override
   public String toString() {
     return String.format(

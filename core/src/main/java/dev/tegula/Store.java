@@ -60,7 +60,7 @@ public final class Store extends Keyspace implements AutoCloseable {
    * @throws StoreLockedException if it is open already
    * @throws CorruptionException if it is damaged
    * @throws StoreException if the path holds something else, which is left untouched
-   * @throws IllegalArgumentException if the options name another strategy than the store's, without
+   * @throws IllegalArgumentException if the options would change the store's strategy without
    *     {@code strategy.change}
    */
   public static Store open(Path path, Options options) {
@@ -70,21 +70,21 @@ public final class Store extends Keyspace implements AutoCloseable {
         Engine.open(path, options.asMap(), options.newEnv(), StoreLocation.Purpose.USE), options);
   }
 
-  /** Does what {@link #follow(Path, Options)} does, with the store's persisted options. */
+  /** Opens a {@linkplain #follow(Path, Options) follower} with the store's persisted options. */
   public static Store follow(Path path) {
     return follow(path, Options.builder().build());
   }
 
   /**
-   * Opens a store for reading, beside a writer in this or any other process. The follower sees one
-   * moment of all keyspaces, with the writes that were not yet flushed, until {@link #refresh}. It
-   * changes no file, takes no lock and never holds the writer up.
+   * Opens a store for reading, beside a writer in this or any other process. The follower sees a
+   * consistent point in time across all keyspaces, including unflushed writes, and stays there
+   * until {@link #refresh}. It changes no file, takes no lock and never holds the writer up.
    *
    * <p>It keeps each of the store's files open, so the space of those that the writer deletes
    * returns only after a refresh or a close.
    *
-   * @throws StoreException if there is no store, or it is on zones, or its files are more than half
-   *     of what the process may open
+   * @throws StoreException if there is no store, if it is on zoned storage, or if it has more files
+   *     than half the process's limit on open files
    */
   public static Store follow(Path path, Options options) {
     Arguments.present(path, "path");
@@ -93,9 +93,9 @@ public final class Store extends Keyspace implements AutoCloseable {
   }
 
   /**
-   * Moves a {@linkplain #follow follower} on to all that has been committed before the call. Its
-   * open snapshots and cursors keep their moments, unless their keyspace has been dropped. Any
-   * other store is up to date already.
+   * Brings a {@linkplain #follow follower} up to date with everything committed before the call.
+   * Its open snapshots and cursors keep their view, unless their keyspace has been dropped. On a
+   * store that is not a follower, this does nothing.
    */
   public void refresh() {
     engine.refresh();
@@ -109,29 +109,29 @@ public final class Store extends Keyspace implements AutoCloseable {
   }
 
   /**
-   * Returns a feed of the commits after a sequence number. That of a follower does not wait for
-   * {@link #refresh}.
+   * Returns a feed of the commits after a sequence number. A follower's feed sees new commits
+   * without a {@link #refresh}.
    *
    * @param after a value of {@link #sequence}, {@link Commit#sequence} or {@link Backup#sequence}
    * @throws SequenceUnavailableException if the log no longer reaches back so far, or a power cut
-   *     has taken that commit back
+   *     has rolled that commit back
    */
   public ChangeFeed changes(long after) {
     return new ChangeFeed(engine, after, /* syncedOnly= */ false);
   }
 
   /**
-   * Does what {@link #changes} does, but gives a commit only once it would survive power loss. It
-   * does not sync anything itself: that takes a {@link Durability#SYNC} write, a {@link #sync} or a
-   * flush.
+   * Returns a feed like that of {@link #changes}, which yields a commit only once it would survive
+   * power loss. The feed does not sync: a commit becomes durable through a {@link Durability#SYNC}
+   * write, a {@link #sync} or a flush.
    */
   public ChangeFeed syncedChanges(long after) {
     return new ChangeFeed(engine, after, /* syncedOnly= */ true);
   }
 
   /**
-   * Returns the keyspace that has the name of another store's, and creates it with that one's
-   * options if need be.
+   * Returns this store's keyspace of the same name as another store's. If it is missing, it is
+   * created with the other's options.
    */
   Keyspace keyspaceLike(KeyspaceDefinition other) {
     engine.requireOpen();
@@ -145,23 +145,23 @@ public final class Store extends Keyspace implements AutoCloseable {
   }
 
   /**
-   * Returns the keyspace of a name, and durably creates it with the store's options if there is
-   * none.
+   * Returns the keyspace with this name. If there is none, it is durably created with the store's
+   * options.
    *
    * @param name any text of 1 to 255 bytes in UTF-8
-   * @throws IllegalArgumentException if the store is read-only and has no such keyspace, or has
-   *     10,000 others
+   * @throws IllegalArgumentException if the store is read-only and has no such keyspace, or if
+   *     creating it would exceed the limit of 10,000
    */
   public Keyspace keyspace(String name) {
     return sibling(engine.keyspace(Arguments.keyspace(name), Map.of()));
   }
 
   /**
-   * Returns the keyspace of a name, with some options of its own, which it remembers. If it is new,
-   * the others are the store's. If it exists, the given ones replace those that it has.
+   * Returns the keyspace with this name, and applies and persists the given options. A new keyspace
+   * takes its other options from the store, and an existing one keeps those that it had.
    *
-   * @throws IllegalArgumentException for an option that belongs to the whole store, or for another
-   *     strategy than it has without {@code strategy.change}
+   * @throws IllegalArgumentException for an option that belongs to the whole store, or for a change
+   *     of strategy without {@code strategy.change}
    */
   public Keyspace keyspace(String name, Options options) {
     Arguments.present(options, "options").requireNoAttachments();
@@ -181,7 +181,7 @@ public final class Store extends Keyspace implements AutoCloseable {
     return sibling(tree);
   }
 
-  /** Returns the names of the keyspaces in order, without that of the default one. */
+  /** Returns the names of the keyspaces in sorted order, leaving out the default keyspace. */
   public Set<String> keyspaces() {
     engine.requireOpen();
     return engine.keyspaces.all().stream()
@@ -211,7 +211,10 @@ public final class Store extends Keyspace implements AutoCloseable {
     engine.flush();
   }
 
-  /** Returns once no background work is due, which may be never while others keep writing. */
+  /**
+   * Waits until no background work is running or due. If other threads keep writing, it may never
+   * return.
+   */
   public void awaitIdle() {
     engine.awaitIdle();
   }
@@ -226,8 +229,9 @@ public final class Store extends Keyspace implements AutoCloseable {
   }
 
   /**
-   * Makes a durable copy of the store, which holds every write made before the call and opens by
-   * itself. Reads and writes go on meanwhile. On one file system most of it is hard links.
+   * Makes a durable copy of the store, which holds every write made before the call and can be
+   * opened independently. Reads and writes go on meanwhile. On one file system most of it is hard
+   * links.
    *
    * @param path a new or empty directory, or a formatted drive
    */
@@ -267,7 +271,7 @@ public final class Store extends Keyspace implements AutoCloseable {
     return StatsCollector.collect(counters, engine.gauges());
   }
 
-  /** Returns the options in effect, with every key set. */
+  /** Returns the options in effect, with a value for every option. */
   @Override
   public Options options() {
     engine.requireOpen();

@@ -13,8 +13,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to read: from a {@link Store} or {@link Keyspace} as it is now, from a {@link Snapshot}
- * as it was, or from a {@link Transaction}. Keys that have expired by that moment are absent.
+ * The read operations. A {@link Store} or {@link Keyspace} reads the latest data, a {@link
+ * Snapshot} reads it as of one moment, and a {@link Transaction} reads a snapshot plus its own
+ * writes. Keys that have expired by the moment being read are absent.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws needs no fence.
 public abstract sealed class StoreReader permits StoreWriter, Snapshot, Snapshot.View {

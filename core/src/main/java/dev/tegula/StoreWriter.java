@@ -12,8 +12,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to write, to a {@link Store} or {@link Keyspace} at once, or to a {@link Transaction}
- * when it commits.
+ * The write operations. On a {@link Store} or {@link Keyspace} they take effect at once, and on a
+ * {@link Transaction} when it commits.
  */
 public abstract sealed class StoreWriter extends StoreReader permits Keyspace, TransactionView {
   StoreWriter(Engine engine, LsmTree tree, @Nullable ReadView view) {
@@ -60,8 +60,9 @@ public abstract sealed class StoreWriter extends StoreReader permits Keyspace, T
   public abstract void deleteRange(KeyRange range);
 
   /**
-   * Has the keyspace's {@link Merger} combine a key's value with an operand. Only the operand is
-   * written, and it causes no conflict in a transaction. The key keeps any expiry that it has.
+   * Writes a merge operand, which the keyspace's {@link Merger} combines with the key's value. Only
+   * the operand is written, and it causes no conflict in a transaction. The key keeps any expiry
+   * that it has.
    *
    * @throws IllegalStateException if the keyspace has no merger
    * @throws IllegalArgumentException if a built-in merger does not take the operand
@@ -70,7 +71,10 @@ public abstract sealed class StoreWriter extends StoreReader permits Keyspace, T
     merge(key, operand, EntryKind.NEVER);
   }
 
-  /** Does the same, but if the key is absent, its new value expires after a time. */
+  /**
+   * Writes a merge operand, as {@link #merge(byte[], byte[])} does. If the key is absent, its new
+   * value expires after the time to live.
+   */
   public void merge(byte[] key, byte[] operand, Duration timeToLive) {
     merge(key, operand, -millis(timeToLive));
   }
@@ -84,10 +88,9 @@ public abstract sealed class StoreWriter extends StoreReader permits Keyspace, T
   /**
    * Replaces a key's value by a function of it, atomically against every other write.
    *
-   * <p>The function gets null if the key is absent, and returns null to delete it. It may run more
-   * than once. So it may read this store, but any write, flush or close from inside it throws
-   * {@link IllegalStateException}. If it throws, nothing is written. The key keeps any expiry that
-   * it has.
+   * <p>The function gets null if the key is absent, and returns null to delete it. It may read this
+   * store. Since it may run more than once, any write, flush or close from inside it throws {@link
+   * IllegalStateException}. If it throws, nothing is written. The key keeps any expiry that it has.
    *
    * @return the new value
    */
@@ -96,8 +99,8 @@ public abstract sealed class StoreWriter extends StoreReader permits Keyspace, T
   }
 
   /**
-   * Does what {@link #update} does, but if the key is absent, its new value expires after a time.
-   * That suits the window of a rate limit.
+   * Updates a key, as {@link #update} does. If the key is absent, its new value expires after the
+   * time to live, which suits the window of a rate limit.
    */
   public byte @Nullable [] updateExpiring(
       byte[] key, Duration timeToLive, UnaryOperator<byte @Nullable []> function) {
@@ -105,17 +108,18 @@ public abstract sealed class StoreWriter extends StoreReader permits Keyspace, T
   }
 
   /**
-   * Sets a key if it has the value expected, and returns whether it did. Null stands for no value,
-   * in both. The key keeps any expiry that it has.
+   * Atomically sets a key if it has the expected value, and returns whether it did. A null {@code
+   * expected} means that the key must be absent, and a null {@code value} deletes it. The key keeps
+   * any expiry that it has.
    */
   public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
     return compareAndSet(key, expected, value, 0);
   }
 
   /**
-   * Does what {@link #compareAndSet} does, but the new value expires after a time. With null
-   * expected it takes a lease or claims an idempotency key, and with the holder's own value it
-   * renews the lease.
+   * Sets a key as {@link #compareAndSet} does, and makes the new value expire after the time to
+   * live. Pass null as {@code expected} to acquire a lease or claim an idempotency key, and the
+   * holder's own value to renew the lease.
    */
   public boolean compareAndSetExpiring(
       byte[] key, byte @Nullable [] expected, byte[] value, Duration timeToLive) {

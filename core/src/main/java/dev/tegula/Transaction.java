@@ -8,9 +8,9 @@ import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes over any keyspaces that take effect together, as if nothing else had run
- * meanwhile. Most programs get one from {@link Keyspace#transact}, which runs them again after a
- * conflict.
+ * A serializable transaction: reads and writes over any keyspaces that take effect together, as if
+ * nothing else had run meanwhile. Most programs use {@link Keyspace#transact}, which retries after
+ * a conflict.
  *
  * <pre>{@code
  * try (Transaction tx = store.begin()) {
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It reads a snapshot plus its own writes. It commits only if nothing that it read has been
  * written or has expired since: keys, absent keys, and the part of a range that a cursor went over.
- * Keys that it did not read cause no conflict, and one that only read always commits. A time to
- * live starts at the commit.
+ * Keys that it did not read cause no conflict, and a transaction with no writes always commits. A
+ * time to live starts at the commit.
  *
  * <p>It takes no locks, and is for one thread at a time. Its writes are held on the heap, within a
  * {@link WriteBatch}'s limit. Once it has ended, its cursors are closed and its methods throw
@@ -44,15 +44,15 @@ public final class Transaction extends TransactionView implements AutoCloseable 
   }
 
   /**
-   * Returns another keyspace, as this transaction reads and writes it.
+   * Returns a view through which this transaction reads and writes another keyspace.
    *
-   * @throws IllegalArgumentException if the keyspace is of another store
+   * @throws IllegalArgumentException if the keyspace belongs to another store
    */
   public StoreWriter in(Keyspace keyspace) {
     return viewOf(keyspace);
   }
 
-  /** Returns a typed view, as this transaction reads and writes it. */
+  /** Returns a typed view through which this transaction reads and writes that view's keyspace. */
   public <K, V> TypedStore<K, V> in(TypedStore<K, V> typed) {
     return viewOf(Arguments.present(typed, "typed").writer).typed(typed.keys, typed.values);
   }
@@ -65,8 +65,8 @@ public final class Transaction extends TransactionView implements AutoCloseable 
   /**
    * Applies all the writes, with the store's durability, and ends the transaction.
    *
-   * @throws ConflictException if something that it read has changed, in which case it has ended and
-   *     written nothing
+   * @throws ConflictException if something that it read has changed, in which case the transaction
+   *     has ended and written nothing
    */
   public void commit() {
     commit(durability);
@@ -82,7 +82,7 @@ public final class Transaction extends TransactionView implements AutoCloseable 
       engine.requireOpen();
       if (!engine.transactions.commit(state, durability)) {
         throw new ConflictException(
-            "Something that the transaction read has changed or expired, so it wrote nothing. Run it again, as transact does.");
+            "Something that the transaction read has changed or expired, so it wrote nothing. Run it again, or use transact, which retries automatically.");
       }
     } finally {
       close();

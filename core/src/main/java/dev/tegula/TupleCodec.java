@@ -85,7 +85,7 @@ public final class TupleCodec implements Codec<List<Object>> {
         Delimited.write((Codec<Object>) parts.get(i), part, out);
       } catch (ClassCastException e) {
         throw new IllegalArgumentException(
-            "Part %s of the tuple is a %s, which its codec does not take."
+            "Part %s of the tuple is a %s, which its codec does not take. Check the order and types of the parts."
                 .formatted(i + 1, part.getClass().getName()),
             e);
       }

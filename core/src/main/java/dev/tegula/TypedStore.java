@@ -5,8 +5,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A typed view of a {@link Store} or {@link Keyspace}. Each method behaves like its method of the
- * same name. {@link WriteBatch}, {@link Snapshot#in(TypedStore)} and {@link
+ * A typed view of a {@link Store} or {@link Keyspace}. Each method behaves like the one of the same
+ * name in {@link StoreWriter}. {@link WriteBatch}, {@link Snapshot#in(TypedStore)} and {@link
  * Transaction#in(TypedStore)} take typed views too.
  *
  * <pre>{@code
@@ -30,7 +30,7 @@ public final class TypedStore<K, V> extends TypedReader<K, V> {
     writer.put(key(key), value(value));
   }
 
-  /** Sets the value of a key, for a time. */
+  /** Sets the value of a key, which expires after the time to live. */
   public void put(K key, V value, Duration timeToLive) {
     writer.put(key(key), value(value), timeToLive);
   }
@@ -51,7 +51,10 @@ public final class TypedStore<K, V> extends TypedReader<K, V> {
     return decode(writer.update(key(key), old -> encode(function.apply(decode(old)))));
   }
 
-  /** Sets a key if its value has the bytes of the one expected, and returns whether it did. */
+  /**
+   * Sets a key if its stored bytes equal the encoding of {@code expected}, and returns whether it
+   * did.
+   */
   public boolean compareAndSet(K key, @Nullable V expected, @Nullable V value) {
     return writer.compareAndSet(key(key), encode(expected), encode(value));
   }
@@ -64,15 +67,12 @@ public final class TypedStore<K, V> extends TypedReader<K, V> {
         writer.updateExpiring(key(key), timeToLive, old -> encode(function.apply(decode(old)))));
   }
 
-  /**
-   * Sets a key for a time if its value has the bytes of the one expected, and returns whether it
-   * did.
-   */
+  /** Sets a key as {@link #compareAndSet} does, and makes it expire after the time to live. */
   public boolean compareAndSetExpiring(K key, @Nullable V expected, V value, Duration timeToLive) {
     return writer.compareAndSetExpiring(key(key), encode(expected), value(value), timeToLive);
   }
 
-  /** Has the keyspace's merger combine a key's value with an operand. */
+  /** Writes a merge operand, which the keyspace's merger combines with the key's value. */
   public void merge(K key, V operand) {
     writer.merge(key(key), value(operand));
   }

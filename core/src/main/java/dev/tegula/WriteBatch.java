@@ -153,7 +153,7 @@ public final class WriteBatch {
     return writes.use(keyspace.tree.id);
   }
 
-  /** Returns what adds writes from a log to a keyspace, as they are. */
+  /** Returns a visitor that copies logged writes into this batch, directed at a keyspace. */
   Batch.Visitor copierTo(Keyspace keyspace) {
     return (kind, bytes, keyAt, keyLength, valueLength) ->
         in(keyspace, keyLength + valueLength - kind.suffix())

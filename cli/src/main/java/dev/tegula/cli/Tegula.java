@@ -84,7 +84,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "3:The store is damaged.",
       "4:The key has no value.",
       "130:Interrupted.",
-      "141:The reader of an export closed its pipe."
+      "141:The program reading an export closed the pipe early."
     })
 public final class Tegula {
   private Tegula() {}

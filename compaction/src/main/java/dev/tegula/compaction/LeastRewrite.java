@@ -153,11 +153,11 @@ final class LeastRewrite implements CompactionStrategy, ReadWatcher {
 
   @Override
   public void passedThrough(
-      Run run, int gets) {} // The price depends on the tree, which only the next method is given.
+      Run run, int gets) {} // searched() does this work, since the price depends on the tree.
 
   /**
-   * Credits the first run that a get searched. It is due once that pays for all that its merge
-   * would write.
+   * Charges a wasted search to the first run that a get searched. The run is due for compaction
+   * once its charges equal the bytes that merging it would write.
    */
   @Override
   public void searched(Tree tree, Read read) {

@@ -85,7 +85,10 @@ final class Lwc implements CompactionStrategy {
     return push(tree, new DTable(0, Key.FIRST, tree.level(0).runs()));
   }
 
-  /** Returns whether level 0 would have to leave level 1 as soon as it got there. */
+  /**
+   * Returns whether level 0 alone would nearly fill level 1. Rewriting it into level 1 would then
+   * be wasted, since it would be pushed down again at once.
+   */
   private boolean fillsLevel1(Tree tree) {
     return tree.bottom() > 1 && tree.level(0).bytes() >= NEARLY_FULL * leveling.limit(1);
   }
@@ -120,9 +123,9 @@ final class Lwc implements CompactionStrategy {
   }
 
   /**
-   * Returns whether a level that is over its limit may grow further. Keeping the level above the
-   * last small saves space only if it holds overwrites. Without them it keeps the slack that it had
-   * as the last level, and so passes fewer bytes down.
+   * Returns whether a level that is over its limit may grow further. The last level may reach
+   * {@link #LAST_LEVEL_SLACK} times its limit. So may the level above it while overwrites are rare,
+   * since compacting that level would then reclaim no space.
    */
   private boolean hasSlack(Tree tree, int level, List<DTable> tables) {
     double most = LAST_LEVEL_SLACK * leveling.limit(level);
@@ -186,8 +189,9 @@ final class Lwc implements CompactionStrategy {
   }
 
   /**
-   * Returns whether a level 0 that was moved to level 1 would go on to be the only DTable of level
-   * 2. Only the last level is ever divided, so level 2 would then never hold more than a band.
+   * Returns whether moving the victim from level 1 without a rewrite would make it the only DTable
+   * of level 2. That must be avoided: only the last level splits its DTables, so level 2 could then
+   * never grow beyond one band.
    */
   private boolean wouldStayWhole(Tree tree, DTable victim) {
     return victim.level() == 1

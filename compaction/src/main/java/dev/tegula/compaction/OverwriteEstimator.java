@@ -35,8 +35,8 @@ final class OverwriteEstimator {
   }
 
   /**
-   * Returns whether hardly any entry of these runs, which are above the last level, replaces an
-   * older one.
+   * Returns whether overwrites are rare: under 5% by the current estimate, with no tombstones in
+   * the given runs.
    */
   boolean isRare(List<Run> runs) {
     return overwrites < RARE && runs.stream().allMatch(run -> run.tombstones() == 0);

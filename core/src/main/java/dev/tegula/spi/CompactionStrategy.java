@@ -47,9 +47,12 @@ public interface CompactionStrategy {
   }
 
   /**
-   * Returns how to cut a flush of about so many bytes into runs, or nothing to write it as one and
-   * ask {@link #levelFor}. Each run goes to the level of its output, or joins the first node above
-   * that which it overlaps. It gets a file of its own, whatever home the output names.
+   * Returns how to split a flush of about {@code bytes} bytes into runs. An empty list means one
+   * run, placed by {@link #levelFor}.
+   *
+   * <p>Each run goes to the level of its output. If it overlaps a node in a higher level, it joins
+   * the first such node instead. Every run gets its own file, whatever {@link Plan.Home} the output
+   * names.
    */
   default List<Plan.Output> flushOutputs(Tree tree, Span span, long bytes) {
     return List.of();

@@ -27,7 +27,7 @@ public final class Horizon {
     this.decayed = decayed;
   }
 
-  /** Returns this horizon, counting all runs below an id as written before it. */
+  /** Returns a copy of this horizon that treats every run with a lower id as not yet rewritten. */
   public Horizon before(long run) {
     return new Horizon(sequence, run, concerned, decayed);
   }

@@ -118,7 +118,10 @@ public final class Level {
     return obsoletedBytes;
   }
 
-  /** Returns the nodes that have at least so many runs, in key order. It visits no others. */
+  /**
+   * Returns the nodes that have at least {@code leastRuns} runs, in key order, without visiting the
+   * others.
+   */
   public List<Node> stacks(int leastRuns) {
     List<Node> stacks = new ArrayList<>();
     for (int i = 0; i < nodeRuns.length && runs.size() - nodes.size() >= leastRuns - 1; i++) {

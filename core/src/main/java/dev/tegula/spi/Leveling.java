@@ -18,16 +18,16 @@ public final class Leveling {
   /** Writers wait when level 0 holds this many times its trigger. */
   private static final int STALL_FACTOR = 3;
 
-  /** They are slowed from this many times its trigger. */
+  /** Writers are slowed once level 0 holds this many times its trigger. */
   private static final double SLOW_FACTOR = 1.5;
 
   /** A run should overlap at most this many tables of the next level, to bound its own merge. */
   private static final int MAX_OVERLAP_TABLES = 10;
 
-  /** Level 0 is light if taking it down would rewrite this many times its size. */
+  /** Level 0 is light if merging it into level 1 would rewrite this many times its size. */
   private static final int LIGHT = 4;
 
-  /** Its newest runs are merged in any case if this many like them would fit in a table. */
+  /** The newest runs of level 0 are merged in any case if they fill less than 1/TINY of a table. */
   private static final int TINY = 64;
 
   /**
@@ -115,8 +115,8 @@ public final class Leveling {
   /**
    * Returns a plan that merges the newest runs of level 0 into one that stays there, if the level
    * has reached its trigger with few bytes. Ask for this before any other plan, or a few small
-   * flushes may rewrite all of level 1. The caller should hand it to the engine, since it is
-   * offered at most twice.
+   * flushes may rewrite all of level 1. The strategy must return the plan that it gets, since the
+   * same one is offered at most twice.
    */
   public Optional<Plan> mergeLightLevel0(Tree tree) {
     Level level = tree.level(0);
@@ -195,13 +195,14 @@ public final class Leveling {
 
   /**
    * Returns a plan that merges several small adjacent nodes into one table, so that they do not
-   * pile up. The caller should hand it to the engine, since it is not offered again.
+   * pile up. The strategy must return the plan that it gets, since the same one is not offered
+   * again.
    */
   public Optional<Plan> join(Tree tree) {
     return joinIn(tree, level -> true);
   }
 
-  /** Does the same in some levels only. */
+  /** Returns a plan as {@link #join(Tree)} does, considering only the levels that pass a test. */
   public Optional<Plan> joinIn(Tree tree, IntPredicate levels) {
     return smallTables.next(tree, levels);
   }

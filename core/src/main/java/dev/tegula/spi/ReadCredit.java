@@ -8,9 +8,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Adds up the time that reads waste on each run, in bytes of compaction that would take as long. A
- * run is due once that has reached the price of compacting it, so at most half of all the time goes
- * to the wrong choice. An instance serves one store, and one thread at a time.
+ * Decides when reads have made a run worth compacting. Each run earns <em>credit</em> for the time
+ * that reads waste on it, expressed as the bytes that compaction could process in that time. A run
+ * is <em>due</em> once its credit reaches the cost of compacting it, so at most half of the total
+ * time is lost to a wrong choice. An instance serves one store, and one thread at a time.
  */
 public final class ReadCredit {
   /** Past this many, the run that has gone longest without credit is forgotten. */
@@ -22,7 +23,7 @@ public final class ReadCredit {
   /** Creates an instance in which no run has credit. */
   public ReadCredit() {}
 
-  /** Adds to a run's credit, and makes it due if that has reached a price. */
+  /** Adds to a run's credit, and makes the run due if the total has reached {@code price}. */
   public void add(Run run, long bytes, long price) {
     if (credits.merge(run, bytes, LongMath::saturatedAdd) >= price) {
       due.add(run);
@@ -38,7 +39,7 @@ public final class ReadCredit {
     return List.copyOf(due);
   }
 
-  /** Takes all of a run's credit. */
+  /** Resets a run's credit to zero, so that it is no longer due. */
   public void spend(Run run) {
     credits.remove(run);
     due.remove(run);

@@ -32,7 +32,7 @@ public record Run(
     /** Returns the id of the {@linkplain Plan.Summarize summary} that covers the run, or zero. */
     long summary();
 
-    /** Returns what {@link Run#obsoletedBytes} does. */
+    /** Returns the value of {@link Run#obsoletedBytes}. */
     default long obsoletedBytes() {
       return 0;
     }
@@ -64,7 +64,7 @@ public record Run(
         NO_NOTES);
   }
 
-  /** Returns this run as one that was appended to a file. */
+  /** Returns a copy of this run that lies at an offset in another run's file. */
   public Run at(long hostFile, long start) {
     return copy(hostFile, start, notes);
   }

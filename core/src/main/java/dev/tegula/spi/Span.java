@@ -8,7 +8,11 @@ import java.util.Collection;
 public record Span(Key first, Key last) {
   /** Refuses a span that ends before it starts. */
   public Span {
-    checkArgument(!last.isBefore(first), "The span from %s to %s is backwards.", first, last);
+    checkArgument(
+        !last.isBefore(first),
+        "The span from %s to %s is backwards. Give the lower key first.",
+        first,
+        last);
   }
 
   /** Returns the smallest span that covers all the runs, of which there must be at least one. */

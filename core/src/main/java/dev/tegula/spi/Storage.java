@@ -52,7 +52,10 @@ public interface Storage extends AutoCloseable {
   /** Creates an empty file, replacing any of that name. */
   WritableFile create(String name, Placement placement);
 
-  /** Opens a file that no one is writing, to append to what a reader would find in it. */
+  /**
+   * Opens an existing file for appending after its last readable byte. No one else may be writing
+   * it.
+   */
   WritableFile reopen(String name, Placement placement);
 
   /**

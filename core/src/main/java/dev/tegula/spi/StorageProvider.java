@@ -16,7 +16,10 @@ public interface StorageProvider {
     return List.of();
   }
 
-  /** Returns whether the path is of this kind, for when the option is unset. Changes nothing. */
+  /**
+   * Returns whether the path holds this kind of storage. It is asked when the option {@code
+   * storage} is unset, and must change nothing.
+   */
   boolean recognizes(Path path);
 
   /** Returns the storage at the path, unlocked and unchanged. */

@@ -9,7 +9,7 @@ import java.util.Set;
  * @param index its number on the device, from zero
  * @param holds the kinds of file that have live bytes in it
  * @param written the bytes behind its write pointer
- * @param live those of them that some file needs
+ * @param live the written bytes that some file still needs
  */
 public record Zone(
     int index, State state, Set<Placement> holds, long capacity, long written, long live) {

@@ -38,7 +38,7 @@ public interface Zones {
   /** Returns one zone. */
   Zone zone(int index);
 
-  /** Returns the index of the zone in which a file starts, which must not be empty. */
+  /** Returns the index of the zone in which a file starts. The file must not be empty. */
   int indexOf(String name);
 
   /** Records a table's new level. A zone changes level once all its tables have. */

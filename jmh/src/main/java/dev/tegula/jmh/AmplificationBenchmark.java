@@ -57,7 +57,7 @@ public class AmplificationBenchmark {
     /** Space amplification: bytes on disk divided by the bytes of live keys and values. */
     public double space;
 
-    /** The same at its highest, from a sample after each MiB that was given. */
+    /** The peak space amplification, sampled after each MiB of keys and values. */
     public double peak;
 
     /** On zones, the size of the tables divided by the capacity of the zones that hold them. */

@@ -101,7 +101,10 @@ public class ColdScanBenchmark {
     }
   }
 
-  /** Gets as many random keys, a hundred at a time. With no prefetch that is as a loop of gets. */
+  /**
+   * Gets {@code rows} random keys, a hundred at a time. Without prefetching, this is equivalent to
+   * a loop of gets.
+   */
   @Benchmark
   public void coldGetAll() {
     for (int row = 0; row < rows; row += KEYS) {

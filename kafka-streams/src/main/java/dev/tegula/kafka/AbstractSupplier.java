@@ -12,7 +12,7 @@ abstract class AbstractSupplier {
     KafkaFeatures.requireSupported();
     checkArgument(
         requireNonNull(name, "name").matches("[^/\\\\\\x00]+") && !name.matches("\\.\\.?"),
-        "The store name '%s' cannot be that of a directory.",
+        "The store name '%s' is not a valid directory name.",
         name);
     this.name = name;
     this.format = format;

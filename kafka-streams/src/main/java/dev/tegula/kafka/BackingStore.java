@@ -188,7 +188,9 @@ final class BackingStore implements AutoCloseable {
     run(open -> open.write(batch));
   }
 
-  /** Deletes the segments before one, for the record being processed. */
+  /**
+   * Deletes the segments before {@code segment}. If writes are buffered, it waits for the commit.
+   */
   void dropBefore(long segment) {
     WriteBuffer uncommitted = buffer;
     if (uncommitted != null) {
@@ -198,7 +200,7 @@ final class BackingStore implements AutoCloseable {
     }
   }
 
-  /** Deletes the segments before one at once, as a restore may. */
+  /** Deletes the segments before {@code segment} immediately, bypassing the write buffer. */
   void deleteBefore(long segment) {
     WriteBatch batch = new WriteBatch();
     schema.before(segment).forEach(batch::deleteRange);
@@ -271,8 +273,8 @@ final class BackingStore implements AutoCloseable {
   }
 
   /**
-   * Does what a commit does under a Kafka older than 4.3, which calls this before it writes its
-   * checkpoint file.
+   * Makes the writes durable. Kafka before 4.3 calls this instead of {@link #commit}, just before
+   * it writes its checkpoint file.
    */
   void flush() {
     if (mode.offsetsInFile()) {

@@ -12,7 +12,8 @@ final class KafkaReports {
   private KafkaReports() {}
 
   /**
-   * Returns whether a range of keys is reversed, and so empty, and if so has Kafka log its warning.
+   * Returns whether {@code from} is after {@code to}, which makes the range empty. In that case it
+   * also triggers the warning that Kafka's own stores log.
    */
   static boolean warnIfReversed(@Nullable Bytes from, @Nullable Bytes to) {
     boolean reversed = from != null && to != null && from.compareTo(to) > 0;

@@ -4,10 +4,11 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionStore;
 
+/** Supplies session stores. {@link MarkedStores} adds the marker interfaces. */
 class SessionSupplier extends AbstractSupplier implements SessionBytesStoreSupplier {
   final Retention retention;
 
-  /** Whether sessions are indexed by their ends too, to be emitted as they close. */
+  /** Whether sessions are also indexed by end time, so that they can be emitted as they close. */
   final boolean indexed;
 
   SessionSupplier(String name, Retention retention, boolean indexed, ValueFormat format) {

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Iterates over several ranges of rows in turn. Each range is a snapshot from when the iterator
  * reaches it. Not thread-safe.
  *
- * <p>Kafka's stores differ in two ways that its test suites hold to. A key-value store's iterator
- * takes its view at once, and fails if the store closes. A window or session store's takes it at
- * its first use, and ends if the store closes.
+ * <p>Kafka's test suites require two behaviours. A key-value store's iterator takes its snapshot
+ * when it is created, and throws once the store is closed. A window or session store's iterator
+ * takes its snapshot on first use, and ends quietly once the store is closed.
  */
 class StoreIterator<K> implements KeyValueIterator<K, byte[]> {
   /** Converts the cursor's current row to a result, or returns null to skip the row. */

@@ -32,7 +32,7 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
  * memory and background threads that all the stores of an instance share.
  */
 public final class TegulaStores implements DslStoreSuppliers {
-  /** Creates the suppliers, as Streams does. */
+  /** Creates an instance. Streams calls this for {@code dsl.store.suppliers.class}. */
   public TegulaStores() {}
 
   /** Returns the supplier of a key-value store in any format. It needs Kafka 4.3 or later. */

@@ -4,6 +4,7 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 
+/** Supplies window stores. {@link MarkedStores} adds the marker interfaces. */
 class WindowSupplier extends AbstractSupplier implements WindowBytesStoreSupplier {
   final WindowSpec windowSpec;
 

@@ -45,21 +45,22 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--workloads",
       split = ",",
       paramLabel = "NAME",
-      description = "Which to run, in order. Default: ${COMPLETION-CANDIDATES}.")
+      description = "The workloads to run, in order. Default: ${COMPLETION-CANDIDATES}.")
   private List<BenchWorkload> workloads = List.of(BenchWorkload.values());
 
   @Option(
       names = {"--strategies", "--strategy"},
       split = ",",
       paramLabel = "NAME",
-      description = "Default: adaptive.")
+      description = "The compaction strategies to compare. Default: adaptive.")
   private List<String> strategies = List.of();
 
   @Option(
       names = "--storage",
       split = ",",
       paramLabel = "KIND",
-      description = "directory, the default, emulated-zones or modelled.")
+      description =
+          "The storage to run on: directory, emulated-zones or modelled. Default: directory.")
   private List<String> storages = List.of();
 
   @Option(
@@ -67,64 +68,67 @@ public final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "disk, or with --classpath: rocksdb, rocksdb-universal, rocksdb-blobs, leveldb, lmdb, mvstore.")
+          "Other engines to compare with. The peer disk only appends to a file. These need --classpath: rocksdb, rocksdb-universal, rocksdb-blobs, leveldb, lmdb and mvstore.")
   private List<String> peers = List.of();
 
   @Option(
       names = "--value-sizes",
       split = ",",
       paramLabel = "SIZE",
-      description = "As in 100,4K. Default: 100.")
+      description = "The value sizes to compare, such as 100,4K. Default: 100.")
   private List<String> valueSizes = List.of("100");
 
-  @Option(
-      names = "--text",
-      description = "Make values JSON text, which compresses, in place of noise.")
+  @Option(names = "--text", description = "Use compressible JSON values instead of random bytes.")
   private boolean text;
 
-  @Option(names = "--threads", split = ",", paramLabel = "N", description = "Default: 1.")
+  @Option(
+      names = "--threads",
+      split = ",",
+      paramLabel = "N",
+      description = "The numbers of client threads to compare. Default: 1.")
   private List<Integer> threads = List.of(1);
 
   @Option(
       names = "--records",
       paramLabel = "N",
-      description = "Records in a store. Default: 1000000.")
+      description = "The number of records in each store. Default: 1000000.")
   private int records = 1_000_000;
 
   @Option(
       names = "--operations",
       paramLabel = "N",
       description =
-          "For each workload but the fills and readseq. seekrandom makes a tenth as many. Default: the records.")
+          "The number of operations in each workload, except the fills and readseq. seekrandom runs a tenth as many. Default: the same as --records.")
   private @Nullable Integer operations;
 
   @Option(
       names = "--rate",
       paramLabel = "N",
-      description = "Operations a second, with latency counted from when each was due.")
+      description = "Start N operations a second, and measure latency from each scheduled start.")
   private int rate;
 
   @Option(
       names = "--repeat",
       paramLabel = "N",
-      description = "Run everything so many times, and show medians.")
+      description = "Run everything N times, and show the medians.")
   private int repeats = 1;
 
   @Option(
       names = "--peer-cache",
       paramLabel = "SIZE",
-      description = "Limit peers' caches, and warm none. Default: they hold all the data.")
+      description =
+          "Limit each peer's cache to SIZE, and skip cache warm-up for every engine. Default: large enough for all the data.")
   private String peerCache = "0";
 
   @Option(
       names = "--cold",
-      description = "Do not warm the JVM up first, so that compiling is timed too.")
+      description = "Skip the JVM's warm-up, so that JIT compilation is timed too.")
   private boolean cold;
 
   @Option(
       names = "-o",
       paramLabel = "KEY=VALUE",
-      description = "A store option. Peers heed memtable.size, durability and compression.")
+      description = "A store option. Peers use only memtable.size, durability and compression.")
   private Map<String, String> options = new LinkedHashMap<>();
 
   @Option(
@@ -204,7 +208,8 @@ public final class BenchCommand implements Callable<Integer> {
     checkArgument(
         Collections.min(sizes) >= Long.BYTES,
         "--value-sizes must be at least 8, so that reads can be checked.");
-    checkArgument(Set.copyOf(workloads).size() == workloads.size(), "--workloads names one twice.");
+    checkArgument(
+        Set.copyOf(workloads).size() == workloads.size(), "--workloads names a workload twice.");
     checkArgument(
         !options.containsKey("log.directory"),
         "Each trial needs a fresh store, so log.directory cannot be set.");

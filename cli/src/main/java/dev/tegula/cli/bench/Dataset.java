@@ -33,7 +33,7 @@ public record Dataset(int records, int valueSize, boolean text) {
   private static final int[] DIGITS =
       IntStream.range(0, JSON.length).filter(i -> JSON[i] == 'X').toArray();
 
-  /** Makes records whose values are incompressible. */
+  /** Creates a dataset whose values are incompressible. */
   public Dataset(int records, int valueSize) {
     this(records, valueSize, false);
   }

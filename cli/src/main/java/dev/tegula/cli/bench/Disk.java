@@ -67,7 +67,7 @@ public final class Disk implements Peer {
     }
 
     private static UnsupportedOperationException onlyFills() {
-      return new UnsupportedOperationException("the disk only takes fills");
+      return new UnsupportedOperationException("the disk runs only the fill workloads");
     }
 
     @Override

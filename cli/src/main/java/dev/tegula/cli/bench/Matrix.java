@@ -34,14 +34,15 @@ final class Matrix {
   @Option(
       names = "--seconds",
       paramLabel = "N",
-      description = "With --matrix, how long read- and scan-heavy work goes on. Default: 10.")
+      description =
+          "With --matrix, how long the read- and scan-heavy workloads each run. Default: 10.")
   private int seconds = 10;
 
   @Option(
       names = "--read-first",
       paramLabel = "SECONDS",
       description =
-          "With --matrix, end by reading for so long, and then timing gets and scans alone.")
+          "With --matrix, add a last stage that reads for SECONDS, and then times gets and scans separately.")
   private int readFirst;
 
   boolean isChosen() {
@@ -60,7 +61,10 @@ final class Matrix {
         .toList();
   }
 
-  /** Returns headings, and then each result with its speed over that of the cell's fastest peer. */
+  /**
+   * Returns the headings, and then a row for each result. Each row gives its throughput divided by
+   * that of the fastest peer on the same workload.
+   */
   static List<List<String>> table(List<WorkloadResult> results, List<String> peers) {
     Map<String, Double> fastest =
         results.stream()

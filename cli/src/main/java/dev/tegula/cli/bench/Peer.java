@@ -19,7 +19,9 @@ public interface Peer {
       this(memtableSize, cacheSize, sync, "none");
     }
 
-    /** For a peer that has neither codec: throws if one is asked for. */
+    /**
+     * Throws if compression was requested. Peers that support neither LZ4 nor Zstandard call this.
+     */
     public void requirePlain() {
       if (!compression.equals("none")) {
         throw new UnsupportedOperationException("it has no " + compression);
@@ -32,5 +34,6 @@ public interface Peer {
    */
   List<String> names();
 
+  /** Opens an empty engine in {@code directory}, in the configuration that {@code name} selects. */
   Engine open(String name, Path directory, Terms terms);
 }

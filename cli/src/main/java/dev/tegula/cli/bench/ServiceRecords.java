@@ -44,7 +44,7 @@ final class ServiceRecords {
     return scenario.keys() == Scenario.Keys.SERIES ? POINT : isIndexEntry(number) ? INDEX : PLAIN;
   }
 
-  /** Each doubling of a document's size is about as likely as the next. */
+  /** Returns the size of a record's value. Documents' sizes are roughly log-uniform. */
   private int valueSize(long number) {
     if (scenario.valueSize() != Scenario.MIXED) {
       return scenario.valueSize();

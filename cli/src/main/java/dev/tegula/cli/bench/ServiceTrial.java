@@ -50,7 +50,10 @@ final class ServiceTrial {
   private long slowestPut;
   private long peakBytes;
 
-  /** Write amplification counts from here, since a short window may hold no compaction or many. */
+  /**
+   * The totals from which write amplification is measured. They are not reset for each workload,
+   * since a short one may include no compaction or many.
+   */
   private WriteTotals since = new WriteTotals(0, 0);
 
   private ServiceTrial(Trial trial, Scenario scenario, TrialEngine store) {
@@ -106,7 +109,9 @@ final class ServiceTrial {
     return () -> System.nanoTime() - end < 0;
   }
 
-  /** A workload that {@code settles} is timed until its background work has ended. */
+  /**
+   * Times one workload. If {@code settles} is set, the time includes finishing its background work.
+   */
   private void measure(Mix mix, BooleanSupplier going, boolean settles) {
     slowestPut = 0;
     peakBytes = 0;
@@ -124,26 +129,17 @@ final class ServiceTrial {
     double throughput = run.operations() * 1e9 / (System.nanoTime() - start);
     WriteTotals totals = store.engine().settle();
     boolean measuresBytes = totals.bytesWritten() > 0;
+    long written = totals.bytesWritten() - since.bytesWritten();
+    long userBytes = totals.userBytes() - since.userBytes();
     String workload = scenario.name() + " " + mix.name;
     results.add(
-        new WorkloadResult(
-            new WorkloadResult.Name(workload, trial.label()),
-            null,
-            throughput,
-            null,
-            null,
-            null,
-            slowestPut == 0 ? null : slowestPut / 1e6,
-            !measuresBytes
-                ? null
-                : (double) (totals.bytesWritten() - since.bytesWritten())
-                    / (totals.userBytes() - since.userBytes()),
-            null,
-            measuresBytes ? (double) store.diskBytes() / liveBytes : null,
-            measuresBytes ? (double) peakBytes / liveBytes : null,
-            null,
-            null,
-            run.timeline));
+        WorkloadResult.builder(new WorkloadResult.Name(workload, trial.label()), throughput)
+            .slowestPutMillis(slowestPut == 0 ? null : slowestPut / 1e6)
+            .writeAmplification(measuresBytes ? (double) written / userBytes : null)
+            .spaceAmplification(measuresBytes ? (double) store.diskBytes() / liveBytes : null)
+            .peakSpaceAmplification(measuresBytes ? (double) peakBytes / liveBytes : null)
+            .timeline(run.timeline)
+            .build());
     System.out.printf(Locale.ROOT, "%s: %,.0f ops/s%n", workload, throughput);
   }
 

@@ -33,7 +33,9 @@ public final class TimedRun {
    */
   private static final int TIME_EVERY = 16;
 
+  /** Spaces the threads' counters 128 bytes apart, to avoid false sharing. */
   private static final int STRIDE = 16;
+
   private static final long SAMPLE_MILLIS = 250;
 
   /** Waking from a sleep takes about this long, so the rest of a wait is spun. */

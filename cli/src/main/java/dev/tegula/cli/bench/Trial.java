@@ -16,7 +16,7 @@ public record Trial(
     String label, @Nullable String peer, Map<String, String> options, long peerCache, Work work) {
   private static final Gson GSON = new Gson();
 
-  /** The work goes with the name of its class, which tells how to read it. */
+  /** The JSON form. {@code kind} is the class name of the work, which is needed to parse it. */
   private record Json(
       String label,
       @Nullable String peer,

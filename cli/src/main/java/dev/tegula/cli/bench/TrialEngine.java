@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record TrialEngine(Engine engine, @Nullable Store store, Path directory)
     implements AutoCloseable {
-  /** Opens an empty engine that will be given so many bytes of records. */
+  /** Real stores are scanned as they load, so one put in this many is followed by a seek. */
+  public static final int PUTS_PER_SEEK = 10_000;
+
+  /** Opens an empty engine, sized for {@code dataBytes} of keys and values. */
   public static TrialEngine open(Trial trial, Path directory, long dataBytes) {
     Options options = Options.from(trial.options());
     String name = trial.peer();
@@ -43,7 +46,7 @@ public record TrialEngine(Engine engine, @Nullable Store store, Path directory)
                 new IllegalArgumentException(
                     "There is no peer '"
                         + name
-                        + "'. For any but disk, add --classpath jmh/target/benchmarks.jar."));
+                        + "'. Every peer except disk needs --classpath jmh/target/benchmarks.jar."));
   }
 
   /** Returns the size of its files. */

@@ -25,7 +25,7 @@ import picocli.CommandLine.ExitCode;
  * @param parent where the stores go
  */
 public record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
-  /** The fast mode of LMDB's binding reaches into buffers. */
+  /** LMDB's binding needs these flags to access the internals of direct buffers. */
   private static final List<String> LMDB_FLAGS =
       List.of(
           "--add-opens=java.base/java.nio=ALL-UNNAMED",

@@ -16,12 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class TrialStore implements AutoCloseable {
   private static final int ROWS = 50;
 
-  /**
-   * A store that is never scanned is not what users run, so one put in this many is followed by a
-   * seek.
-   */
-  private static final int PUTS_PER_SEEK = 10_000;
-
   private static final byte[] FIRST = {};
   private static final byte[] END = HexFormat.of().parseHex("ff".repeat(Dataset.KEY_SIZE + 1));
 
@@ -51,7 +45,7 @@ final class TrialStore implements AutoCloseable {
   void put(long number) {
     byte[] key = key(number);
     engine.put(key, data.value(key));
-    if (scans && ThreadLocalRandom.current().nextInt(PUTS_PER_SEEK) == 0) {
+    if (scans && ThreadLocalRandom.current().nextInt(TrialEngine.PUTS_PER_SEEK) == 0) {
       seek(number);
     }
   }

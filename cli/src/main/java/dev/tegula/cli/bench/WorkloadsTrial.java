@@ -168,27 +168,23 @@ final class WorkloadsTrial {
     double seconds = ((workload.fills() ? System.nanoTime() : end) - start) / 1e9;
     long given = after.userBytes() - before.userBytes();
     boolean gets = workload == BenchWorkload.READRANDOM || workload == BenchWorkload.READMISSING;
-    return new WorkloadResult(
-        name,
-        null,
-        run.operations() / seconds,
-        run.micros(50),
-        run.micros(99),
-        run.micros(99.9),
-        null,
-        given == 0 || after.bytesWritten() == 0
-            ? null
-            : (double) (after.bytesWritten() - before.bytesWritten()) / given,
-        gets && searched.isPresent()
-            ? (double) (store.tablesSearched().orElseThrow() - searched.getAsLong()) / count
-            : null,
-        workload.writes() && workload != BenchWorkload.DELETERANDOM && after.bytesWritten() > 0
-            ? store.spaceAmplification()
-            : null,
-        null,
-        workload.writes() ? store.zoneUtilisation() : null,
-        null,
-        run.timeline);
+    return WorkloadResult.builder(name, run.operations() / seconds)
+        .latencyMicros(run.micros(50), run.micros(99), run.micros(99.9))
+        .writeAmplification(
+            given == 0 || after.bytesWritten() == 0
+                ? null
+                : (double) (after.bytesWritten() - before.bytesWritten()) / given)
+        .readAmplification(
+            gets && searched.isPresent()
+                ? (double) (store.tablesSearched().orElseThrow() - searched.getAsLong()) / count
+                : null)
+        .spaceAmplification(
+            workload.writes() && workload != BenchWorkload.DELETERANDOM && after.bytesWritten() > 0
+                ? store.spaceAmplification()
+                : null)
+        .zoneUtilisation(workload.writes() ? store.zoneUtilisation() : null)
+        .timeline(run.timeline)
+        .build();
   }
 
   private LongConsumer operation(BenchWorkload workload, TrialStore store) {

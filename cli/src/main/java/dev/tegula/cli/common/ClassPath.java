@@ -20,7 +20,7 @@ public final class ClassPath {
       names = FLAG,
       paramLabel = "PATH",
       description =
-          "Jars with a strategy, a merger, a peer, a binding or RocksDB, as for java -cp.")
+          "Extra jars, in the form of java -cp. Use it for your own strategy or merge operator, a benchmark peer, a YCSB binding, or RocksDB.")
   private String path = "";
 
   /** Creates the flag, for picocli to fill in. */

@@ -52,16 +52,4 @@ public final class ProgressTicker {
           return true;
         });
   }
-
-  /** Returns a size for people, such as {@code 1.5 MiB}. */
-  public static String size(long bytes) {
-    int power = bytes < 1024 ? 0 : (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
-    return power == 0
-        ? bytes + " B"
-        : String.format(
-            Locale.ROOT,
-            "%.1f %ciB",
-            Math.scalb((double) bytes, -10 * power),
-            "KMGTPE".charAt(power - 1));
-  }
 }

@@ -69,7 +69,7 @@ public final class Workspace implements AutoCloseable {
     return process;
   }
 
-  /** Has a step run on closing, once the process is dead. */
+  /** Registers a step to run on closing, after the process has ended. */
   public synchronized void atClose(Runnable step) {
     lastSteps.add(step);
     if (closed) {

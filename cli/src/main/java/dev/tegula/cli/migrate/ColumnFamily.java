@@ -15,11 +15,11 @@ import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.StringAppendOperator;
 
 /**
- * What must be known of a column family to read it rightly.
+ * The settings of a column family that are needed to read it correctly.
  *
- * @param mergeOperator as the options file has it, or empty
- * @param timeToLive set if it belongs to a {@code TtlDB}, whose values end in the time of their
- *     writing. Zero is for ever
+ * @param mergeOperator the operator as the options file spells it, or empty if there is none
+ * @param timeToLive null unless the family belongs to a {@code TtlDB}, whose values end in a
+ *     timestamp. Zero means that they never expire
  */
 record ColumnFamily(String name, String mergeOperator, @Nullable Duration timeToLive) {
   private static final String BYTEWISE = "leveldb.BytewiseComparator";

@@ -119,7 +119,7 @@ public final class Migration {
       Class.forName("org.rocksdb.RocksDB", false, Migration.class.getClassLoader());
     } catch (ClassNotFoundException e) {
       throw CommandException.usage(
-          "Give --classpath the rocksdbjni jar that your program uses. Maven keeps it under .m2/repository/org/rocksdb/rocksdbjni.");
+          "Pass the rocksdbjni jar that your program uses to --classpath. Maven keeps it under .m2/repository/org/rocksdb/rocksdbjni.");
     }
   }
 
@@ -141,7 +141,7 @@ public final class Migration {
       throw CommandException.of(
           "The database's write-ahead log is not in "
               + directory
-              + ". Name its directory with --wal-dir, or an empty one to go without its writes.");
+              + ". Name its directory with --wal-dir, or name an empty directory to migrate without the unflushed writes.");
     }
     err.println(Printable.line("Reading the write-ahead log from " + directory + "."));
     err.flush();

@@ -101,7 +101,7 @@ final class RocksDbSource implements AutoCloseable {
       throw CommandException.of(
           "The database was last opened as a TtlDB, but the value of '"
               + Printable.of(key)
-              + "' does not end in a time.");
+              + "' does not end in a timestamp.");
     }
     visitor.visit(
         key,
@@ -122,7 +122,7 @@ final class RocksDbSource implements AutoCloseable {
       advice =
           " It holds operands of a merge operator that this command cannot run."
               + operators
-              + " Call flush and compactRange in your own program, which folds them, and try again.";
+              + " Call flush and compactRange in your own program, which merges them, and try again.";
     } else if (lower.contains("comparator")) {
       advice = " Tegula orders keys only as unsigned bytes.";
     } else if (lower.matches("(?s).*(format.?version|magic number|not supported|unsupported).*")) {

@@ -56,7 +56,7 @@ public final class HtmlReport {
     write(command, table, results, "workloads.js");
   }
 
-  /** Does the same for the papers' figures. */
+  /** Writes the page of the papers' figures, if it was asked for. */
   public void writePapers(CommandLine command, List<List<String>> table, List<Findings> findings)
       throws IOException {
     write(command, table, findings, "papers.js");

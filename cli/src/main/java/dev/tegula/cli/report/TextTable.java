@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class TextTable {
   private TextTable() {}
 
+  /** Formats a number with thousands separators, or returns a dash for null. */
   public static String cell(@Nullable Double value, int decimals) {
     return value == null ? "-" : String.format(Locale.ROOT, "%,." + decimals + "f", value);
   }

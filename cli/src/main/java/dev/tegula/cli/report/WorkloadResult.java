@@ -48,27 +48,16 @@ public record WorkloadResult(
   /** The throughput in the sampling interval that ended {@code seconds} into the run. */
   public record Sample(double seconds, double throughput) {}
 
-  public static WorkloadResult notApplicable(Name name, String reason) {
-    return new WorkloadResult(
-        name, reason, 0, null, null, null, null, null, null, null, null, null, null, List.of());
+  /** Starts the result of a workload that ran at {@code throughput} operations a second. */
+  public static Builder builder(Name name, double throughput) {
+    return new Builder(name, throughput);
   }
 
-  public static WorkloadResult ofThroughput(Name name, double throughput) {
-    return new WorkloadResult(
-        name,
-        null,
-        throughput,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        List.of());
+  /** Returns the result of a workload that the store cannot run. */
+  public static WorkloadResult notApplicable(Name name, String reason) {
+    Builder result = builder(name, 0);
+    result.notApplicable = reason;
+    return result.build();
   }
 
   /** Returns headings, and then the cells of each result. */
@@ -101,5 +90,94 @@ public record WorkloadResult(
         TextTable.cell(writeAmplification, 2),
         TextTable.cell(readAmplification, 2),
         TextTable.cell(spaceAmplification, 2));
+  }
+
+  /** Collects a workload's measurements. Those that are never set stay null or empty. */
+  public static final class Builder {
+    private final Name name;
+    private final double throughput;
+    private @Nullable String notApplicable;
+    private @Nullable Double p50Micros;
+    private @Nullable Double p99Micros;
+    private @Nullable Double p999Micros;
+    private @Nullable Double slowestPutMillis;
+    private @Nullable Double writeAmplification;
+    private @Nullable Double readAmplification;
+    private @Nullable Double spaceAmplification;
+    private @Nullable Double peakSpaceAmplification;
+    private @Nullable Double zoneUtilisation;
+    private @Nullable Io io;
+    private List<Sample> timeline = List.of();
+
+    private Builder(Name name, double throughput) {
+      this.name = name;
+      this.throughput = throughput;
+    }
+
+    public Builder latencyMicros(
+        @Nullable Double p50, @Nullable Double p99, @Nullable Double p999) {
+      p50Micros = p50;
+      p99Micros = p99;
+      p999Micros = p999;
+      return this;
+    }
+
+    public Builder slowestPutMillis(@Nullable Double value) {
+      slowestPutMillis = value;
+      return this;
+    }
+
+    public Builder writeAmplification(@Nullable Double value) {
+      writeAmplification = value;
+      return this;
+    }
+
+    public Builder readAmplification(@Nullable Double value) {
+      readAmplification = value;
+      return this;
+    }
+
+    public Builder spaceAmplification(@Nullable Double value) {
+      spaceAmplification = value;
+      return this;
+    }
+
+    public Builder peakSpaceAmplification(@Nullable Double value) {
+      peakSpaceAmplification = value;
+      return this;
+    }
+
+    public Builder zoneUtilisation(@Nullable Double value) {
+      zoneUtilisation = value;
+      return this;
+    }
+
+    public Builder io(Io value) {
+      io = value;
+      return this;
+    }
+
+    public Builder timeline(List<Sample> value) {
+      timeline = value;
+      return this;
+    }
+
+    public WorkloadResult build() {
+      return new WorkloadResult(
+          name,
+          notApplicable,
+          throughput,
+          p50Micros,
+          p99Micros,
+          p999Micros,
+          slowestPutMillis,
+          writeAmplification,
+          readAmplification,
+          spaceAmplification,
+          peakSpaceAmplification,
+          zoneUtilisation,
+          io,
+          timeline);
+    }
   }
 }

@@ -9,7 +9,7 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.common.ClassPath;
 import dev.tegula.cli.common.CommandException;
-import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import dev.tegula.cli.report.TextTable;
 import dev.tegula.internal.backup.BackupDirectory;
 import dev.tegula.internal.io.directory.PortableStorage;
@@ -66,8 +66,8 @@ public final class BackupCommand {
             "Took backup %d, up to sequence number %d. Copied %s of %s.%n",
             made.id(),
             made.sequence(),
-            ProgressTicker.size(made.copiedBytes()),
-            ProgressTicker.size(made.bytes()));
+            Sizes.format(made.copiedBytes()),
+            Sizes.format(made.bytes()));
       }
     }
   }
@@ -96,9 +96,7 @@ public final class BackupCommand {
           () -> run(Backups.at(path), command.getOut(), command.getErr()));
     }
 
-    /**
-     * Returns the id of the newest backup. Unlike the list, it does not pass over a damaged one.
-     */
+    /** Returns the id of the newest backup, even if it is damaged and so missing from the list. */
     final long newest() {
       NavigableSet<Long> ids = new BackupDirectory(new PortableStorage(Path.of(directory))).ids();
       if (ids.isEmpty()) {
@@ -121,14 +119,14 @@ public final class BackupCommand {
                 each.storeId(),
                 each.time().truncatedTo(ChronoUnit.SECONDS).toString(),
                 Long.toString(each.sequence()),
-                ProgressTicker.size(each.bytes()),
-                ProgressTicker.size(each.copiedBytes())));
+                Sizes.format(each.bytes()),
+                Sizes.format(each.copiedBytes())));
       }
       out.println(TextTable.of(rows, 3));
     }
   }
 
-  @Command(name = "verify", description = "Checks that backups are whole, and as they were copied.")
+  @Command(name = "verify", description = "Checks that no file of a backup is missing or damaged.")
   static final class Verify extends OnDirectory {
     @Option(names = "--id", paramLabel = "N", description = "The backup to check. Default: all.")
     private @Nullable Long id;
@@ -153,7 +151,7 @@ public final class BackupCommand {
     }
   }
 
-  @Command(name = "restore", description = "Makes a new store of a backup.")
+  @Command(name = "restore", description = "Restores a backup to a new store.")
   static final class Restore extends OnDirectory {
     @Parameters(
         index = "1",
@@ -173,7 +171,7 @@ public final class BackupCommand {
     void run(Backups backups, PrintWriter out, PrintWriter err) {
       checkArgument(
           id != null || backups.list().stream().map(Backup::storeId).distinct().count() <= 1,
-          "The backups are of several stores. Choose one with --id.");
+          "The backups come from several stores. Choose one with --id.");
       long chosen = id == null ? newest() : id;
       progress.during(
           err,
@@ -188,7 +186,11 @@ public final class BackupCommand {
 
   @Command(name = "prune", description = "Deletes all but the newest backups of each store.")
   static final class Prune extends OnDirectory {
-    @Option(names = "--keep", paramLabel = "N", required = true, description = "How many to keep.")
+    @Option(
+        names = "--keep",
+        paramLabel = "N",
+        required = true,
+        description = "The number of backups to keep.")
     private int keep;
 
     @Override

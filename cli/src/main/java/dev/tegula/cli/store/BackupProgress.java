@@ -2,6 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Backups;
 import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import dev.tegula.spi.Setting;
 import java.io.PrintWriter;
 import java.util.concurrent.atomic.AtomicReference;
@@ -14,7 +15,7 @@ final class BackupProgress {
   @Option(
       names = "--rate",
       paramLabel = "SIZE",
-      description = "Copy or check at most so many bytes a second, such as 50M.")
+      description = "Copy or check at most SIZE bytes a second, such as 50M.")
   private @Nullable String rate;
 
   /** Runs work on some backups, within the rate, and returns its result. */
@@ -25,8 +26,7 @@ final class BackupProgress {
             .withRateLimit(
                 rate == null ? Long.MAX_VALUE : Setting.size("--rate", 1, 1, 1L << 50).parse(rate))
             .withProgress(
-                (done, total) ->
-                    status.set(ProgressTicker.size(done) + " of " + ProgressTicker.size(total)));
+                (done, total) -> status.set(Sizes.format(done) + " of " + Sizes.format(total)));
     return ProgressTicker.during(err, status::get, () -> work.apply(watched));
   }
 }

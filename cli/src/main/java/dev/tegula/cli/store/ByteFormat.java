@@ -21,7 +21,7 @@ final class ByteFormat {
   @Option(
       names = "--escaped",
       description =
-          "Keys and values are as scan prints them, with \\xNN for a byte and \\\\ for a backslash.")
+          "Keys and values are escaped as scan prints them, with \\xNN for a byte and \\\\ for a backslash.")
   boolean escaped;
 
   byte[] parse(String text, String label) {

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 
 /** {@code tegula checkpoint}. */
-@Command(name = "checkpoint", description = "Copies a store, by hard links where it can.")
+@Command(name = "checkpoint", description = "Copies a store, using hard links where possible.")
 public final class CheckpointCommand extends CopyCommand {
   /** Creates the command, for picocli to fill in. */
   public CheckpointCommand() {}

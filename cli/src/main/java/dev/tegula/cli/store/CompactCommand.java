@@ -3,6 +3,7 @@ package dev.tegula.cli.store;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -11,7 +12,7 @@ import picocli.CommandLine.Mixin;
 /** {@code tegula compact}. */
 @Command(
     name = "compact",
-    description = "Reclaims the space of all that is overwritten, deleted or expired.")
+    description = "Reclaims the space of overwritten, deleted and expired entries.")
 public final class CompactCommand extends StoreCommand {
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
 
@@ -26,17 +27,13 @@ public final class CompactCommand extends StoreCommand {
       long before = selected.bytes();
       ProgressTicker.during(
           err(),
-          () -> ProgressTicker.size(store.stats().bytesWritten()) + " written",
+          () -> Sizes.format(store.stats().bytesWritten()) + " written",
           () -> {
             selected.keyspace().compact();
             store.awaitIdle();
           });
       out.println(
-          "Compacted "
-              + ProgressTicker.size(before)
-              + " to "
-              + ProgressTicker.size(selected.bytes())
-              + ".");
+          "Compacted " + Sizes.format(before) + " to " + Sizes.format(selected.bytes()) + ".");
     }
   }
 }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 /** {@code tegula convert}. */
 @Command(
     name = "convert",
-    description = "Copies a store's entries to a new one, whose strategy and storage -o sets.")
+    description = "Copies a store's entries to a new store. Set its strategy and storage with -o.")
 public final class ConvertCommand extends CopyCommand {
   @Mixin private SourceOptions source = new SourceOptions();
 

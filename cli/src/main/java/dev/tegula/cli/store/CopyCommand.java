@@ -2,7 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.cli.common.CommandException;
-import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -38,6 +38,6 @@ abstract class CopyCommand extends StoreCommand {
     File[] files = target().toFile().listFiles();
     return files == null
         ? "copying"
-        : ProgressTicker.size(Stream.of(files).mapToLong(File::length).sum()) + " copied";
+        : Sizes.format(Stream.of(files).mapToLong(File::length).sum()) + " copied";
   }
 }

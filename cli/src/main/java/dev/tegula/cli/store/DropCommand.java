@@ -14,7 +14,9 @@ import picocli.CommandLine.Option;
     name = "drop",
     description = "Removes the keyspace that --keyspace names, with all its keys.")
 public final class DropCommand extends StoreCommand {
-  @Option(names = "--yes", description = "Remove it. Without this, show what would be removed.")
+  @Option(
+      names = "--yes",
+      description = "Remove the keyspace. Without this, show what would be removed.")
   private boolean confirmed;
 
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();

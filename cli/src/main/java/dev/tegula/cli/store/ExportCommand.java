@@ -50,7 +50,7 @@ public final class ExportCommand extends StoreCommand {
           export(selected, out);
         } catch (ClosedPipeException e) {
           throw new ClosedPipeException(
-              ClosedPipeException.SIGPIPE); // Part of an export is no success.
+              ClosedPipeException.SIGPIPE); // A partial export is a failure.
         }
       } else {
         exportToFile(selected, Path.of(file));

@@ -11,7 +11,9 @@ import picocli.CommandLine.Option;
 /** {@code tegula format}. */
 @Command(name = "format", description = "Erases a zoned device and prepares it for a store.")
 public final class FormatCommand extends StoreCommand {
-  @Option(names = "--yes", description = "Erase it. Without this, show what would be erased.")
+  @Option(
+      names = "--yes",
+      description = "Erase the device. Without this, show what would be erased.")
   private boolean confirmed;
 
   /** Creates the command, for picocli to fill in. */

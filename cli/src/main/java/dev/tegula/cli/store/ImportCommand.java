@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tegula import}. */
 @Command(
     name = "import",
-    description = "Puts the entries of JSON Lines in a store, which is made if need be.")
+    description = "Reads entries from JSON Lines into a store, creating the store if necessary.")
 public final class ImportCommand extends StoreCommand {
   private static final int BATCH_CHARACTERS = 32 << 10;
 
@@ -42,7 +42,7 @@ public final class ImportCommand extends StoreCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
-      description = "What export wrote. Default: standard input.")
+      description = "A file in the format that export writes. Default: standard input.")
   private String file = "-";
 
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();

@@ -25,7 +25,7 @@ final class KeyspaceOption {
   @Option(
       names = "--keyspace",
       paramLabel = "NAME",
-      description = "Work on this keyspace alone. '' is the default one.")
+      description = "Work only on this keyspace. Use '' for the default keyspace.")
   private @Nullable String name;
 
   /** Returns a keyspace's name for a terminal. The quotes show spaces at its ends. */
@@ -81,7 +81,8 @@ final class KeyspaceOption {
   }
 
   /**
-   * Opens the store alone, having first refused what would leave a new one without the keyspace.
+   * Opens or creates the store without opening the keyspace. It first rejects options that would
+   * create the store and then fail to create the keyspace.
    */
   Store openOrCreateStore(Path path, Options options) {
     Map<String, String> own = ownOptions(options);

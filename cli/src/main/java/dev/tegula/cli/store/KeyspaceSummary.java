@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Keyspace;
 import dev.tegula.Stats;
-import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import dev.tegula.cli.report.TextTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,8 +43,8 @@ record KeyspaceSummary(
               KeyspaceOption.show(each.name),
               each.strategy,
               String.format(Locale.ROOT, "%,d", each.keys),
-              ProgressTicker.size(each.bytes),
-              ProgressTicker.size(each.backlogBytes)));
+              Sizes.format(each.bytes),
+              Sizes.format(each.backlogBytes)));
     }
     return TextTable.of(rows, 2);
   }

@@ -15,12 +15,13 @@ import picocli.CommandLine.Option;
 @Command(
     name = "migrate",
     description =
-        "Copies a RocksDB or LevelDB database from STORE to a new store, and checks every entry. Column families become keyspaces, and -o is for the new store.")
+        "Copies a RocksDB or LevelDB database from STORE to a new store, and checks every entry. Column families become keyspaces, and -o sets the new store's options.")
 public final class MigrateCommand extends CopyCommand {
   @Option(
       names = "--wal-dir",
       paramLabel = "DIR",
-      description = "Where the database's write-ahead log is. Default: where its options say.")
+      description =
+          "The directory of the database's write-ahead log. Default: the wal_dir in its OPTIONS file.")
   private @Nullable Path walDirectory;
 
   /** Creates the command, for picocli to fill in. */

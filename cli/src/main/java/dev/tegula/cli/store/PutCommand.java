@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tegula put}. */
 @Command(
     name = "put",
-    description = "Sets the value of a key, making the store and keyspace if need be.")
+    description = "Sets the value of a key, creating the store and keyspace if necessary.")
 public final class PutCommand extends KeyCommand {
   @Parameters(index = "2", paramLabel = "VALUE", description = "The value, as UTF-8.")
   private String value = "";

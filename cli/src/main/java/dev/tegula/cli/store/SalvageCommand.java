@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "salvage",
     description =
-        "Copies what is readable from a damaged store to a new one, which -o is for, and lists what was lost.")
+        "Copies what is readable from a damaged store to a new one, and lists what was lost. -o sets the new store's options.")
 public final class SalvageCommand extends CopyCommand {
   @Mixin private SourceOptions source = new SourceOptions();
 
@@ -51,7 +51,7 @@ public final class SalvageCommand extends CopyCommand {
         Locale.ROOT, "Saved %,d %s.%n", salvage.keys(), salvage.keys() == 1 ? "key" : "keys");
     if (!salvage.losses().isEmpty()) {
       throw CommandException.damage(
-          "Some data was lost. Keys that were in it may be missing, have older values, or have come back after deletion.");
+          "Some data was lost. The affected keys may be missing, have older values, or have come back after deletion.");
     }
   }
 }

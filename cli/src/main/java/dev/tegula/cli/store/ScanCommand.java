@@ -18,21 +18,24 @@ import picocli.CommandLine.Option;
 /** {@code tegula scan}. */
 @Command(
     name = "scan",
-    description = "Prints keys and values, a pair to a line with a tab between.")
+    description = "Prints keys and values, one tab-separated pair on each line.")
 public final class ScanCommand extends StoreCommand {
-  @Option(names = "--from", paramLabel = "KEY", description = "The first key.")
+  @Option(names = "--from", paramLabel = "KEY", description = "The start of the range, inclusive.")
   private @Nullable String from;
 
-  @Option(names = "--to", paramLabel = "KEY", description = "The key after the last.")
+  @Option(names = "--to", paramLabel = "KEY", description = "The end of the range, exclusive.")
   private @Nullable String to;
 
-  @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start with this.")
+  @Option(
+      names = "--prefix",
+      paramLabel = "KEY",
+      description = "Print only the keys with this prefix.")
   private @Nullable String prefix;
 
-  @Option(names = "--reverse", description = "From the last key to the first.")
+  @Option(names = "--reverse", description = "Scan in descending key order.")
   private boolean reverse;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Print at most so many.")
+  @Option(names = "--limit", paramLabel = "N", description = "Print at most N entries.")
   private long limit = Long.MAX_VALUE;
 
   @Option(names = "--keys", description = "Leave out the values.")

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 /**
  * An open store, and the part of it that a command works on.
  *
- * @param keyspace the one that {@code --keyspace} names, or else the store itself, whose reads and
- *     writes are of the default keyspace, and which compacts, verifies and converts them all
+ * @param keyspace the keyspace that {@code --keyspace} names, or else the store itself. The store
+ *     reads and writes the default keyspace, but compacts, verifies and converts every keyspace
  */
 record Selection(Store store, Keyspace keyspace) implements AutoCloseable {
   boolean isWholeStore() {

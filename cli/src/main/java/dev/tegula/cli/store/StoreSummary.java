@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Stats;
 import dev.tegula.Store;
-import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -70,11 +70,11 @@ record StoreSummary(
           row.level,
           row.runs,
           String.format(Locale.ROOT, "%,d", row.entries),
-          ProgressTicker.size(row.bytes),
+          Sizes.format(row.bytes),
           bar.apply(row.bytes));
     }
     if (valueBytes > 0) {
-      line(out, "Values", "", "", ProgressTicker.size(valueBytes), bar.apply(valueBytes));
+      line(out, "Values", "", "", Sizes.format(valueBytes), bar.apply(valueBytes));
     }
     if (rangeDeletes > 0) {
       out.println("Range deletes that still hide entries: " + rangeDeletes + ".");

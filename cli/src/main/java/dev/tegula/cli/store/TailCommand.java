@@ -29,23 +29,26 @@ import picocli.CommandLine.Option;
 /** {@code tegula tail}. */
 @Command(
     name = "tail",
-    description = "Prints a store's commits as they are made, a line of JSON each.")
+    description = "Prints a store's commits as they are made, one line of JSON for each.")
 public final class TailCommand extends StoreCommand {
   private static final int REFRESH_SECONDS = 5;
 
   @Option(
       names = "--after",
       paramLabel = "N",
-      description = "The sequence number to go on from. Default: that of the latest commit.")
+      description =
+          "Print the commits after this sequence number. Default: that of the latest commit.")
   private @Nullable Long after;
 
   @Option(names = "--synced", description = "Print a commit only once it would survive power loss.")
   private boolean synced;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Stop after so many commits.")
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after N commits.")
   private long limit = Long.MAX_VALUE;
 
-  @Option(names = "--no-wait", description = "Stop when there are no more.")
+  @Option(
+      names = "--no-wait",
+      description = "Stop at the latest commit instead of waiting for more.")
   private boolean stopsAtEnd;
 
   @Option(names = "--base64", description = "Use base64 even for text.")
@@ -60,7 +63,7 @@ public final class TailCommand extends StoreCommand {
   void run(Path path, Options options, PrintWriter unused) throws IOException {
     checkArgument(limit >= 0, "--limit must not be negative.");
     String only = keyspace.name();
-    // To wait with a read-only store's lock would keep out the writer that is awaited.
+    // Wait only as a follower. A read-only store holds a lock that would keep the writer out.
     try (Store store = stopsAtEnd ? openToRead(path, options) : Store.follow(path, options);
         Writer out = StandardOutput.open()) {
       if (only != null && !only.isEmpty()) {
@@ -68,7 +71,7 @@ public final class TailCommand extends StoreCommand {
       }
       long start = after == null ? store.sequence() : after;
       try (ChangeFeed feed = synced ? store.syncedChanges(start) : store.changes(start)) {
-        // Unless it is refreshed, the follower keeps the space of all that the writer deletes.
+        // Refresh regularly, or the follower would hold on to the files that the writer deletes.
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         try {
           print(

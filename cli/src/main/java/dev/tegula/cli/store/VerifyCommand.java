@@ -2,6 +2,7 @@ package dev.tegula.cli.store;
 
 import dev.tegula.Options;
 import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -20,7 +21,7 @@ public final class VerifyCommand extends StoreCommand {
   @Override
   void run(Path path, Options options, PrintWriter out) {
     try (Selection selected = keyspace.openToRead(path, options)) {
-      String size = ProgressTicker.size(selected.bytes());
+      String size = Sizes.format(selected.bytes());
       ProgressTicker.during(err(), () -> "checking " + size, selected.keyspace()::verify);
       out.println("No damage, in " + size + ".");
     }

@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.cli.common.Printable;
-import dev.tegula.cli.common.ProgressTicker;
+import dev.tegula.cli.common.Sizes;
 import dev.tegula.cli.report.TextTable;
 import dev.tegula.internal.util.OptionParsers;
 import dev.tegula.internal.version.LogHistory;
@@ -32,10 +32,10 @@ public final class WatchCommand extends StoreCommand {
   @Option(
       names = "--interval",
       paramLabel = "TIME",
-      description = "The time between two views, such as 200ms or 5s. Default: 1s.")
+      description = "The time between updates, such as 200ms or 5s. Default: 1s.")
   private String interval = "1s";
 
-  @Option(names = "--count", paramLabel = "N", description = "Stop after so many views.")
+  @Option(names = "--count", paramLabel = "N", description = "Stop after N updates.")
   private long count = Long.MAX_VALUE;
 
   /** Creates the command, for picocli to fill in. */
@@ -81,9 +81,9 @@ public final class WatchCommand extends StoreCommand {
             + ".");
     out.println(
         "Unflushed: "
-            + ProgressTicker.size(store.stats().memtableBytes())
+            + Sizes.format(store.stats().memtableBytes())
             + ". Compaction backlog: "
-            + ProgressTicker.size(
+            + Sizes.format(
                 summary.keyspaces().stream().mapToLong(KeyspaceSummary::backlogBytes).sum())
             + ".");
     summary.draw(out);

@@ -51,7 +51,10 @@ final class PropertyNames {
           "core_workload_insertion_retry_limit",
           "core_workload_insertion_retry_interval");
 
-  /** Shorter names are too easily near those of other bindings, so only their case is checked. */
+  /**
+   * The shortest name for which misspellings are detected. Shorter names may resemble another
+   * binding's properties, so only their case and separators are checked.
+   */
   private static final int DISTINCTIVE = 8;
 
   private PropertyNames() {}

@@ -98,7 +98,7 @@ public final class YcsbCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON in place of the table.")
   private boolean json;
 
-  @Option(names = "--verbose", description = "Show all that the client prints.")
+  @Option(names = "--verbose", description = "Show the YCSB client's full output.")
   private boolean verbose;
 
   /** Creates the command, for picocli to fill in. */

@@ -69,21 +69,10 @@ record YcsbReport(String java, List<Row> phases, List<Omission> notApplicable) {
     private WorkloadResult result() {
       String store =
           options.getOrDefault("strategy", binding.substring(binding.lastIndexOf('.') + 1));
-      return new WorkloadResult(
-          new WorkloadResult.Name(name, store),
-          null,
-          throughput,
-          p50Micros,
-          p99Micros,
-          p999Micros,
-          null,
-          writeAmplification,
-          null,
-          null,
-          null,
-          null,
-          null,
-          List.of());
+      return WorkloadResult.builder(new WorkloadResult.Name(name, store), throughput)
+          .latencyMicros(p50Micros, p99Micros, p999Micros)
+          .writeAmplification(writeAmplification)
+          .build();
     }
   }
 

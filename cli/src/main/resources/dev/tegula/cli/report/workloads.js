@@ -66,7 +66,7 @@ function overTime(group) {
 section("Throughput", "Operations a second.", row => row.throughput, bars);
 section("Latency", "Microseconds, on a logarithmic scale.", row => row.p50Micros, percentiles);
 section("Slowest put", "Milliseconds.", row => row.slowestPutMillis, bars);
-section("Write amplification", "Bytes written to storage for each byte given.", row => row.writeAmplification, bars);
+section("Write amplification", "Bytes written to storage for each user byte.", row => row.writeAmplification, bars);
 section("Read amplification", "Tables searched for each get.", row => row.readAmplification, bars);
 section("Space amplification", "Bytes on disk for each byte of the records.", row => row.spaceAmplification, bars);
 section("Peak space", "The most bytes on disk for each byte of the records.", row => row.peakSpaceAmplification, bars);

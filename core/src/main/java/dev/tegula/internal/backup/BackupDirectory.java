@@ -77,7 +77,7 @@ public record BackupDirectory(Storage storage) {
         "%s has no backup %s. %s",
         storage.location(),
         id,
-        ids.isEmpty() ? "It has none at all." : "Its newest is " + ids.last() + ".");
+        ids.isEmpty() ? "It holds no backups." : "Its newest is " + ids.last() + ".");
     return read(id);
   }
 
@@ -164,7 +164,10 @@ public record BackupDirectory(Storage storage) {
     }
   }
 
-  /** Takes a function from the backup's choice of storage to the target, which it closes. */
+  /**
+   * Restores a backup to the target that {@code targets} opens for the backup's storage options,
+   * and closes that target.
+   */
   public void restore(
       long id, Function<Map<String, String>, CopyTarget> targets, Transfer transfer) {
     BackupManifest backup = get(id);
@@ -189,7 +192,7 @@ public record BackupDirectory(Storage storage) {
 
   /**
    * Deletes all but the newest backups of each store, and the parts that only those had. Returns
-   * how many backups that was.
+   * how many backups were deleted.
    */
   public int prune(int keep) {
     List<String> names = storage.list();

@@ -28,10 +28,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a backup is, apart from its parts: one record of {@link Fields}, in a file of its own.
+ * The description of one backup: one record of {@link Fields}, in a file of its own.
  *
- * @param position that of the store's last commit
- * @param copiedBytes how much taking it added to the directory
+ * @param position the log position of the store's last commit
+ * @param copiedBytes how many bytes this backup added to the directory
  * @param storage the options that choose the storage of a restored store
  * @param state the manifest of a restored store
  * @param files the parts of each of the store's files, by its name

@@ -12,7 +12,7 @@ import java.util.zip.CRC32C;
  * A range of one of a store's files, kept as a file of the backup directory. A file that has grown
  * between backups has several.
  *
- * @param source what tells the store's file from every other, in any store
+ * @param source a name for the store's file that is unique across all stores
  * @param checksum of the range
  */
 record Part(String source, long from, long to, int checksum) {
@@ -45,7 +45,7 @@ record Part(String source, long from, long to, int checksum) {
   }
 
   /**
-   * Reads it.
+   * Reads the part into a sink, and verifies it.
    *
    * @throws CorruptionException if it is missing or damaged, though the sink may have had some of
    *     it by then
@@ -54,7 +54,7 @@ record Part(String source, long from, long to, int checksum) {
     CRC32C crc = new CRC32C();
     try (ReadableFile file = directory.open(name())) {
       if (file.size() != length()) {
-        throw damaged(directory, "has " + file.size() + " bytes in place of " + length());
+        throw damaged(directory, "has " + file.size() + " bytes instead of " + length());
       }
       Chunks.read(
           file,

@@ -28,7 +28,7 @@ final class PartCopier {
   private final String storeId;
 
   /**
-   * The parts that earlier backups vouch for, by source. Any other may have been cut short by a
+   * The parts that earlier backups list, by source. Any other part may have been cut short by a
    * crash.
    */
   private final SetMultimap<String, Part> known = HashMultimap.create();
@@ -69,7 +69,7 @@ final class PartCopier {
         part = earlier.get();
         transfer.skipped(part.length());
       } else {
-        // A part that has gone is copied with the same range, which repairs the backups that have
+        // A missing part is copied again with the same range, which repairs the backups that list
         // it.
         part = copy(file, source, from, earlier.map(Part::to).orElse(length));
       }

@@ -9,7 +9,7 @@ import java.time.Duration;
  * Limits the rate of one backup, check or restore, and reports its progress. One thread at a time.
  */
 public final class Transfer {
-  /** Told how many bytes have been dealt with, of how many. */
+  /** Receives the number of bytes processed so far, and the total. */
   public interface Listener {
     void advanced(long done, long total);
   }
@@ -50,11 +50,11 @@ public final class Transfer {
     listener.advanced(done, total);
   }
 
-  /** Counts bytes that have been copied, and pauses for as long as they were early. */
+  /** Counts bytes that have been copied, and sleeps as needed to keep to the rate limit. */
   void moved(int bytes) {
     long elapsed = System.nanoTime() - start;
     double cost = bytes * 1e9 / bytesPerSecond;
-    // A slow spell earns no more than one chunk, or a burst would follow it.
+    // A slow period earns credit for at most one chunk, or a burst would follow it.
     dueNanos = Math.max(dueNanos + cost, (double) elapsed);
     Uninterruptibles.sleepUninterruptibly(Duration.ofNanos((long) dueNanos - elapsed));
     skipped(bytes);

@@ -87,7 +87,7 @@ public final class BlobFile implements BlobSource, AutoCloseable {
     try (var lease = file.acquire()) {
       FileContent content = lease.reader.content();
       if (position + key.length + value.length > metadata.bytes()) {
-        throw content.origin().damaged(position, "a blob handle leads outside the file");
+        throw content.origin().damaged(position, "a blob handle points outside the file");
       }
       content.read(position, key);
       content.read(position + key.length, value);

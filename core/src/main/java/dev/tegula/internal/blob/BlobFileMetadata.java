@@ -9,7 +9,8 @@ import dev.tegula.internal.key.BlobHandle;
  *
  * @param logged whether it is a WAL segment that was kept, rather than an indexed file
  * @param number the segment's number, or else an id from the same series as runs have
- * @param smallestValue no blob is smaller, so any smaller value in a WAL segment is also in a table
+ * @param smallestValue a lower bound on the size of its blobs. Any smaller value in a WAL segment
+ *     is stored inline in a table too
  * @param savedBytes how much larger it would be without compression
  */
 public record BlobFileMetadata(

@@ -48,10 +48,8 @@ public final class BlobFileSet {
         .orElseThrow(
             () ->
                 new CorruptionException(
-                    "The value of write number "
-                        + sequence
-                        + " is missing."
-                        + FileLocation.REMEDY));
+                    "The value of the write with sequence number %s is missing from the blob files.%s"
+                        .formatted(sequence, FileLocation.REMEDY)));
   }
 
   /** Returns the first file whose range of sequence numbers meets the given one. */

@@ -45,12 +45,12 @@ public final class BlobFileWriter implements AutoCloseable {
     this.counter = counter;
   }
 
-  /** Returns the number of the n'th blob of a file, for one that is moved out of a table. */
+  /** Returns the synthetic number for the n'th blob that is moved out of a table into a file. */
   public static long syntheticNumber(long id, int n) {
     return BlobHandle.FIRST_SYNTHETIC + (id << SLOT_BITS) + n;
   }
 
-  /** Returns whether a file with a lower id than this one gave out a synthetic number. */
+  /** Returns whether a synthetic number was assigned by a file whose id is below {@code id}. */
   public static boolean precedes(long syntheticNumber, long id) {
     return (syntheticNumber - BlobHandle.FIRST_SYNTHETIC) >>> SLOT_BITS < id;
   }

@@ -9,7 +9,10 @@ import java.util.Arrays;
 
 /** Reads and checks a blob, which follows its key at a position in either format of file. */
 record BlobReader(FileLocation origin, long position, int packedLength, BlobHandle handle) {
-  /** Up to this size key and value are read in one call. A second would trigger read-ahead. */
+  /**
+   * A value up to this size is read in one call with its key, since a second call would trigger
+   * readahead.
+   */
   private static final int MAX_COPIED = 32 << 10;
 
   /** Fills an array from a position. */
@@ -27,7 +30,7 @@ record BlobReader(FileLocation origin, long position, int packedLength, BlobHand
         || blob.position > fileSize - keyLength - blob.storedLength()) {
       throw origin.damaged(
           location == BlobLocation.NONE ? 0 : blob.position,
-          "a blob handle leads outside the file");
+          "a blob handle points outside the file");
     }
     return blob;
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class CompressedBlob {
-  /** A larger value is stored as it is, so that none is ever held twice. */
+  /** A larger value is stored uncompressed, so that it is never in memory twice. */
   private static final int MAX_VALUE = 8 << 20;
 
   private CompressedBlob() {}

@@ -42,7 +42,7 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
           || Bytes.getLong(footer, 0) != names.identityOf(metadata.number())
           || slotBytes < 0
           || slotBytes > Math.min(length, Integer.MAX_VALUE) - TAIL) {
-        throw origin.damaged(footerAt, "the footer fails its checksum, or is another file's");
+        throw origin.damaged(footerAt, "the footer fails its checksum, or belongs to another file");
       }
       return new IndexedBlobLayout(
           content, content.resident(length - TAIL - slotBytes, (int) slotBytes));
@@ -88,7 +88,7 @@ record IndexedBlobLayout(FileContent content, ByteBuffer slots) implements BlobF
       int checksum = slots.getInt(at + 20);
       content.requireIntact();
       if (length < 0 || length > Batch.MAX_KEY || offset > end - length) {
-        throw content.origin().damaged(offset, "a slot leads outside the file");
+        throw content.origin().damaged(offset, "an index slot points outside the file");
       }
       byte[] key = new byte[length];
       content.read(offset, key);

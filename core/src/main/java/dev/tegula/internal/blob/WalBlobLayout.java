@@ -51,7 +51,9 @@ record WalBlobLayout(WalFiles files, BlobFileMetadata metadata, FileContent cont
             });
     // Otherwise the blobs in the missing frames would be taken for dead, and dropped.
     if (next.get() <= metadata.lastSequence()) {
-      throw files.origin(metadata.number()).damaged(reader.offset(), "the frames stop early");
+      throw files
+          .origin(metadata.number())
+          .damaged(reader.offset(), "the log records end too early");
     }
   }
 

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The blobs of one generation of memtables, read by position from a WAL segment that may still be
- * growing. The monitor guards opening the file, which cannot be deleted from then until the last
- * memtable closes this.
+ * growing. The monitor guards opening the file. Once open, the file is not deleted until the last
+ * memtable closes this object.
  */
 public final class WalBlobs implements BlobSource, AutoCloseable {
   private final WalFiles files;

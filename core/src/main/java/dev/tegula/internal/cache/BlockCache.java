@@ -37,13 +37,13 @@ public final class BlockCache {
     return ringOf(hash).get(hash, table, block, into);
   }
 
-  /** Copies a block in from a heap buffer, unless another thread is in the way. */
+  /** Copies a block in from a heap buffer, unless another thread is writing to the same ring. */
   public void put(long table, int block, ByteBuffer decoded) {
     long hash = hash(table, block);
     ringOf(hash).put(hash, table, block, decoded);
   }
 
-  /** Does the same, if that evicts nothing. */
+  /** Like {@link #put}, but only if no other block would be evicted. */
   public void putIfRoom(long table, int block, ByteBuffer decoded) {
     if (ringOf(hash(table, block)).hasRoomFor(decoded.limit())) {
       put(table, block, decoded);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A circular log of blocks with a lossy hash index, as in MICA. It allocates nothing once it is
  * full, and the garbage collector sees only a few large arrays. New blocks overwrite the oldest,
- * and one that is read when its end is near is written again.
+ * and a block that is read shortly before it would be overwritten is appended again.
  *
  * <pre>
  * record: table u64 | block u32 | length u32 | bytes, padded to 16
@@ -47,7 +47,7 @@ final class BlockRing {
   private final byte[][] segments;
   private final long capacity;
 
-  /** Each slot has a position in units of 16 bytes, and some bits of a hash. Made at first use. */
+  /** Each slot holds a position in units of 16 bytes, and a hash tag. Allocated on first use. */
   private volatile long @Nullable [] index;
 
   /** It starts a lap ahead, so that an empty slot looks like one whose record was overwritten. */

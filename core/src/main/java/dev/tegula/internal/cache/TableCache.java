@@ -11,7 +11,10 @@ import java.util.function.Supplier;
  * @param memory counts the bytes of index and filter that the other files hold in direct memory
  */
 public record TableCache(FileCache mappings, FileCache memory) {
-  /** Half of Linux's default {@code vm.max_map_count}, less room for evicted files in use. */
+  /**
+   * Half of Linux's default {@code vm.max_map_count}, minus a margin for evicted files that are
+   * still being read.
+   */
   private static final FileCache PROCESS_MAPPINGS = new FileCache(30_000);
 
   private static final long MAX_MEMORY = DirectLimit.BYTES / 4;

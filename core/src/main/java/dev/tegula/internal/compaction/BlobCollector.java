@@ -45,7 +45,7 @@ public final class BlobCollector {
   /** By how much the dead share may exceed its target before writers are slowed. */
   private static final double SLACK = 0.03;
 
-  /** They wait once the garbage beyond that would fill this many files. */
+  /** Writers stall once the garbage beyond the target and its slack would fill this many files. */
   private static final int STALL_FILES = 2;
 
   /** A request to collect all the garbage of some files. */
@@ -69,7 +69,10 @@ public final class BlobCollector {
   private final Queue<FullCollection> requests = new ConcurrentLinkedQueue<>();
   private final Map<BlobFileMetadata, BlobRewriter.Obstacle> obstacles = new ConcurrentHashMap<>();
 
-  /** Until then files are only measured or deleted, since a rewrite has run out of space. */
+  /**
+   * The time at which rewrites may resume after one ran out of space. Until then, files are only
+   * measured or deleted.
+   */
   private volatile long rewriteFrom;
 
   private volatile double debt;
@@ -202,7 +205,10 @@ public final class BlobCollector {
     }
   }
 
-  /** A rewrite that does not fit is no failure for writers, whose deletes may be what it needs. */
+  /**
+   * Runs one collection. Running out of space must not fail writers, since their deletes may free
+   * the space that it needs.
+   */
   private @Nullable List<BlobRewriter.Obstacle> collect(
       BlobPicker.Choice choice, LongConsumer used) {
     try {
@@ -211,7 +217,8 @@ public final class BlobCollector {
       if (choice.mostOutput() <= 0) {
         throw e; // Even the manifest has no room.
       }
-      Diagnostics.log(WARNING, "A collection of values is put off until there is more space.", e);
+      Diagnostics.log(
+          WARNING, "Garbage collection of value files is put off until there is more space.", e);
       rewriteFrom = group.nanoTime() + PAUSE_WHEN_FULL;
       return null;
     }

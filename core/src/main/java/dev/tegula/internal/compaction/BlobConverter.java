@@ -30,7 +30,10 @@ public final class BlobConverter implements EntryConverter {
     final int separateFrom;
     final long budget;
 
-    /** A blob that cannot be read would have its table rewritten for ever, so inlining stops. */
+    /**
+     * Set once a blob could not be read. Inlining then stops, or that blob's table would be
+     * rewritten again and again.
+     */
     private volatile boolean metDamage;
 
     public Rule(Config config) {
@@ -88,7 +91,7 @@ public final class BlobConverter implements EntryConverter {
         return inline(entry);
       } catch (CorruptionException e) {
         rule.metDamage = true;
-        Diagnostics.log(WARNING, "A value that cannot be read stays separated.", e);
+        Diagnostics.log(WARNING, "A value could not be read, so it stays in its value file.", e);
       }
     }
     return entry;
@@ -104,7 +107,10 @@ public final class BlobConverter implements EntryConverter {
     separator.betweenTables();
   }
 
-  /** The blob of an entry that no reader can see may be gone, so that entry becomes a tombstone. */
+  /**
+   * Replaces a blob handle by its value. An entry that no reader can see becomes a tombstone
+   * instead, since its blob may be gone.
+   */
   private Entry inline(Entry entry) {
     byte[] key = visibility.order().userKey(entry);
     BlobHandle handle = version.liveBlob(key, entry.handle().number(), visibility);

@@ -9,18 +9,18 @@ import dev.tegula.internal.version.TreeState;
 /**
  * How much garbage a tree's blob files may hold, and how large its WAL segments grow.
  *
- * <p>Unflushed segments and the file being collected take space beyond the garbage that is counted,
- * which in a store of a few gigabytes is as much again. So under {@code values.threshold=auto}
- * segments are smaller until the store is large.
+ * <p>Unflushed segments and the file being collected take space on top of the garbage that is
+ * counted. In a store of a few gigabytes they can double the overhead. So under {@code
+ * values.threshold=auto} segments are smaller until the store is large.
  *
  * @param deadShare the share of the files' bytes that may be dead
  * @param segmentBytes the size at which a segment with blobs is flushed
  */
 record BlobLimits(double deadShare, long segmentBytes) {
-  /** A segment is this many times smaller than all the files, if that is within its bounds. */
+  /** The target ratio of the total size of the blob files to the size of one segment. */
   private static final int SEGMENTS_IN_STORE = 40;
 
-  /** It shrinks by at most this factor. */
+  /** A segment is at most this many times smaller than {@code values.segment}. */
   private static final int MAX_SHRINK = 8;
 
   /** Garbage may take this much of the space that live data leaves. */
@@ -35,7 +35,8 @@ record BlobLimits(double deadShare, long segmentBytes) {
   }
 
   /**
-   * Returns the limits for a tree's files. A load makes no garbage, and keeps its large segments.
+   * Returns the limits for a tree's files. A tree with little garbage, as during an initial load,
+   * keeps the configured segment size.
    */
   BlobLimits fittedTo(TreeState state) {
     long all = state.blobs().stream().mapToLong(BlobFileMetadata::bytes).sum();

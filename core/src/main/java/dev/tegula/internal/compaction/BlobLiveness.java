@@ -34,8 +34,8 @@ final class BlobLiveness {
   final List<BlobRecord> needed = new ArrayList<>();
 
   /**
-   * The size of the blobs that the present needs, and of those that only snapshots or damaged
-   * tables may.
+   * The size of the blobs that current reads need. {@code held} is the size of those that only
+   * snapshots or damaged tables may need.
    */
   long live;
 
@@ -118,7 +118,7 @@ final class BlobLiveness {
     }
   }
 
-  /** Returns the snapshots that are old enough to see a blob that the present does not. */
+  /** Returns the snapshots that are old enough to see a blob that current reads cannot. */
   List<Long> holders() {
     return Arrays.stream(visibility.snapshots())
         .filter(sequence -> sequence < version.flushed())

@@ -38,12 +38,8 @@ record BlobPicker(
   /** Files to measure, and to rewrite if that frees enough and writes little enough. */
   record Choice(List<BlobFileMetadata> files, long leastGain, long mostOutput) {
     long bytes() {
-      return bytesOf(files);
+      return files.stream().mapToLong(BlobFileMetadata::bytes).sum();
     }
-  }
-
-  private static long bytesOf(List<BlobFileMetadata> files) {
-    return files.stream().mapToLong(BlobFileMetadata::bytes).sum();
   }
 
   /** Returns the bytes of a file that a rewrite is expected to keep. */
@@ -77,7 +73,8 @@ record BlobPicker(
   }
 
   /**
-   * Returns the next step, if at most a share of all bytes may be dead. Only wanted files count.
+   * Returns the next files to collect, if any, so that at most {@code deadShare} of all bytes stay
+   * dead. It looks for garbage only in the {@code wanted} files.
    */
   Optional<Choice> choose(double deadShare, Predicate<BlobFileMetadata> wanted) {
     List<BlobFileMetadata> files = state.blobs().stream().filter(wanted).toList();
@@ -140,7 +137,7 @@ record BlobPicker(
     return Optional.empty();
   }
 
-  /** Returns whether a file is small, and needs no more than some bytes. */
+  /** Returns whether a file is small, and a rewrite would keep at most {@code bytes} of it. */
   private boolean fits(BlobFileMetadata file, long bytes) {
     return neededIn(file) <= Math.min(bytes, fileBytes / SMALL) && isCopyable(file);
   }

@@ -31,7 +31,7 @@ public record BlobRewriter(
     SpaceManager space,
     Counters counters) {
   /**
-   * What keeps a file from shrinking as its counts promise.
+   * Why a rewrite would free less of a file than its garbage counts suggest.
    *
    * @param held the size of its blobs that only snapshots or damaged tables may need
    * @param holders the sequence numbers of the snapshots that may see them

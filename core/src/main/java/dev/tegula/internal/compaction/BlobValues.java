@@ -29,7 +29,7 @@ record BlobValues(
     }
   }
 
-  /** Counts as dead any blob that an entry has, or that an operand rests on. */
+  /** Counts an entry's blob as dead. For a merge operand, that is the blob of its base value. */
   void drop(Entry entry) {
     int keyLength = entry.keyLength - version.order().prefix();
     if (entry.kind.isBlob()) {

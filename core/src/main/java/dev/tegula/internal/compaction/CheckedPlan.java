@@ -44,13 +44,13 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
     boolean moves = plan instanceof Plan.Move || plan instanceof Plan.Merge;
     checkArgument(
         moves || checked.inputs.stream().allMatch(input -> input.level() == checked.topLevel()),
-        "The plan's runs are not of one level.");
+        "The runs of a Summarize or Sample plan must all be in one level.");
     List<Plan.Output> outputs = moves ? outputs(plan) : List.of();
     for (VersionEdit.Placed input : checked.inputs) {
       checkArgument(!tree.isBusy(input.run()), "Run %s is busy.", input.run().id());
       checkArgument(
           !(plan instanceof Plan.Move move && move.level() == input.level()),
-          "Run %s would move to where it is.",
+          "Run %s would move to the level where it is already.",
           input.run().id());
       for (int i = 0; i < outputs.size(); i++) {
         Key end = i + 1 < outputs.size() ? outputs.get(i + 1).from() : null;
@@ -63,7 +63,10 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
     return checked;
   }
 
-  /** Returns the deepest level, down to the one wanted, that new writes can reach unobstructed. */
+  /**
+   * Returns the deepest level, down to {@code wanted}, where new writes overlap no run in that
+   * level or above it. If there is none, it returns 0.
+   */
   public static int landing(Tree tree, Span span, int wanted) {
     int limit = Math.min(wanted, Tree.MAX_DEPTH - 1);
     int level = 0;
@@ -73,7 +76,10 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
     return Math.max(0, level - 1);
   }
 
-  /** Returns the same for new writes that may join a node, as its newest run. */
+  /**
+   * Like {@link #landing}, but the writes may enter the first level that they overlap, as the
+   * newest run of a node.
+   */
   public static int landingOnNode(Tree tree, Span span, int wanted) {
     int level = 0;
     while (level < wanted && tree.level(level).overlapping(span).isEmpty()) {
@@ -86,7 +92,7 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
     return inputs.stream().map(input -> input.run().id()).collect(Collectors.toUnmodifiableSet());
   }
 
-  /** Returns the highest level that the plan reads. */
+  /** Returns the shallowest level that the plan reads. */
   public int topLevel() {
     return inputs.stream().mapToInt(VersionEdit.Placed::level).min().orElseThrow();
   }
@@ -107,7 +113,7 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
         .level();
   }
 
-  /** Returns how a run that it writes came to be in its level. */
+  /** Returns the route by which an output of this plan reached its level, for statistics. */
   public Stats.Route routeOf(int level, Span span) {
     int descent = level - topLevel();
     if (descent < 2) {
@@ -146,12 +152,15 @@ public record CheckedPlan(Plan plan, List<VersionEdit.Placed> inputs) {
           0 <= output.level() && output.level() < Tree.MAX_DEPTH,
           "There is no level %s.",
           output.level());
-      checkArgument(output.runBytes() > 0, "An output has no room for a run.");
+      checkArgument(output.runBytes() > 0, "The run size of an output must be positive.");
     }
     return outputs;
   }
 
-  /** Part of an input may pass only runs that go with it, and newer ones in its own level. */
+  /**
+   * Checks that part of an input can go down to a level. It may pass only other inputs of the plan,
+   * and newer runs in its own level.
+   */
   private static void checkDescent(
       VersionEdit.Placed input, Range range, int target, Tree tree, Set<Long> ids) {
     Run run = input.run();

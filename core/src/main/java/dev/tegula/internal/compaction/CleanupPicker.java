@@ -27,7 +27,10 @@ public final class CleanupPicker {
   /** With more range tombstones than this, the runs that need the older half are rewritten. */
   private static final int MAX_RANGES = 2048;
 
-  /** Under steady writes, compaction is likely to reach overwritten values before this share. */
+  /**
+   * The dead share that justifies a rewrite while the store is being written. Below it, ordinary
+   * compaction is likely to reach the overwritten values first.
+   */
   private static final double WORTHWHILE_IF_BUSY = 0.5;
 
   private static final long LEAST_GAIN = 64 << 10;
@@ -101,7 +104,7 @@ public final class CleanupPicker {
 
   /** Returns whether scans keep stepping over tombstones. Any thread may ask. */
   boolean hasSlowScans() {
-    return tombstoneScans.worst().isPresent();
+    return tombstoneScans.latest().isPresent();
   }
 
   Findings pick(Conditions conditions) {
@@ -153,7 +156,7 @@ public final class CleanupPicker {
     }
 
     Optional<Span> purge = Optional.empty();
-    if (tombstoneScans.worst().filter(stretch -> !stretch.isRemovable(flushed)).isPresent()) {
+    if (tombstoneScans.latest().filter(stretch -> !stretch.isRemovable(flushed)).isPresent()) {
       takeScannedSpan();
     }
     if (conditions.mayPurge && hasSlowScans()) {
@@ -191,7 +194,7 @@ public final class CleanupPicker {
   }
 
   private Optional<Span> takeScannedSpan() {
-    Optional<Span> span = tombstoneScans.worst().map(TombstoneScanTracker.Stretch::span);
+    Optional<Span> span = tombstoneScans.latest().map(TombstoneScanTracker.Stretch::span);
     tombstoneScans.forget();
     tombstoneScanFlush = 0;
     return span;
@@ -202,7 +205,10 @@ public final class CleanupPicker {
     return sequences.length <= MAX_RANGES ? 0 : sequences[sequences.length - MAX_RANGES / 2];
   }
 
-  /** A memtable does not count its expired or range-deleted entries, so those wait for quiet. */
+  /**
+   * Returns whether a memtable holds enough deletions to flush early. It does not count its expired
+   * or range-deleted entries, so those cause a flush only once writes have stopped.
+   */
   private boolean isWorthFlushing(
       Memtable memtable, Version version, TombstoneDensity tombstones, long now, boolean quiet) {
     if (memtable.isEmpty()) {

@@ -91,7 +91,7 @@ public final class CleanupScheduler {
     jobs.wake();
   }
 
-  /** Ticks fall on whole periods, so that one pass serves those of all keyspaces. */
+  /** Ticks fall on multiples of the period, so that one scheduler pass serves every keyspace. */
   private static long tickAfter(long now) {
     return (Math.floorDiv(now, PERIOD) + 1) * PERIOD;
   }

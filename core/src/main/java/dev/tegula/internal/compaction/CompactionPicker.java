@@ -92,12 +92,12 @@ public final class CompactionPicker {
   }
 
   /**
-   * Takes in what has happened since the last call, before the next picks. Returns whether some
-   * work is waiting for snapshots to close or for space.
+   * Updates the picker with what has happened since the last call. It must precede each round of
+   * picks. Returns whether some work is waiting for snapshots to close or for space.
    */
   synchronized boolean refresh(ReadSampler reads, boolean anyRunning) {
     if (!anyRunning) {
-      running.clear(); // A full heap may have come between picking a plan and starting its job.
+      running.clear(); // An OutOfMemoryError may have kept a picked plan from starting.
       rewritingMarked = false;
     }
     purges.stream()
@@ -208,7 +208,7 @@ public final class CompactionPicker {
     if (purge.horizon == null && running.isEmpty()) {
       purge.horizon = horizonOf(purge);
       if (purge.awaited) {
-        shortage.end(); // Someone is waiting for it, so it gets a try of its own.
+        shortage.end(); // A caller is waiting, so try again despite earlier failures.
       }
     }
     Horizon horizon = purge.horizon;
@@ -250,21 +250,25 @@ public final class CompactionPicker {
   }
 
   /**
-   * Returns whether writers should wait, which is pointless if no compaction is running or awaiting
-   * its turn.
+   * Returns whether writers should stall. They never do unless a compaction is running or waiting
+   * for a thread, since nothing else would end the stall.
    */
   synchronized boolean stalls(boolean awaitsTurn) {
     return (awaitsTurn || !running.isEmpty()) && strategy.stalls(tree());
   }
 
-  /** Returns the share of their time that writers should pause for, on the same condition. */
+  /**
+   * Returns the share of their time that writers should pause for. It is zero unless a compaction
+   * is running or waiting for a thread.
+   */
   synchronized double debt(boolean awaitsTurn) {
     return awaitsTurn || !running.isEmpty() ? strategy.debt(tree()) : 0;
   }
 
   /**
-   * Returns the size of the running plans' inputs, and of what else is over its level's limit. Only
-   * the strategy knows whether that is due, so it counts only while there is work in hand.
+   * Returns the size of the running plans' inputs, plus the bytes by which levels exceed their
+   * limits. Only the strategy knows whether that excess needs compacting, so it counts only while a
+   * compaction is running, or waiting for a thread or for space.
    */
   synchronized long backlog(boolean awaitsTurn) {
     if (running.isEmpty() && !awaitsTurn && !shortage.isActive()) {
@@ -285,17 +289,23 @@ public final class CompactionPicker {
     return bytes;
   }
 
-  /** Returns the backlog of a read-only tree, whose strategy nothing else asks for a plan. */
+  /**
+   * Returns the backlog of a read-only tree. No compaction runs there, so this asks the strategy
+   * whether it has a plan.
+   */
   public synchronized long readOnlyBacklog() {
     return backlog(strategy.next(tree()).isPresent());
   }
 
-  /** Notes that a memtable of so many bytes, with its blobs, is being flushed. */
+  /** Notes that a memtable is being flushed. The size includes its blobs. */
   public synchronized void noteFlush(long bytes) {
     separation.noteFlush(bytes, versions.current().state());
   }
 
-  /** Returns how the strategy would cut a flush, or nothing if it has no wish to. */
+  /**
+   * Returns the key ranges into which the strategy would split a flush, or an empty list for no
+   * split.
+   */
   public synchronized List<Plan.Output> flushOutputs(Span span, long bytes) {
     List<Plan.Output> outputs = strategy.flushOutputs(tree(), span, bytes);
     return outputs.isEmpty()
@@ -311,7 +321,10 @@ public final class CompactionPicker {
     return CheckedPlan.landing(tree, span, strategy.levelFor(tree, span));
   }
 
-  /** Reports a sample now, and again without what snapshots keep, once those have closed. */
+  /**
+   * Reports a sample to the strategy. If snapshots are keeping garbage alive, it reports {@code
+   * later} too, once they have closed.
+   */
   synchronized void sampled(Plan.Sample sample, long sequence, Waste now, Waste later) {
     strategy.sampled(sample, now);
     if (!later.equals(now)) {

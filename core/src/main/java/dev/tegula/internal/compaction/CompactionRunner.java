@@ -65,9 +65,12 @@ public record CompactionRunner(
           ? merge(compaction, used, cancelled)
           : summarize(compaction.checked(), used);
     } catch (CorruptionException damage) {
-      Diagnostics.log(ERROR, "A compaction met damage. It sets that aside, and goes on.", damage);
-      versions.tableFiles.endAppends(
-          versions.nextRun()); // The damaged file may be one that the plan appends to.
+      Diagnostics.log(
+          ERROR,
+          "A compaction found damage. It will quarantine any damaged input and merge the rest.",
+          damage);
+      // The damaged file may be one that the plan appends to.
+      versions.tableFiles.endAppends(versions.nextRun());
       Compaction merge = compaction.asPlainMerge();
       return merge(merge, strongestCodec(merge), used, cancelled, MergeJob::mergeAroundDamage);
     }
@@ -87,8 +90,9 @@ public record CompactionRunner(
   }
 
   /**
-   * A store may fit only because its tables are compressed. So they take a weaker codec, after the
-   * option has changed, only while that leaves as much room as the tree takes.
+   * Runs a merge with the configured codec if there is room. A store may fit on its device only
+   * because its tables are compressed. So after the option has changed to a weaker codec, the
+   * outputs use it only while the spare space exceeds the size of the tree.
    */
   private long merge(Compaction compaction, LongConsumer used, BooleanSupplier cancelled) {
     Compression wanted = versions.tableFiles.factory.compression();
@@ -190,7 +194,7 @@ public record CompactionRunner(
                 GarbageSampler.deadShare(
                     all, span, visibility, state.merger, version::mayHaveLostOlder));
           } catch (CorruptionException e) {
-            return new Waste(0, 0); // The merge that next takes these tables sets the damage aside.
+            return new Waste(0, 0); // The next merge of these tables quarantines the damage.
           }
         });
   }

@@ -114,11 +114,14 @@ public final class CompactionScheduler {
       debt = picker.debt(jobs.isWaiting());
       backlog = picker.backlog(jobs.isWaiting());
     } catch (RuntimeException | Error e) {
-      throw new StoreException("Planning with " + picker + " failed: " + e, e);
+      throw new StoreException("Planning a compaction with " + picker + " failed: " + e, e);
     }
   }
 
-  /** Finishing a merge that has begun comes first, since that frees its inputs and its space. */
+  /**
+   * Starts a waiting subcompaction, if there is one. That comes before any new plan, since
+   * finishing a merge frees its inputs and its space.
+   */
   private boolean tryHelp() {
     Optional<Runnable> part = runner.subcompactions().poll();
     part.ifPresent(jobs::startPart);
@@ -138,7 +141,8 @@ public final class CompactionScheduler {
   }
 
   /**
-   * A compaction that does not fit is no failure for writers, whose deletes may be what it needs.
+   * Runs one compaction. Running out of space must not fail writers, since their deletes may free
+   * the space that it needs.
    */
   private void run(Compaction compaction, LongConsumer used) {
     try {

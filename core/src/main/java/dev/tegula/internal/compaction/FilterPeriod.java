@@ -16,7 +16,7 @@ public record FilterPeriod(long millis) {
     this(OptionParsers.millis(config.get(OptionKeys.FILTER_PERIOD)));
   }
 
-  /** Returns when the period of a table that is flushed now is taken to have begun. */
+  /** Returns the start of the period for a table flushed now. It is backdated by half a period. */
   public long startOfFlushed(long now) {
     return Math.max(0, now - millis / 2);
   }

@@ -92,7 +92,8 @@ final class FilteringCursor implements EntryCursor {
    */
   private byte @Nullable [] mergedValueOf(Entry operand) {
     try (ReadStates.Pin pin = blobs.readStates().pin()) {
-      // Asked after the pin, so that nothing newer can have let this state lose what lies beneath.
+      // Check after pinning. If the operand is still the newest version, no compaction can have
+      // removed its base value from the pinned state.
       return mayBeReplaced(operand)
           ? null
           : pin.state().valueAt(visibility.order().userKey(operand), operand.sequence);
@@ -102,8 +103,9 @@ final class FilteringCursor implements EntryCursor {
   }
 
   /**
-   * A value that has operands on it is only part of what the filter should judge. Any newer version
-   * counts, since a total in a memtable is an operand again after a crash.
+   * Returns whether the keyspace has a merger and the key may have a newer version. That may be an
+   * operand, and the filter must not judge part of a value. A newer put counts too, since a running
+   * total in a memtable becomes an operand again after a crash.
    */
   private boolean mayBeReplaced(Entry entry) {
     if (!blobs.readStates().merger().exists()) {

@@ -34,7 +34,7 @@ public final class FoldingCursor implements EntryCursor {
 
   /** What the job knows of the versions that are not among its inputs. */
   public interface Outside {
-    /** For a flush, whose memtable lacks no version between its own. */
+    /** For a flush: every version outside the memtable is older than those in it. */
     Outside OLDER = (entry, after) -> after == 0;
 
     /**
@@ -80,8 +80,8 @@ public final class FoldingCursor implements EntryCursor {
   }
 
   /**
-   * Returns a cursor that leaves blobs, and whatever may have older versions elsewhere, beneath
-   * their operands.
+   * Returns a cursor for a flush or a sample. It does not fold operands into a blob, and assumes
+   * that any key may have older versions elsewhere.
    */
   public static EntryCursor of(EntryCursor source, Visibility visibility, MergeOperator merger) {
     return of(source, visibility, merger, Outside.OLDER, null);
@@ -179,7 +179,10 @@ public final class FoldingCursor implements EntryCursor {
     return folded;
   }
 
-  /** Returns the gathered operands as one put or operand, or else null and leaves them. */
+  /**
+   * Folds the gathered operands into one put or operand. If that fails, it keeps them and returns
+   * null.
+   */
   private @Nullable Entry tryFold(byte @Nullable [] base, boolean asOperand) {
     List<byte[]> parts = new ArrayList<>();
     Stream.ofNullable(base).forEach(parts::add);
@@ -193,7 +196,10 @@ public final class FoldingCursor implements EntryCursor {
       operands.clear();
       return emit(new Operand(newest.sequence(), value, newest.expiry()), asOperand);
     } catch (StoreException e) {
-      Diagnostics.log(warned ? DEBUG : WARNING, "Merge operands are kept as they are.", e);
+      Diagnostics.log(
+          warned ? DEBUG : WARNING,
+          "Merge operands could not be combined, so they are kept as they are.",
+          e);
       warned = true;
       return null;
     }

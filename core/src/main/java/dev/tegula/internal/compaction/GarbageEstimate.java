@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /**
- * When enough of a run's bytes will be dead to rewrite it, from a sample.
+ * An estimate, from a sample, of when enough of a run's bytes will be dead to justify a rewrite.
  *
  * @param dueAt that time, counting only the range tombstones that have been flushed
  * @param awaitsFlush whether the run would be due now, if those in memtables counted too
@@ -25,7 +25,10 @@ record GarbageEstimate(long dueAt, boolean awaitsFlush, double deadShare) {
 
   private static final int PARTS = 32;
 
-  /** A few values of this many times the mean size could hold most bytes, and miss a sample. */
+  /**
+   * A table is read in full if a value is this many times the mean entry size, since a sample could
+   * miss the few values that hold most of its bytes.
+   */
   private static final int SKEWED = 8;
 
   /** Times are rounded up to this many significant bits, which bounds how many there are. */

@@ -13,7 +13,8 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Keeps each table's {@link GarbageEstimate} for as long as it holds. One job at a time owns it.
+ * Caches each table's {@link GarbageEstimate} for as long as it is valid. One job at a time owns
+ * it.
  */
 final class GarbageEstimates {
   /** How hard to look for garbage. */
@@ -95,7 +96,7 @@ final class GarbageEstimates {
           entry -> effort != Effort.USUAL && version.isObsolete(entry, flushed),
           effort.share);
     } catch (CorruptionException e) {
-      return new GarbageEstimate(Long.MIN_VALUE, false, 0); // Its rewrite sets the damage aside.
+      return new GarbageEstimate(Long.MIN_VALUE, false, 0); // Its rewrite quarantines the damage.
     }
   }
 }

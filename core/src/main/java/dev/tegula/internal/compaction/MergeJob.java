@@ -43,8 +43,9 @@ record MergeJob(
     LongConsumer written,
     BooleanSupplier cancelled) {
   /**
-   * Merges the inputs. No job adds older entries, so any version has all that a tombstone could
-   * hide. It must be pinned if the compaction converts values or drops replaced entries.
+   * Merges the inputs. No job adds older entries, so any version of the tree shows every table that
+   * a tombstone could be hiding a key in. The version must be pinned if the compaction converts
+   * values or drops replaced entries.
    */
   void merge(Version version, Visibility visibility) {
     CompactionFilter filter = readStates.filter();
@@ -70,8 +71,9 @@ record MergeJob(
       subcompactions.runAll(parts);
     }
 
-    // A rewrite that looked everything up leaves only what snapshots keep. It must have freed
-    // something too, or a wrong count would have its output rewritten for ever.
+    // The outputs inherit the inputs' garbage counts, unless every entry was looked up. Such a
+    // rewrite leaves only the garbage that snapshots keep, and passes the counts on only if it also
+    // freed something. Otherwise a wrong count would have the output rewritten again and again.
     boolean mayKeepGarbage =
         visibility.oldest() < version.flushed()
             && edit.bytes() < Compaction.outputSize(compaction.plan());

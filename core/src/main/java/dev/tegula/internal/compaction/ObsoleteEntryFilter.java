@@ -36,8 +36,8 @@ public final class ObsoleteEntryFilter {
    * Creates a filter.
    *
    * @param hidesOutsider whether a run outside the merge may hold an older version than a tombstone
-   * @param onBlobRemoved told of each blob that goes for expiry or a range tombstone. One that a
-   *     newer version replaces was counted when that was flushed
+   * @param onBlobRemoved called for each blob that is dropped because it has expired or is under a
+   *     range tombstone. An overwritten blob was counted when the newer version was flushed
    */
   public ObsoleteEntryFilter(
       Visibility visibility, Predicate<Entry> hidesOutsider, Consumer<Entry> onBlobRemoved) {
@@ -52,8 +52,8 @@ public final class ObsoleteEntryFilter {
   }
 
   /**
-   * Reports expired and range-deleted blobs under newer versions too. If those began as operands,
-   * their flush did not count what they replaced.
+   * Sets whether expired and range-deleted blobs are reported even under a newer version. If that
+   * version began as a merge operand, its flush did not count the blob as overwritten.
    */
   ObsoleteEntryFilter reportingAllBlobs(boolean all) {
     reportsHidden = all;

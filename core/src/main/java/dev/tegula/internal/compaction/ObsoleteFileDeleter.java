@@ -22,7 +22,8 @@ public final class ObsoleteFileDeleter {
   /**
    * The read states of a keyspace.
    *
-   * @param inUse whether jobs may still be reading, without a pin, what a drop has made garbage
+   * @param inUse whether jobs, which read without a pin, may still be using the files of a dropped
+   *     keyspace
    */
   public record Source(ReadStates readStates, BooleanSupplier inUse) {}
 
@@ -90,13 +91,16 @@ public final class ObsoleteFileDeleter {
     }
   }
 
-  /** Frees what can be on this thread, in a store that runs no jobs. One thread at a time. */
+  /**
+   * Frees unused memtables and files on the calling thread, for a store that runs no jobs. One
+   * thread at a time.
+   */
   public void freeNow() {
     collect();
     freeDue();
   }
 
-  /** Returns once everything that could be freed at the call has been. */
+  /** Waits until everything that was unused at the time of the call has been freed. */
   public void await() {
     long request = requested.incrementAndGet();
     jobs.wake();

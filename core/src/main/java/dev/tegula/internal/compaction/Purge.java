@@ -13,7 +13,7 @@ public final class Purge {
   /** The keys to compact, or null for all. */
   final @Nullable Span span;
 
-  /** Whether a caller asked for it, and not clean-up. */
+  /** True if a user asked for it, and false if clean-up did. */
   final boolean awaited;
 
   /** Says when to give up early. It is tested in the scheduler's pass. */
@@ -22,7 +22,10 @@ public final class Purge {
   /** Set by the picker once the jobs that began before the request have ended. */
   @Nullable Horizon horizon;
 
-  /** Set before it ends, if it ran to its end or if a step did not fit. */
+  /**
+   * Whether it ran to completion. This and {@code failure}, for a step that did not fit, are set
+   * before {@code ended}.
+   */
   volatile boolean completed;
 
   volatile @Nullable StoreFullException failure;

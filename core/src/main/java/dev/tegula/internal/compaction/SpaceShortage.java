@@ -51,7 +51,7 @@ final class SpaceShortage {
     space.noteShortage(false);
   }
 
-  /** Ends the shortage if there is more room. Returns whether it lasts. */
+  /** Ends the shortage if there is more room. Returns whether the shortage continues. */
   boolean lasts(long lastSettled) {
     if (cause != null) {
       boolean unexplained = room >= smallestFailed && nanoTime.getAsLong() - since >= PAUSE;

@@ -81,8 +81,8 @@ public final class Subcompactions {
   }
 
   /**
-   * Returns keys from a block in each so many bytes of the tables, with the bytes that each stands
-   * for.
+   * Samples one block in every {@code stride} bytes of the tables. Returns the keys found, each
+   * weighted by the bytes that it represents.
    */
   private static NavigableMap<Key, Double> sample(List<Table> tables, double stride) {
     NavigableMap<Key, Double> weights = new TreeMap<>();
@@ -96,7 +96,7 @@ public final class Subcompactions {
     return weights;
   }
 
-  /** Returns once every part has ended. It then throws what the first to fail did. */
+  /** Runs the parts and waits for all of them. It then rethrows the first failure, if any. */
   void runAll(List<Runnable> parts) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     AtomicInteger left = new AtomicInteger(parts.size());
@@ -121,7 +121,8 @@ public final class Subcompactions {
   }
 
   /**
-   * Not even a full heap may end the wait, or the inputs could be deleted while a part reads them.
+   * Waits for the running parts. Not even an OutOfMemoryError may end the wait, or the inputs could
+   * be deleted while a part reads them.
    */
   private void await(AtomicInteger left) {
     while (left.get() > 0) {

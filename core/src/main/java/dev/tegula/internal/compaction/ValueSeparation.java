@@ -18,11 +18,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Decides where values of middling size go, under {@code values.threshold=auto}. As blobs they
- * spare compaction, and in tables they spare scans a random read each, and the collector several
- * lookups. Compaction is the cheaper while a tree is shallow, or is being overwritten. So new ones
- * are separated only in a deep tree that is growing, and while writes outweigh scans. Those of a
- * table are brought back once scans have paid for its rewrite.
+ * Decides whether medium-sized values are stored inline or as blobs, under {@code
+ * values.threshold=auto}. Compaction need not rewrite a blob, but each blob costs scans a random
+ * read and garbage collection several lookups. Inline values are cheaper while a tree is shallow or
+ * is being overwritten. So new values are separated only in a deep tree that is growing, and only
+ * while writes outweigh scans. A table's blobs are moved back inline once scans have spent as much
+ * on them as its rewrite would cost.
  *
  * <p>The picker owns this. Writers read only {@link #threshold}.
  */
@@ -41,15 +42,16 @@ public final class ValueSeparation {
   private static final int DEEP = 16;
 
   /**
-   * A tree is being overwritten once so many flushes in a row have not made it larger than ever.
+   * A tree counts as being overwritten once this many flushes in a row have not raised its peak
+   * size.
    */
   private static final int GROWTH_WINDOW = 4;
 
   private final ValueThresholds thresholds;
 
   /**
-   * Whether space comes first, so that middling values stay in tables. They compress far better
-   * together than alone, and on zones their second keys would cost capacity.
+   * Whether space comes first, so that medium-sized values stay in tables. They compress far better
+   * together than alone, and on zones the copy of the key beside each blob would cost capacity.
    */
   private final boolean savesSpace;
 
@@ -60,7 +62,7 @@ public final class ValueSeparation {
   private final double deadShare;
 
   /**
-   * What separation would have cost recent scans, less what it would have saved compaction. It
+   * What separation would have cost recent scans, minus what it would have saved compaction. It
    * starts at its highest, so a keyspace that is written little separates only large values.
    */
   private long balance;
@@ -126,8 +128,8 @@ public final class ValueSeparation {
   }
 
   /**
-   * Plans the rewrite of a table whose blobs scans have paid to bring back. Each leaves a dead
-   * copy, so none is moved while the collector is behind.
+   * Plans a rewrite that moves a table's blobs inline, once scans have earned enough credit for it.
+   * Each move leaves a dead blob, so nothing is moved while garbage collection is behind.
    */
   Optional<Compaction> takeScanned(Tree tree, TreeState state, MarkedForCompaction marked) {
     List<Run> due = credit.due(tree);

@@ -32,8 +32,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The options in effect. Each is what the caller gave, or else what the store kept, or else what
- * the strategy prefers, or else its default.
+ * The options in effect. Each value is the first of: the one that the caller passed
+ * (<em>given</em>), the one persisted in the manifest (<em>kept</em>), the strategy's default, and
+ * the option's default.
  */
 public final class Config implements Settings {
   private final SortedMap<String, String> values;
@@ -72,7 +73,7 @@ public final class Config implements Settings {
             kept.getOrDefault(OptionKeys.STRATEGY.key(), OptionKeys.STRATEGY.defaultValue()));
     StrategyProvider strategy = requireNonNull(Providers.STRATEGIES.get(name));
     SortedMap<String, String> values = new TreeMap<>();
-    Stream.of(OptionKeys.KEPT, OptionKeys.PASSING, strategy.settings())
+    Stream.of(OptionKeys.KEPT, OptionKeys.PER_OPEN, strategy.settings())
         .flatMap(List::stream)
         .forEach(setting -> values.put(setting.key(), setting.defaultValue().toString()));
     strategy.defaults().forEach((key, value) -> values.put(key, OptionKeys.canonical(key, value)));
@@ -89,7 +90,8 @@ public final class Config implements Settings {
     }
     Set<String> chosen = new TreeSet<>(given.keySet());
     if (kept.containsKey(OptionKeys.STRATEGY.key())) {
-      // Naming the store's own strategy is no choice, since a program may pass options() back.
+      // Naming the store's own strategy does not count as choosing it, since a program may just be
+      // passing options() back.
       chosen.remove(OptionKeys.STRATEGY.key());
     }
     chosen.addAll(Sets.difference(kept.keySet(), before.defaults()));
@@ -98,8 +100,8 @@ public final class Config implements Settings {
   }
 
   /**
-   * Returns these options, with those that a keyspace has merely inherited as defaults counted as
-   * such.
+   * Returns these options, with each default that a keyspace has inherited from the store still
+   * marked as a default.
    */
   Config inheriting(Config store, Set<String> inherited) {
     Set<String> defaults = Sets.difference(inherited, store.chosen);
@@ -147,7 +149,7 @@ public final class Config implements Settings {
               String asked = fitted.put(key, actual.toString());
               checkArgument(
                   !present.contains(key) || actual.toString().equals(asked),
-                  "The zones in %s have %s=%s, which cannot become %s. Leave it unset.",
+                  "The zones in %s have %s=%s, which cannot become %s. Leave that option unset.",
                   location,
                   key,
                   actual,
@@ -184,7 +186,7 @@ public final class Config implements Settings {
     Set<String> keys = Maps.difference(staying, preferred).entriesDiffering().keySet();
     if (!keys.isEmpty()) {
       String message =
-          "%s keeps %s. A new one under %s would have %s. Set any of those that you want.";
+          "%s keeps %s. A new one under %s would have %s. Set those options explicitly to adopt the new defaults.";
       Map<String, String> kept = Maps.filterKeys(staying, keys::contains);
       Map<String, String> overridden = Maps.filterKeys(preferred, keys::contains);
       Diagnostics.log(WARNING, message.formatted(subject, kept, strategy.name(), overridden), null);
@@ -197,7 +199,7 @@ public final class Config implements Settings {
       OptionKeys.canonical(key, value);
     } catch (IllegalArgumentException e) {
       throw new StoreException(
-          "%s needs %s=%s, which takes another module or a later release. %s"
+          "%s needs %s=%s, which requires another module or a later release. %s"
               .formatted(subject, key, value, e.getMessage()),
           e);
     }

@@ -9,7 +9,7 @@ import dev.tegula.spi.Storage;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Works out the options of named keyspaces, in a store that has the given ones. */
+/** Resolves the options of named keyspaces, which inherit from those of the store. */
 public record KeyspaceOptions(Config store, Storage storage) {
   /**
    * Combines canonical options with those that a keyspace has kept, which are none if it is new.
@@ -47,8 +47,8 @@ public record KeyspaceOptions(Config store, Storage storage) {
   }
 
   /**
-   * Returns the store's options, except its merger and the defaults in which another strategy has
-   * its own say.
+   * Returns the options that a new keyspace inherits. It never inherits the merger. Under a
+   * different strategy it inherits only values that differ from the store's defaults.
    */
   private Map<String, String> inherited(Map<String, String> given) {
     String own = store.get(OptionKeys.STRATEGY);

@@ -93,7 +93,7 @@ public final class OptionKeys {
           LOG_RETENTION);
 
   /** The engine's options that last for one open. */
-  static final List<Setting<?>> PASSING =
+  static final List<Setting<?>> PER_OPEN =
       List.of(
           STRATEGY_CHANGE,
           DURABILITY,
@@ -159,7 +159,7 @@ public final class OptionKeys {
 
   private static Map<String, Setting<?>> all() {
     List<Setting<?>> settings = new ArrayList<>(KEPT);
-    settings.addAll(PASSING);
+    settings.addAll(PER_OPEN);
     Providers.STRATEGIES.values().forEach(provider -> settings.addAll(provider.settings()));
     Providers.STORAGES.values().forEach(provider -> settings.addAll(provider.settings()));
     Map<String, Setting<?>> byKey = new TreeMap<>();

@@ -10,9 +10,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * The options of a store or keyspace as the manifest has them. One entry lists those that no one
- * chose, which give way to another strategy's defaults. Format version 1 lacks it, so all its
- * options count as chosen.
+ * The options of a store or keyspace, as the manifest records them. The entry {@code defaults}
+ * lists the keys that the user never set, which take the new strategy's defaults when the strategy
+ * changes. Format version 1 has no such entry, so all its options count as set.
  */
 public record StoredOptions(Map<String, String> values, Set<String> defaults) {
   private static final String DEFAULTS = "defaults";

@@ -1,8 +1,9 @@
 package dev.tegula.internal.config;
 
 /**
- * Where values belong, by size. A fixed threshold has one size for both bounds. Between the bounds,
- * it depends on whether a keyspace is mostly written or scanned.
+ * The sizes that decide whether a value is stored in a table or in a blob file. A fixed threshold
+ * makes both bounds equal. A value between the bounds is placed by whether its keyspace is mostly
+ * written or mostly scanned.
  *
  * @param inlineBelow smaller values are in tables
  * @param separateFrom values of this size and more are blobs. {@code Integer.MAX_VALUE} is never

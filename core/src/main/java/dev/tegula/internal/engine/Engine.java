@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Stats;
 import dev.tegula.StoreException;
-import dev.tegula.StoreFullException;
 import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
@@ -18,7 +17,6 @@ import dev.tegula.internal.feed.SyncMarks;
 import dev.tegula.internal.follow.Follower;
 import dev.tegula.internal.io.PageFaultDetector;
 import dev.tegula.internal.io.ReadSettings;
-import dev.tegula.internal.key.Batch;
 import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.key.Visibility;
 import dev.tegula.internal.keyspace.FlushScheduler;
@@ -42,14 +40,12 @@ import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.FatalError;
-import dev.tegula.internal.version.FlushPoint;
 import dev.tegula.internal.version.LogHistory;
 import dev.tegula.internal.version.Manifest;
 import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.version.VersionSet;
 import dev.tegula.internal.wal.Wal;
 import dev.tegula.internal.wal.WalFiles;
-import dev.tegula.internal.wal.WalReplay;
 import dev.tegula.internal.write.CommitPipeline;
 import dev.tegula.internal.write.FollowerMemtables;
 import dev.tegula.internal.write.MemtableManager;
@@ -69,7 +65,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -77,11 +72,12 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open store. It creates the store-wide services and the keyspaces, recovers, and closes them.
+ * One open store. It creates the store-wide services and the keyspaces, runs {@link Recovery}, and
+ * closes everything in order.
  *
- * <p>Each part guards itself. Locks are taken in this order: this class's, the keyspaces', the
- * commit lock, the version set's or the WAL's, and the read states'. The scheduler's pass takes
- * none but the last.
+ * <p>Each part does its own locking. Locks are taken in this order: {@code closeLock}, the
+ * keyspaces' lock, the commit lock, the version set's or the WAL's lock, and the read states' lock.
+ * A scheduler pass takes only the last.
  */
 public final class Engine implements AutoCloseable {
   public final CommitPipeline pipeline;
@@ -95,17 +91,14 @@ public final class Engine implements AutoCloseable {
   private final JobScheduler scheduler;
   private final SpaceManager space;
   private final ReserveScheduler reserve;
-
   private final Snapshots snapshots;
   private final Wal wal;
   private final ObsoleteFileDeleter deleter;
   private final FlushScheduler flushes;
   private final WriteBufferManager.@Nullable Account account;
   private final MemtableManager memtables;
+  private final Recovery recovery;
   private final @Nullable Follower follower;
-
-  /** Where the recovered frames of each segment end, by its name, if the store is read-only. */
-  private final Map<String, Long> recovered = new TreeMap<>();
 
   private final ReentrantLock closeLock = new ReentrantLock();
   private @Nullable Meters meters;
@@ -218,6 +211,7 @@ public final class Engine implements AutoCloseable {
             new OperandResolver(keyspaces, env.clock()),
             counters);
     transactions = new TransactionRunner(pipeline, snapshots, counters);
+    recovery = new Recovery(location, wal, versions, memtables, space, errors.isReadOnly());
     StoreLocation.Followed followed = location.followed();
     follower =
         followed == null
@@ -286,41 +280,11 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** Replays the WAL into memtables, which are flushed in the background while reads begin. */
   private void recover() {
-    if (follower != null) {
+    if (follower == null) {
+      recovery.run();
+    } else {
       refresh();
-      return;
-    }
-    if (!isReadOnly() && location.state().retention() > 0) {
-      wal.syncRecovered();
-    }
-    FlushPoint flushed = location.state().flushPoint();
-    WalReplay.run(wal.files(), flushed.firstSegment(), flushed.sequence(), this::replay);
-    long survivor = memtables.endRecovery();
-    if (isReadOnly()) {
-      return;
-    }
-    versions.recovered(survivor);
-    try {
-      space.makeRoom(0);
-      versions.settle();
-      wal.deleteStale();
-    } catch (StoreFullException e) {
-      if (location.changed()) {
-        throw e;
-      }
-      Diagnostics.log(
-          WARNING, "The store opens for reading, and will take writes once there is space.", e);
-      wal.fence();
-    }
-    memtables.seal();
-  }
-
-  private void replay(long sequence, Batch batch, long segment, long offset) {
-    memtables.replay(sequence, batch, segment, offset);
-    if (isReadOnly()) {
-      recovered.put(wal.files().names.log(segment), offset + batch.encoded().size());
     }
   }
 
@@ -333,7 +297,8 @@ public final class Engine implements AutoCloseable {
     }
     if (!isReadOnly()) {
       scheduler.start();
-      // The first write would otherwise wait for both, one after the other.
+      // Load the memtable's classes during the first pass, or the first write would wait for each
+      // in turn.
       Memtable.loadClasses(keyspaces.defaultTree().order());
       scheduler.awaitPass();
     }
@@ -357,8 +322,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Returns a named keyspace, having created it or changed its options if need be and if the store
-   * is writable.
+   * Returns a named keyspace. A writable store first creates it or changes its options, if needed.
    */
   public LsmTree keyspace(String name, Map<String, String> options) {
     requireOpen();
@@ -399,7 +363,8 @@ public final class Engine implements AutoCloseable {
   public long position() {
     while (true) {
       requireOpen();
-      // In this order the history has every event before that write, unless it has moved past it.
+      // Read in this order, the history has every event before the visible write, unless its start
+      // has moved past that write. In that case, try again.
       long visible = snapshots.visible();
       LogHistory history = versions.state().history();
       if (visible >= history.start().sequence()) {
@@ -429,7 +394,7 @@ public final class Engine implements AutoCloseable {
    * the keyspaces' lock.
    */
   public Map<String, Long> replayed() {
-    return follower == null ? recovered : follower.replayed();
+    return follower == null ? recovery.replayed() : follower.replayed();
   }
 
   public Snapshots.Hold snapshot() {
@@ -482,7 +447,7 @@ public final class Engine implements AutoCloseable {
         });
   }
 
-  /** Compacts a span, or else all, of some keyspaces. */
+  /** Flushes, and then compacts a span of each keyspace. A null span means all keys. */
   public void compact(Collection<LsmTree> trees, @Nullable Span span) {
     long sequence = flush();
     trees.forEach(tree -> tree.compact(sequence, span));

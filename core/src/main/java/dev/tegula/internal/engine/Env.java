@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store takes from the process around it, all of which a test can replace.
  *
- * @param scheduler which the store then owns
+ * @param scheduler the source of time and threads, which the store then owns
  * @param newId random numbers, for the id of a new store and for the writer id of each open
- * @param hashMask for a store's id, the bits of its hashes that count
- * @param memtables what bounds its memtables together with those of other stores, if anything
+ * @param hashMask gives, for a store's id, the bits of its key hashes that are used
+ * @param memtables the limit on memtable memory that it shares with other stores, if any
  * @param shared its budget, if it has one
- * @param callbacks those of its default keyspace
+ * @param callbacks the merger and compaction filter of its default keyspace
  */
 public record Env(
     Scheduler scheduler,

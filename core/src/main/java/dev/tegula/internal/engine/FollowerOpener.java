@@ -1,6 +1,5 @@
 package dev.tegula.internal.engine;
 
-import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.OptionKeys;
 import dev.tegula.internal.config.Providers;
@@ -93,7 +92,7 @@ public final class FollowerOpener {
     boolean exists = storage.list().contains(FileNames.MANIFEST) || StoreOpener.holdsStore(storage);
     ManifestState state = exists ? Manifest.read(storage) : null;
     if (state == null || state.options().isEmpty()) {
-      throw new StoreException("There is no store at " + storage.location() + ".");
+      throw StoreOpener.noStore(storage);
     }
     StoreOpener.requireFitFor(StoreLocation.Purpose.USE, state, storage);
     return state;

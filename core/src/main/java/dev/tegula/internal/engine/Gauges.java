@@ -12,8 +12,8 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.ToLongFunction;
 
 /**
- * Reads the state of a store that rises and falls, over all its keyspaces. Safe from any thread,
- * even after close.
+ * Reads the current sizes and counts of a store, summed over all its keyspaces. Safe from any
+ * thread, even after close.
  */
 public record Gauges(Keyspaces keyspaces, Snapshots snapshots, SpaceManager space) {
   private long sum(ToLongFunction<LsmTree> gauge) {

@@ -34,7 +34,7 @@ public record StoreLocation(
     FILL
   }
 
-  /** The option that a store keeps until it has been filled. */
+  /** A stored option that marks a copy as incomplete. It is removed once the copy is filled. */
   public static final String UNFINISHED = "unfinished";
 
   @Override

@@ -70,7 +70,10 @@ public final class StoreOpener {
     return Providers.needsZones(given) && !given.containsKey(OptionKeys.STORAGE.key());
   }
 
-  /** Zones pad each small write to a block, so implicit zones get a WAL directory beside them. */
+  /**
+   * Zones pad each small write to a block. So when a strategy gets emulated zones without the user
+   * asking for them, its WAL goes in a plain directory beside them.
+   */
   private static Map<String, String> forNewStore(
       Map<String, String> given, String kind, Storage storage) {
     Map<String, String> options = new TreeMap<>(given);
@@ -90,7 +93,7 @@ public final class StoreOpener {
       // Look before locking, since the lock is itself a file.
       if (!holdsStore(storage)) {
         if (readOnly) {
-          throw new StoreException("There is no store at " + storage.location() + ".");
+          throw noStore(storage);
         }
         if ("false".equals(given.get(OptionKeys.CREATE.key()))) {
           throw new StoreException(
@@ -116,15 +119,13 @@ public final class StoreOpener {
       config.get(Shape.COMPRESSION, Compression.class).requireUsable();
 
       String logDirectory = config.get(OptionKeys.LOG_DIRECTORY);
-      boolean hadLogDirectory =
-          !found.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty();
       if (!logDirectory.isEmpty()) {
         logs = env.logDirectories().open(logDirectory, readOnly);
         if (!exists) {
           create(storage, found); // Its id must be durable before the WAL directory names it.
         }
         WalDirectory claim = new WalDirectory(storage, logs, found.storeId());
-        if (hadLogDirectory) {
+        if (hasLogDirectory(found)) {
           claim.reclaim(found, readOnly);
         } else {
           PathSpelling.check(OptionKeys.LOG_DIRECTORY.key(), logDirectory, storage.location());
@@ -145,12 +146,8 @@ public final class StoreOpener {
       }
       ManifestState state = found.withOptions(kept).inOrder(config.hashesKeys());
       if (purpose == Purpose.FILL) {
-        state =
-            state.with(
-                state
-                    .history()
-                    .ofCopy()); // It may take the place of its original, whose replicas must be
-        // refused.
+        // The copy may replace its original, and must then refuse the original's replicas.
+        state = state.with(state.history().ofCopy());
       }
       if (!readOnly) {
         state = withWriter(state.with(state.history().retaining(state.retention())), logs, env);
@@ -163,10 +160,20 @@ public final class StoreOpener {
     }
   }
 
+  static StoreException noStore(Storage storage) {
+    return new StoreException(
+        "There is no store at %s. Check the path, and that its volume is mounted."
+            .formatted(storage.location()));
+  }
+
+  private static boolean hasLogDirectory(ManifestState state) {
+    return !state.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty();
+  }
+
   static void requireNoLogDirectory(ManifestState state, Storage storage) {
-    if (!state.options().getOrDefault(OptionKeys.LOG_DIRECTORY.key(), "").isEmpty()) {
+    if (hasLogDirectory(state)) {
       throw new StoreException(
-          "The store in %s has a log directory. Leave log.directory unset, or name where it is now."
+          "The store in %s has a log directory, which cannot be cleared. Leave log.directory unset, or set it to where the log is now."
               .formatted(storage.location()));
     }
   }
@@ -192,7 +199,7 @@ public final class StoreOpener {
   static void requireFitFor(Purpose purpose, ManifestState found, Storage storage) {
     if (found.options().containsKey(StoreLocation.UNFINISHED)) {
       throw new StoreException(
-          "The store in %s is a copy that was cut short. Remove it, and make it again."
+          "The store in %s is a copy that was cut short. Delete it, and make the copy again."
               .formatted(storage.location()));
     }
     if (purpose == Purpose.FILL && !found.options().isEmpty()) {

@@ -54,7 +54,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
   void adopt() {
     if (store.list().stream().anyMatch(FileNames::isLog)) {
       throw new StoreException(
-          "The store in %s has a log to recover or to retain, or values in its log, so log.directory cannot be set now."
+          "The store in %s still has log files of its own, which hold unflushed writes, retained commits or separated values, so log.directory cannot be set now. Leave it unset, or convert the store into a new one that sets it."
               .formatted(store.location()));
     }
     requireVacant();
@@ -85,7 +85,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
         FileNames.foundIn(names).logsIn(names).tailSet(state.flushPoint().firstSegment())) {
       if (!names.contains(state.names().log(number))) {
         throw new StoreException(
-            "The log in %s was written by another copy of the store in %s. Open that copy, or remove the log's .log files to lose their writes."
+            "The log in %s was written by another copy of the store in %s. Open that copy, or delete the .log files there, which loses the writes in them."
                 .formatted(logs.location(), store.location()));
       }
     }
@@ -100,8 +100,8 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
   }
 
   /**
-   * For a follower, throws unless this is the log of the store, and not that of an original which
-   * it is a copy of.
+   * For a follower, throws unless this WAL directory belongs to the store. A store that was copied
+   * without its WAL still names the original's directory.
    */
   void requireOwn() {
     requirePresent();
@@ -113,7 +113,7 @@ record WalDirectory(Storage store, Storage logs, long storeId) {
 
   private StoreException ofOriginal(String owner) {
     return new StoreException(
-        "The store in %s is a copy of the one in %s, whose log is in %s. Copy that too, and set log.directory to the copy."
+        "The store in %s is a copy of the one in %s, whose log is in %s. Copy the log directory too, and set log.directory to that copy."
             .formatted(store.location(), owner, logs.location()));
   }
 

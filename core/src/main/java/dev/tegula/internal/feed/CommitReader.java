@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a store's commits in order, from the WAL and the events of its {@link LogHistory}. One
  * thread at a time. The writer knows nothing of it.
  *
- * <p>Frames are read a few at a time, between two looks at the manifest. An event is committed
+ * <p>Frames are read a few at a time, between two reads of the manifest. An event is committed
  * before the writes that follow it, so if the history is the same both times, no event or failed
  * write lies among the frames.
  */
@@ -29,8 +29,8 @@ public final class CommitReader {
   private static final int READ_AHEAD = 256 << 10;
 
   /**
-   * A segment that is trimmed or deleted during a read looks damaged, but not this often under one
-   * history.
+   * A segment that is trimmed or deleted during a read looks damaged. It counts as damaged only
+   * after this many failures with no change to the manifest.
    */
   private static final int ATTEMPTS = 3;
 
@@ -96,7 +96,7 @@ public final class CommitReader {
         failures = hasChanged(manifest.latest()) ? 0 : failures + 1;
         if (failures == ATTEMPTS) {
           throw unavailable(
-              "is damaged, or a power cut took its end. " + FileLocation.withoutRemedy(e), e);
+              "is damaged, or lost its end in a power cut. " + FileLocation.withoutRemedy(e), e);
         }
       }
     }
@@ -278,7 +278,7 @@ public final class CommitReader {
   private long sequenceAt(long position, LogHistory history) {
     if (position < history.start().position()) {
       throw new SequenceUnavailableException(
-          "The log in %s no longer has the commits after number %s. The oldest number that it can go on from is %s. Start again from a new backup, and raise log.retention."
+          "The log in %s no longer has the commits after number %s. The oldest number that a feed can go on from is %s. Start again from a new backup, and raise log.retention."
               .formatted(source.location(), position, history.start().position()));
     }
     return history.sequenceAt(position).orElseThrow(() -> takenBack(position));
@@ -292,7 +292,7 @@ public final class CommitReader {
 
   private SequenceUnavailableException notReached() {
     return new SequenceUnavailableException(
-        "The log in %s has not reached number %s. It is of another store, or a power cut has taken it back."
+        "The log in %s has not reached number %s. That number comes from another store, or a power cut has taken it back. Check the number, or start again from a new backup."
             .formatted(source.location(), last.position()));
   }
 

@@ -4,8 +4,8 @@ import dev.tegula.internal.version.ManifestState;
 import dev.tegula.internal.wal.WalReader;
 
 /**
- * Tells one feed from the marks in the WAL which frames have been synced. A mark follows whatever
- * was appended during its sync, so this reads ahead of the feed.
+ * Works out from the WAL's sync marks which frames have been synced, for one change feed. A mark
+ * follows whatever was appended during its sync, so this reads ahead of the feed.
  */
 public final class SyncMarks {
   /** How far the search has gone in which segment, and what the last mark said. */

@@ -27,19 +27,20 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a consistent moment of a store that another process is writing, and holds its files. One
- * thread at a time.
+ * Finds a <em>moment</em> of a store that another process is writing, which is a manifest state and
+ * the WAL frames that follow it, and holds its files open. One thread at a time.
  *
  * <p>The writer never waits for this, so each attempt is optimistic. It reads the manifest, holds
- * the files that it names, scans the WAL, and reads the manifest again. The moment stands if the
- * WAL has reached the second one's flush point with no gap, and no keyspace, load or drop has come
- * in between. What an attempt has held and scanned is kept, so the next one is quick.
+ * the files that it names, scans the WAL, and reads the manifest again. The moment is valid if the
+ * WAL has reached the second manifest's flush point with no gap, and no keyspace, load or drop has
+ * come in between. What an attempt has held and scanned is kept, so the next one is quick.
  */
 public final class FollowedFiles implements AutoCloseable {
   private static final int MAX_ATTEMPTS = 1000;
 
   /**
-   * A file that the writer was changing can look damaged, but not this often under one manifest.
+   * A file that the writer was changing can look damaged. It counts as damaged only after this many
+   * failures with no change to the manifest.
    */
   private static final int DAMAGE_ATTEMPTS = 3;
 
@@ -144,7 +145,7 @@ public final class FollowedFiles implements AutoCloseable {
     return new StoreException(
         "The store in "
             + storage.location()
-            + " has been replaced, or its log has moved. Close this follower, and follow it again.");
+            + " has been replaced, or its log has moved. Close this follower, and follow it again with Store.follow.");
   }
 
   @SuppressWarnings("ReferenceEquality") // As above.

@@ -21,11 +21,12 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Moves a read-only engine on to the moments that {@link FollowedFiles} finds. The caller holds the
+ * Advances a read-only engine to the moments that {@link FollowedFiles} finds. The caller holds the
  * keyspaces' lock.
  *
- * <p>A refresh has two steps, and readers see a consistent moment after each. The first takes on a
- * new manifest, and briefly holds new reads back. The second replays the WAL beside them.
+ * <p>A refresh has two steps, and readers see a consistent moment after each. The first installs a
+ * new manifest state, and briefly blocks new reads. The second replays the WAL while reads
+ * continue.
  */
 public final class Follower implements AutoCloseable {
   private final FollowedFiles files;

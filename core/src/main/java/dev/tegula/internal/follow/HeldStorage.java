@@ -37,7 +37,10 @@ public final class HeldStorage implements Storage {
     this.direct = direct;
   }
 
-  /** Holds a file, as it is once it has a size. Returns whether it was not held before. */
+  /**
+   * Holds a file open, reopening it if the held copy is shorter than {@code size}. Returns whether
+   * it was not held before.
+   */
   synchronized boolean hold(String name, long size) {
     Handle before = held.get(name);
     if (before == null || before.size() < size) {

@@ -71,7 +71,8 @@ public record FileNames(
   }
 
   /**
-   * Returns these names together with those of some files, whose writers they may have forgotten.
+   * Returns these names, with the writer ids of the given files added in case they have been
+   * dropped.
    */
   public FileNames including(Collection<String> names) {
     FileNames found = foundIn(names);
@@ -112,7 +113,10 @@ public record FileNames(
     return writer == null ? 0 : writer.getValue();
   }
 
-  /** Returns what a cluster or an indexed blob file holds to show which file it is. */
+  /**
+   * Returns the identity that a cluster or an indexed blob file stores, to detect a file that has
+   * been swapped.
+   */
   public long identityOf(long number) {
     return number ^ writerOf(number);
   }

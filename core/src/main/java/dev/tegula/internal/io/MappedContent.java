@@ -25,7 +25,7 @@ record MappedContent(
     int canaryAt,
     long canary)
     implements FileContent {
-  /** Only written, and so shared by all threads. Its size bounds what {@link #loadEnd} reads. */
+  /** Never read, so all threads can share it. Its size bounds what {@link #loadEnd} reads. */
   private static final byte[] DISCARDED = new byte[16 << 10];
 
   static MappedContent of(ReadableFile file, Mapping region, FileLocation origin) {

@@ -21,7 +21,10 @@ public final class PageFaultDetector {
   /** A positional read that takes longer went to the device. */
   private static final long SLOW_READ_NANOS = 50_000;
 
-  /** Higher, since a minor fault can take as long as a device read. Readahead takes longer. */
+  /**
+   * The limit for a mapped read. It is higher, since a minor fault can take as long as a device
+   * read. A major fault, with its readahead, takes longer still.
+   */
   private static final long SLOW_FAULT_NANOS = 200_000;
 
   private static final int SLOW_POINTS = 100;

@@ -30,7 +30,7 @@ public final class RecordReader {
     this(file, 0, size, origin, formatHeader, salt);
   }
 
-  /** Does the same from where an earlier reader has {@linkplain #end ended}. */
+  /** Reads up to {@code size}, from where an earlier reader {@linkplain #end ended}. */
   public RecordReader(
       ReadableFile file,
       long from,
@@ -71,7 +71,7 @@ public final class RecordReader {
     return payload;
   }
 
-  /** Does the same, but does not ask why the records stop. */
+  /** Like {@link #next}, but returns null at any bad record, without checking for corruption. */
   public @Nullable Decoder nextIntact() {
     while (hasHeader && markAt(position) >= 0) {
       syncedUpTo = markAt(position);

@@ -30,7 +30,7 @@ public final class Batch {
   public static final int MAX_KEY = 64 << 10;
   public static final int MAX_VALUE = 256 << 20;
 
-  /** In place of a keyspace id, whichever keyspace the batch is written to. */
+  /** A keyspace id that stands for whichever keyspace the batch is written to. */
   public static final int UNQUALIFIED = -1;
 
   private static final int SWITCH = 15;
@@ -108,7 +108,7 @@ public final class Batch {
   }
 
   /**
-   * Adds a write with an expiry. A negative one is a time to live, which {@link #resolve} turns
+   * Adds a write with an expiry. A negative expiry is a time to live, which {@link #resolve} turns
    * into a time.
    */
   public void add(byte[] key, byte @Nullable [] value, long expiry) {
@@ -124,8 +124,9 @@ public final class Batch {
   }
 
   /**
-   * Adds a merge operand. Unless its expiry is a time, the commit gives it that of the key's value.
-   * If the key has none, a negative expiry is the time to live.
+   * Adds a merge operand. Unless {@code expiry} is an absolute time, the commit gives the operand
+   * the expiry of the key's current value. If the key has no value, a negative expiry is used as a
+   * time to live.
    */
   public void addOperand(byte[] key, byte[] operand, long expiry) {
     add(EntryKind.of(true, expiry), key, operand);
@@ -197,7 +198,9 @@ public final class Batch {
     return bytes;
   }
 
-  /** Returns an expiry as a time. A negative one is a time to live, which starts now. */
+  /**
+   * Returns an expiry as an absolute time. A negative expiry is a time to live, which starts now.
+   */
   public static long resolve(long expiry, InstantSource clock) {
     return expiry < 0 ? expiryAfter(clock.millis(), -expiry) : expiry;
   }
@@ -217,13 +220,13 @@ public final class Batch {
       if (code == SWITCH) {
         visitor.keyspace(Math.max(0, readKeyspace(in)));
       } else {
-        checkArgument(EntryKind.isLogged(code), "a write is of no known kind");
+        checkArgument(EntryKind.isLogged(code), "a write has an unknown kind");
         readWrite(EntryKind.of(code), in, visitor);
       }
     }
   }
 
-  /** Returns the ids of the keyspaces to which it has some kinds of write. */
+  /** Returns the ids of the keyspaces that have a write of the given kinds in this batch. */
   public Set<Integer> keyspaces(Predicate<EntryKind> kinds) {
     Set<Integer> ids = new TreeSet<>();
     forEach(

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public record Callbacks(@Nullable Merger merger, @Nullable CompactionFilter filter) {
   public static final Callbacks NONE = new Callbacks(null, null);
 
-  /** Returns these, and the earlier ones that they do not replace. */
+  /** Returns these callbacks, with any that is null taken from {@code earlier}. */
   public Callbacks over(Callbacks earlier) {
     return new Callbacks(
         merger == null ? earlier.merger : merger, filter == null ? earlier.filter : filter);

@@ -41,7 +41,7 @@ public final class Entry {
     System.arraycopy(other.key, 0, key, 0, keyLength);
   }
 
-  @SuppressWarnings("ReferenceEquality") // Skipping the store spares the write barrier.
+  @SuppressWarnings("ReferenceEquality") // A skipped assignment needs no GC write barrier.
   public void setValue(ByteBuffer source, int offset, int length) {
     if (values != source) {
       values = source;
@@ -50,14 +50,16 @@ public final class Entry {
     valueLength = length;
   }
 
-  /** Skipping the store spares the write barrier. */
+  /**
+   * Sets the kind. Skipping a redundant assignment avoids the garbage collector's write barrier.
+   */
   public void setKind(EntryKind newKind) {
     if (kind != newKind) {
       kind = newKind;
     }
   }
 
-  /** Becomes another entry with a blob handle in place of its value, or the reverse. */
+  /** Copies another entry, replacing its inline value by a blob handle or the reverse. */
   public Entry setConverted(Entry other, byte[] value) {
     return set(other, other.kind.converted(), value);
   }

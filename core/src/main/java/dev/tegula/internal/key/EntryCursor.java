@@ -19,7 +19,8 @@ public interface EntryCursor extends AutoCloseable {
 
   /**
    * Skips entries that a range tombstone hides, where that is cheaper than stepping over them, and
-   * returns the entry that the cursor is then at. It never skips a newer entry than the tombstone.
+   * returns the cursor's new current entry. It never skips an entry that is newer than the
+   * tombstone.
    *
    * @param current the entry that the cursor is at, which is not before the tombstone's range
    */

@@ -17,7 +17,7 @@ public enum EntryKind {
 
   /**
    * A merge operand. It combines with the version beneath it only if both have the same expiry.
-   * Otherwise that had expired when the operand was written.
+   * Different expiries mean that the older version had expired when the operand was written.
    */
   MERGE(7),
   EXPIRING_MERGE(8);
@@ -65,7 +65,7 @@ public enum EntryKind {
   }
 
   /**
-   * Returns the kind of an inline put or of an operand that has an expiry, which may be {@link
+   * Returns the kind for an inline put or an operand with the given expiry, which may be {@link
    * #NEVER}.
    */
   public static EntryKind of(boolean operand, long expiry) {

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * The state of one get: its key, hashed once, and the newest put or tombstone found so far.
  * Reusable.
  *
- * <p>A merge operand does not end the search. It is set aside, so whatever asks which version is
- * current, such as blob collection, gets the one that the operands rest on.
+ * <p>A merge operand does not end the search. It is collected in {@link #operands}, so a caller
+ * that asks which version is current, such as blob garbage collection, gets the base value beneath
+ * the operands.
  */
 public final class GetContext {
   private static final byte[] NO_KEY = {};
@@ -49,7 +50,9 @@ public final class GetContext {
 
   public @Nullable Object columnOwner;
 
-  /** The table that has already looked the key up in its index, if any, and the place it found. */
+  /**
+   * The table that has already looked the key up in its index, if any. {@code place} is the result.
+   */
   public @Nullable Object placeOwner;
 
   public int place;
@@ -57,7 +60,7 @@ public final class GetContext {
   /** An object that a table reader leaves for the next to reuse. */
   public @Nullable Object scratch;
 
-  /** Whether it refers to so much heap that it should not be kept for reuse. */
+  /** Whether this context refers to so much heap that it should not be kept for reuse. */
   public boolean bulky;
 
   public int filterNegatives;

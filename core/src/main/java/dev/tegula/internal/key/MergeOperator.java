@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * supplied. Immutable.
  */
 public final class MergeOperator {
-  /** What the option {@code merger} has before the name of a Java function. */
+  /** The prefix that marks a value of the option {@code merger} as the name of a Java function. */
   public static final String JAVA = "java:";
 
   /** The name that salvage gives a merger that it cannot identify. Any other may replace it. */
@@ -41,8 +41,8 @@ public final class MergeOperator {
   public final @Nullable Merger function;
 
   /**
-   * Takes the option's value, and a function that is used only if it has that name. Otherwise a
-   * service of that name is.
+   * Creates the merger that the option names. The supplied function is used if it has that name.
+   * Otherwise a {@link Merger} service of that name is looked up.
    */
   public MergeOperator(String name, @Nullable Merger supplied) {
     this.name = name;
@@ -53,7 +53,7 @@ public final class MergeOperator {
             : installed(name);
   }
 
-  /** Returns the merger of a name that is a service on the class path, if there is one. */
+  /** Returns the {@link Merger} service on the class path that has this name, or null. */
   private static @Nullable Merger installed(String name) {
     if (!name.startsWith(JAVA)) {
       return null;
@@ -66,9 +66,11 @@ public final class MergeOperator {
               .filter(each -> name.equals(JAVA + each.name().strip()))
               .toList();
     } catch (ServiceConfigurationError e) {
-      throw new StoreException("Cannot look for the merger " + name + ". " + e.getMessage(), e);
+      throw new StoreException(
+          "Could not load the Merger services to find " + name + ". " + e.getMessage(), e);
     }
-    checkArgument(found.size() <= 1, "Several services are the merger %s: %s.", name, found);
+    checkArgument(
+        found.size() <= 1, "More than one service provides the merger %s: %s.", name, found);
     return found.isEmpty() ? null : found.get(0);
   }
 
@@ -92,7 +94,7 @@ public final class MergeOperator {
     checkState(exists(), "The keyspace has no merger. Set its option merger, such as merger=sum.");
     checkArgument(
         numeric == null || size == Long.BYTES,
-        "The merger %s takes the 8 bytes of Codec.longs, but the operand has %s.",
+        "The merger %s needs operands of 8 bytes, as Codec.longs writes them, but this one has %s.",
         name,
         size);
   }
@@ -108,7 +110,7 @@ public final class MergeOperator {
     }
     if (!isAvailable()) {
       throw new StoreException(
-          "The key has operands for the merger %s, which has not been supplied. Pass it to Options.Builder.merger, or give a command its jar with --classpath. A compact() under it then leaves values that any program can read."
+          "The key has operands for the merger %s, which has not been supplied. Pass it to Options.Builder.merger, or give a command its jar with --classpath. Running compact() with the merger turns the operands into values that any program can read."
               .formatted(name));
     }
     try {
@@ -126,8 +128,8 @@ public final class MergeOperator {
   }
 
   /**
-   * Halving copies each byte O(log n) times if the result grows, where a loop would copy it O(n)
-   * times.
+   * Folds each half recursively. If the result grows, this copies each byte O(log n) times, where a
+   * loop would copy it O(n) times.
    */
   private static byte[] foldInPairs(Merger merger, List<byte[]> parts) {
     int half = parts.size() / 2;
@@ -147,7 +149,7 @@ public final class MergeOperator {
   /** Decodes a value of {@code Codec.longs}. */
   public static long decode(byte[] bytes) {
     checkArgument(
-        bytes.length == Long.BYTES, "a value of %s bytes is not of Codec.longs", bytes.length);
+        bytes.length == Long.BYTES, "a value has %s bytes, but Codec.longs needs 8", bytes.length);
     return Longs.fromByteArray(bytes) ^ Long.MIN_VALUE;
   }
 

@@ -30,7 +30,9 @@ public final class RangeTombstone {
         && endsAfter(entry.key, 0, entry.keyLength);
   }
 
-  /** Returns whether a cursor in a direction has yet to pass the range when it is at an entry. */
+  /**
+   * Returns whether a cursor at this entry, moving in this direction, has yet to pass the range.
+   */
   public boolean isNotPassed(Entry entry, Direction direction) {
     return direction == Direction.FORWARD
         ? endsAfter(entry.key, 0, entry.keyLength)

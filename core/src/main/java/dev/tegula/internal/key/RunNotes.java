@@ -12,8 +12,8 @@ import dev.tegula.spi.Run;
  * @param smallestSeparated the size of the smallest blob that it refers to
  * @param compression the code of the codec that its blocks may have
  * @param operands how many of its entries are merge operands
- * @param filtered when a compaction filter last saw all its entries, or else when the oldest was
- *     flushed. Zero if that is unknown
+ * @param filtered when a compaction filter last saw all its entries, or else when its oldest entry
+ *     was flushed. Zero if that is unknown
  * @param obsoletedBytes see {@link Run#obsoletedBytes}
  */
 public record RunNotes(

@@ -19,7 +19,10 @@ public record Visibility(
     return snapshots.length == 0 ? Long.MAX_VALUE : snapshots[0];
   }
 
-  /** Returns the snapshot stripe of a sequence number. Stripes count from the oldest. */
+  /**
+   * Returns the snapshot stripe of a sequence number. A stripe is the interval between two adjacent
+   * snapshots, and the oldest is stripe 0.
+   */
   public int stripeOf(long sequence) {
     int found = Arrays.binarySearch(snapshots, sequence);
     return found < 0 ? -found - 1 : found;
@@ -44,11 +47,6 @@ public record Visibility(
             ? null
             : ranges.hiding(first, 0, first.length, run.newestSequence(), oldest());
     return range != null && range.endsAfter(run.span().last());
-  }
-
-  /** Returns this with nothing expired, for decisions that must hold if the clock is set back. */
-  public Visibility timeless() {
-    return new Visibility(order, snapshots, Long.MIN_VALUE, ranges, complete);
   }
 
   public Visibility withoutSnapshots() {

@@ -69,8 +69,8 @@ public final class FlushScheduler implements AutoCloseable {
   }
 
   /**
-   * Returns whether a running job has a keyspace's memtable. Jobs that start after its drop leave
-   * that alone. For a pass.
+   * Returns whether a running flush holds one of a keyspace's memtables. Flushes that start after
+   * the keyspace is dropped skip it. Call this only from a scheduler pass.
    */
   public boolean isFlushing(LsmTree tree) {
     return queue.stream()

@@ -48,11 +48,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keyspaces of a store, which it opens, creates, changes and drops.
  *
- * <p>Lookups take no lock. The lock makes one change at a time, and is taken before the commit
- * lock.
+ * <p>Lookups take no lock. The lock serializes changes, and is taken before the commit lock.
  */
 public final class Keyspaces {
-  public static final int MAX_KEYSPACES = 10_000;
+  private static final int MAX_KEYSPACES = 10_000;
 
   /** Told of each keyspace that is created or dropped. */
   public interface Listener {
@@ -263,7 +262,7 @@ public final class Keyspaces {
 
   /**
    * Drops a named keyspace. {@code inWriteOrder} must run the step that it is given between two
-   * writes, with the number of the first.
+   * writes, and pass it the sequence number of the earlier one.
    */
   public LsmTree drop(String name, BiConsumer<LsmTree, LongConsumer> inWriteOrder) {
     return exclusively(
@@ -302,8 +301,8 @@ public final class Keyspaces {
   }
 
   /**
-   * In a follower, opens, changes and forgets keyspaces to match the version set's state, whose
-   * options these are.
+   * In a follower, opens, changes and forgets keyspaces to match the version set's state. {@code
+   * configs} holds the options of each keyspace in that state.
    */
   public void follow(Map<Integer, Config> configs) {
     all().stream().filter(LsmTree::isDropped).forEach(this::forget);

@@ -79,7 +79,9 @@ public final class LsmTree {
     this.versions = versionSet.open(id, factory, new Publisher());
   }
 
-  /** Runs under some options from now on, once any jobs under the old ones have stopped. */
+  /**
+   * Starts the keyspace's jobs under new options, after any jobs under the old ones have stopped.
+   */
   void start(Config options, TreeJobs.Factory factory) {
     TreeJobs next = factory.create(options, versions, readStates, tombstoneScans);
     TreeJobs old = jobs;
@@ -189,8 +191,8 @@ public final class LsmTree {
   }
 
   /**
-   * Returns once nothing in a span, or anywhere, is left that was obsolete at a flushed write, or
-   * the keyspace is dropped.
+   * Compacts a span, or all keys if it is null. Returns once everything in it that was obsolete at
+   * a flushed sequence number is gone, or the keyspace has been dropped.
    */
   public void compact(long sequence, @Nullable Span span) {
     // A change of options stops the jobs, and new ones take over.

@@ -34,7 +34,7 @@ public final class MergerChange {
   public static void check(String subject, Map<String, String> kept, boolean hasOperands) {
     checkArgument(
         !hasOperands,
-        "%s has operands of the merger %s, so that cannot be changed. Call compact() under it first, with no snapshot open.",
+        "%s has operands of the merger %s, so the merger cannot be changed. First call compact() with that merger set and no snapshot open.",
         subject,
         kept.get(OptionKeys.MERGER.key()));
   }

@@ -38,8 +38,9 @@ public record SealedGeneration(
   }
 
   /**
-   * Returns whether the segment should become a blob file of one member's keyspace, in place of a
-   * copy of its values. At most one can have it.
+   * Returns whether the WAL segment should be kept as this member's blob file, which saves copying
+   * its values. Only the member with the most separated bytes qualifies, and only if they fill half
+   * the segment.
    */
   @SuppressWarnings("ReferenceEquality") // Members are told apart by identity.
   boolean belongsTo(Member member) {

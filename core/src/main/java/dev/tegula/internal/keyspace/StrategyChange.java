@@ -24,7 +24,7 @@ public final class StrategyChange {
     String strategy = after.get(OptionKeys.STRATEGY);
     checkArgument(
         state.hashed() == after.hashesKeys(),
-        "%s is in %s order, and cannot take the strategy %s in place. Convert it into a new location.",
+        "%s is in %s order, and cannot take the strategy %s in place. Convert it into a new store with that strategy.",
         subject,
         state.hashed() ? "hash" : "key",
         strategy);

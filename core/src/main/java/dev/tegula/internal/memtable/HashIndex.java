@@ -27,7 +27,8 @@ final class HashIndex implements AutoCloseable {
   private static final int GROWTH = 8;
 
   /**
-   * The mean length of chain at which a table is outgrown, unless it was sized for a full memtable.
+   * The mean chain length at which a larger table is added. {@code MAX_LOAD} applies instead once
+   * the table is sized for a full memtable.
    */
   private static final int LOAD = 4;
 
@@ -42,7 +43,10 @@ final class HashIndex implements AutoCloseable {
   private final long bytes;
   private long keys;
 
-  /** Sizes the index for a memtable, or for some keys if they are more. */
+  /**
+   * Sizes the index for {@code memtableSize} bytes or for {@code keys} keys, whichever needs more
+   * buckets.
+   */
   HashIndex(
       KeyNodes nodes,
       @Nullable HashIndex older,
@@ -72,7 +76,7 @@ final class HashIndex implements AutoCloseable {
         : new HashIndex(nodes, this, Math.min(capacity, GROWTH * size), keys + more, allocator);
   }
 
-  /** Starts the cache miss of a hash's bucket, so that other work can overlap it. */
+  /** Prefetches a hash's bucket, so that other work can overlap the cache miss. */
   void prefetch(int hash) {
     CacheLines.keep(buckets.getLong(offset(hash)));
   }
@@ -106,7 +110,7 @@ final class HashIndex implements AutoCloseable {
     return node != 0 || older == null ? node : older.find(key, hash);
   }
 
-  /** Visits the nodes of some buckets, each with the number of nodes that it stands for. */
+  /** Visits the nodes of evenly spaced buckets, each with its sampling weight. */
   void sample(int most, ObjIntConsumer<Integer> visitor) {
     int stride = Math.max(1, (mask + 1) / most);
     for (int bucket = 0; bucket <= mask; bucket += stride) {

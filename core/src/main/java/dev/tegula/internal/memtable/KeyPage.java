@@ -74,7 +74,10 @@ final class KeyPage {
     return (int) slots[slot];
   }
 
-  /** Returns how many slots are before a key that is within the fences, knowing that some are. */
+  /**
+   * Returns how many slots come before a key that is within the fences. The search starts at {@code
+   * atLeast}.
+   */
   int lowerBound(byte[] key, int length, int atLeast) {
     long head = Bytes.head(key, prefix, length) >>> 32;
     int low = atLeast;

@@ -30,7 +30,10 @@ final class KeySorter {
     this.spare = new long[slots.length];
   }
 
-  /** Returns so many nodes, from {@code newest} back, each in the low 32 bits of a slot. */
+  /**
+   * Returns the last {@code count} nodes up to {@code newest} in key order, each in the low 32 bits
+   * of a slot.
+   */
   static long[] sort(KeyNodes nodes, int newest, int count) {
     long[] slots = new long[count];
     int node = newest;

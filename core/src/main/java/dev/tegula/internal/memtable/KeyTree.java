@@ -40,7 +40,7 @@ final class KeyTree {
     return pages[index];
   }
 
-  /** Returns the page between whose fences a key belongs, from a range that has it. */
+  /** Returns the page that a key belongs in, which must be from {@code first} to {@code last}. */
   int pageOf(byte[] key, int length, int first, int last) {
     int low = first;
     int high = last;
@@ -59,7 +59,7 @@ final class KeyTree {
     return page == 0 || page == pages.length ? 0 : pages[page].node(0);
   }
 
-  /** Returns a tree that also has so many new nodes, from {@code newest} back. */
+  /** Returns a tree that also has the last {@code count} nodes up to {@code newest}. */
   KeyTree with(int newest, int count) {
     long[] added = KeySorter.sort(nodes, newest, count);
     List<KeyPage> next = size == 0 ? KeyPage.allOf(nodes, added) : pagesWith(added);

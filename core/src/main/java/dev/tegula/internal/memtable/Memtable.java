@@ -82,12 +82,15 @@ public final class Memtable implements AutoCloseable {
     this.order = order;
   }
 
-  /** Sizes the index for less than the capacity, if the writer calls it before the first batch. */
+  /**
+   * Sizes the hash index for a memtable smaller than its capacity. The writer must call this before
+   * the first batch.
+   */
   public void expect(long size) {
     likelySize = Math.min(capacity, size);
   }
 
-  /** Has the operands of hot counters stored as totals. For the writer. */
+  /** Turns on {@link RunningTotals} for hot counters. Only the writer may call this. */
   public void keepTotals(RunningTotals.Source source) {
     totals = new RunningTotals(source, order, nodes, versions);
   }
@@ -105,7 +108,7 @@ public final class Memtable implements AutoCloseable {
     return endBatch();
   }
 
-  /** Starts the cache miss that a write to a key will meet. Any reader may call it. */
+  /** Prefetches the hash bucket that a write to a key will touch. Any reader may call it. */
   public void prefetch(byte[] key) {
     HashIndex hashed = index;
     if (hashed != null) {
@@ -192,7 +195,7 @@ public final class Memtable implements AutoCloseable {
     try (Memtable memtable = new Memtable(1 << 10, order)) {
       memtable.link(memtable.stage(batch, 1, NO_THRESHOLD), 0);
     } catch (StoreException noMemory) {
-      // A write reports it, and a read may not need any.
+      // The first write will report the lack of memory, and reads may not need any.
     }
   }
 
@@ -219,7 +222,7 @@ public final class Memtable implements AutoCloseable {
     }
   }
 
-  /** Returns its first and last keys, unless it has none. No more may be written. */
+  /** Returns the first and last keys, if there are any. All writes must have finished. */
   public Optional<Span> span() {
     Entry first = versionsAt(Long.MAX_VALUE, Direction.FORWARD).seek(null);
     Entry last = versionsAt(Long.MAX_VALUE, Direction.REVERSE).seek(null);
@@ -251,9 +254,9 @@ public final class Memtable implements AutoCloseable {
   }
 
   /**
-   * Visits the key of each write after one sequence number and up to another, which must be
-   * published unless this is the writer. Returns false, having visited none, if they are unknown or
-   * exceed a limit.
+   * Visits the key of each write after {@code sequence}, up to and including {@code last}. Unless
+   * the caller is the writer, {@code last} must be published. Returns false, and visits nothing, if
+   * those writes were not logged or there are more than {@code limit}.
    */
   public boolean forEachKeyAfter(long sequence, long last, long limit, Consumer<Entry> visitor) {
     Entry entry = new Entry();
@@ -272,7 +275,9 @@ public final class Memtable implements AutoCloseable {
     return index == null;
   }
 
-  /** Returns whether the next batch should go to another memtable. For the writer. */
+  /**
+   * Returns whether the next batch should go to another memtable. Only the writer may call this.
+   */
   public boolean isFull() {
     return size() >= capacity || ranges.list().size() >= MAX_RANGES;
   }
@@ -282,7 +287,7 @@ public final class Memtable implements AutoCloseable {
     return Math.max(log.newest(), ranges.newest());
   }
 
-  /** Visits the newest version of some keys, each with the number of keys that it stands for. */
+  /** Visits the newest version of a sample of the keys, each with its sampling weight. */
   public void sample(int buckets, ObjIntConsumer<Entry> visitor) {
     HashIndex hashed = index;
     Entry entry = new Entry();
@@ -298,8 +303,8 @@ public final class Memtable implements AutoCloseable {
   }
 
   /**
-   * Returns the size of the staged writes whose values are blobs in the WAL. It may be stale except
-   * for the writer.
+   * Returns the size of the staged writes whose values are blobs in the WAL. Threads other than the
+   * writer may get a stale value.
    */
   public long separatedBytes() {
     return stager.separatedBytes;
@@ -309,12 +314,15 @@ public final class Memtable implements AutoCloseable {
     return ranges;
   }
 
-  /** Returns the bytes in use. This and the next six may be stale except for the writer. */
+  /**
+   * Returns the bytes in use. Threads other than the writer may get a stale value, here and from
+   * the statistics below.
+   */
   public long size() {
     return nodes.arena.used() + versions.arena.used() + stager.rangeBytes;
   }
 
-  /** Returns about how many of the bytes in use are of each key's newest version. */
+  /** Estimates how many of the bytes in use belong to the newest version of a key. */
   public long newestBytes() {
     return (long) ((double) size() * keys() / Math.max(1, keys() + overwrites));
   }

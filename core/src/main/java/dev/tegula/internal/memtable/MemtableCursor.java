@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Walks a memtable, while its writer may be adding to it. */
 final class MemtableCursor implements EntryCursor {
   /**
-   * Each try to skip may check this many more recent writes, which costs about as much as the steps
-   * between two tries. So skipping is never much slower than stepping.
+   * Each attempt to skip raises the number of recent writes that may be checked by this much, which
+   * costs about as much as the steps between two attempts. So skipping is never much slower than
+   * stepping.
    */
   private static final int WRITES_PER_TRY = 64;
 

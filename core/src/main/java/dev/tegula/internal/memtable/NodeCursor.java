@@ -59,8 +59,9 @@ final class NodeCursor {
   }
 
   /**
-   * Nodes and versions are scattered, so their cache misses are overlapped. It looks as far ahead
-   * as the cursor has come, so a short scan loads little that it does not need.
+   * Prefetches the next nodes and versions, which are scattered in memory, so that their cache
+   * misses overlap. The distance grows with the steps taken since the last seek, so a short scan
+   * loads little that it does not need.
    */
   private void prefetch(KeyPage leaf) {
     steps = Math.min(steps, MAX_PREFETCH);

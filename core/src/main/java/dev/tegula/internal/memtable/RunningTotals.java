@@ -9,7 +9,7 @@ import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the gets of a hot counter quick. Under a built-in merger of longs, an operand that lands on
+ * Keeps the gets of a hot counter quick. With a built-in merger of longs, an operand whose key has
  * a value in the same memtable is stored as the new total. The WAL still has the operand. It
  * belongs to the memtable's writer.
  */
@@ -17,7 +17,7 @@ public final class RunningTotals {
   /** A key with this many operands is hot enough to be worth a read of its value. */
   private static final int HOT = 16;
 
-  /** Only one operand in this many counts those beneath it. */
+  /** Only one operand in 2^SAMPLE_BITS checks whether its key is hot. */
   private static final int SAMPLE_BITS = 4;
 
   /**

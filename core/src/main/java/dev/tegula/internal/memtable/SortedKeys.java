@@ -12,10 +12,13 @@ import java.util.List;
 record SortedKeys(List<KeyTree> trees, int size) {
   static final SortedKeys EMPTY = new SortedKeys(List.of(), 0);
 
-  /** A tree is left at this size, or at half that of those before it, so that there are few. */
+  /**
+   * A tree stops growing once it has this many keys and half as many as the earlier trees together,
+   * so that there are few trees.
+   */
   private static final int LARGE = 1 << 16;
 
-  /** Adds so many new nodes, from {@code newest} back. */
+  /** Adds the last {@code count} nodes up to {@code newest}. */
   SortedKeys with(KeyNodes nodes, int newest, int count) {
     KeyTree last = trees.isEmpty() ? null : trees.get(trees.size() - 1);
     List<KeyTree> next = new ArrayList<>(trees);

@@ -26,7 +26,10 @@ public final class WriteBufferManager {
    */
   public record Member(Runnable trySeal, BooleanSupplier canFlush, Runnable wake) {}
 
-  /** For the stores that have no budget. It leaves a quarter of direct memory to all else. */
+  /**
+   * The manager of all stores that have no budget. It leaves a quarter of direct memory for other
+   * uses.
+   */
   public static final WriteBufferManager PROCESS =
       new WriteBufferManager(DirectLimit.BYTES - DirectLimit.BYTES / 4);
 

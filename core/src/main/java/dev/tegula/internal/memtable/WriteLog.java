@@ -7,9 +7,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which key each of a memtable's writes was to, so that a scan can find the keys that have been
- * written since some moment without visiting the others. It is kept only once a scan or a
- * transaction has asked.
+ * Records the key of each write to a memtable, so that a scan can find the keys that have been
+ * written since some moment without visiting the others. Recording starts only when a scan or a
+ * transaction asks for it.
  *
  * <p>One thread writes. A reader may ask about any sequence number that has been published.
  */
@@ -17,7 +17,7 @@ final class WriteLog {
   /**
    * For each write, its sequence number less {@code first} in the high 32 bits, and its node.
    *
-   * @param newestBefore the last write to a single key before the log began
+   * @param newestBefore the sequence number of the last point write before recording began
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Writes(long newestBefore, long first, long[] array) {}
@@ -56,14 +56,14 @@ final class WriteLog {
     }
   }
 
-  /** Returns the last write to a single key, or zero. */
+  /** Returns the sequence number of the last point write, or zero. */
   long newest() {
     return newest.getAcquire();
   }
 
   /**
-   * Visits the node of each write in a range of sequence numbers. Returns false, having visited
-   * none, if they are unknown or exceed a limit.
+   * Visits the node of each write in a range of sequence numbers. Returns false, and visits
+   * nothing, if those writes were not recorded or there are more than {@code limit}.
    */
   boolean forEach(long from, long to, long limit, IntConsumer visitor) {
     want();

@@ -13,11 +13,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one scan of a tree in key order past long runs of dead keys. It skips what range tombstones
+ * Helps one ordered scan skip long runs of consecutive dead keys. It skips what range tombstones
  * hide and what earlier scans found dead, and records what it finds for later scans and clean-up.
  */
 final class DeadKeySkipper {
-  /** A run is noticed after this many dead keys, and a skip is tried after each as many more. */
+  /** A run is noticed after this many dead keys, and a skip is tried at every multiple of it. */
   static final int STRIDE = 16;
 
   /** A shorter run is not worth remembering. */
@@ -71,7 +71,10 @@ final class DeadKeySkipper {
     first = null;
   }
 
-  /** Returns the entry that follows the one of the run's {@code dead}th key, or one further on. */
+  /**
+   * Moves past {@code entry}, which is the run's {@code dead}th key, and skips further if it can.
+   * Returns the next entry.
+   */
   @Nullable Entry advance(EntryCursor source, Entry entry, int dead) {
     if (first == null) {
       first = entry.copyKey();

@@ -28,7 +28,10 @@ final class MultiGet implements AutoCloseable {
   private static final int GROUP = 16;
   private static final int LEAD = 256;
 
-  /** A group has been to the disk if it takes this much longer than one slow read. */
+  /**
+   * The time allowed for each key. A group that exceeds this by more than one slow read is taken to
+   * have waited for the disk.
+   */
   private static final int SLOW_NANOS_PER_KEY = 20_000;
 
   /** The first cache lines of a value. The processor's own prefetching serves the rest. */

@@ -27,8 +27,8 @@ public final class PendingWrites {
   public static final long FIRST = 1L << 60;
 
   /**
-   * A time to live that has yet to start is held as an expiry so long after this time, which no
-   * clock reaches.
+   * A time that no clock reaches. A time to live that starts at the commit is stored as this plus
+   * its length.
    */
   private static final long UNSTARTED = 1L << 62;
 

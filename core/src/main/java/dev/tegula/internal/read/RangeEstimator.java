@@ -129,7 +129,10 @@ public final class RangeEstimator {
         endsBefore(run.span().last()) ? reader.partOf(requireNonNull(to)) + 1 : reader.parts());
   }
 
-  /** Reads some parts of a table that stands for {@code tables} like it, and returns how many. */
+  /**
+   * Samples up to {@code most} parts of a table, which represents {@code tables} similar tables.
+   * Returns how many parts it read.
+   */
   private int sample(Run run, TableReader reader, int most, double tables) {
     Parts parts = partsOf(run, reader);
     int count = Math.min(most, parts.count());

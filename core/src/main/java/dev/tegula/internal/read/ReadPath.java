@@ -134,8 +134,8 @@ public final class ReadPath {
   }
 
   /**
-   * Returns the value that a key had at a sequence number, even if that has expired. For the
-   * writer.
+   * Returns the value that a key had at a sequence number, even if that has expired. Only the
+   * writer may call this.
    */
   public ExpiringValue valueAt(byte[] key, long sequence) {
     return readStates.pinning(
@@ -148,8 +148,8 @@ public final class ReadPath {
   }
 
   /**
-   * Returns the expiry of a key's value after every write so far and some pending ones, if it has a
-   * value at a time.
+   * Returns the expiry of a key's latest value, counting every write so far and the pending ones.
+   * It is empty if the key has no value at {@code time}.
    */
   public OptionalLong latestExpiry(byte[] key, @Nullable PendingWrites pending, long time) {
     return readStates.pinning(
@@ -259,8 +259,9 @@ public final class ReadPath {
       if (reader.reads() != null && !readStates.logsWrites) {
         readStates.logsWrites = true;
       }
-      // Scans tell each other what is absent as of a sequence number. An older read state may lack
-      // some writes up to that, and pending writes may never be made.
+      // Scans share the empty ranges that they find, as of a sequence number. This scan must not if
+      // its read state is stale, and so may lack some writes up to that number, or if it sees
+      // pending writes, which may never be committed.
       boolean shares =
           reader.pending() == null && (view != null || readStates.isCurrent(readState));
       scan =

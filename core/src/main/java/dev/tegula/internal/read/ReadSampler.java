@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the gets that search several runs, all scans, and the values of middling size that scans
+ * Samples the gets that search several runs, all scans, and the medium-sized values that scans
  * read, so that compaction can favour what is read.
  *
  * <p>Readers count in stripes without synchronization, since a miscount only shifts the sample. The
@@ -22,7 +22,7 @@ public final class ReadSampler {
   /** How many reads each sample stands for. */
   public static final int WEIGHT = 32;
 
-  /** The same for scanned values, of which there are many more. */
+  /** How many scanned values each sample stands for. There are many more of them than reads. */
   public static final int VALUE_WEIGHT = 512;
 
   private static final int BATCH = 128;
@@ -33,7 +33,7 @@ public final class ReadSampler {
   /** One sampled read. */
   public sealed interface Sample {}
 
-  /** A get that searched some runs, or a scan if there is no first. */
+  /** A get that searched several runs, or a scan if {@code firstSearched} is null. */
   public record Search(Key key, @Nullable Run firstSearched, int searched) implements Sample {}
 
   /** A value that a scan has read. */

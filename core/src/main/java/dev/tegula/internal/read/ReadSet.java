@@ -107,8 +107,8 @@ public final class ReadSet {
   }
 
   /**
-   * Looks at the keys that have been written, in place of those that were read. Nothing may have
-   * been flushed since the last check.
+   * Validates by iterating over the keys that have been written, instead of those that were read.
+   * Nothing may have been flushed since the last check.
    */
   private Validity checkWriteLogs(ReadState state, long last, long limit) {
     boolean[] changed = {false};
@@ -128,8 +128,8 @@ public final class ReadSet {
   }
 
   /**
-   * Returns whether nothing that was read has changed up to a visible write. This may read tables,
-   * and leaves {@link #checkMemtables} only what comes later.
+   * Returns whether nothing that was read has changed up to a visible write. This may read tables.
+   * Afterwards {@link #checkMemtables} need only check later writes.
    */
   public boolean isValidUpTo(long visible) {
     readStates.logsWrites = true;
@@ -139,8 +139,8 @@ public final class ReadSet {
   }
 
   /**
-   * Going by the writes once they are fewer than the reads lets repeated checks catch up with a
-   * writer.
+   * Iterates over the recent writes if they are fewer than the reads, so that repeated checks can
+   * catch up with a writer.
    */
   private boolean isValid(ReadState state, long visible) {
     Validity logged =

@@ -109,7 +109,8 @@ public final class ReadState {
   }
 
   /**
-   * Searches only what is newer than the key's last range tombstone, which may spare it the damage.
+   * Retries a lookup that hit damage. It searches only what is newer than the key's last range
+   * tombstone, and so may avoid the damaged table.
    */
   private void findAboveRangeTombstone(GetContext lookup, CorruptionException damage) {
     lookup.assumeDeletedAt(0);
@@ -143,7 +144,9 @@ public final class ReadState {
         || hiding(lookup.key, lookup.key.length, sequence, Long.MAX_VALUE) != null;
   }
 
-  /** Returns false if no entry has an expiry. It may be stale except for the writer. */
+  /**
+   * Returns false if no entry has an expiry. Threads other than the writer may get a stale answer.
+   */
   boolean mayExpire() {
     Boolean inTables = tablesExpire;
     if (inTables == null) {

@@ -73,7 +73,9 @@ public final class ReadStates {
   /** Whether any range has been scanned, after which new keys are sorted in the background. */
   public volatile boolean scanned;
 
-  /** {@code onGarbage} is called, with no lock held, when a reader may have left some. */
+  /**
+   * {@code onGarbage} is called, with no lock held, when a reader may have left something to free.
+   */
   public ReadStates(KeyOrder order, Runnable onGarbage) {
     this.order = order;
 
@@ -219,8 +221,8 @@ public final class ReadStates {
         state.prefetchForWrite(key);
       }
     } finally {
-      state.addPins(
-          stripe, -1); // Directly, so that it needs no more stack than taking the pin did.
+      // Not through unpin, so that dropping the pin needs no more stack than taking it did.
+      state.addPins(stripe, -1);
     }
     noteIfUnused(state);
   }
@@ -288,8 +290,9 @@ public final class ReadStates {
   }
 
   /**
-   * Does the same as {@link #takeGarbage()}, unless jobs may be using it. A drop cannot come in
-   * between.
+   * Like {@link #takeGarbage()}, but returns nothing while {@code inUse} says that jobs may be
+   * reading the files. The monitor keeps {@link #drop} from running between the test and the
+   * removal.
    */
   public synchronized List<Runnable> takeGarbage(BooleanSupplier inUse) {
     return inUse.getAsBoolean() ? List.of() : takeGarbage();
@@ -309,7 +312,8 @@ public final class ReadStates {
   }
 
   /**
-   * Returns a sequence number that rises with each write to this keyspace, and that none exceeds.
+   * Returns an upper bound on the sequence numbers of this keyspace's writes, which rises with each
+   * write.
    */
   public long lastWrite() {
     ReadState state = current;
@@ -318,19 +322,24 @@ public final class ReadStates {
         .reduce(state.version().flushed(), Math::max);
   }
 
-  /** Returns the keys of the memtables, less twice their tombstones. */
+  /**
+   * Returns the number of keys in the memtables, minus two for each tombstone: itself and the key
+   * that it deletes.
+   */
   public long memtableKeys() {
     return current.unflushed.stream()
         .mapToLong(each -> each.memtable().keys() - 2 * each.memtable().tombstones())
         .sum();
   }
 
-  /** Returns false if no entry has an expiry. It may be stale except for the writer. */
+  /**
+   * Returns false if no entry has an expiry. Threads other than the writer may get a stale answer.
+   */
   public boolean mayExpire() {
     return current.mayExpire();
   }
 
-  /** Returns whether any merge operand is left. For the writer. */
+  /** Returns whether any merge operand is left. Only the writer may call this. */
   public boolean hasOperands() {
     ReadState state = current;
     return state.version().state().hasOperands()

@@ -15,8 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One read's moment: a pinned read state, a sequence number and a time, and any pending writes up
- * to a number of their own. It is the one place where a key's versions become a value.
+ * The point of view of one read: a pinned read state, a sequence number, a time, and any pending
+ * writes up to {@code pendingVisible}. It is the one place where a key's versions become a value.
  */
 record Reader(
     ReadState state,
@@ -56,7 +56,8 @@ record Reader(
   }
 
   /**
-   * Returns the expiry of the newest committed version. That of a pending one starts at the commit.
+   * Returns the expiry of the newest committed version. Pending operands are ignored, since their
+   * time to live starts only at the commit.
    */
   private static long storedExpiry(GetContext lookup) {
     long newest = lookup.found.sequence;

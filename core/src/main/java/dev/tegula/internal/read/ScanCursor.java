@@ -59,7 +59,7 @@ public final class ScanCursor {
   public boolean previous() {
     if (order.isHashed()) {
       throw new UnsupportedOperationException(
-          "The strategy hashes its keys, so its cursors go only forwards.");
+          "The strategy hashes its keys, so its cursors can only move forwards.");
     }
     return move(true);
   }
@@ -92,7 +92,7 @@ public final class ScanCursor {
   private boolean step() {
     try {
       Entry entry = keys.next();
-      if (current != entry) { // Skipping the store spares the write barrier.
+      if (current != entry) { // A skipped assignment needs no GC write barrier.
         current = entry;
       }
       values.stepped();

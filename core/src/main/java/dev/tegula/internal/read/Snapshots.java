@@ -122,7 +122,10 @@ public final class Snapshots {
     return over(version.order(), version.ranges(), version.flushed());
   }
 
-  /** Returns the same, given every range tombstone up to sequence number {@code complete}. */
+  /**
+   * Like {@link #over(Version)}, given every range tombstone up to sequence number {@code
+   * complete}.
+   */
   public Visibility over(KeyOrder order, RangeTombstones ranges, long complete) {
     long start = clock.millis(); // Read first, so that a snapshot which is missed has a later time.
     List<Hold> holds = holds();

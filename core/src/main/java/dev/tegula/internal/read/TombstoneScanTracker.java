@@ -34,7 +34,7 @@ public final class TombstoneScanTracker {
   }
 
   /** Returns the stretch that was reported last, once enough keys have been stepped over. */
-  public Optional<Stretch> worst() {
+  public Optional<Stretch> latest() {
     return passed.get() < PATIENCE ? Optional.empty() : Optional.ofNullable(latest);
   }
 

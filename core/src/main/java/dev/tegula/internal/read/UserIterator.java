@@ -105,7 +105,7 @@ final class UserIterator {
     state = State.UNSOUGHT;
   }
 
-  /** Tells a transaction which keys it has gone over since the last seek. */
+  /** In a transaction, adds the key range scanned since the last seek to the read set. */
   void report() {
     ReadSet reads = reader.reads();
     if (reads != null && state != State.UNSOUGHT) {

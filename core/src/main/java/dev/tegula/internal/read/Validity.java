@@ -4,6 +4,6 @@ package dev.tegula.internal.read;
 public enum Validity {
   VALID,
   CHANGED,
-  /** Telling would take a read of tables, or too long for the commit lock. */
+  /** Finding out would mean reading tables, or holding the commit lock for too long. */
   UNKNOWN
 }

@@ -34,7 +34,9 @@ public final class ClosingBudget {
     return affordable;
   }
 
-  /** Returns what tells a job that reads this much to stop. Any thread may ask it. */
+  /**
+   * Returns the cancellation check for a job that reads this much. Any thread may call the check.
+   */
   public BooleanSupplier cancellation(JobGroup group, long bytes) {
     return bytes <= total ? group::isClosed : group::isClosing;
   }

@@ -5,8 +5,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pauses merges while a flush runs that has no thread of its own, as on LevelDB's one background
- * thread. One such flush runs at a time, and any thread may wait for it.
+ * Pauses merges during a flush when {@code flush.threads} is 0, which imitates LevelDB's single
+ * background thread. One such flush runs at a time, and any thread may wait for it.
  */
 public final class FlushPause {
   /**

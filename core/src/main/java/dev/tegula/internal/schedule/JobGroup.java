@@ -8,8 +8,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job queues of one keyspace, or some that serve the whole store. The end of a job wakes its
- * own group and the store's, so idle keyspaces cost a busy one next to nothing. A keyspace's
+ * A group of job queues, which serve either one keyspace or the whole store. The end of a job wakes
+ * its own group and the store's, so idle keyspaces cost a busy one next to nothing. A keyspace's
  * failures stop only the writes to it. Thread-safe.
  */
 public final class JobGroup {

@@ -5,8 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds how many jobs of one kind run at once, over all keyspaces. Queues that find it reached are
- * served in turn, one job each. The scheduler's pass owns it.
+ * Bounds how many jobs of one kind run at once, over all keyspaces. Queues that have to wait for
+ * the limit are served round-robin, one job each. The scheduler's pass owns it.
  */
 public final class JobLimit {
   private final int max;

@@ -32,8 +32,8 @@ import java.util.function.Predicate;
  * <ol>
  *   <li>Passes run one at a time, and only on background threads. So a dispatcher's own state needs
  *       no lock, and no caller's thread ever plans work.
- *   <li>No thread waits for its turn. An event during a pass leaves it to that pass to queue the
- *       next, so a slow strategy holds only one thread.
+ *   <li>No thread waits to run a pass. If an event arrives during a pass, that pass queues the next
+ *       one, so a slow strategy holds only one thread.
  *   <li>A pass does no I/O and never waits for a job.
  *   <li>A waiter tests its condition after each pass, so the condition must be thread-safe.
  *   <li>A pass that is lost, to a full heap or for lack of a thread, is repeated by the next event

@@ -191,7 +191,7 @@ public final class SpaceManager {
     return unflushed + active + promised() + MARGIN;
   }
 
-  /** Returns whether the reserve file can grow, and be far from having to give way. */
+  /** Returns whether the reserve file can grow and still leave twice the claimed space free. */
   boolean canReserve(long bytes) {
     return free() - bytes >= 2 * claimed();
   }

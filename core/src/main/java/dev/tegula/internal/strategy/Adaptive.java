@@ -35,7 +35,10 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
   /** Writers are slowed from this many times the allowance of garbage. */
   private static final double SLOW_GARBAGE = 1.3;
 
-  /** They wait at this many times. What snapshots keep stops counting once it has been merged. */
+  /**
+   * Writers stall at this many times the allowance. Garbage that snapshots keep alive stops
+   * counting once it has been merged.
+   */
   private static final double STALL_GARBAGE = 2.5;
 
   private record Stack(int level, Node node) {}
@@ -65,8 +68,10 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
     Optional<Plan> urgent =
         (isLevel1Crowded(tree) ? narrow(tree) : emptyLevel0(tree))
             .or(() -> first(full.stream().map(stack -> makeRoom(tree, stack))));
-    // A full node that must wait for its children is not made to wait for further plans.
-    return urgent.isPresent() || full.stream().anyMatch(stack -> !isBusy(tree, stack.node))
+    // While a full node waits for its children, no optional plan starts, since that could delay it
+    // further.
+    return urgent.isPresent()
+            || full.stream().anyMatch(stack -> !Tiering.isBusy(tree, stack.node.runs()))
         ? urgent
         : because(Plan.Reason.GARBAGE, garbage.pick(tree))
             .or(() -> narrow(tree))
@@ -86,7 +91,9 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
     return tree.level(1).nodes().size() > 2 * tiering.maxNodes(1);
   }
 
-  /** Level 0 holds the flushes that were too small to cut, and any that came down on them. */
+  /**
+   * Level 0 holds the flushes that were too small to split, and any later ones that overlap them.
+   */
   private Optional<Plan> emptyLevel0(Tree tree) {
     List<Node> nodes = tree.level(0).nodes();
     Function<Stream<Node>, Optional<Plan>> pushAny =
@@ -197,13 +204,9 @@ final class Adaptive implements CompactionStrategy, ReadWatcher {
     reads.add(tree, read);
   }
 
-  /** {@link #searched} hears of the same gets, and of their keys. */
+  /** Does nothing, since {@link #searched} reports the same gets, with their keys. */
   @Override
   public void passedThrough(Run run, int gets) {}
-
-  private static boolean isBusy(Tree tree, Node node) {
-    return node.runs().stream().anyMatch(tree::isBusy);
-  }
 
   /** Unlike {@code flatMap}, this makes no plan after the first. */
   private static Optional<Plan> first(Stream<Optional<Plan>> plans) {

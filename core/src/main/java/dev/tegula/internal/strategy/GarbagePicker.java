@@ -36,7 +36,9 @@ final class GarbagePicker {
     this.tolerable = settings.get(Shape.LEVEL_BASE) / 2;
   }
 
-  /** Returns the tree's garbage as it bears on writers, 1 being its allowance. */
+  /**
+   * Returns the tree's garbage as a multiple of its allowance, for slowing and stalling writers.
+   */
   double pressure(Tree tree) {
     return overAllowance(tree, tolerable);
   }

@@ -20,7 +20,10 @@ import java.util.stream.Stream;
  * further down, so that key ranges nest and each can later be merged without its neighbours.
  */
 final class Guards {
-  /** A node with nothing above it from the level down, and the size of its subtree. */
+  /**
+   * The key range of a node that has no other between it and the target level, and the size of its
+   * subtree.
+   */
   private static final class Range {
     final Key last;
     final boolean inLevel;

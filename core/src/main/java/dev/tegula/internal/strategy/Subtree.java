@@ -15,7 +15,10 @@ import java.util.Optional;
  * @param deadBytes about how many of the bytes that merge would drop
  */
 record Subtree(int level, Node root, List<Run> runs, int deepest, long bytes, long deadBytes) {
-  /** Returns a node's subtree, unless that is more than the node itself and than a size. */
+  /**
+   * Returns a node's subtree, or nothing if the node has descendants and the total exceeds {@code
+   * mostBytes}.
+   */
   static Optional<Subtree> of(Tree tree, int level, Node root, long mostBytes) {
     List<Run> runs = new ArrayList<>(root.runs());
     Span span = root.span();

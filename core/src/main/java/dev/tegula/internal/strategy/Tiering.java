@@ -90,8 +90,9 @@ final class Tiering {
   }
 
   /**
-   * Returns whether so many bytes are enough to give each node under them in level 1 a piece. They
-   * should not land on a wide node that is on its way down, or they would keep the level undivided.
+   * Returns whether data of this size is enough to give a piece to each node that it overlaps in
+   * level 1. It must not land on a wide node that is being pushed down, or the level would stay
+   * undivided.
    */
   boolean suitsLevel1(Tree tree, Span span, long bytes) {
     int nodes = tree.level(1).overlapping(span).size();
@@ -100,7 +101,7 @@ final class Tiering {
     return bytes >= (nodes + 1) * least && !(isWide && isBusy(tree, 1, span));
   }
 
-  /** Returns the outputs that append so many bytes to a level. */
+  /** Returns the outputs that append data of this span and size to a level. */
   List<Plan.Output> outputs(Tree tree, int level, Span span, long bytes) {
     // A piece of about a table's size is not split, as that would leave a tiny run beside it.
     long runBytes = tableSize + tableSize / 2;
@@ -121,7 +122,10 @@ final class Tiering {
             : new Plan.Merge(node.runs(), outputs));
   }
 
-  /** Merges a subtree into single tables. A piece on its way from above would join them again. */
+  /**
+   * Merges a subtree into tables that do not overlap. It waits while the level above is busy there,
+   * since a piece appended from it would join them into one node again.
+   */
   Optional<Plan> merge(Tree tree, Subtree subtree) {
     int level = subtree.level();
     if (isBusy(tree, subtree.runs())
@@ -163,7 +167,7 @@ final class Tiering {
     return List.of();
   }
 
-  private static boolean isBusy(Tree tree, List<Run> runs) {
+  static boolean isBusy(Tree tree, List<Run> runs) {
     return runs.stream().anyMatch(tree::isBusy);
   }
 

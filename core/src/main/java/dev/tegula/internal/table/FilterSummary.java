@@ -49,7 +49,8 @@ final class FilterSummary implements AutoCloseable {
   static void warn(CorruptionException damage) {
     Diagnostics.log(
         WARNING,
-        FileLocation.withoutRemedy(damage) + " It only repeats filters, so nothing is lost.",
+        FileLocation.withoutRemedy(damage)
+            + " It only holds copies of filters, so nothing is lost.",
         null);
   }
 

@@ -149,7 +149,7 @@ public final class Table implements AutoCloseable {
     return leased(lease.reader.cursor(direction), lease);
   }
 
-  /** Does the same for a user's scan, which may fill caches. */
+  /** Like {@link #cursor}, but for a user's scan, which may fill caches. */
   public EntryCursor scan(Direction direction) {
     var lease = file.acquire();
     return leased(lease.reader.scan(direction), lease);

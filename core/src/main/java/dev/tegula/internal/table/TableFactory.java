@@ -101,7 +101,8 @@ public record TableFactory(
   private static void checkIdentity(boolean matches, FileLocation origin, long at) {
     if (!matches) {
       throw origin.damaged(
-          at, "it is another table than the manifest names, perhaps from a copy of the store");
+          at,
+          "it holds another table in place of the one that the manifest names, perhaps from a copy of the store");
     }
   }
 }

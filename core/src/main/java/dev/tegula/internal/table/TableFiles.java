@@ -110,8 +110,8 @@ public final class TableFiles {
   }
 
   /**
-   * Leaves the files below a number as they are for good, because a follower may have seen an edit
-   * of them that failed.
+   * Stops appending to and truncating the files below a number, because a follower may have seen a
+   * failed version edit that refers to them.
    */
   public void keepAppended(long belowFile) {
     endAppends(belowFile);
@@ -124,8 +124,8 @@ public final class TableFiles {
   }
 
   /**
-   * Starts a table in the file of a number. {@code written} is told the size of each piece that
-   * goes to storage.
+   * Starts a table in the file with the given number. {@code written} is told the size of each
+   * piece that goes to storage.
    */
   public TableOutput create(
       long id, long number, Plan.Output output, long swept, long filtered, LongConsumer written) {
@@ -145,7 +145,7 @@ public final class TableFiles {
     long size = sizeOf(name);
     if (size < end) {
       throw FileLocation.of(storage, name)
-          .damaged(size, "it ends there, before one of its tables does");
+          .damaged(size, "the file ends there, before the end of its last table");
     }
     checkState(size <= start, "%s has grown since it was trimmed.", name);
     WritableFile file = storage.reopen(name, placement);

@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Copies the files of one moment of a store to empty storage, linking those that will never change.
+ * Copies a consistent set of a store's files to empty storage, hard-linking those that will never
+ * change.
  */
 public final class Checkpoint {
   private Checkpoint() {}
@@ -17,7 +18,10 @@ public final class Checkpoint {
     write(engine, options -> CopyTarget.at(path, options));
   }
 
-  /** Takes a function from {@link LiveFiles#storageOfCopy} to the target, which it closes. */
+  /**
+   * Writes a checkpoint to the target that {@code targets} opens for the options of {@link
+   * LiveFiles#storageOfCopy}, and closes that target.
+   */
   public static void write(Engine engine, Function<Map<String, String>, CopyTarget> targets) {
 
     try (LiveFiles live = LiveFiles.of(engine);

@@ -24,8 +24,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The files that make up one moment of a store, none of which is deleted until this is closed. One
- * thread at a time.
+ * The files that make up a store at one point in time. None of them is deleted until this is
+ * closed. One thread at a time.
  */
 public final class LiveFiles implements AutoCloseable {
   private final Engine engine;
@@ -44,15 +44,15 @@ public final class LiveFiles implements AutoCloseable {
   }
 
   /**
-   * Takes a moment that has every write made before the call. A writable store is flushed first.
+   * Captures files that hold every write made before the call. A writable store is flushed first.
    */
   public static LiveFiles of(Engine engine) {
     engine.pipeline.refuseReentry();
     engine.requireOpen();
     LiveFiles live = new LiveFiles(engine);
     try {
-      // A drop between the flush and the pins would be copied without the writes that came before
-      // it.
+      // No keyspace may be dropped between the flush and the pins, or the copy would have the drop
+      // but not the writes that came before it.
       return engine.keyspaces.exclusively(live::capture);
     } catch (RuntimeException | Error e) {
       Cleanup.after(e, live::close);
@@ -146,8 +146,8 @@ public final class LiveFiles implements AutoCloseable {
   }
 
   /**
-   * Reads a range of a file, in pieces of up to a size. It throws once the store is closing, which
-   * waits for the pins.
+   * Reads a range of a file, in pieces of up to {@code size} bytes. It throws once the store is
+   * closing, since closing waits for this object's pins.
    */
   public void read(StoreFile file, long from, long to, int size, Chunks.Sink sink) {
     Chunks.Sink whileOpen =

@@ -25,11 +25,14 @@ import org.jspecify.annotations.Nullable;
  * Copies what can be read from a damaged store to a new one, and changes nothing in the old.
  *
  * @param keys how many keys were saved
- * @param losses what could not be read, a line each. A key in it may have an older value in the
- *     copy
+ * @param losses one line for each thing that could not be read. The keys affected may have older
+ *     values in the copy
  */
 public record Salvage(long keys, List<String> losses) {
-  /** Takes each store's options in their canonical form, and an empty directory to work in. */
+  /**
+   * Salvages every keyspace. Both stores' options must be in canonical form, and {@code scratch}
+   * must be an empty directory.
+   */
   public static Salvage run(
       Path damaged,
       Map<String, String> source,
@@ -39,7 +42,10 @@ public record Salvage(long keys, List<String> losses) {
     return run(damaged, source, null, target, given, scratch);
   }
 
-  /** Does the same, but if a keyspace is named, saves that alone as the new store's default one. */
+  /**
+   * Salvages every keyspace, or just the one named by {@code only}, which becomes the new store's
+   * default keyspace.
+   */
   public static Salvage run(
       Path damaged,
       Map<String, String> source,

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * scratch store, from which they are replayed.
  */
 final class SalvageCopier {
-  /** Operands are sorted by sequence number. The three parts of each follow that. */
+  /** Each operand is three scratch entries, keyed by its sequence number and one of these tags. */
   private static final int KEY = 0;
 
   private static final int OPERAND = 1;

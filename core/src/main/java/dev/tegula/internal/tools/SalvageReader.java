@@ -123,7 +123,7 @@ final class SalvageReader implements AutoCloseable {
       return Manifest.read(storage);
     } catch (CorruptionException e) {
       lose(
-          "The manifest, which has the options, recent range deletes and where the log is and starts,",
+          "The manifest, which holds the options, recent range deletes, and the log's location and starting point,",
           e);
       return null;
     }
@@ -139,8 +139,9 @@ final class SalvageReader implements AutoCloseable {
   }
 
   /**
-   * Without a manifest, names a merger for each keyspace that has operands but no table to say
-   * which. It also warns of operands in tables, which a later table may hold folded.
+   * If the manifest is lost, assigns the unknown merger to each keyspace that has operands but no
+   * table naming its merger. It also warns of operands in tables, since a later table may hold the
+   * same operands already folded.
    */
   void findMergers(Storage logs) {
     if (manifest == null) {
@@ -150,7 +151,7 @@ final class SalvageReader implements AutoCloseable {
           (keyspace, key, sequence, expiry, isOperand, value) -> {
             if (isOperand && sequence <= keyspace.flushed) {
               losses.add(
-                  "Which tables of the keyspace '%s' had been replaced is lost, so a merge operand may be applied twice."
+                  "Without the manifest, replaced tables of the keyspace '%s' cannot be told from current ones, so a merge operand may be applied twice."
                       .formatted(keyspace.definition.name()));
             }
             if (isOperand && keyspace.merger.equals(MergeOperator.NONE.name)) {
@@ -177,7 +178,7 @@ final class SalvageReader implements AutoCloseable {
         TableTrailer trailer = at < 0 ? null : TableTrailer.read(tail, at, origin).orElseThrow();
         long trailerEnd = end - tail.length + at + TableTrailer.SIZE;
         if (trailer == null || trailer.bytes() > trailerEnd || trailer.bytes() <= 0) {
-          throw origin.damaged(end, "no table ends there");
+          throw origin.damaged(end, "no table trailer was found there");
         }
         end = trailerEnd - trailer.bytes();
         storeId = storeId == null ? trailer.storeId() : storeId;
@@ -319,7 +320,7 @@ final class SalvageReader implements AutoCloseable {
     }
   }
 
-  /** The log has only a keyspace's id, so one that has no table is named after that. */
+  /** The WAL records only keyspace ids, so a keyspace that has no table is named after its id. */
   private SalvagedKeyspace unnamed(int id) {
     return keyspace(
         new KeyspaceDefinition(

@@ -168,7 +168,7 @@ final class SalvagedKeyspace {
   private void visit(Entry entry, byte[] key, Visitor visitor) {
     if (entry.sequence == 0) {
       losses.accept(
-          "When a bulk load was made is lost with the manifest, so its keys count as the oldest.");
+          "The position of a bulk load among the other writes was lost with the manifest, so its keys count as the oldest.");
       entry.sequence = 1;
     }
     flushed = Math.max(flushed, entry.sequence);
@@ -184,7 +184,7 @@ final class SalvagedKeyspace {
   }
 
   private byte @Nullable [] fetch(byte[] key, BlobHandle handle) {
-    String reason = "No file has it.";
+    String reason = "It is in no value file or log segment.";
     for (BlobFile file : blobs) {
       if (file.metadata().firstSequence() <= handle.number()
           && handle.number() <= file.metadata().lastSequence()) {

@@ -36,7 +36,8 @@ public final class StoreCopier implements AutoCloseable {
   }
 
   /**
-   * Returns the options of a copy: those given, and those chosen for the original that still apply.
+   * Returns the options of a copy: {@code given}, plus those of the original's explicit options
+   * that still apply.
    */
   public static Map<String, String> optionsFor(
       Map<String, String> kept, Map<String, String> given) {
@@ -118,7 +119,7 @@ public final class StoreCopier implements AutoCloseable {
     return keyspace(target, name, kept);
   }
 
-  /** Does the same in any store. */
+  /** Like {@link #keyspace(String, Map)}, in any store. */
   public static LsmTree keyspace(Engine target, String name, Map<String, String> kept) {
     boolean fits = !Providers.needsZones(kept) || target.location.storage().zones().isPresent();
     return target.keyspace(

@@ -22,7 +22,7 @@ import java.util.Collection;
 /** Reads every file of a version afresh, and checks it against itself and the manifest. */
 public record Verifier(
     Engine engine, TableFiles tableFiles, ReadState readState, Visibility visibility) {
-  /** A get is tried for this many versions of a key, and for ever fewer of the rest. */
+  /** A get is tried for this many versions of a key, and after that only at powers of two. */
   private static final int ALWAYS_SOUGHT = 64;
 
   /** Checks some keyspaces, and throws {@link CorruptionException} for the first damage found. */
@@ -64,8 +64,8 @@ public record Verifier(
         .filter(id -> id != 0)
         .distinct()
         .forEach(tableFiles.summaries::check);
-    for (BlobFileMetadata run : readState.version().state().blobs()) {
-      try (BlobFile file = engine.versions.blobFiles.file(run)) {
+    for (BlobFileMetadata metadata : readState.version().state().blobs()) {
+      try (BlobFile file = engine.versions.blobFiles.file(metadata)) {
         file.forEach((blob, key) -> engine.requireOpen());
       }
     }
@@ -105,8 +105,7 @@ public record Verifier(
       previous.setKey(entry);
       previous.sequence = entry.sequence;
     }
-    require(
-        entries == run.entries(), run, "it has another number of entries than the manifest says");
+    require(entries == run.entries(), run, "its number of entries differs from the manifest's");
   }
 
   private void require(boolean sound, Run run, String otherwise) {

@@ -5,8 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Places in memory that are about to be read. Loading them together overlaps their cache misses.
- * Java has no prefetch instruction, so that is done by plain loads. For one thread at a time.
+ * Prefetches ranges of memory that are about to be read. Loading them together overlaps their cache
+ * misses. Java has no prefetch instruction, so that is done by plain loads. For one thread at a
+ * time.
  */
 public final class CacheLines {
   public static final int SIZE = 64;
@@ -18,7 +19,10 @@ public final class CacheLines {
 
   private final List<Range> ranges = new ArrayList<>();
 
-  /** Keeps the compiler from dropping some loads. It next to never writes, so threads share it. */
+  /**
+   * Consumes a sum, so that the compiler cannot drop the loads behind it. It almost never writes,
+   * so threads do not contend for the sink.
+   */
   public static void keep(long sum) {
     if (sum == KeyHash.GOLDEN >> 32) {
       sink = sum;

@@ -10,7 +10,7 @@ public final class ClosedErrors {
 
   public static IllegalStateException keyspace(String name) {
     return new IllegalStateException(
-        "The keyspace '" + name + "' has been dropped. Ask the store for a new one.");
+        "The keyspace '" + name + "' has been dropped. Call Store.keyspace to create it again.");
   }
 
   public static IllegalStateException transaction() {
@@ -20,7 +20,7 @@ public final class ClosedErrors {
 
   public static IllegalStateException writtenKeyspace() {
     return new IllegalStateException(
-        "A keyspace that is written to has been dropped. Ask the store for a new one.");
+        "The write is to a keyspace that has been dropped. Call Store.keyspace to create it again.");
   }
 
   public static IllegalStateException snapshot() {
@@ -29,6 +29,6 @@ public final class ClosedErrors {
 
   public static IllegalStateException cursor() {
     return new IllegalStateException(
-        "The cursor is closed, or its store is, or its keyspace has been dropped. Start another scan.");
+        "The cursor is closed, or its store is closed, or its keyspace has been dropped. Start another scan.");
   }
 }

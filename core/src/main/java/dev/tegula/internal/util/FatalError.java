@@ -24,7 +24,9 @@ public final class FatalError {
     Throwable error = cause;
     if (error != null) {
       throw new StoreException(
-          "The store was cut short by " + error + ". Nothing is lost: reopen it to write again.",
+          "The store stopped taking writes after "
+              + error
+              + ". Nothing is lost: reopen it to write again.",
           error);
     }
   }

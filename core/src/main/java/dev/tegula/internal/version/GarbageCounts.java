@@ -11,7 +11,7 @@ import java.util.Map;
  * The garbage of each blob file and table, counted in bytes as it arises. Immutable.
  *
  * <p>The counts ignore snapshots, and some bytes are counted twice. So they only guide the choice
- * of what to rewrite: nothing is dropped on their word.
+ * of what to rewrite: nothing is dropped because of them.
  *
  * @param blobs by the first sequence number of the file
  * @param tables by run id, for the tables that have large values which newer tables hide
@@ -38,8 +38,8 @@ public record GarbageCounts(Map<Long, BlobUsage> blobs, Map<Long, DeadBytes> tab
   /**
    * The dead bytes of a table.
    *
-   * @param sequence the write by which they had died, or by which enough had to be {@link
-   *     #WORTHWHILE}
+   * @param sequence the sequence number at which they had died, or at which their share first
+   *     reached {@link #WORTHWHILE}
    */
   public record DeadBytes(long bytes, long sequence) {}
 
@@ -75,8 +75,8 @@ public record GarbageCounts(Map<Long, BlobUsage> blobs, Map<Long, DeadBytes> tab
     Map<Long, DeadBytes> dead = new HashMap<>(tables);
     edit.removed().forEach(run -> dead.remove(run.id()));
     for (VersionEdit.Placed placed : edit.added()) {
-      dead.compute(
-          placed.run().id(), (id, none) -> tables.get(id)); // A run that moves keeps its count.
+      // A run that moves keeps its count.
+      dead.compute(placed.run().id(), (id, none) -> tables.get(id));
     }
     dead.putAll(edit.garbage().tables);
     return new GarbageCounts(usage, dead);

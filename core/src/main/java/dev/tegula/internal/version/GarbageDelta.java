@@ -16,8 +16,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What one job has found out about garbage. Other jobs commit meanwhile, and may replace the files
- * that it counted in. So it records changes, which become {@link GarbageCounts} only as it commits.
+ * The garbage that one job has counted. Other jobs commit meanwhile, and may replace the files
+ * concerned. So this records only changes, which are resolved into {@link GarbageCounts} when the
+ * job commits.
  */
 public final class GarbageDelta {
   /**

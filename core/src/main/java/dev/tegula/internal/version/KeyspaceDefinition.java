@@ -27,7 +27,7 @@ public record KeyspaceDefinition(int id, String name, boolean hashed, Map<String
         "A keyspace's name must not be empty. The store itself is the default keyspace.");
     checkArgument(
         UTF_8.newEncoder().canEncode(name),
-        "A keyspace's name must be text, but this has half a surrogate pair.");
+        "A keyspace's name must be valid Unicode, but this one has half a surrogate pair.");
     int bytes = Utf8.encodedLength(name);
     checkArgument(
         bytes <= 255,

@@ -13,12 +13,12 @@ import java.util.stream.Stream;
  * What change feeds need of a store's past: the flushed WAL segments that are retained, the commits
  * that are in no segment, and how all commits are numbered. Immutable, and part of the manifest.
  *
- * <p>Sequence numbers count writes with no gaps, so those of lost writes are used again. What users
- * know as a commit's sequence number is therefore another, its <em>position</em>. Positions rise by
- * one with each write, load and drop, and skip ahead wherever writes may have been lost. So a
- * position that has been shown never stands for another write.
+ * <p>Sequence numbers count writes with no gaps, so those of lost writes are used again. The number
+ * that the API calls a commit's sequence number is therefore a different one, here called its
+ * <em>position</em>. Positions rise by one with each write, load and drop, and skip ahead wherever
+ * writes may have been lost. So a position that has been shown never stands for another write.
  *
- * @param start the oldest commit that a feed can go on from
+ * @param start the oldest commit that a feed can resume from
  * @param segments oldest first, each with writes after the start
  * @param events oldest first, all after the start
  */
@@ -112,8 +112,8 @@ public record LogHistory(Point start, List<Segment> segments, List<Event> events
   }
 
   /**
-   * Returns the last write up to a position, which may be in the future, unless that is before the
-   * start or was skipped.
+   * Returns the sequence number of the last write up to a position, which may be in the future. The
+   * result is empty if the position is before the start or was skipped.
    */
   public OptionalLong sequenceAt(long position) {
     Point base = start;
@@ -167,7 +167,9 @@ public record LogHistory(Point start, List<Segment> segments, List<Event> events
     return with(new Event(Kind.DROP, sequence, positionOf(sequence + 1), keyspace));
   }
 
-  /** Skips the positions of any writes after one, which failed but may have been seen. */
+  /**
+   * Skips the positions of the writes after a sequence number, which failed but may have been seen.
+   */
   public LogHistory withSkip(long sequence) {
     return with(skip(sequence, SKIP));
   }
@@ -220,7 +222,7 @@ public record LogHistory(Point start, List<Segment> segments, List<Event> events
             || Math.abs(lastEventPosition() - earlier.lastEventPosition()) >= COPY_SKIP / 2);
   }
 
-  /** Gives up the oldest segments, for as long as the rest have at least this size. */
+  /** Drops the oldest segments, for as long as the remaining ones total at least this size. */
   public LogHistory retaining(long bytes) {
     long left = segments.stream().mapToLong(Segment::size).sum();
     int dropped = 0;
@@ -238,7 +240,7 @@ public record LogHistory(Point start, List<Segment> segments, List<Event> events
     return apply(new LogHistory(new Point(last, positionOf(last)), List.of(), List.of(), status));
   }
 
-  /** Returns what {@link #apply} needs to make this of an earlier history. */
+  /** Returns the change that {@link #apply} needs to turn an earlier history into this one. */
   LogHistory since(LogHistory earlier) {
     long lastRetained =
         earlier.segments.stream().mapToLong(Segment::lastSequence).reduce(0, Math::max);

@@ -41,8 +41,8 @@ public final class Manifest implements AutoCloseable {
   }
 
   /**
-   * The state that a manifest has, and that without a last edit which is not known to have been
-   * synced.
+   * The latest state of a manifest, and the latest that is known to be synced. They differ by at
+   * most the last edit.
    */
   public record Contents(ManifestState latest, ManifestState synced) {}
 
@@ -86,7 +86,7 @@ public final class Manifest implements AutoCloseable {
   }
 
   /**
-   * Undoes {@link #encode}, which was of a format version. Malformed input throws {@link
+   * Decodes what {@link #encode} wrote in the given format version. Malformed input throws {@link
    * IllegalArgumentException}.
    */
   public static ManifestState decode(Decoder record, FileLocation origin, int version) {
@@ -99,8 +99,8 @@ public final class Manifest implements AutoCloseable {
   void commit(ManifestState before, ManifestEdit edit) {
     if (tail == null
         || tail.records.size() + tail.file.padding() > 2 * tail.baseSize + MIN_EDIT_BYTES) {
-      rewrite(before); // The edit is still appended, so that a follower can tell when it has been
-      // synced.
+      // The edit is still appended, so that a follower can tell when it has been synced.
+      rewrite(before);
     }
     Tail open = requireNonNull(tail);
     Encoder fields = ManifestEncoder.encode(edit);

@@ -61,7 +61,10 @@ public record ManifestState(
         storeId, stored, names, flushPoint, nextRun, nextKeyspace, trees, history);
   }
 
-  /** Returns this state without the ids of runs and keyspaces that a later one has used. */
+  /**
+   * Returns this state with the id counters of a later one, so that no run or keyspace id is used
+   * twice.
+   */
   ManifestState withIdsOf(ManifestState later) {
     return new ManifestState(
         storeId, options, names, flushPoint, later.nextRun, later.nextKeyspace, trees, history);

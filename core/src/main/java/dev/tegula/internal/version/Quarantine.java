@@ -13,7 +13,8 @@ import dev.tegula.spi.Run;
 
 /**
  * A table that a compaction could not read in full. Its readable entries went on to new tables, and
- * it has left the tree. Its file is kept, and stands for the key ranges that could not be read.
+ * it has left the tree. Its file is kept, so that reads of the lost key ranges still reach it and
+ * report the damage.
  *
  * @param level where it was, which only decides where copies of it are placed
  * @param lost half-open ranges of tree keys. An edit releases the table by making this empty

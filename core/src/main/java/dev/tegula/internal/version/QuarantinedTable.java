@@ -29,7 +29,7 @@ public record QuarantinedTable(Quarantine quarantine, Table table, FileLocation 
   /** Returns the error for a read of one of the lost ranges. */
   public CorruptionException error(Range<Key> keys, boolean hashed, @Nullable Throwable cause) {
     return new CorruptionException(
-        "%s is damaged, in the table at offset %s, so %s cannot be read. Each can be overwritten or deleted, and scans pass once a range delete covers %s.%s"
+        "%s is damaged, in the table at offset %s, so %s cannot be read. You can still overwrite or delete those keys, and scans succeed again once a range delete covers %s.%s"
             .formatted(
                 location,
                 location.start(),

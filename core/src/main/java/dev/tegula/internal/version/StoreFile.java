@@ -15,15 +15,15 @@ import java.util.function.Consumer;
 /**
  * A file that a manifest names.
  *
- * @param length how much of it the store uses, or {@link #AS_IT_IS}
+ * @param length how much of it the store uses, or {@link #ANY_LENGTH}
  * @param mayGrow whether tables may be appended to it. The bytes up to its length never change
  */
 public record StoreFile(String name, long length, boolean mayGrow, Placement placement) {
   /** The length of a filter summary or a quarantined table, which may be cut short or missing. */
-  public static final long AS_IT_IS = Long.MAX_VALUE;
+  public static final long ANY_LENGTH = Long.MAX_VALUE;
 
   public boolean isOptional() {
-    return length == AS_IT_IS;
+    return length == ANY_LENGTH;
   }
 
   /** Returns the tables, filter summaries and blob files of every keyspace. */
@@ -48,7 +48,7 @@ public record StoreFile(String name, long length, boolean mayGrow, Placement pla
           add.accept(
               new StoreFile(
                   names.cluster(run.summary()),
-                  AS_IT_IS,
+                  ANY_LENGTH,
                   false,
                   new Placement.Table(placed.level())));
         }
@@ -57,7 +57,7 @@ public record StoreFile(String name, long length, boolean mayGrow, Placement pla
         add.accept(
             new StoreFile(
                 names.table(damaged.run().file()),
-                AS_IT_IS,
+                ANY_LENGTH,
                 RunNotes.of(damaged.run()).growing(),
                 new Placement.Table(damaged.level())));
       }

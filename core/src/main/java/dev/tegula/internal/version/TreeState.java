@@ -52,7 +52,7 @@ public record TreeState(
     return keyspace.hashed();
   }
 
-  /** Returns the edit that makes this state of an empty one. */
+  /** Returns the edit that turns an empty state into this one. */
   VersionEdit asEdit() {
     return new VersionEdit(
         List.of(), runs(), List.of(), blobs, ranges.list(), garbage, quarantined);

@@ -269,8 +269,8 @@ public final class VersionSet implements AutoCloseable {
   }
 
   /**
-   * Notes the last write that recovery has found. The manifest has that before the next write is
-   * made.
+   * Records the last write that recovery found. The manifest is rewritten with it before the next
+   * write.
    */
   public void recovered(long survivor) {
     lock.lock();

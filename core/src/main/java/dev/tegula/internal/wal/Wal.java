@@ -7,6 +7,7 @@ import dev.tegula.StoreException;
 import dev.tegula.internal.io.FileLocation;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.Batch;
+import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.Locks;
 import dev.tegula.internal.util.Rethrown;
@@ -183,7 +184,10 @@ public final class Wal implements AutoCloseable {
     }
   }
 
-  /** Returns the storage padding of the last frame's segment. For the thread that appended it. */
+  /**
+   * Returns the padding that storage has added to the last frame's segment. Only the thread that
+   * appended that frame may call it.
+   */
   public long padding() {
     return padding;
   }
@@ -347,7 +351,9 @@ public final class Wal implements AutoCloseable {
     return syncFailure != null
         ? Rethrown.from(syncFailure)
         : new StoreException(
-            "The log in " + storage.location() + " failed. Try again: the store starts a new one.");
+            "The log in "
+                + storage.location()
+                + " could not be written. Retry the write, and the store will start a new log.");
   }
 
   /** Closes the files and leaves them for recovery. Syncs that come later fail. */
@@ -359,7 +365,7 @@ public final class Wal implements AutoCloseable {
         Locks.awaitBriefly(syncEnded);
       }
       fenced = true;
-      syncFailure = new IllegalStateException("The store is closed.");
+      syncFailure = ClosedErrors.store();
       while (!segments.isEmpty()) {
         segments.removeFirst().file.close();
       }

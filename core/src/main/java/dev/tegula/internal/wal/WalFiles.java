@@ -49,7 +49,10 @@ public final class WalFiles {
     this.storeId = storeId;
   }
 
-  /** Returns what sets the checksums of a segment apart from those of any other, in any store. */
+  /**
+   * Returns the checksum salt of a segment, which differs from that of any other segment in any
+   * store.
+   */
   long salt(long number) {
     return storeId + names.writerOfSegment(number) + (number << 40);
   }

@@ -59,7 +59,10 @@ public final class CommitPipeline {
    */
   private final ThreadLocal<boolean[]> inFunction = ThreadLocal.withInitial(() -> new boolean[1]);
 
-  /** Spares other stores the thread-local. It needs no fence: a thread looks for its own update. */
+  /**
+   * Whether an update or a transaction has run, so that other stores skip the thread-local. It
+   * needs no fence, since a thread looks only for its own update.
+   */
   private boolean anyUpdates;
 
   /** The last write that asked for a sync. */
@@ -111,8 +114,8 @@ public final class CommitPipeline {
   }
 
   /**
-   * Commits a batch if a check, which runs under the commit lock, finds its reads valid. Returns
-   * what that found.
+   * Commits a batch if a check, which runs under the commit lock, finds that its reads are still
+   * valid. Returns the result of the check.
    */
   Validity writeIf(Supplier<Validity> check, Batch batch, Durability durability) {
     refuseReentry();
@@ -226,7 +229,7 @@ public final class CommitPipeline {
     }
   }
 
-  /** Writes to the default keyspace need no switch, and so take no more of the WAL. */
+  /** A write to the default keyspace needs no keyspace marker, which keeps its WAL record small. */
   private static Batch in(LsmTree tree, Batch empty) {
     return tree.id == KeyspaceDefinition.DEFAULT_ID ? empty : empty.use(tree.id);
   }
@@ -263,7 +266,8 @@ public final class CommitPipeline {
   private Validity commit(
       Batch given, Durability durability, Supplier<Validity> check, long start) {
     if (given.hasOperands()) {
-      // This caches any table that is needed when it is done again under the lock.
+      // Resolving once outside the lock caches the tables that the second time, under the lock,
+      // will read.
       operands.resolve(given);
     }
     if (!lock.isHeldByCurrentThread()) {

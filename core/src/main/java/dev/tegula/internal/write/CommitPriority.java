@@ -31,8 +31,8 @@ final class CommitPriority {
   }
 
   /**
-   * Runs attempts during one turn of the given length. If the turn is that long in coming, they run
-   * without it.
+   * Runs the attempts during one turn of the given length. If no turn is free within that time,
+   * they run without one.
    */
   <T> T during(long nanos, Supplier<T> attempts) {
     Turn turn = current;

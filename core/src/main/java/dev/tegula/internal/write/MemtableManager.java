@@ -43,11 +43,15 @@ public final class MemtableManager {
   private static final int NEGLIGIBLE_PADDING = 4 << 10;
 
   /**
-   * The size that a keyspace's memtable is expected to reach, if its last gives no reason for more.
+   * The smallest expected size of a keyspace's memtable. It is otherwise twice that of the
+   * keyspace's previous one.
    */
   static final int LEAST_EXPECTED = 8 << 10;
 
-  /** The most that a table takes beside its entries, for each keyspace after the first. */
+  /**
+   * The most that a table takes apart from its entries. It is counted for each keyspace after the
+   * first.
+   */
   private static final int TABLE_OVERHEAD = 16 << 10;
 
   /** Writers are paced this many times for each memtable, and at most once in so many bytes. */
@@ -96,8 +100,8 @@ public final class MemtableManager {
   private long unpaced;
 
   /**
-   * Whether a write or a change to the manifest has failed since the last seal, and may be on
-   * storage all the same.
+   * Whether a write or a manifest edit has failed since the last seal. It may have reached storage
+   * all the same.
    */
   private boolean inDoubt;
 
@@ -358,8 +362,8 @@ public final class MemtableManager {
   void drop(LsmTree tree, LongConsumer step) {
     restoreWal();
     if (active.has(tree)) {
-      // It may exceed the usual length by one, since the flushes may be waiting for this keyspace's
-      // space.
+      // The flush queue may exceed its usual length by one, since the flushes may be waiting for
+      // the space that this drop frees.
       controller.until(Stall.MEMTABLES, () -> flushes.queued() < maxCount);
       seal();
     }
@@ -387,8 +391,8 @@ public final class MemtableManager {
   }
 
   /**
-   * A follower may have seen the write that failed, so the next must not take its position. This
-   * holds the next write back until a flush has recorded in the manifest that positions skip.
+   * Fences the WAL after a failed write. A follower may have seen that write, so the next one must
+   * not reuse its position, and waits until a flush has recorded a skip in the manifest.
    */
   private void fence() {
     inDoubt = true;

@@ -15,8 +15,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits writes while the {@link SpaceManager} has room for them, and has garbage reclaimed when it
- * has none. It belongs to the holder of the commit lock.
+ * Admits writes while the {@link SpaceManager} has room for them, and makes them wait for garbage
+ * to be reclaimed when it has none. It belongs to the holder of the commit lock.
  */
 public final class SpaceAdmission {
   /** The most that a table adds to a write. */
@@ -159,8 +159,8 @@ public final class SpaceAdmission {
   }
 
   /**
-   * Has tables rewritten one at a time. It waits for ample room, since a writer that took each few
-   * bytes as they came would flush a tiny table every time.
+   * Asks clean-up to rewrite tables one at a time. It waits for ample room, since a writer that
+   * took each few bytes as they came would flush a tiny table every time.
    */
   private void cleanUp(Batch batch) {
     BooleanSupplier ample =

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     starts a new one's
  */
 public record Update(UnaryOperator<byte @Nullable []> function, long timeToLive, boolean renews) {
-  /** What the function returns to write nothing. It is told by identity. */
+  /** What the function returns to write nothing. It is compared by identity. */
   @SuppressWarnings("MutablePublicArray") // It is empty.
   public static final byte[] UNCHANGED = {};
 

@@ -37,7 +37,10 @@ public final class WriteController {
 
   private double owed;
 
-  /** The shortest time between two calls of it of late, which is the time that writing takes. */
+  /**
+   * The shortest recent interval between two calls of {@link #pace}, which estimates the time that
+   * the writing itself takes.
+   */
   private double stepNanos = MAX_PAUSE;
 
   /** Takes how long a write may wait, or zero for ever. */
@@ -75,7 +78,7 @@ public final class WriteController {
     if (reason != null && callStart != UNTIMED && now() - callStart >= timeout) {
       throw new StoreStalledException(
           reason,
-          "A write to %s was not applied, since it stalled on %s for write.timeout. Try it again later."
+          "A write to %s was not applied, since it stalled on %s for longer than write.timeout. Try it again later, or raise write.timeout."
               .formatted(location, reason.name().toLowerCase(Locale.ROOT)));
     }
   }

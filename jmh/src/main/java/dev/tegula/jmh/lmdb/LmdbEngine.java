@@ -47,7 +47,10 @@ final class LmdbEngine implements Engine {
       return key.clear().put(bytes).flip();
     }
 
-    /** Most rows are told from the end of the range by their first byte, with no copy. */
+    /**
+     * Returns whether the cursor's key is before {@code end}. The first byte usually decides, which
+     * avoids copying the key.
+     */
     boolean isBefore(byte[] end) {
       ByteBuffer row = cursor.key();
       if (end.length > 0 && row.get(0) != end[0]) {

@@ -56,7 +56,7 @@ final class RocksDbEngine implements Engine {
   public void delete(byte[] key) {
     synchronized (lockOf(key)) {
       try {
-        rocks.db().delete(key);
+        rocks.db().delete(rocks.writeOptions(), key);
         userBytes.add(key.length);
       } catch (RocksDBException e) {
         throw TunedRocksDb.failure(e);

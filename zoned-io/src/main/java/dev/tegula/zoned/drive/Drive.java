@@ -184,7 +184,7 @@ final class Drive implements ZoneDevice {
           ZoneReport report = state.report();
           if (offset + length > report.pointer()) {
             throw new RuleViolation(
-                "%d bytes at offset %d pass its pointer, %d; it is %s"
+                "%d bytes at offset %d go past its write pointer, %d; it is %s"
                     .formatted(length, offset, report.pointer(), name(report.condition())));
           }
           fetch(state.start() + offset, into, from, length);
@@ -327,7 +327,8 @@ final class Drive implements ZoneDevice {
       ZoneDescriptor state, long offset, byte[] array, int from, int length) {
     if (from < 0 || length < 0 || length > array.length - from) {
       throw new RuleViolation(
-          "an array of %d bytes has no %d at index %d".formatted(array.length, length, from));
+          "an array of %d bytes has no range of %d bytes at index %d"
+              .formatted(array.length, length, from));
     }
     if (((offset | length) & (blockSize() - 1)) != 0) {
       throw new RuleViolation(

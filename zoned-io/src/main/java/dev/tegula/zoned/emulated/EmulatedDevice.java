@@ -188,17 +188,17 @@ public final class EmulatedDevice implements ZoneDevice {
   }
 
   private void requireValid(int zone, long offset, byte[] array, int from, int length) {
-    require(from >= 0 && length <= array.length - from, zone, "the transfer leaves its array");
+    require(from >= 0 && length <= array.length - from, zone, "the range is outside the array");
     require(
         offset >= 0 && length >= 0 && (offset | length) % blockSize() == 0,
         zone,
-        "the transfer is not of whole blocks");
+        "the transfer is not block-aligned");
   }
 
   @Override
   public void write(int zone, long offset, byte[] bytes, int from, int length) {
     requireValid(zone, offset, bytes, from, length);
-    require(offset == pointer(zone), zone, "the write is not at its pointer");
+    require(offset == pointer(zone), zone, "the write is not at the zone's write pointer");
     require(length <= geometry.zoneBytes() - offset, zone, "the write exceeds its capacity");
     if (offset == 0) {
       activate(zone);
@@ -252,7 +252,7 @@ public final class EmulatedDevice implements ZoneDevice {
   @Override
   public void read(int zone, long offset, byte[] into, int from, int length) {
     requireValid(zone, offset, into, from, length);
-    require(offset <= pointer(zone) - length, zone, "the read passes its pointer");
+    require(offset <= pointer(zone) - length, zone, "the read goes past the write pointer");
     if (length > 0) {
       requireNonNull(file(zone)).read(offset, into, from, length);
     }
@@ -324,7 +324,8 @@ public final class EmulatedDevice implements ZoneDevice {
     try {
       delete(file);
     } catch (StoreException e) {
-      LOGGER.log(WARNING, "An old zone stays in " + location() + " until the next open.", e);
+      LOGGER.log(
+          WARNING, "The file of a reset zone stays in " + location() + " until the next open.", e);
     }
   }
 

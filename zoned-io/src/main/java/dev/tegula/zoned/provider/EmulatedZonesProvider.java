@@ -41,7 +41,10 @@ public final class EmulatedZonesProvider extends ZonedProvider {
     return new EmulatedSource(Storage.directory(path, settings), () -> geometry(settings));
   }
 
-  /** Returns zones that are the files of any storage, which it then owns. */
+  /**
+   * Returns zoned storage whose zones are emulated in {@code files}. It takes ownership of {@code
+   * files}.
+   */
   public static Storage over(Storage files, Settings settings) {
     return open(new EmulatedSource(files, () -> geometry(settings)), settings);
   }

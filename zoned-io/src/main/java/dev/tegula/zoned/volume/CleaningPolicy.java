@@ -10,7 +10,9 @@ public enum CleaningPolicy {
     }
   },
 
-  /** The most space gained for what is read and written, weighted towards data that lives long. */
+  /**
+   * The zone that frees the most space for the bytes copied, favouring zones with long-lived data.
+   */
   COST_BENEFIT {
     @Override
     double score(double live, long age) {

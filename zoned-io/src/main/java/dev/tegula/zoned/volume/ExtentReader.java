@@ -57,7 +57,7 @@ final class ExtentReader implements ReadableFile {
       if (file.find(position) != null) {
         return 0; // The buffer was just written to a zone, so retry.
       }
-      throw damaged(position, "it ends before there");
+      throw damaged(position, "the file ends before that offset");
     }
     if (position < extent.position()) {
       int gap = (int) Math.min(length, extent.position() - position);

@@ -141,7 +141,12 @@ final class Volume implements Zones, AutoCloseable {
       journal.compact();
     } catch (StoreException e) {
       System.getLogger("dev.tegula")
-          .log(WARNING, "Could not tidy " + device.location() + " on closing. Nothing is lost.", e);
+          .log(
+              WARNING,
+              "Could not compact the journal of "
+                  + device.location()
+                  + " on closing. Nothing is lost.",
+              e);
     }
   }
 }

@@ -44,7 +44,10 @@ final class CachedPages {
     }
   }
 
-  /** Notes a read from a file of some size, and returns what the device must deliver for it. */
+  /**
+   * Records a read from a file of {@code size} bytes. Returns the range that the device must read,
+   * including read-ahead, or empty if every page is cached.
+   */
   synchronized Optional<Miss> read(long file, long position, int length, long size) {
     long first = position / PAGE;
     long end = (position + length + PAGE - 1) / PAGE;
@@ -64,7 +67,8 @@ final class CachedPages {
   }
 
   /**
-   * As in Linux, cached pages just before a miss show a sequential reader, whose reads then grow.
+   * Returns the number of pages to read ahead. As in Linux, cached pages just before a miss
+   * indicate a sequential reader, whose read-ahead then grows.
    */
   private long readAhead(long file, long missed, long wanted) {
     long before = 0;

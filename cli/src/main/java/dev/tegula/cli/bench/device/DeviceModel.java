@@ -31,8 +31,8 @@ record DeviceModel(
   static final DeviceModel SMR = new DeviceModel(180e6, 178e6, 6_100_000, 1, 8_300_000, 4 << 20);
 
   /**
-   * Returns the drive for a tree whose files are so many times smaller. Seeks and syncs then keep
-   * their share of the time.
+   * Returns the model for a tree whose files are {@code scale} times smaller. Seeks and syncs
+   * shrink too, so that they keep their share of the total time.
    */
   DeviceModel scaledDown(int scale) {
     return new DeviceModel(

@@ -122,7 +122,10 @@ final class ModelledStorage implements Storage {
     private final WritableFile file;
     private final Inode inode;
 
-    /** Where the bytes that the device has been given end. A sync may overlap an append. */
+    /**
+     * The offset up to which the file has been written to the device. It is atomic because a sync
+     * may run concurrently with an append.
+     */
     private final AtomicLong writtenBack;
 
     Appender(WritableFile file, Inode inode) {

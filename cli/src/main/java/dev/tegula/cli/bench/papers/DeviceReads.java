@@ -11,7 +11,7 @@ import java.util.Optional;
 record DeviceReads(long count, long bytes) {
   private static final int SECTOR = 512;
 
-  /** Returns those of the drive that holds a directory, unless the system does not tell. */
+  /** Returns the counters of the drive that holds a directory, or empty if they are unavailable. */
   static Optional<DeviceReads> under(Path directory) {
     try {
       long device = (Long) Files.getAttribute(directory, "unix:dev");

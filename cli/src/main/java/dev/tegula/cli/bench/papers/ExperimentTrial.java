@@ -36,12 +36,6 @@ final class ExperimentTrial {
   static final String GET = "readrandom";
   static final String SCAN = "readseq";
 
-  /**
-   * A store that is never scanned is not what users run, so one put in this many is followed by a
-   * seek.
-   */
-  private static final int PUTS_PER_SEEK = 10_000;
-
   private static final long WARM_UP_BYTES = 64 << 20;
   private static final byte[] FIRST = {};
   private static final byte[] END = HexFormat.of().parseHex("ff".repeat(Dataset.KEY_SIZE + 1));
@@ -134,7 +128,7 @@ final class ExperimentTrial {
         number -> {
           byte[] key = data.key(first + number);
           opened.engine().put(key, data.value(key));
-          if (ordered && number % PUTS_PER_SEEK == 0) {
+          if (ordered && number % TrialEngine.PUTS_PER_SEEK == 0) {
             opened.engine().scan(FIRST, END, 1, value -> {});
           }
         });
@@ -143,9 +137,10 @@ final class ExperimentTrial {
     loadNanos += nanos;
     if (experiment.stages().size() > 1) {
       results.add(
-          WorkloadResult.ofThroughput(
-              new WorkloadResult.Name(experiment.nameOf(STAGE, stage), trial.label()),
-              (loaded - first) * 1e9 / nanos));
+          WorkloadResult.builder(
+                  new WorkloadResult.Name(experiment.nameOf(STAGE, stage), trial.label()),
+                  (loaded - first) * 1e9 / nanos)
+              .build());
     }
 
     Stats stats = opened.store() == null ? null : opened.store().stats();
@@ -165,21 +160,17 @@ final class ExperimentTrial {
     double occupied =
         zones.isEmpty() ? opened.diskBytes() : zones.stream().mapToLong(Zone::capacity).sum();
     add(
-        new WorkloadResult(
-            new WorkloadResult.Name(experiment.nameOf(LOAD, stage), trial.label()),
-            null,
-            loaded * 1e9 / loadNanos,
-            run.micros(50),
-            run.micros(99),
-            run.micros(99.9),
-            null,
-            (double) totals.bytesWritten() / totals.userBytes(),
-            null,
-            occupied / new Dataset(loaded, data.valueSize()).size(),
-            null,
-            zones.isEmpty() ? null : zones.stream().mapToLong(Zone::live).sum() / occupied,
-            new WorkloadResult.Io(isModelled(trial), causes, null, null),
-            run.timeline));
+        WorkloadResult.builder(
+                new WorkloadResult.Name(experiment.nameOf(LOAD, stage), trial.label()),
+                loaded * 1e9 / loadNanos)
+            .latencyMicros(run.micros(50), run.micros(99), run.micros(99.9))
+            .writeAmplification((double) totals.bytesWritten() / totals.userBytes())
+            .spaceAmplification(occupied / new Dataset(loaded, data.valueSize()).size())
+            .zoneUtilisation(
+                zones.isEmpty() ? null : zones.stream().mapToLong(Zone::live).sum() / occupied)
+            .io(new WorkloadResult.Io(isModelled(trial), causes, null, null))
+            .timeline(run.timeline)
+            .build());
   }
 
   private void get() {
@@ -195,7 +186,8 @@ final class ExperimentTrial {
             END,
             experiment.scannedRows(),
             value -> {
-              checkState(value.length == data.valueSize(), "The scan met a wrong value.");
+              checkState(
+                  value.length == data.valueSize(), "The scan returned a value of the wrong size.");
               eachRow.run();
             });
   }
@@ -214,25 +206,17 @@ final class ExperimentTrial {
                 earlier -> DeviceReads.under(opened.directory()).map(now -> now.minus(earlier)))
             .orElse(null);
     add(
-        new WorkloadResult(
-            new WorkloadResult.Name(workload, trial.label()),
-            null,
-            count * 1e9 / nanos,
-            run.micros(50),
-            run.micros(99),
-            run.micros(99.9),
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            new WorkloadResult.Io(
-                isModelled(trial),
-                Map.of(),
-                device == null ? null : device.count() / count,
-                device == null ? null : device.bytes() / count),
-            run.timeline));
+        WorkloadResult.builder(
+                new WorkloadResult.Name(workload, trial.label()), count * 1e9 / nanos)
+            .latencyMicros(run.micros(50), run.micros(99), run.micros(99.9))
+            .io(
+                new WorkloadResult.Io(
+                    isModelled(trial),
+                    Map.of(),
+                    device == null ? null : device.count() / count,
+                    device == null ? null : device.bytes() / count))
+            .timeline(run.timeline)
+            .build());
   }
 
   private void add(WorkloadResult result) {

@@ -161,7 +161,7 @@ final class GearPaper implements Paper {
                 load -> 100 * requireNonNull(load.zoneUtilisation()),
                 Map.of(STAGES - 1, 89.9)),
             byStage(
-                "Bytes of those zones for each byte given",
+                "Bytes of those zones for each user byte",
                 results,
                 WorkloadResult::spaceAmplification,
                 Map.of()));

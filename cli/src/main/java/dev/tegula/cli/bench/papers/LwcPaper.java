@@ -27,7 +27,7 @@ final class LwcPaper implements Paper {
    */
   private static final int SCALE = 8;
 
-  /** The list of cached pages takes a fiftieth of their size in heap. */
+  /** Limits the modelled page cache, whose bookkeeping takes heap of a fiftieth of its size. */
   private static final long MAX_CACHE = 4L << 30;
 
   private static final long BAND = (40 << 20) / SCALE;
@@ -120,7 +120,7 @@ final class LwcPaper implements Paper {
                                 / results.load(baseline, stage).throughput()),
                     Series.inPaper("Paper, at 100 GB", stages, Map.of(stages.size() - 1, 5.05)))),
             new Figure(
-                "Bytes compacted for each byte given, by store size",
+                "Bytes compacted for each user byte, by store size",
                 Kind.LINES,
                 sizes,
                 List.of(

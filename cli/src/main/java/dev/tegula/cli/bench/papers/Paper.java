@@ -8,6 +8,6 @@ import java.util.List;
 interface Paper {
   List<Trial> trials();
 
-  /** Sets the results of those trials beside the numbers that the paper's text states. */
+  /** Compares the results of the trials with the figures that the paper states. */
   Findings findings(Results results);
 }

@@ -46,7 +46,7 @@ public final class Papers {
       paramLabel = "NAME,...",
       fallbackValue = "wisckey,wokv,lwc,lsm-trie,gear",
       description =
-          "Repeat the papers' main experiments, on --records KiB of data. Default: ${FALLBACK-VALUE}. Also billion, which loads lsm-trie with a billion items.")
+          "Repeat the papers' main experiments, on --records KiB of data. Default: ${FALLBACK-VALUE}. The name billion loads lsm-trie with a billion items.")
   private @Nullable String names;
 
   @Option(

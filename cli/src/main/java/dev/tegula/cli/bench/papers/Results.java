@@ -66,7 +66,7 @@ final class Results {
     return find(trial, experimentOf(trial).nameOf(ExperimentTrial.STAGE, stage)).throughput();
   }
 
-  /** Returns the bytes that a load wrote for some causes, for each byte given. */
+  /** Returns the bytes that a load wrote for the given causes, divided by the user's bytes. */
   static double written(WorkloadResult load, String... causes) {
     Map<String, Double> all = requireNonNull(load.io()).writtenByCause();
     return Stream.of(causes).mapToDouble(cause -> all.getOrDefault(cause, 0.0)).sum();
@@ -75,7 +75,7 @@ final class Results {
   /** Returns a chart of what some trials wrote, by cause. */
   Figure causes(List<String> names, List<Trial> trials) {
     return new Figure(
-        "Bytes written for each byte given",
+        "Bytes written for each user byte",
         Kind.STACKED_BARS,
         names,
         List.of(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record Setup(long bytes, int gets, List<String> peers, @Nullable String cgroup) {
   static final String BASELINE = "baseline";
 
-  /** Less would not leave the JVM's compilers and the memtables room. */
+  /** The smallest memory limit that leaves room for the JIT compilers and the memtables. */
   private static final long LEAST_MEMORY = 80 << 20;
 
   private static final long LEVELDB_CACHE = 8 << 20;

@@ -53,8 +53,8 @@ public final class DirectoryStorage implements Storage {
   }
 
   /**
-   * Returns read-only storage that needs no lock, and whose open files survive what a writer does
-   * to their names.
+   * Returns read-only storage that needs no lock, and whose open files stay readable when the
+   * writer deletes or replaces them.
    */
   public static Storage toFollow(Path directory) {
     return new DirectoryStorage(directory, true, /* follows= */ true);
@@ -174,7 +174,7 @@ public final class DirectoryStorage implements Storage {
       Files.createLink(other.writablePath(name), directory.resolve(name));
       return true;
     } catch (IOException | UnsupportedOperationException e) {
-      return false; // As across file systems.
+      return false; // For example, the two are on different file systems.
     }
   }
 

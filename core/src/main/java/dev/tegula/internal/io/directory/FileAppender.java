@@ -9,8 +9,8 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends with positional writes, optionally in whole huge pages. Linux then caches and maps it in
- * such pages, so a random read seldom misses the TLB.
+ * Appends with positional writes, optionally in whole huge pages. Linux then caches and maps the
+ * file in such pages, so a random read seldom misses the TLB.
  *
  * <p>Gathering a page takes a 2 MiB buffer, of which the process has at most four. A file that is
  * small, is flushed early, or finds none free, is written as it comes. A sync touches nothing but

@@ -26,8 +26,8 @@ final class MappedAppender implements WritableFile {
   private long reserved;
 
   /**
-   * Whether this window has had an append that was a plain write, for which preallocating far ahead
-   * is a waste.
+   * Whether any append in this window was a plain write. Preallocating far ahead is wasted on
+   * those.
    */
   private boolean appendedPlainly;
 
@@ -108,7 +108,7 @@ final class MappedAppender implements WritableFile {
     try {
       file.truncate(size);
     } catch (StoreException e) {
-      Diagnostics.log(DEBUG, "Could not trim " + file.path() + ", which is no harm.", e);
+      Diagnostics.log(DEBUG, "Could not trim " + file.path() + ". This is harmless.", e);
     }
   }
 }

@@ -129,8 +129,8 @@ final class MappedWindow implements AutoCloseable {
   }
 
   /**
-   * Returns false if that fails. The appender then preallocates for itself, and reports why it
-   * cannot.
+   * Writes zeroes to a range and faults its pages in. Returns false on failure. The appender then
+   * preallocates for itself, and reports any error.
    */
   private boolean preallocate(ByteBuffer mapped, long mappedAt, long from, long to) {
     try {

@@ -35,8 +35,8 @@ public final class PathSpelling {
   private PathSpelling() {}
 
   /**
-   * Throws if creating the directory that an option names would make such a name. Directories that
-   * exist, and those on the way to the store itself, are taken to be meant.
+   * Throws if creating the directory that an option names would create a name that looks like a
+   * mistake. Existing directories, and the ancestors of the store itself, are not checked.
    */
   public static void check(String option, String directory, String store) {
     Path path = Path.of(directory);

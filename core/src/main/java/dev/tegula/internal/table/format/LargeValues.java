@@ -88,7 +88,10 @@ public record LargeValues(ByteBuffer slots) {
       return count * Integer.BYTES;
     }
 
-    /** Takes how many times smaller compression has made the table, which is at least 1. */
+    /**
+     * Writes the slots, with their sizes divided by the table's compression ratio, which is at
+     * least 1.
+     */
     void writeTo(FileOutput out, double compressionRatio) {
       int saved = classOf(compressionRatio);
       Arrays.sort(slots, 0, count);

@@ -21,7 +21,9 @@ final class Lz4 {
   /** A length of this much goes on in the bytes that follow. */
   private static final int LONG_LENGTH = 15;
 
-  /** The format wants no match to start, and none to reach, this close to the end. */
+  /**
+   * The format forbids a match to start this close to the end, or to reach into the last literals.
+   */
   private static final int NO_MATCH_START = 12;
 
   private static final int LAST_LITERALS = 5;

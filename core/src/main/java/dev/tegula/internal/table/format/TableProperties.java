@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 public record TableProperties(
     long writer, long bodyLength, @Nullable LargeValues largeValues, KeyspaceLabel keyspace) {
   /**
-   * More than the properties take beside the keyspace's name, with their framing and that of the
-   * large values.
+   * An upper bound on the size of the properties, their framing and the checksum of the large
+   * values. It excludes the keyspace's label.
    */
   static final int MAX_SIZE = 64;
 
@@ -41,7 +41,7 @@ public record TableProperties(
   private static final int LARGE_VALUES = 3;
   private static final int KEYSPACE = 4;
 
-  /** Writes all between the body, which ends here, and the trailer. */
+  /** Writes everything between the body, which has just ended, and the trailer. */
   static void write(
       FileOutput out,
       long writer,
@@ -115,7 +115,7 @@ public record TableProperties(
     long listed = values.getOrDefault(LARGE_VALUES, 0L);
     checkArgument(
         listed < 1 << 30 && body <= start - Integer.BYTES - listed,
-        "the properties lead outside the table");
+        "the properties point outside the table");
     return new TableProperties(
         values.getOrDefault(WRITER, 0L),
         body,
@@ -129,7 +129,8 @@ public record TableProperties(
     } catch (CorruptionException e) {
       Diagnostics.log(
           WARNING,
-          FileLocation.withoutRemedy(e) + " They only list large values, so nothing is lost.",
+          FileLocation.withoutRemedy(e)
+              + " That section only lists large values, so nothing is lost.",
           null);
       return null;
     }

@@ -54,7 +54,7 @@ public final class BloomCluster implements ContentReader {
     checkArgument(
         FormatHeader.CLUSTER.isAt(formatHeader, 0, origin), "the format header fails its checksum");
     ByteBuffer header = SectionReader.read(content, FormatHeader.SIZE, HEADER);
-    checkArgument(header.getLong() == identity, "the header is another file's");
+    checkArgument(header.getLong() == identity, "the header belongs to another file");
     columns = new HashPartitioner(header.getLong(), header.getLong(), header.getInt());
     columnSize = header.getInt();
     int tables = header.getInt();

@@ -20,7 +20,6 @@ import java.nio.ByteBuffer;
  * </pre>
  */
 final class BucketEntry {
-  static final int MAX_HEADER = 12;
   private static final int KIND_BITS = 4;
 
   long place;

@@ -64,7 +64,7 @@ record HashedFooter(
                   HashPartitioner.of(run.span(), fields.getInt()),
                   fields.getInt(),
                   fields.get() & 0xFF));
-      checkArgument(footer.describes(bodyLength), "the footer is not that of this table");
+      checkArgument(footer.describes(bodyLength), "the footer does not match the table");
       return footer;
     } catch (IllegalArgumentException e) {
       throw content.origin().damaged(at, e.getMessage());

@@ -24,7 +24,9 @@ public final class HashedTableWriter implements TableWriter {
 
   private static final double FILL = 0.95;
 
-  /** The migrations of the most overloaded 1 in this many buckets are kept in readers' memory. */
+  /**
+   * Readers keep the migrations of one bucket in this many in memory, choosing the most overloaded.
+   */
   private static final int CACHE_EVERY = 5;
 
   /** A table ends early rather than use more heap. This also keeps bucket numbers to 16 bits. */
@@ -35,23 +37,23 @@ public final class HashedTableWriter implements TableWriter {
 
   private record Spill(int item, long offset, int length) {}
 
-  private final TableOutput run;
+  private final TableOutput output;
   private final FileOutput out;
   private final KeyOrder order;
   private final int filterBits;
   private final PendingEntries items = new PendingEntries();
   private final List<Spill> spills = new ArrayList<>();
 
-  public HashedTableWriter(TableOutput run, int filterBits) {
-    this.run = run;
-    this.out = run.out;
-    this.order = run.order;
+  public HashedTableWriter(TableOutput output, int filterBits) {
+    this.output = output;
+    this.out = output.out;
+    this.order = output.order;
     this.filterBits = filterBits;
   }
 
   @Override
   public void add(Entry entry, boolean newKey) {
-    run.count(entry, newKey);
+    output.count(entry, newKey);
     // A table cannot end between versions of one key, so past the heap limit they spill too.
     if ((long) entry.keyLength + entry.valueLength <= MAX_ITEM
         && items.heap() < MAX_HEAP + Bucket.SIZE) {
@@ -73,12 +75,12 @@ public final class HashedTableWriter implements TableWriter {
   public boolean isFull(long targetBytes, Entry next) {
     long size = out.position() + items.load() + items.load() / 16;
     long metadata =
-        (long) spills.size() * OverflowArea.SLOT + (long) run.keys() * filterBits / Byte.SIZE;
+        (long) spills.size() * OverflowArea.SLOT + (long) output.keys() * filterBits / Byte.SIZE;
     // Ending before one bucket is full would only add padding.
     return size >= Bucket.CAPACITY / 2
         && (size >= targetBytes
             || items.heap() >= MAX_HEAP
-            || size + metadata + next.keyLength + next.valueLength + SLACK > run.room());
+            || size + metadata + next.keyLength + next.valueLength + SLACK > output.room());
   }
 
   @Override
@@ -88,7 +90,7 @@ public final class HashedTableWriter implements TableWriter {
         new HashPartitioner(items.place(0), items.place(items.count() - 1), count);
     BucketBalancer balancer = new BucketBalancer(items, buckets);
     if (count > 0) {
-      run.align();
+      output.align();
     }
     long bucketsAt = out.position();
     for (int bucket = 0; bucket < count; bucket++) {
@@ -97,7 +99,7 @@ public final class HashedTableWriter implements TableWriter {
     spillUnplaced(balancer);
 
     long filtersAt = out.position();
-    BloomLayout bloomLayout = BloomLayout.sizedFor(buckets, run.keys(), filterBits);
+    BloomLayout bloomLayout = BloomLayout.sizedFor(buckets, output.keys(), filterBits);
     out.put(ByteBuffer.wrap(bloomLayout.build(items)), 0, bloomLayout.bytes());
     out.endSection();
 
@@ -105,7 +107,7 @@ public final class HashedTableWriter implements TableWriter {
     writeIndex(cached, balancer);
     new HashedFooter(bucketsAt, filtersAt, count, spills.size(), cached.size(), bloomLayout)
         .writeTo(out);
-    return run.finish(FormatHeader.HASHED, Compression.NONE);
+    return output.finish(FormatHeader.HASHED, Compression.NONE);
   }
 
   private void writeBucket(int bucket, BucketBalancer balancer) {

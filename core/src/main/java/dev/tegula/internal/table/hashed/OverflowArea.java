@@ -43,7 +43,7 @@ final class OverflowArea {
     int high = count;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (Long.compareUnsigned(slots.getLong(middle * SLOT), place) < 0) {
+      if (Long.compareUnsigned(placeOf(middle), place) < 0) {
         low = middle + 1;
       } else {
         high = middle;
@@ -54,16 +54,16 @@ final class OverflowArea {
 
   BucketEntry read(int slot, BucketEntry into) {
     long offset = slots.getLong(slot * SLOT + 8);
-    int length = slots.getInt(slot * SLOT + 16);
+    int length = lengthOf(slot);
     try {
       checkArgument(
           offset >= 0 && length > Integer.BYTES && offset <= end - length,
-          "a slot leads outside the table");
+          "an overflow slot points outside the table");
       into.read(items.load(slot, offset, length), 0, length - Integer.BYTES, content.origin());
     } catch (IllegalArgumentException e) {
       throw content.origin().damaged(offset, e.getMessage());
     }
-    into.place = slots.getLong(slot * SLOT);
+    into.place = placeOf(slot);
     return into;
   }
 
@@ -72,7 +72,7 @@ final class OverflowArea {
     boolean found = false;
     long before = lookup.found.sequence;
     for (int slot = lowerBound(place);
-        slot < count && slots.getLong(slot * SLOT) == place && lookup.found.sequence == before;
+        slot < count && placeOf(slot) == place && lookup.found.sequence == before;
         slot++) {
       found |= read(slot, new BucketEntry(runSequence)).offer(lookup);
     }

@@ -17,7 +17,9 @@ import java.nio.ByteBuffer;
  * </pre>
  */
 final class CompressedBlock {
-  /** A block with a larger value is stored as it is, so that none is ever held twice. */
+  /**
+   * A block with a larger value is stored uncompressed, so that the value is never in memory twice.
+   */
   static final int MAX_VALUE = 4 << 20;
 
   /** The size of a block's last fields: the codec and the checksum. */

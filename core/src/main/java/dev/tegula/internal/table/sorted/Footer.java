@@ -45,7 +45,7 @@ record Footer(long dataLength, int indexLength, int blocks, FilterKind filter) {
         || footer.indexLength < 0
         || footer.indexLength > metadata
         || metadata > Integer.MAX_VALUE - Integer.BYTES) {
-      throw origin.damaged(at, "the footer is not that of this table");
+      throw origin.damaged(at, "the footer does not match the table");
     }
     return footer;
   }

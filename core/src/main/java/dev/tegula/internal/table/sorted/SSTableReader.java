@@ -198,7 +198,8 @@ public final class SSTableReader implements TableReader {
   /** Loads a block, which stays valid until the next is loaded or the reader is closed. */
   void load(int number, Block into, BlockAccess access) {
     if (number < 0 || number >= index.blocks()) {
-      throw origin.damaged(index.offset(Math.max(number, 0)), "a key's versions run off the table");
+      throw origin.damaged(
+          index.offset(Math.max(number, 0)), "a key's versions run past the edge of the table");
     }
     long start = index.offset(number);
     long end = index.offset(number + 1);

@@ -18,7 +18,7 @@ public final class SSTableWriter implements TableWriter {
   /** Covers the footer, and the fixed parts of a block, an index and a filter. */
   private static final int SLACK = 256;
 
-  private final TableOutput run;
+  private final TableOutput output;
   private final FileOutput out;
 
   private final FilterKind filter;
@@ -29,9 +29,9 @@ public final class SSTableWriter implements TableWriter {
   private long[] hashes = new long[256];
 
   public SSTableWriter(
-      TableOutput run, FilterKind filter, int filterBits, Compression compression) {
-    this.run = run;
-    this.out = run.out;
+      TableOutput output, FilterKind filter, int filterBits, Compression compression) {
+    this.output = output;
+    this.out = output.out;
     this.filter = filter;
     this.filterBits = filterBits;
     this.compression = compression;
@@ -40,7 +40,7 @@ public final class SSTableWriter implements TableWriter {
 
   @Override
   public void add(Entry entry, boolean newKey) {
-    int keys = run.keys();
+    int keys = output.keys();
     if (keys == 0) {
       index.addFirst(entry);
     }
@@ -48,30 +48,35 @@ public final class SSTableWriter implements TableWriter {
       if (keys == hashes.length) {
         hashes = Arrays.copyOf(hashes, 2 * keys);
       }
-      hashes[keys] = run.order.hash(entry);
+      hashes[keys] = output.order.hash(entry);
     } else {
       block.markOlderFollows();
     }
     if (!block.hasRoomFor(entry)) {
       block.finish();
-      index.add(out.position(), run.last, entry);
+      index.add(out.position(), output.last, entry);
     }
-    run.count(entry, newKey);
+    output.count(entry, newKey);
     block.add(entry, !newKey);
   }
 
   @Override
   public boolean isFull(long targetBytes, Entry next) {
     return out.position() >= targetBytes
-        || run.keys() >= MAX_KEYS
-        || (run.room() != Long.MAX_VALUE && sizeWith(next) > run.room() && !mayShrinkToFit(next));
+        || output.keys() >= MAX_KEYS
+        || (output.room() != Long.MAX_VALUE
+            && sizeWith(next) > output.room()
+            && !mayShrinkToFit(next));
   }
 
-  /** A large value may compress to fit. Ending before each would leave many tiny tables. */
+  /**
+   * A large value may compress to fit. Ending the table before each such value would leave many
+   * tiny tables.
+   */
   private boolean mayShrinkToFit(Entry next) {
     return compression != Compression.NONE
         && next.valueLength > Math.max(out.position(), SLACK)
-        && out.position() < run.room();
+        && out.position() < output.room();
   }
 
   /** Returns a little more than the table would take if it ended after one more entry. */
@@ -81,7 +86,7 @@ public final class SSTableWriter implements TableWriter {
         + 2L * next.keyLength
         + next.valueLength
         + index.bytes()
-        + (long) run.keys() * filterBits / Byte.SIZE
+        + (long) output.keys() * filterBits / Byte.SIZE
         + SLACK;
   }
 
@@ -89,11 +94,11 @@ public final class SSTableWriter implements TableWriter {
   public Run finish() {
     block.finish();
     long dataLength = out.position();
-    index.writeTo(out.buffer(), run.last.copyKey(), dataLength);
+    index.writeTo(out.buffer(), output.last.copyKey(), dataLength);
     int indexLength = (int) (out.position() - dataLength);
-    filter.write(hashes, run.keys(), filterBits, out.position(), out.buffer());
+    filter.write(hashes, output.keys(), filterBits, out.position(), out.buffer());
     out.endSection();
     new Footer(dataLength, indexLength, index.blocks(), filter).writeTo(out);
-    return run.finish(FormatHeader.TABLE, compression);
+    return output.finish(FormatHeader.TABLE, compression);
   }
 }

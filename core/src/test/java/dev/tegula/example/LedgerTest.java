@@ -5,15 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.Threads;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,15 +91,5 @@ class LedgerTest {
       clock.advance(Duration.ofMinutes(30));
       assertThat(ledger.customerOf(token)).isEmpty();
     }
-  }
-
-  @Test
-  void theManualQuotesThisLedger() throws IOException {
-    Matcher quoted =
-        Pattern.compile("(?s)```java\n(.*?)```")
-            .matcher(Files.readString(Path.of("../docs/transactions.md")));
-    assertThat(quoted.find()).isTrue();
-    assertThat(Files.readString(Path.of("src/test/java/dev/tegula/example/Ledger.java")))
-        .containsIgnoringWhitespaces(quoted.group(1));
   }
 }

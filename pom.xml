@@ -157,6 +157,7 @@
               <tegula.effort>${tegula.effort}</tegula.effort>
               <junit.jupiter.execution.timeout.default>${tests.timeout}</junit.jupiter.execution.timeout.default>
               <tegula.share>${tegula.share}</tegula.share>
+              <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <java.util.logging.config.file>${maven.multiModuleProjectDirectory}/core/src/test/resources/logging.properties</java.util.logging.config.file>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
               <jqwik.database>target/jqwik-database</jqwik.database>

@@ -39,6 +39,7 @@ public final class Seeds {
     long seed = first;
     long done = 0;
     do {
+      Watchdog.roundBegins(seed);
       try {
         done += round.run(seed);
       } catch (Exception | AssertionError e) {

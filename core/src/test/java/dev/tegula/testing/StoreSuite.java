@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * <p>A kind of storage passes its {@link Medium} as well. A strategy states its own limits by
  * overriding {@link #bounds}. Each randomized test prints its {@link Seeds}.
  */
-@ExtendWith(NoLeaks.class)
+@ExtendWith({NoLeaks.class, Watchdog.class})
 public abstract class StoreSuite {
   /** How many suites divide the totals between them. */
   private static final int SUITES = Integer.getInteger("tegula.share", 1);

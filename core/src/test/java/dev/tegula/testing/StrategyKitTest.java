@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -76,5 +78,15 @@ class StrategyKitTest {
         });
 
     assertThat(logged).extracting(LogRecord::getThrown).containsExactly(bug, bug);
+  }
+
+  @Test
+  void aHangIsReportedWithItsSeedAndStacks() throws Exception {
+    CompletableFuture<String> report = new CompletableFuture<>();
+    Watchdog.arm("Replay with -Dtegula.seed=7.", Duration.ofMillis(1), report::complete);
+    assertThat(report.get())
+        .startsWith(
+            "StrategyKitTest.aHangIsReportedWithItsSeedAndStacks may be hanging. Replay with -Dtegula.seed=7.")
+        .contains("StrategyKitTest.aHangIsReportedWithItsSeedAndStacks(StrategyKitTest.java");
   }
 }

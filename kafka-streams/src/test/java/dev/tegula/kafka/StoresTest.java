@@ -49,6 +49,7 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.StoreSupplier;
+import org.apache.kafka.streams.state.TimestampedBytesStore;
 import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.state.internals.SessionKeySchema;
 import org.apache.kafka.streams.state.internals.WindowKeySchema;
@@ -367,5 +368,19 @@ class StoresTest {
                   TegulaStores.session("s", MINUTE, format).get()))
           .isEqualTo(60_000);
     }
+  }
+
+  @Test
+  void onlyTheTimestampedSuppliersMarkTheirStores() {
+    assertThat(
+            List.of(
+                TegulaStores.timestampedKeyValue("s").get(),
+                TegulaStores.timestampedWindow("s", MINUTE, MINUTE, false).get()))
+        .allMatch(TimestampedBytesStore.class::isInstance);
+    assertThat(
+            List.of(
+                TegulaStores.plainKeyValue("s").get(),
+                TegulaStores.plainWindow("s", MINUTE, MINUTE, false).get()))
+        .noneMatch(TimestampedBytesStore.class::isInstance);
   }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import dev.tegula.Backups;
+import dev.tegula.Codec;
 import dev.tegula.Cursor;
 import dev.tegula.Durability;
 import dev.tegula.KeyRange;
@@ -21,19 +23,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Opens stores that were written by a release, and are kept among the test resources. Neither they
- * nor {@link History} may ever change: a new format adds stores beside them.
+ * nor {@link History} and {@link NamedHistory} may ever change: a new format adds stores beside
+ * them.
  */
 class ReleasedStoresTest {
-  private static final Path KEPT = Path.of("src/test/resources/released/0.1");
+  private static final Path KEPT = Path.of("src/test/resources/released");
   private static final Instant WRITTEN = Instant.parse("2026-01-01T00:00:00Z");
   private static final String ZONES = "storage=emulated-zones zone.size=65536 zone.count=32 ";
 
@@ -53,8 +57,71 @@ class ReleasedStoresTest {
 
   @TempDir Path folder;
 
-  static Set<String> stores() {
-    return STORES.keySet();
+  /** Those that release 0.2 has as well. */
+  private static final Map<String, String> ADDED =
+      Map.of(
+          "adaptive", "values.threshold=200 compression=lz4",
+          "retaining", "strategy=wisckey values.threshold=200 log.retention=1M");
+
+  static Stream<String> stores() {
+    return Stream.concat(
+            STORES.keySet().stream().map(name -> "0.1/" + name),
+            Sets.union(STORES.keySet(), ADDED.keySet()).stream().map(name -> "0.2/" + name))
+        .sorted();
+  }
+
+  /**
+   * What format 2 can hold beside a {@link History}: keyspaces, merge operands and transactions.
+   */
+  private static final class NamedHistory {
+    static void writeBefore(Store store) {
+      store.keyspace("dropped").put(bytes("gone"), bytes("gone"));
+      store.keyspace("empty");
+      store.keyspace("sums", Options.from(Map.of("merger", "sum")));
+      store.keyspace(
+          "lists \u00e9", Options.from(Map.of("merger", "append", "compression", "zstd")));
+      merge(store, "a");
+      store.flush();
+      merge(store, "b");
+      store.dropKeyspace("dropped");
+    }
+
+    /** This stays in the log. */
+    static void writeAfter(Store store) {
+      merge(store, "c");
+    }
+
+    private static void merge(Store store, String part) {
+      store
+          .withDurability(Durability.SYNC)
+          .transact(
+              tx -> {
+                tx.in(store.keyspace("sums")).merge(bytes("n"), Codec.longs().encode(7L));
+                tx.in(store.keyspace("lists \u00e9")).merge(bytes("l"), bytes(part.repeat(300)));
+                return null;
+              });
+    }
+
+    static void check(Store store) {
+      assertThat(store.keyspaces()).containsExactlyInAnyOrder("empty", "sums", "lists \u00e9");
+      assertThat(store.keyspace("sums").get(bytes("n"))).isEqualTo(Codec.longs().encode(21L));
+      assertThat(store.keyspace("lists \u00e9").get(bytes("l")))
+          .isEqualTo(bytes("a".repeat(300) + "b".repeat(300) + "c".repeat(300)));
+    }
+  }
+
+  @Test
+  void aBackupIsRestoredWhole() {
+    Backups backups = Backups.at(KEPT.resolve("0.2/backups"));
+    backups.verify();
+    backups.restore(backups.list().get(0).id(), folder);
+    try (Store store =
+        Store.open(
+            folder,
+            Options.builder().clock(InstantSource.fixed(WRITTEN.plusSeconds(600))).build())) {
+      assertThat(contents(store)).isEqualTo(new History(null).expected);
+      NamedHistory.check(store);
+    }
   }
 
   /** Every kind of write, made to a store if there is one, and noted. */
@@ -135,9 +202,12 @@ class ReleasedStoresTest {
       for (int n = 0; n < 100; n++) {
         assertThat(store.get(bytes(key(n))) != null).isEqualTo(expected.containsKey(key(n)));
       }
+      Runnable checkNamed = name.startsWith("0.1/") ? () -> {} : () -> NamedHistory.check(store);
+      checkNamed.run();
       store.verify();
       store.compact();
       assertThat(contents(store)).isEqualTo(expected);
+      checkNamed.run();
     }
   }
 
@@ -180,17 +250,23 @@ class ReleasedStoresTest {
 
   /** Writes this version's stores, as a kill would leave them, to a new folder. */
   public static void main(String[] arguments) throws IOException {
-    for (String name : stores()) {
+    for (String name : Sets.union(STORES.keySet(), ADDED.keySet())) {
       String text =
-          STORES.get(name) + " level0.trigger=2 table.size=2K level.base=4K memtable.size=1M";
+          STORES.getOrDefault(name, ADDED.get(name))
+              + " level0.trigger=2 table.size=2K level.base=4K memtable.size=1M";
       Options options =
           Options.from(Splitter.on(' ').withKeyValueSeparator('=').split(text)).toBuilder()
               .clock(InstantSource.fixed(WRITTEN))
               .build();
       Path scratch = Files.createTempDirectory("released");
       try (Store store = Store.open(scratch, options)) {
+        NamedHistory.writeBefore(store);
         System.out.println(name + ": " + new History(store).expected.size() + " keys");
+        NamedHistory.writeAfter(store);
         Folders.copy(scratch, Path.of(arguments[0], name));
+        if (name.equals("adaptive")) {
+          Backups.at(Path.of(arguments[0], "backups")).take(store);
+        }
       }
     }
   }

@@ -6,13 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.tegula.testing.Jvm;
+import dev.tegula.testing.Overflows;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -120,5 +127,58 @@ class StackOverflowTest {
     } catch (StackOverflowError | StoreException e) {
       // The end of the stack is what this test came for.
     }
+  }
+
+  /** The reads, each of which pins a read state that closing waits for. */
+  enum Read {
+    GET,
+    GET_INTO_BUFFER,
+    GET_ALL,
+    UPDATE,
+    SCAN;
+
+    void from(Store store, byte[] key) {
+      switch (this) {
+        case GET -> store.get(key);
+        case GET_INTO_BUFFER -> store.get(key, ByteBuffer.allocate(100));
+        case GET_ALL -> store.getAll(List.of(key));
+        case UPDATE -> store.compareAndSet(key, key, key);
+        case SCAN -> store.scan(KeyRange.all()).close();
+      }
+    }
+  }
+
+  /**
+   * Dropping a pin needs more stack than taking it did only if it has been deoptimized, which these
+   * flags imitate.
+   */
+  @Test
+  @Tag("platform")
+  void anOverflowInAReadDoesNotKeepTheStoreFromClosing() throws Exception {
+    Jvm jvm =
+        Jvm.current(
+            "-Xbatch",
+            "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=exclude,*.ReadStates::unpin");
+    Jvm.Outcome outcome = jvm.run(StackOverflowTest.class, root);
+    assertThat(outcome.out().lines())
+        .as(outcome.err())
+        .containsExactlyElementsOf(Stream.of(Read.values()).map(read -> read + " closed").toList());
+  }
+
+  public static void main(String[] arguments) throws InterruptedException {
+    byte[] key = key(0);
+    for (Read read : Read.values()) {
+      Store store = Store.open(Path.of(arguments[0], read.name()));
+      store.put(key, value(0, 100));
+      IntStream.range(0, 30_000).forEach(i -> read.from(store, key));
+      Overflows.during(step -> read.from(store, key));
+      Thread closer = new Thread(store::close);
+      closer.setDaemon(true);
+      closer.start();
+      closer.join(30_000);
+      System.out.println(read + (closer.isAlive() ? " hangs" : " closed"));
+    }
+    Runtime.getRuntime().halt(0);
   }
 }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A read pins a read state before it takes its sequence number and time. In the other order, a
  * compaction in between could drop the version that the read needs.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // See ReadState.abandonedPins.
 public final class ReadPath {
 
   /** A value, or null if the key has none, and when it expires. */
@@ -82,7 +83,11 @@ public final class ReadPath {
       recycle(lookup);
       return value;
     } finally {
-      readStates.unpin(readState, stripe);
+      try {
+        readStates.unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
     }
   }
 
@@ -103,7 +108,11 @@ public final class ReadPath {
       recycle(lookup);
       return size;
     } finally {
-      readStates.unpin(readState, stripe);
+      try {
+        readStates.unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
     }
   }
 
@@ -191,7 +200,11 @@ public final class ReadPath {
     try {
       return work.apply(readState);
     } finally {
-      readStates.unpin(readState, stripe);
+      try {
+        readStates.unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
     }
   }
 
@@ -269,13 +282,14 @@ public final class ReadPath {
               new UserIterator(reader, bounds, shares ? reported : null),
               prefetch,
               sampler,
-              () -> {
-                scans.remove(id);
-                readStates.unpin(readState, stripe);
-              });
+              new ScanPin(id, readState, stripe));
       scans.put(id, scan);
     } catch (RuntimeException | Error e) {
-      readStates.unpin(readState, stripe);
+      try {
+        readStates.unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
       throw e;
     }
     if (readStates.isShut()) { // Then closeScans may have missed it.
@@ -283,6 +297,29 @@ public final class ReadPath {
       throw readStates.refusal();
     }
     return scan;
+  }
+
+  /** Drops a scan's pin, once however often it is run, and forgets the scan. */
+  private final class ScanPin implements Runnable {
+    private final long id;
+    private final ReadState readState;
+    private final int stripe;
+    private boolean held = true;
+
+    ScanPin(long id, ReadState readState, int stripe) {
+      this.id = id;
+      this.readState = readState;
+      this.stripe = stripe;
+    }
+
+    @Override
+    public synchronized void run() {
+      if (held) {
+        readStates.unpin(readState, stripe);
+        held = false;
+      }
+      scans.remove(id);
+    }
   }
 
   private Reader readerOf(ReadState pinned, @Nullable ReadView view) {

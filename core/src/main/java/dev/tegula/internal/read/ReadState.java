@@ -43,6 +43,14 @@ public final class ReadState {
   private final Version version;
   private final AtomicIntegerArray pins = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
 
+  /**
+   * The pins that were not dropped because the stack overflowed, and that closing must not wait
+   * for. Whoever catches that overflow adds one in place, since a call or even a monitor could
+   * overflow again. If two threads do that at the same instant the count may be too low, which
+   * keeps memory and never frees it early.
+   */
+  volatile int abandonedPins;
+
   /** Whether any table has an entry that expires. Any thread may work it out. */
   private @Nullable Boolean tablesExpire;
 
@@ -70,12 +78,11 @@ public final class ReadState {
   }
 
   boolean isPinned() {
+    int held = -abandonedPins;
     for (int stripe = STRIDE; stripe < pins.length(); stripe += STRIDE) {
-      if (pins.get(stripe) != 0) {
-        return true;
-      }
+      held += pins.get(stripe);
     }
-    return false;
+    return held > 0;
   }
 
   public Version version() {

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A memtable or file is freed only when that holds for every read state that has it.
  * </ol>
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // See ReadState.abandonedPins.
 public final class ReadStates {
   private static final ReadState CLOSED =
       new ReadState(
@@ -108,12 +109,20 @@ public final class ReadStates {
   /** Pins the read state of a snapshot. */
   ReadState pin(int stripe, Snapshots.Hold snapshot) {
     ReadState latest = pin(stripe);
-    ReadState older = snapshot.retains ? pinRetained(stripe, snapshot) : null;
-    if (older == null) {
-      return latest;
+    boolean keepsLatest = false;
+    try {
+      ReadState older = snapshot.retains ? pinRetained(stripe, snapshot) : null;
+      keepsLatest = older == null;
+      return older == null ? latest : older;
+    } finally {
+      if (!keepsLatest) {
+        try {
+          unpin(latest, stripe);
+        } catch (StackOverflowError overflow) {
+          latest.abandonedPins++;
+        }
+      }
     }
-    unpin(latest, stripe);
-    return older;
   }
 
   private synchronized @Nullable ReadState pinRetained(int stripe, Snapshots.Hold snapshot) {
@@ -125,16 +134,23 @@ public final class ReadStates {
   }
 
   ReadState pin(int stripe) {
+    Thread self = Thread.currentThread();
     while (true) {
       ReadState readState = current;
       if (readState == CLOSED) {
         throw refusal();
       }
       readState.addPins(stripe, 1);
-      if (!isUpdatedByAnother() && readState == current) {
+      // No call comes between the pin and the return, so the stack cannot overflow there.
+      Thread updating = updater;
+      if ((updating == null || updating == self) && readState == current) {
         return readState;
       }
-      unpin(readState, stripe);
+      try {
+        unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
       while (isUpdatedByAnother()) {
         Uninterruptibles.sleepUninterruptibly(POLL);
       }
@@ -170,9 +186,17 @@ public final class ReadStates {
     }
   }
 
+  /**
+   * Drops a pin. If this overflows the stack, the pin is still held: see {@link
+   * ReadState#abandonedPins}.
+   */
   void unpin(ReadState readState, int stripe) {
     readState.addPins(stripe, -1);
-    noteIfUnused(readState);
+    try {
+      noteIfUnused(readState);
+    } catch (StackOverflowError e) {
+      // The next flush or compaction frees the garbage.
+    }
   }
 
   private void noteIfUnused(ReadState readState) {
@@ -207,7 +231,11 @@ public final class ReadStates {
     try {
       return work.apply(readState);
     } finally {
-      unpin(readState, stripe);
+      try {
+        unpin(readState, stripe);
+      } catch (StackOverflowError overflow) {
+        readState.abandonedPins++;
+      }
     }
   }
 
@@ -221,10 +249,12 @@ public final class ReadStates {
         state.prefetchForWrite(key);
       }
     } finally {
-      // Not through unpin, so that dropping the pin needs no more stack than taking it did.
-      state.addPins(stripe, -1);
+      try {
+        unpin(state, stripe);
+      } catch (StackOverflowError overflow) {
+        state.abandonedPins++;
+      }
     }
-    noteIfUnused(state);
   }
 
   public void whilePinned(Consumer<ReadState> work) {

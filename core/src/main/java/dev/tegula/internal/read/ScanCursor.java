@@ -38,6 +38,9 @@ public final class ScanCursor {
   private @Nullable Entry current;
   private int steps;
 
+  /** Whether closing has stopped all use of the read state. */
+  private volatile boolean stopped;
+
   /** Going on after a failed step would silently skip keys. */
   private @Nullable Throwable failure;
 
@@ -227,8 +230,11 @@ public final class ScanCursor {
           back.close();
         }
       } finally {
+        stopped = true;
         onClose.run();
       }
+    } else if (stopped) {
+      onClose.run(); // The stack may have overflowed in the first attempt.
     }
   }
 

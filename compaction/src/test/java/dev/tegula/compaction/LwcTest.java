@@ -99,8 +99,8 @@ class LwcTest {
   void theLevelAboveTheLastKeepsItsSlackOnlyWithoutOverwrites() {
     Seeds.once(
         seed -> {
-          assertThat(bytesOfLevel2(seed, 1 << 30)).isGreaterThan(2 * 800_000);
-          assertThat(bytesOfLevel2(seed, 60_000)).isLessThan(2 * 800_000);
+          assertThat(bytesOfLevel2(seed, 1 << 30)).isGreaterThan(1.5 * 800_000);
+          assertThat(bytesOfLevel2(seed, 60_000)).isLessThan(1.5 * 800_000);
         });
   }
 

@@ -2,9 +2,16 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tegula.Options;
+import dev.tegula.Store;
+import dev.tegula.Stores;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -54,5 +61,38 @@ class LogDirectoryCrashTest {
                   Simulation simulation = simulation(seed);
                   return new Faults(simulation, new Crashes(seed, simulation)).run(12);
                 }));
+  }
+
+  @Test
+  void aKillAndThenAPowerCutWhileTheStoreIsCreatedLeaveItsLogDirectoryUsable() {
+    Random random = new Random(1);
+    List<SimulatedDisk> cut = new ArrayList<>();
+    for (SimulatedDisk killed :
+        crashesWhileOpening(new SimulatedDisk(), disk -> disk.afterKill(random))) {
+      cut.addAll(crashesWhileOpening(killed, disk -> disk.afterPowerCut(random)));
+    }
+    assertThat(cut).isNotEmpty().allSatisfy(disk -> open(disk).close());
+  }
+
+  private static List<SimulatedDisk> crashesWhileOpening(
+      SimulatedDisk disk, UnaryOperator<SimulatedDisk> crash) {
+    List<SimulatedDisk> left = new ArrayList<>();
+    disk.observe(
+        (operation, name) -> {
+          if (operation.writes()) {
+            left.add(crash.apply(disk));
+          }
+        });
+    open(disk).close();
+    return left;
+  }
+
+  private static Store open(SimulatedDisk disk) {
+    return Stores.open(
+        disk.storage(),
+        disk.logDirectory(),
+        new SeededScheduler(1, () -> {}),
+        Options.from(Map.of("log.directory", "simulated-log")),
+        1);
   }
 }

@@ -121,8 +121,13 @@ public final class StoreOpener {
       String logDirectory = config.get(OptionKeys.LOG_DIRECTORY);
       if (!logDirectory.isEmpty()) {
         logs = env.logDirectories().open(logDirectory, readOnly);
+        // The store's id must be durable before the WAL directory names it.
         if (!exists) {
-          create(storage, found); // Its id must be durable before the WAL directory names it.
+          create(storage, found);
+        } else if (!hasLogDirectory(found) && !readOnly) {
+          storage
+              .syncNames(); // The process that created the store may have been killed before it did
+          // this.
         }
         WalDirectory claim = new WalDirectory(storage, logs, found.storeId());
         if (hasLogDirectory(found)) {

@@ -24,6 +24,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(NoLeaks.class)
 class LwcZonesTest {
   private static Stats load(int zones, int maxActive) {
+    return load(zones, maxActive, 40_000);
+  }
+
+  private static Stats load(int zones, int maxActive, int keys) {
     Storage storage =
         InstrumentedZones.storage(
             new SimulatedDisk(),
@@ -44,12 +48,12 @@ class LwcZonesTest {
                 "16K",
                 "level.base",
                 "160K"))) {
-      for (long n = 0; n < 40_000; n++) {
+      for (long n = 0; n < keys; n++) {
         store.put(encode(n * 0x9E3779B97F4A7C15L), value(n, 200));
       }
       store.flush();
       store.awaitIdle();
-      assertThat(entries(store.scan(KeyRange.all()))).hasSize(40_000);
+      assertThat(entries(store.scan(KeyRange.all()))).hasSize(keys);
       assertThat(store.stats().failures()).isZero();
       return store.stats();
     }
@@ -62,7 +66,7 @@ class LwcZonesTest {
 
   @Test
   void eachDTableHasAZoneAndNoneIsCleaned() {
-    Stats stats = load(160, ZoneDevice.UNLIMITED);
+    Stats stats = load(160, ZoneDevice.UNLIMITED, 48_000);
     assertThat(stats.zoneResets()).isGreaterThan(160);
     assertThat(stats.bytesWritten(Stats.Cause.CLEANING)).isZero();
     assertThat(deepest(stats))

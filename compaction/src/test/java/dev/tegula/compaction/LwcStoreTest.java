@@ -13,10 +13,12 @@ import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
+import dev.tegula.Stores;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.NoLeaks;
+import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
 import java.io.IOException;
@@ -24,8 +26,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -267,26 +269,35 @@ class LwcStoreTest {
   }
 
   @Test
-  void aTornAppendDoesNotStopWritesWhereMappedFilesCannotBeTruncated() {
-    Options options = options("level.base", "1M", "table.size", "128K");
-    SimulatedDisk intact = new SimulatedDisk();
-    try (Store store = Simulation.open(intact.storage(), options)) {
+  void aFailedAppendDoesNotStopWritesWhereMappedFilesCannotBeTruncated() {
+    SimulatedDisk disk = new SimulatedDisk();
+    disk.applyWindowsRules();
+    SeededScheduler scheduler = new SeededScheduler(1, () -> {});
+    try (Store store =
+        Stores.open(disk.storage(), scheduler, options("level.base", "1M", "table.size", "128K"))) {
       load(store, 2000, 0);
-    }
-    SimulatedDisk torn =
-        SimulatedDisk.holding(
-            Maps.transformEntries(
-                intact.files(),
-                (name, bytes) ->
-                    Arrays.copyOf(bytes, bytes.length + (name.endsWith(".table") ? 20_000 : 0))));
-    torn.applyWindowsRules();
-    try (Store store = Simulation.open(torn.storage(), options)) {
-      LongStream.range(0, 2000)
-          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n, 100)));
-      load(store, 2000, 1);
-      LongStream.range(0, 2000)
-          .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n + 1, 100)));
+      assertLoaded(store, 2000, 0); // This maps the tables.
+      Set<String> hosts = disk.files().keySet();
+      disk.observe(
+          (operation, name) -> {
+            if (operation == SimulatedDisk.Operation.SYNC
+                && name.endsWith(".table")
+                && hosts.contains(name)) {
+              disk.observe((later, any) -> {});
+              throw new StoreException("A simulated failure.");
+            }
+          });
+      assertThatThrownBy(() -> load(store, 2000, 1)).hasMessageContaining("simulated");
+      scheduler.advance(Duration.ofSeconds(5));
+      while (scheduler.runOne()) {}
+      load(store, 2000, 2);
+      assertLoaded(store, 2000, 2);
       store.verify();
     }
+  }
+
+  private static void assertLoaded(Store store, int keys, int version) {
+    LongStream.range(0, keys)
+        .forEach(n -> assertThat(store.get(key(n))).isEqualTo(value(n + version, 100)));
   }
 }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.IntStream;
@@ -109,7 +111,16 @@ class ExactlyOnceTest {
         new KafkaConsumer<>(settings, new StringDeserializer(), new LongDeserializer())) {
       consumer.assign(IntStream.range(0, 4).mapToObj(n -> new TopicPartition("out", n)).toList());
       consumer.seekToBeginning(consumer.assignment());
+      Instant deadline = Instant.now().plus(Duration.ofMinutes(3));
       for (long read = 0; read < 2 * total; ) {
+        if (Instant.now().isAfter(deadline)) {
+          throw new AssertionError(
+              read
+                  + " of "
+                  + 2 * total
+                  + " results came. The counters said: "
+                  + List.of(counters).toString().replace("counted\n", ""));
+        }
         for (Child counter : counters) {
           assertThat(counter.count("Exception")).as(counter::toString).isZero();
         }

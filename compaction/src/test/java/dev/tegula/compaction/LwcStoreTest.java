@@ -13,12 +13,10 @@ import dev.tegula.KeyRange;
 import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.StoreException;
-import dev.tegula.Stores;
 import dev.tegula.spi.ReadableFile;
 import dev.tegula.spi.Storage;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.NoLeaks;
-import dev.tegula.testing.SeededScheduler;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
 import java.io.IOException;
@@ -272,9 +270,9 @@ class LwcStoreTest {
   void aFailedAppendDoesNotStopWritesWhereMappedFilesCannotBeTruncated() {
     SimulatedDisk disk = new SimulatedDisk();
     disk.applyWindowsRules();
-    SeededScheduler scheduler = new SeededScheduler(1, () -> {});
-    try (Store store =
-        Stores.open(disk.storage(), scheduler, options("level.base", "1M", "table.size", "128K"))) {
+    Simulation.Opened opened =
+        Simulation.openWithTime(disk.storage(), options("level.base", "1M", "table.size", "128K"));
+    try (Store store = opened.store()) {
       load(store, 2000, 0);
       assertLoaded(store, 2000, 0); // This maps the tables.
       Set<String> hosts = disk.files().keySet();
@@ -288,8 +286,7 @@ class LwcStoreTest {
             }
           });
       assertThatThrownBy(() -> load(store, 2000, 1)).hasMessageContaining("simulated");
-      scheduler.advance(Duration.ofSeconds(5));
-      while (scheduler.runOne()) {}
+      opened.letPass().accept(Duration.ofSeconds(5));
       load(store, 2000, 2);
       assertLoaded(store, 2000, 2);
       store.verify();

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /**
  * A {@link History} on a simulated disk, with its background work, all decided by one seed. Jobs
@@ -95,6 +96,19 @@ public final class Simulation implements History.Stage {
   /** Does the same, giving a new store an id. One in four ids makes hashes collide. */
   public static Store open(Storage storage, Options options, long id) {
     return Stores.open(storage, new SeededScheduler(id, () -> {}), options, id);
+  }
+
+  /** A store, and a way to let time pass for its background work, as a retry needs. */
+  public record Opened(Store store, Consumer<Duration> letPass) {}
+
+  public static Opened openWithTime(Storage storage, Options options) {
+    SeededScheduler scheduler = new SeededScheduler(1, () -> {});
+    return new Opened(
+        Stores.open(storage, scheduler, options),
+        time -> {
+          scheduler.advance(time);
+          while (scheduler.runOne()) {}
+        });
   }
 
   public static Tree tree(Store store) {

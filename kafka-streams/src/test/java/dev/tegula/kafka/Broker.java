@@ -78,9 +78,14 @@ final class Broker implements AutoCloseable {
     return Admin.create(Map.<String, Object>of("bootstrap.servers", address));
   }
 
+  /**
+   * Returns a producer that sends one request at a time. With several, a new partition may refuse
+   * the first and accept the second, and the first is then lost (KAFKA-15591).
+   */
   KafkaProducer<String, String> producer() {
     return new KafkaProducer<>(
-        Map.<String, Object>of("bootstrap.servers", address),
+        Map.<String, Object>of(
+            "bootstrap.servers", address, "max.in.flight.requests.per.connection", 1),
         new StringSerializer(),
         new StringSerializer());
   }

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -33,6 +35,7 @@ class ExactlyOnceTest {
 
   @TempDir Path folder;
   private final Map<String, Long> sent = new HashMap<>();
+  private final List<Future<?>> sends = new ArrayList<>();
   private long total;
 
   /** Counts keys, by themselves and in a window, and says when it has counted one. */
@@ -78,7 +81,9 @@ class ExactlyOnceTest {
         while (revived.count("counted") == 0) {
           send(producer);
         }
-        producer.flush();
+        for (Future<?> send : sends) {
+          send.get();
+        }
         assertThat(committedCounts(broker, steady, revived)).isEqualTo(sent);
       }
     }
@@ -95,7 +100,7 @@ class ExactlyOnceTest {
   private void send(KafkaProducer<String, String> producer) throws InterruptedException {
     for (int i = 0; i < BATCH; i++, total++) {
       String key = "key" + (i % 5 == 0 ? total : total % 97);
-      var unused = producer.send(new ProducerRecord<>("in", key, ""));
+      sends.add(producer.send(new ProducerRecord<>("in", key, "")));
       sent.merge(key, 1L, Long::sum);
       sent.merge("window " + key, 1L, Long::sum);
     }

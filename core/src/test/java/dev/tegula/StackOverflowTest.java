@@ -135,15 +135,22 @@ class StackOverflowTest {
     GET_INTO_BUFFER,
     GET_ALL,
     UPDATE,
-    SCAN;
+    SCAN,
+    STEP;
 
-    void from(Store store, byte[] key) {
+    void from(Store store, Cursor cursor, byte[] key) {
       switch (this) {
         case GET -> store.get(key);
         case GET_INTO_BUFFER -> store.get(key, ByteBuffer.allocate(100));
         case GET_ALL -> store.getAll(List.of(key));
         case UPDATE -> store.compareAndSet(key, key, key);
         case SCAN -> store.scan(KeyRange.all()).close();
+        case STEP -> {
+          cursor.seek(key);
+          if (cursor.next()) {
+            cursor.value();
+          }
+        }
       }
     }
   }
@@ -159,7 +166,8 @@ class StackOverflowTest {
         Jvm.current(
             "-Xbatch",
             "-XX:CompileCommand=quiet",
-            "-XX:CompileCommand=exclude,*.ReadStates::unpin");
+            "-XX:CompileCommand=exclude,*.ReadStates::unpin",
+            "-XX:CompileCommand=exclude,*.ScanCursor::leave");
     Jvm.Outcome outcome = jvm.run(StackOverflowTest.class, root);
     assertThat(outcome.out().lines())
         .as(outcome.err())
@@ -171,8 +179,9 @@ class StackOverflowTest {
     for (Read read : Read.values()) {
       Store store = Store.open(Path.of(arguments[0], read.name()));
       store.put(key, value(0, 100));
-      IntStream.range(0, 30_000).forEach(i -> read.from(store, key));
-      Overflows.during(step -> read.from(store, key));
+      Cursor cursor = store.scan(KeyRange.all());
+      IntStream.range(0, 30_000).forEach(i -> read.from(store, cursor, key));
+      Overflows.during(step -> read.from(store, cursor, key));
       Thread closer = new Thread(store::close);
       closer.setDaemon(true);
       closer.start();

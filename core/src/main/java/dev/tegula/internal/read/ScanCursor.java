@@ -6,7 +6,7 @@ import dev.tegula.internal.key.KeyOrder;
 import dev.tegula.internal.util.ClosedErrors;
 import dev.tegula.internal.util.Rethrown;
 import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,10 @@ public final class ScanCursor {
   /** Merging one more run costs about as much over this many steps as seeking in it does. */
   private static final int STEPS_PER_SEEK = 256;
 
-  private final AtomicInteger state = new AtomicInteger(IDLE);
+  private static final AtomicIntegerFieldUpdater<ScanCursor> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(ScanCursor.class, "state");
+
+  private volatile int state = IDLE;
   private final KeyOrder order;
   private final PrefetchBudget prefetch;
   private final @Nullable ReadSampler sampler;
@@ -78,7 +81,11 @@ public final class ScanCursor {
       }
       return step();
     } finally {
-      state.setRelease(IDLE);
+      try {
+        leave();
+      } catch (StackOverflowError e) {
+        state = IDLE;
+      }
     }
   }
 
@@ -130,7 +137,7 @@ public final class ScanCursor {
   }
 
   private Entry currentKey() {
-    if (state.get() == CLOSED) {
+    if (state == CLOSED) {
       throw ClosedErrors.cursor();
     }
     return current();
@@ -144,7 +151,11 @@ public final class ScanCursor {
       sampleValue(value.length);
       return value;
     } finally {
-      state.setRelease(IDLE);
+      try {
+        leave();
+      } catch (StackOverflowError e) {
+        state = IDLE;
+      }
     }
   }
 
@@ -162,7 +173,11 @@ public final class ScanCursor {
       sampleValue(size);
       return size;
     } finally {
-      state.setRelease(IDLE);
+      try {
+        leave();
+      } catch (StackOverflowError e) {
+        state = IDLE;
+      }
     }
   }
 
@@ -186,7 +201,11 @@ public final class ScanCursor {
       long expiry = PendingWrites.original(resolved().expiry());
       return expiry < 0 ? Batch.expiryAfter(keys.reader.time(), -expiry) : expiry;
     } finally {
-      state.setRelease(IDLE);
+      try {
+        leave();
+      } catch (StackOverflowError e) {
+        state = IDLE;
+      }
     }
   }
 
@@ -212,12 +231,16 @@ public final class ScanCursor {
       current = null;
       failure = null;
     } finally {
-      state.setRelease(IDLE);
+      try {
+        leave();
+      } catch (StackOverflowError e) {
+        state = IDLE;
+      }
     }
   }
 
   public boolean isClosed() {
-    return state.get() == CLOSED;
+    return state == CLOSED;
   }
 
   public void close() {
@@ -244,13 +267,23 @@ public final class ScanCursor {
     }
   }
 
+  /**
+   * Unlocks without the fence of a volatile write. If this call overflows the stack, its caller
+   * makes that write instead.
+   */
+  private void leave() {
+    STATE.lazySet(this, IDLE);
+  }
+
   /** Waits out any other call, and returns false if the cursor is closed. */
   @SuppressWarnings("ThreadPriorityCheck") // Contended only by a close or by misuse.
   private boolean leaveIdle(int next) {
     while (true) {
-      int seen = state.compareAndExchange(IDLE, next);
-      if (seen != BUSY) {
-        return seen == IDLE;
+      if (STATE.compareAndSet(this, IDLE, next)) {
+        return true;
+      }
+      if (state == CLOSED) {
+        return false;
       }
       Thread.yield();
     }

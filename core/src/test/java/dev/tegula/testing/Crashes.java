@@ -35,6 +35,7 @@ final class Crashes {
   private final Dice dice;
   private final Random random;
   private long count;
+  private long repeats;
   private Throwable failure;
 
   Crashes(long seed, Simulation simulation) {
@@ -47,6 +48,30 @@ final class Crashes {
   /** Returns at how many points the history was crashed, not counting those within recoveries. */
   long count() {
     return count;
+  }
+
+  /** Returns how many more power cuts were made during those recoveries, or just after them. */
+  long repeats() {
+    return repeats;
+  }
+
+  /**
+   * Runs the history, and strikes before each storage operation that writes. The history is closed
+   * after 300 calls, or once it has been crashed at about that many points.
+   */
+  void strikeAtEveryWrite(long points) {
+    simulation.disk.observe(
+        (operation, name) -> {
+          if (operation.writes()) {
+            strikeAside();
+          }
+        });
+    for (int step = 0; step < 300 && count < points; step++) {
+      simulation.step();
+      rethrow();
+    }
+    simulation.run(0);
+    rethrow();
   }
 
   /** Cuts the power now, and sometimes kills the process instead as well. */
@@ -108,6 +133,7 @@ final class Crashes {
   }
 
   private void assertHolds(SimulatedDisk disk, List<State> allowed) {
+    repeats++;
     try (Store store = open(storage(disk), disk, dice.options())) {
       Promises.requireAmong(allowed, State.of(store));
     }

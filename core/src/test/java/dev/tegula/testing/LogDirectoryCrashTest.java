@@ -6,11 +6,9 @@ import dev.tegula.Options;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -31,21 +29,8 @@ class LogDirectoryCrashTest {
         seed -> {
           Simulation simulation = simulation(seed);
           Crashes crashes = new Crashes(seed, simulation);
-          Set<String> written = new HashSet<>();
-          simulation.disk.observe(
-              (operation, name) -> {
-                if (operation.writes()) {
-                  written.add(name);
-                  crashes.strikeAside();
-                }
-              });
-          for (int step = 0; step < 300 && crashes.count() < 200; step++) {
-            simulation.step();
-            crashes.rethrow();
-          }
-          simulation.run(0);
-          crashes.rethrow();
-          assertThat(written).anyMatch(name -> name.startsWith(SimulatedDisk.LOG_DIRECTORY));
+          crashes.strikeAtEveryWrite(200);
+          assertThat(simulation.disk.namesIn(SimulatedDisk.LOG_DIRECTORY)).isNotEmpty();
           return crashes.count();
         });
   }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -174,28 +175,17 @@ public abstract class StoreSuite {
 
   @Test
   void survivesAPowerCutAtEveryStorageOperation() {
+    LongAdder repeats = new LongAdder();
     Seeds.spend(
         share(10_000),
         "crash points",
         seed -> {
-          Simulation simulation = new Simulation(seed, options, medium);
-          Crashes crashes = new Crashes(seed, simulation);
-          simulation.disk.observe(
-              (operation, name) -> {
-                if (operation.writes()) {
-                  crashes.strikeAside();
-                }
-              });
-          for (int step = 0;
-              step < 300 && crashes.count() < Math.min(600, share(10_000) / 2 + 1);
-              step++) {
-            simulation.step();
-            crashes.rethrow();
-          }
-          simulation.run(0);
-          crashes.rethrow();
+          Crashes crashes = new Crashes(seed, new Simulation(seed, options, medium));
+          crashes.strikeAtEveryWrite(Math.min(600, share(10_000) / 2 + 1));
+          repeats.add(crashes.repeats());
           return crashes.count();
         });
+    System.out.printf("%,d more power cuts during recovery or just after it%n", repeats.sum());
   }
 
   @Test

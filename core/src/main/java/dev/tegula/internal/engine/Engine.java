@@ -1,10 +1,8 @@
 package dev.tegula.internal.engine;
 
-import static java.lang.System.Logger.Level.WARNING;
 import static java.util.Objects.requireNonNull;
 
 import dev.tegula.Stats;
-import dev.tegula.StoreException;
 import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.cache.BlockCache;
 import dev.tegula.internal.compaction.ObsoleteFileDeleter;
@@ -38,7 +36,6 @@ import dev.tegula.internal.schedule.ReserveScheduler;
 import dev.tegula.internal.schedule.SpaceManager;
 import dev.tegula.internal.util.Cleanup;
 import dev.tegula.internal.util.ClosedErrors;
-import dev.tegula.internal.util.Diagnostics;
 import dev.tegula.internal.util.FatalError;
 import dev.tegula.internal.version.LogHistory;
 import dev.tegula.internal.version.Manifest;
@@ -72,8 +69,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open store. It creates the store-wide services and the keyspaces, runs {@link Recovery}, and
- * closes everything in order.
+ * One open store. It creates the store-wide services and the keyspaces, runs {@link Recovery} at
+ * the start and {@link Shutdown} at the end, and then releases everything in order.
  *
  * <p>Each part does its own locking. Locks are taken in this order: {@code closeLock}, the
  * keyspaces' lock, the commit lock, the version set's or the WAL's lock, and the read states' lock.
@@ -90,14 +87,15 @@ public final class Engine implements AutoCloseable {
   private final ErrorHandler errors;
   private final JobScheduler scheduler;
   private final SpaceManager space;
-  private final ReserveScheduler reserve;
+
   private final Snapshots snapshots;
   private final Wal wal;
   private final ObsoleteFileDeleter deleter;
   private final FlushScheduler flushes;
   private final WriteBufferManager.@Nullable Account account;
-  private final MemtableManager memtables;
+
   private final Recovery recovery;
+  private final Shutdown shutdown;
   private final @Nullable Follower follower;
 
   private final ReentrantLock closeLock = new ReentrantLock();
@@ -176,7 +174,7 @@ public final class Engine implements AutoCloseable {
             this::requestFlush);
 
     keyspaces.defaultTree().supply(env.callbacks());
-    reserve = new ReserveScheduler(scheduler, space, reserveFile);
+    ReserveScheduler reserve = new ReserveScheduler(scheduler, space, reserveFile);
     WriteController controller =
         new WriteController(scheduler, storage.location(), counters, config.writeTimeout());
     WriteBufferManager.Member member =
@@ -186,7 +184,7 @@ public final class Engine implements AutoCloseable {
     WriteBufferManager manager =
         errors.isReadOnly() && env.shared() == null ? null : env.memtables();
     account = manager == null ? null : manager.open(member);
-    memtables =
+    MemtableManager memtables =
         new MemtableManager(
             keyspaces,
             flushes,
@@ -212,6 +210,7 @@ public final class Engine implements AutoCloseable {
             counters);
     transactions = new TransactionRunner(pipeline, snapshots, counters);
     recovery = new Recovery(location, wal, versions, memtables, space, errors.isReadOnly());
+    shutdown = new Shutdown(pipeline, memtables, wal, flushes, scheduler, reserve, space, versions);
     StoreLocation.Followed followed = location.followed();
     follower =
         followed == null
@@ -468,41 +467,10 @@ public final class Engine implements AutoCloseable {
     try {
       if (!errors.isClosing()) {
         scheduler.beginClosing();
-        Cleanup.runAll(
-            isReadOnly()
-                ? List.of(scheduler::stop, this::release)
-                : List.of(
-                    this::saveMemtables,
-                    scheduler::awaitLastJobs,
-                    scheduler::stop,
-                    reserve::trim,
-                    this::condenseManifest,
-                    this::release));
+        Cleanup.runAll(List.of(isReadOnly() ? scheduler::stop : shutdown::run, this::release));
       }
     } finally {
       closeLock.unlock();
-    }
-  }
-
-  /** Flushes, to make the next open quick. If that fails, syncing the WAL keeps the writes safe. */
-  private void saveMemtables() {
-    try {
-      pipeline.sealLast();
-    } catch (StoreException e) {
-      wal.syncAll();
-      return;
-    }
-    if (!flushes.tryDrainTo(0)) {
-      wal.syncAll();
-    }
-  }
-
-  private void condenseManifest() {
-    try {
-      space.makeRoom(0);
-      versions.condense(memtables.isFlushed());
-    } catch (StoreException e) {
-      Diagnostics.log(WARNING, "Could not rewrite the manifest on closing. Nothing is lost.", e);
     }
   }
 

@@ -165,7 +165,7 @@ public final class StoreOpener {
     }
   }
 
-  static StoreException noStore(Storage storage) {
+  public static StoreException noStore(Storage storage) {
     return new StoreException(
         "There is no store at %s. Check the path, and that its volume is mounted."
             .formatted(storage.location()));

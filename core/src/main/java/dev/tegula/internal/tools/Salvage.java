@@ -2,7 +2,6 @@ package dev.tegula.internal.tools;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.tegula.StoreException;
 import dev.tegula.internal.config.Config;
 import dev.tegula.internal.config.Providers;
 import dev.tegula.internal.engine.Engine;
@@ -61,7 +60,7 @@ public record Salvage(long keys, List<String> losses) {
       if (storage.list().stream()
           .noneMatch(name -> name.equals(FileNames.MANIFEST) || FileNames.isNumbered(name))) {
         StoreOpener.refuseRocksDb(storage);
-        throw new StoreException("There is no store at " + storage.location() + ".");
+        throw StoreOpener.noStore(storage);
       }
       storage.lock();
       try (SalvageReader salvaged = new SalvageReader(storage);

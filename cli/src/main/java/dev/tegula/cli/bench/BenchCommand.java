@@ -121,6 +121,13 @@ public final class BenchCommand implements Callable<Integer> {
   private String peerCache = "0";
 
   @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description =
+          "Limit each trial's memory to SIZE, page cache included. This needs the right to make a Linux cgroup.")
+  private String memory = "0";
+
+  @Option(
       names = "--cold",
       description = "Skip the JVM's warm-up, so that JIT compilation is timed too.")
   private boolean cold;
@@ -152,7 +159,9 @@ public final class BenchCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     CommandLine command = requireNonNull(spec).commandLine();
     List<Trial> trials;
+    long memoryLimit;
     try {
+      memoryLimit = size("--memory", memory, Long.MAX_VALUE);
       trials = trials();
     } catch (IllegalArgumentException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
@@ -160,7 +169,13 @@ public final class BenchCommand implements Callable<Integer> {
 
     htmlReport.requireWritable();
     try (Workspace workspace = Workspace.open()) {
-      TrialRunner runner = new TrialRunner(workspace, jvm, directory, command.getErr());
+      TrialRunner runner =
+          new TrialRunner(
+              workspace,
+              jvm,
+              directory,
+              memoryLimit == 0 ? null : limit(workspace, memoryLimit),
+              command.getErr());
       if (papers.isChosen()) {
         Papers.Report report =
             papers.run(hasAny("--records") ? records : null, operations, peers, runner, repeats);
@@ -175,6 +190,14 @@ public final class BenchCommand implements Callable<Integer> {
       }
     }
     return ExitCode.OK;
+  }
+
+  private static MemoryCgroup.Limit limit(Workspace workspace, long bytes) {
+    try {
+      return new MemoryCgroup.Limit(MemoryCgroup.createFor(workspace), bytes);
+    } catch (IOException e) {
+      throw CommandException.usage("make the cgroup that --memory needs", e);
+    }
   }
 
   private static List<WorkloadResult> byWorkload(List<WorkloadResult> results) {
@@ -243,6 +266,7 @@ public final class BenchCommand implements Callable<Integer> {
               "--threads",
               "--rate",
               "--cold",
+              "--memory",
               "-o"),
           "--papers chooses its own workloads, stores and options.");
       papers.check(peers);

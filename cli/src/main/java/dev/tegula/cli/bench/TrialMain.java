@@ -16,10 +16,13 @@ public final class TrialMain {
 
   /**
    * Takes three arguments: the trial's JSON file, a directory for its stores, and the file to write
-   * results to.
+   * results to. Two more may give a memory cgroup to join, and its limit in bytes.
    */
   public static void main(String[] arguments) throws IOException, ClassNotFoundException {
     Workspace.haltWithParent();
+    if (arguments.length > 3) {
+      MemoryCgroup.join(Path.of(arguments[3]), Long.parseLong(arguments[4]));
+    }
     Trial trial = Trial.fromJson(Files.readString(Path.of(arguments[0])));
     try {
       List<WorkloadResult> results = trial.work().run(trial, Path.of(arguments[1]));

@@ -17,14 +17,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 
 /**
  * Runs each trial in a new JVM, so that none inherits another's compiled code or heap.
  *
  * @param parent where the stores go
+ * @param memory the limit on each JVM, if all have the same one
  */
-public record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintWriter err) {
+public record TrialRunner(
+    Workspace workspace,
+    ChildJvm jvm,
+    Path parent,
+    MemoryCgroup.@Nullable Limit memory,
+    PrintWriter err) {
+  /** The exit code of a process that got SIGKILL, as one does that exceeds its memory limit. */
+  private static final int KILLED = 137;
+
   /** LMDB's binding needs these flags to access the internals of direct buffers. */
   private static final List<String> LMDB_FLAGS =
       List.of(
@@ -79,6 +89,9 @@ public record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintW
             spec.toString(),
             workspace.newFolder(parent).toString(),
             results.toString()));
+    if (memory != null) {
+      arguments.addAll(List.of(memory.group().toString(), Long.toString(memory.bytes())));
+    }
     Process child = workspace.start(jvm.command(scratch, arguments));
     try (BufferedReader output = child.inputReader()) {
       output.lines().forEach(line -> err.println("      " + Printable.message(line)));
@@ -90,7 +103,12 @@ public record TrialRunner(Workspace workspace, ChildJvm jvm, Path parent, PrintW
     if (exitCode == CommandException.INTERRUPTED) {
       throw CommandException.interrupted();
     } else if (exitCode != ExitCode.OK) {
-      String message = "The trial of " + trial.label() + " failed, as shown above.";
+      String message =
+          "The trial of "
+              + trial.label()
+              + (memory != null && exitCode == KILLED
+                  ? " was killed. It may need a larger --memory."
+                  : " failed, as shown above.");
       throw exitCode == ExitCode.USAGE
           ? CommandException.usage(message)
           : CommandException.of(message);

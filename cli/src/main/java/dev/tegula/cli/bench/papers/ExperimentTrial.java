@@ -6,6 +6,7 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import com.google.common.io.MoreFiles;
 import dev.tegula.Stats;
 import dev.tegula.cli.bench.Dataset;
+import dev.tegula.cli.bench.MemoryCgroup;
 import dev.tegula.cli.bench.TimedRun;
 import dev.tegula.cli.bench.Trial;
 import dev.tegula.cli.bench.TrialEngine;

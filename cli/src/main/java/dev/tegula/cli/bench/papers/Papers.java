@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import dev.tegula.cli.bench.MemoryCgroup;
 import dev.tegula.cli.bench.TrialRunner;
 import dev.tegula.cli.common.Printable;
 import dev.tegula.cli.report.Findings;
 import dev.tegula.cli.report.WorkloadResult;
 import dev.tegula.spi.Setting;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -124,9 +124,7 @@ public final class Papers {
 
   private static @Nullable String createCgroup(TrialRunner runner) {
     try {
-      Path group = MemoryCgroup.create(Path.of("/"));
-      runner.workspace().atClose(() -> MemoryCgroup.remove(group));
-      return group.toString();
+      return MemoryCgroup.createFor(runner.workspace()).toString();
     } catch (IOException e) {
       runner
           .err()

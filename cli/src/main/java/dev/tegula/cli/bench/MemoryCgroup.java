@@ -1,8 +1,9 @@
-package dev.tegula.cli.bench.papers;
+package dev.tegula.cli.bench;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import dev.tegula.cli.common.Workspace;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -10,12 +11,22 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A Linux control group that limits the memory of one trial at a time, page cache included. */
-final class MemoryCgroup {
+public final class MemoryCgroup {
   private static final String MEMBERS = "cgroup.procs";
   private static final String LIMIT_V1 = "memory.limit_in_bytes";
   private static final String LIMIT_V2 = "memory.max";
 
+  /** The directory of a group, and the memory that a process in it may use. */
+  record Limit(Path group, long bytes) {}
+
   private MemoryCgroup() {}
+
+  /** Makes a group that lasts as long as a workspace, and returns its directory. */
+  public static Path createFor(Workspace workspace) throws IOException {
+    Path group = create(Path.of("/"));
+    workspace.atClose(() -> remove(group));
+    return group;
+  }
 
   /**
    * Makes a group that is under all of this process's memory limits, and returns its directory.
@@ -55,7 +66,7 @@ final class MemoryCgroup {
    * Moves this process into a group. The limit covers only the memory that it first touches from
    * now on.
    */
-  static void join(Path group, long limit) throws IOException {
+  public static void join(Path group, long limit) throws IOException {
     Files.writeString(
         group.resolve(Files.exists(group.resolve(LIMIT_V1)) ? LIMIT_V1 : LIMIT_V2),
         Long.toString(limit));
@@ -63,7 +74,7 @@ final class MemoryCgroup {
   }
 
   /** Removes a group whose processes have ended. */
-  static void remove(Path group) {
+  private static void remove(Path group) {
     try {
       Files.delete(group);
     } catch (IOException e) {

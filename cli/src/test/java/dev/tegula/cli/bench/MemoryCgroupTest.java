@@ -1,11 +1,17 @@
-package dev.tegula.cli.bench.papers;
+package dev.tegula.cli.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tegula.cli.common.ChildJvm;
+import dev.tegula.cli.common.Workspace;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,5 +66,23 @@ class MemoryCgroupTest {
     write("proc/self/cgroup", "0::/app/shell\n");
     write("sys/fs/cgroup/app/shell/cgroup.subtree_control", controllers + "\n");
     write("sys/fs/cgroup/app/shell/memory.max", limit + "\n");
+  }
+
+  @Test
+  void aTrialsJvmJoinsTheGroupWithItsLimit() throws Exception {
+    Workloads work = new Workloads(List.of(BenchWorkload.FILLSEQ), 10, 100, false, 10, 1, 0, true);
+    try (Workspace workspace = Workspace.open()) {
+      new TrialRunner(
+              workspace,
+              new ChildJvm(),
+              root.resolve("stores"),
+              new MemoryCgroup.Limit(root, 4096),
+              new PrintWriter(new StringWriter()))
+          .run(List.of(new Trial("small", null, Map.of(), 0, work)), 1);
+    }
+    assertThat(root.resolve("memory.max")).hasContent("4096");
+    assertThat(Long.parseLong(Files.readString(root.resolve("cgroup.procs"))))
+        .isPositive()
+        .isNotEqualTo(ProcessHandle.current().pid());
   }
 }

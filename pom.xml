@@ -366,7 +366,7 @@
       <id>soak</id>
       <properties>
         <tests.excluded>nothing</tests.excluded>
-        <tests.timeout>60 m</tests.timeout>
+        <tests.timeout>4 h</tests.timeout>
         <tegula.effort>10</tegula.effort>
         <tegula.share>1</tegula.share>
       </properties>

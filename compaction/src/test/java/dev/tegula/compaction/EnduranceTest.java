@@ -7,6 +7,7 @@ import dev.tegula.Store;
 import dev.tegula.testing.Folders;
 import dev.tegula.testing.Jvm;
 import dev.tegula.testing.Seeds;
+import dev.tegula.testing.Watchdog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +80,7 @@ class EnduranceTest {
 
   private List<Sample> runAndKill(long seed, long seconds)
       throws IOException, InterruptedException {
+    Watchdog.allow(Duration.ofSeconds(seconds));
     Process child =
         new ProcessBuilder(
                 Jvm.current("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")

@@ -27,6 +27,7 @@ public final class Watchdog implements BeforeEachCallback, AfterEachCallback {
 
   // The class's monitor guards these. One JVM runs one test at a time.
   private static String test = "A test";
+  private static String lastReplay = "";
   private static Future<?> alarm = Futures.immediateVoidFuture();
 
   static {
@@ -49,7 +50,13 @@ public final class Watchdog implements BeforeEachCallback, AfterEachCallback {
     arm("Replay with -Dtegula.seed=" + seed + ".", LIMIT, System.err::println);
   }
 
+  /** Starts the wait again, for a step that is expected to take this long. */
+  public static synchronized void allow(Duration expected) {
+    arm(lastReplay, LIMIT.plus(expected), System.err::println);
+  }
+
   static synchronized void arm(String replay, Duration limit, Consumer<String> report) {
+    lastReplay = replay;
     String heading = test + " may be hanging. " + replay + "\n";
     alarm.cancel(false);
     alarm =

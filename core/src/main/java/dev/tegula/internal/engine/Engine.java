@@ -70,7 +70,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One open store. It creates the store-wide services and the keyspaces, runs {@link Recovery} at
- * the start and {@link Shutdown} at the end, and then releases everything in order.
+ * the start and {@link Shutdown} at the end, and then releases everything in order. An operation
+ * that needs several of those parts, such as a flush, a bulk load or opening a feed, starts here.
  *
  * <p>Each part does its own locking. Locks are taken in this order: {@code closeLock}, the
  * keyspaces' lock, the commit lock, the version set's or the WAL's lock, and the read states' lock.

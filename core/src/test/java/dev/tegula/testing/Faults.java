@@ -2,10 +2,11 @@ package dev.tegula.testing;
 
 import dev.tegula.StoreException;
 import dev.tegula.StoreFullException;
+import dev.tegula.internal.io.FileNames;
 import dev.tegula.testing.SimulatedDisk.Operation;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /**
  * Takes a simulation through outages: one kind of operation or all fail, once or from then on, or
@@ -17,7 +18,7 @@ final class Faults implements SimulatedDisk.Observer {
   private final Simulation simulation;
   private final Dice dice;
   private final Crashes crashes;
-  private Predicate<Operation> failing = operation -> false;
+  private BiPredicate<Operation, String> failing = (operation, name) -> false;
   private int spared;
   private int toFail;
   private boolean suspended;
@@ -34,7 +35,7 @@ final class Faults implements SimulatedDisk.Observer {
 
   @Override
   public void before(Operation operation, String name) {
-    if (!suspended && toFail > 0 && failing.test(operation) && spared-- <= 0) {
+    if (!suspended && toFail > 0 && failing.test(operation, name) && spared-- <= 0) {
       toFail--;
       throw new StoreException("A simulated failure to " + operation + " " + name + ".");
     }
@@ -55,8 +56,7 @@ final class Faults implements SimulatedDisk.Observer {
         simulation.disk.reportSpace(dice.oneIn(2));
         simulation.disk.limitSpace(dice.below(dice.oneOf(10, 1000, 20_000, 400_000)));
       } else {
-        Operation kind = dice.oneOf(List.of(Operation.values()));
-        failing = dice.oneIn(3) ? operation -> true : kind::equals;
+        failing = anyFault();
         spared = dice.below(dice.oneOf(2, 20));
         toFail = dice.oneOf(1, 1, Integer.MAX_VALUE);
       }
@@ -68,6 +68,16 @@ final class Faults implements SimulatedDisk.Observer {
     afterLastOutage.run();
     simulation.run(20);
     return injected;
+  }
+
+  private BiPredicate<Operation, String> anyFault() {
+    if (simulation.medium.isDirectory() && dice.oneIn(3)) {
+      // These leave a version edit that can be read, but that the store takes back.
+      Operation kind = dice.oneOf(List.of(Operation.APPEND, Operation.FLUSH, Operation.SYNC));
+      return (operation, name) -> operation == kind && name.startsWith(FileNames.MANIFEST);
+    }
+    Operation kind = dice.oneOf(List.of(Operation.values()));
+    return dice.oneIn(3) ? (operation, name) -> true : (operation, name) -> operation == kind;
   }
 
   private void endure(Class<? extends StoreException> expected) {

@@ -48,6 +48,13 @@ final class Following implements AutoCloseable {
     }
   }
 
+  /** Lets the writer take several steps between some refreshes. */
+  void checkSometimes() {
+    if (!dice.oneIn(3)) {
+      check();
+    }
+  }
+
   void check() {
     if (failure != null) {
       throw new AssertionError("During a storage operation: " + failure, failure);

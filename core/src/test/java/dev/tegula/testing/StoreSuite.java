@@ -227,6 +227,24 @@ public abstract class StoreSuite {
         });
   }
 
+  @Test
+  void aFollowerSeesOneMomentThroughTheWritersFaults() {
+    assumeTrue(medium.isDirectory(), "Zones cannot be followed.");
+    ExpectedErrors.ofInjectedFaults(
+        () ->
+            Seeds.spend(
+                share(10_000),
+                "refreshes among faults",
+                seed -> {
+                  Simulation simulation = new Simulation(seed, options, medium);
+                  Following following = new Following(seed, simulation);
+                  new Faults(simulation, new Crashes(seed, simulation))
+                      .checking(following::checkSometimes, following::close)
+                      .run(12);
+                  return following.refreshes();
+                }));
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aReplicaOfABackupAndTheFeedEqualsItsSource(boolean faulty) {

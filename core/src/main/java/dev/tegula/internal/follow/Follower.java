@@ -90,12 +90,15 @@ public final class Follower implements AutoCloseable {
     ManifestState before = versions.state();
     ManifestState state = moment.state();
     long flushed = state.flushPoint().sequence();
-    // These happen only after the writer has failed or crashed.
+    // A follower can read an edit that the writer then fails to commit, and takes back. That, or a
+    // crash of the writer, can leave the memtables with too little or too much.
     boolean undropped =
         Sets.difference(state.trees().keySet(), before.trees().keySet()).stream()
             .anyMatch(id -> id < before.nextKeyspace());
+    boolean unflushed = flushed < before.flushPoint().sequence();
     boolean startOver =
         undropped
+            || unflushed
             || !memtables.fit(
                 flushed, Set.copyOf(Lists.transform(moment.segments(), segment -> segment.name)));
 

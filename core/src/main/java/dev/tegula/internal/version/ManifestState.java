@@ -61,13 +61,8 @@ public record ManifestState(
         storeId, stored, names, flushPoint, nextRun, nextKeyspace, trees, history);
   }
 
-  /**
-   * Returns this state with the id counters of a later one, so that no run or keyspace id is used
-   * twice.
-   */
-  ManifestState withIdsOf(ManifestState later) {
-    return new ManifestState(
-        storeId, options, names, flushPoint, later.nextRun, later.nextKeyspace, trees, history);
+  ManifestState withNextIds(long run, int keyspace) {
+    return new ManifestState(storeId, options, names, flushPoint, run, keyspace, trees, history);
   }
 
   public ManifestState with(LogHistory changed) {

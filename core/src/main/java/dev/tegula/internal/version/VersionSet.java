@@ -238,7 +238,9 @@ public final class VersionSet implements AutoCloseable {
       manifest.commit(state, edit);
     } catch (RuntimeException | Error e) {
       inDoubt = true;
-      state = state.withIdsOf(after); // A follower may have seen them.
+      // A follower may have read the edit, so its ids are not used again. Skipping one more makes
+      // the rewritten manifest start differently, which is how a ManifestWatcher notices it.
+      state = state.withNextIds(nextRun.incrementAndGet(), after.nextKeyspace());
       for (PendingEdit owner : owners) {
         owner.keyspace.tableFiles.keepAppended(nextRun.get());
         deferred.addAll(owner.abandon());

@@ -33,7 +33,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -239,78 +238,6 @@ class FollowerTest {
     }
   }
 
-  private static Store follow(SimulatedDisk disk) {
-    return Stores.follow(
-        disk.follower(), new SeededScheduler(0, () -> {}), Options.builder().build(), 1);
-  }
-
-  /** Makes a call whose version edit can be read, but fails to be synced. */
-  private static void failToCommit(SimulatedDisk disk, ThrowingCallable call) {
-    disk.observe(
-        (operation, name) -> {
-          if (operation == SimulatedDisk.Operation.SYNC && name.contains("manifest")) {
-            throw new StoreException("A simulated failure.");
-          }
-        });
-    assertThatThrownBy(call).isInstanceOf(StoreException.class);
-    disk.observe((operation, name) -> {});
-  }
-
-  @Test
-  void forgetsAKeyspaceWhoseCreationFailed() {
-    SimulatedDisk disk = new SimulatedDisk();
-    try (Store writer = Simulation.open(disk.storage(), tiny());
-        Store follower = follow(disk)) {
-      failToCommit(disk, () -> writer.keyspace("failed"));
-      follower.refresh();
-      writer.keyspace("next");
-      follower.refresh();
-      assertThat(follower.keyspaces()).containsExactly("next");
-    }
-  }
-
-  @Test
-  void keepsTheWritesOfAFlushThatIsTakenBack() {
-    SimulatedDisk disk = new SimulatedDisk();
-    try (Store writer = Simulation.open(disk.storage(), tiny("memtable.size", "1"));
-        Store follower = follow(disk)) {
-      writer.put(key(1), key(1));
-      writer.put(key(2), key(2));
-      failToCommit(disk, writer::awaitIdle);
-      follower.refresh();
-      assertThat(Simulation.tree(follower).runs()).hasSize(1);
-
-      writer.keyspace("next");
-      follower.refresh();
-      assertThat(Simulation.tree(follower).runs()).isEmpty();
-      assertThat(follower.getAll(List.of(key(1), key(2)))).containsExactly(key(1), key(2));
-    }
-  }
-
-  /** For one of these names, the manifest is as long after the second edit as after the first. */
-  @Test
-  void seesTheEditThatTakesThePlaceOfAFailedOne() {
-    for (int length = 1; length <= 200; length++) {
-      String name = "k".repeat(length);
-      SimulatedDisk disk = new SimulatedDisk();
-      try (Store writer = Simulation.open(disk.storage(), tiny())) {
-        writer.keyspace(name);
-        writer.keyspace("b");
-      }
-      try (Store writer = Simulation.open(disk.storage(), tiny("log.retention", "1M"));
-          Store follower = follow(disk)) {
-        writer.put(key(1), key(1));
-        failToCommit(disk, () -> writer.dropKeyspace(name));
-        follower.refresh();
-        assertThat(follower.keyspaces()).containsExactly("b");
-
-        writer.dropKeyspace("b");
-        follower.refresh();
-        assertThat(follower.keyspaces()).containsExactly(name);
-      }
-    }
-  }
-
   @Test
   void keepsUpWithKeyspacesThatComeAndGo() {
     try (Store writer = Store.open(folder);
@@ -355,7 +282,13 @@ class FollowerTest {
           return kind.equals(".log") ? bytes : null;
         });
     SimulatedDisk damaged = SimulatedDisk.holding(files);
-    assertThatThrownBy(() -> follow(damaged))
+    assertThatThrownBy(
+            () ->
+                Stores.follow(
+                    damaged.follower(),
+                    new SeededScheduler(0, () -> {}),
+                    Options.builder().build(),
+                    1))
         .isInstanceOf(CorruptionException.class)
         .hasMessageContaining(name);
     damaged.assertReleased();

@@ -134,6 +134,11 @@ public final class Stores {
     return id % 4 != 0 ? -1 : id % 16 == 0 ? 0 : 0xC200_0000_0001_0001L;
   }
 
+  /** Returns false if the keyspace was dropped between the making of the two handles. */
+  public static boolean isSame(Keyspace earlier, Keyspace later) {
+    return earlier.tree.equals(later.tree);
+  }
+
   public static KeyOrder order(Keyspace keyspace) {
     return keyspace.tree.order();
   }

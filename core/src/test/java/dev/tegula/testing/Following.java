@@ -2,11 +2,14 @@ package dev.tegula.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
+import dev.tegula.Keyspace;
 import dev.tegula.Options;
 import dev.tegula.Snapshot;
 import dev.tegula.Store;
 import dev.tegula.Stores;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A follower of a simulation's store. It must keep its moment until it is refreshed, and then have
@@ -21,7 +24,11 @@ final class Following implements AutoCloseable {
   private Store follower;
   private State seen;
   private Snapshot snapshot;
-  private State.Contents inSnapshot;
+  private State inSnapshot;
+
+  /** The handles that the follower had when the snapshot was taken, by name. */
+  private Map<String, Keyspace> atSnapshot;
+
   private long refreshes;
   private Throwable failure;
 
@@ -96,11 +103,20 @@ final class Following implements AutoCloseable {
   private void checkSnapshot() {
     if (snapshot == null) {
       snapshot = follower.snapshot();
-      inSnapshot = seen.in("");
+      inSnapshot = seen;
+      atSnapshot = Maps.toMap(follower.keyspaces(), follower::keyspace);
     } else if (dice.oneIn(8)) {
       assertThat(State.Contents.of(snapshot))
           .as("what a follower's snapshot sees after refreshes")
-          .isEqualTo(inSnapshot);
+          .isEqualTo(inSnapshot.in(""));
+      for (String name : follower.keyspaces()) {
+        Keyspace keyspace = follower.keyspace(name);
+        boolean existed =
+            atSnapshot.containsKey(name) && Stores.isSame(atSnapshot.get(name), keyspace);
+        assertThat(State.Contents.of(snapshot.in(keyspace)))
+            .as("what a follower's snapshot sees of '%s' after refreshes", name)
+            .isEqualTo(existed ? inSnapshot.in(name) : State.Contents.empty());
+      }
       snapshot.close();
       snapshot = null;
     }

@@ -29,6 +29,11 @@ final class Replication implements AutoCloseable {
   private Store replica;
   private long position;
 
+  /** The feed that gave the replica its last commit, and stays open until another store is used. */
+  private ChangeFeed kept;
+
+  private Store keptFrom;
+
   /** The last commit that a feed of synced commits has given. */
   private long synced;
 
@@ -100,10 +105,15 @@ final class Replication implements AutoCloseable {
 
   /** Returns false if the replica must start again. */
   private boolean catchUp(Store source) {
-    try (ChangeFeed feed = source.changes(position)) {
-      for (Commit commit = feed.poll(Duration.ZERO);
+    try {
+      if (!source.equals(keptFrom)) {
+        closeFeed();
+        kept = source.changes(position);
+        keptFrom = source;
+      }
+      for (Commit commit = kept.poll(Duration.ZERO);
           commit != null;
-          commit = feed.poll(Duration.ZERO)) {
+          commit = kept.poll(Duration.ZERO)) {
         assertThat(commit.sequence()).as("the next sequence number").isGreaterThan(position);
         position = commit.sequence();
         commits++;
@@ -190,8 +200,17 @@ final class Replication implements AutoCloseable {
     return State.Erase.all(keyspace);
   }
 
+  private void closeFeed() {
+    if (kept != null) {
+      kept.close();
+      kept = null;
+      keptFrom = null;
+    }
+  }
+
   @Override
   public void close() {
+    closeFeed();
     if (replica != null) {
       replica.close();
       replica = null;

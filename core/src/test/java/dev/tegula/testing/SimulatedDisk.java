@@ -143,7 +143,12 @@ public final class SimulatedDisk {
    * while they are open.
    */
   public Storage follower() {
-    return new SimulatedStorage(this, (operation, name) -> {}, "a follower's ", "");
+    return follower((operation, name) -> {});
+  }
+
+  /** Does the same, with an observer of its own. */
+  public Storage follower(Observer own) {
+    return new SimulatedStorage(this, own, "a follower's ", "");
   }
 
   /** Lets a test use the disk unobserved. */

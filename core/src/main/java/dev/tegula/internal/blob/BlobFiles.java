@@ -1,5 +1,7 @@
 package dev.tegula.internal.blob;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.io.ReadSettings;
 import dev.tegula.internal.table.format.Compression;
@@ -15,6 +17,12 @@ public final class BlobFiles {
 
   private final WalFiles segments;
   private final ReadSettings reads;
+
+  /**
+   * The indexed files that are in use, by number. A follower can have one twice, if the edit that
+   * removed it has been taken back while a reader kept the earlier version.
+   */
+  private final Multiset<Long> inUse = ConcurrentHashMultiset.create();
 
   public BlobFiles(Storage storage, WalFiles segments, ReadSettings reads) {
     this.storage = storage;
@@ -37,13 +45,16 @@ public final class BlobFiles {
    * it until it is closed.
    */
   public BlobFile file(BlobFileMetadata metadata) {
-    Supplier<BlobFileLayout> opener =
-        () -> IndexedBlobLayout.open(storage, names(), metadata, reads.mapped());
-    Runnable afterClose = () -> {};
+    Supplier<BlobFileLayout> opener;
+    Runnable afterClose;
     if (metadata.logged()) {
       opener = () -> WalBlobLayout.open(segments, metadata, reads.mapped());
       afterClose = () -> segments.release(metadata.number());
       segments.retain(metadata.number());
+    } else {
+      opener = () -> IndexedBlobLayout.open(storage, names(), metadata, reads.mapped());
+      afterClose = () -> inUse.remove(metadata.number());
+      inUse.add(metadata.number());
     }
     return new BlobFile(metadata, reads.tables().file(opener), reads.pageFaults(), afterClose);
   }
@@ -60,10 +71,11 @@ public final class BlobFiles {
     }
   }
 
+  /** Deletes a file that the caller has closed, unless another user has it and will do so later. */
   public void delete(BlobFileMetadata metadata) {
     if (metadata.logged()) {
       segments.delete(metadata.number());
-    } else {
+    } else if (!inUse.contains(metadata.number())) {
       deleteIndexed(metadata.number());
     }
   }

@@ -333,7 +333,7 @@ public final class Engine implements AutoCloseable {
     pipeline.refuseReentry();
     AtomicReference<LsmTree> defined = new AtomicReference<>();
     scheduler.runOnCaller(
-        () -> defined.set(keyspaces.define(name, options, pipeline::betweenWrites)));
+        () -> defined.set(keyspaces.define(name, options, pipeline::changeMerger)));
     return requireNonNull(defined.get());
   }
 
@@ -363,6 +363,9 @@ public final class Engine implements AutoCloseable {
   public long position() {
     while (true) {
       requireOpen();
+      if (follower != null) {
+        return follower.position();
+      }
       // Read in this order, the history has every event before the visible write, unless its start
       // has moved past that write. In that case, try again.
       long visible = snapshots.visible();

@@ -54,6 +54,11 @@ public final class CommitReader {
   private Place place = new Place(-1, 0, 0);
   private boolean located;
 
+  /**
+   * The first unflushed segment when the place was last set. It goes back if a flush is taken back.
+   */
+  private long firstUnflushed;
+
   private Map<Integer, KeyspaceDefinition> keyspaces = Map.of();
   private @Nullable ManifestState keyspacesFrom;
 
@@ -177,7 +182,7 @@ public final class CommitReader {
     Frames frames =
         read(
             manifest,
-            place.segment >= flushed.firstSegment()
+            place.segment >= flushed.firstSegment() && flushed.firstSegment() >= firstUnflushed
                 ? place
                 : new Place(flushed.firstSegment(), 0, flushed.sequence()),
             upTo);
@@ -251,6 +256,7 @@ public final class CommitReader {
 
   private void accept(Frames frames, ManifestState state) {
     place = frames.end;
+    firstUnflushed = state.flushPoint().firstSegment();
     if (!frames.list.isEmpty()) {
       long offset = state.history().positionOf(frames.end.sequence) - frames.end.sequence;
       Map<Integer, KeyspaceDefinition> byId = keyspacesOf(state);

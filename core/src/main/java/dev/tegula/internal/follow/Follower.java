@@ -15,18 +15,20 @@ import dev.tegula.internal.version.VersionSet;
 import dev.tegula.internal.wal.WalFiles;
 import dev.tegula.internal.wal.WalReader;
 import dev.tegula.internal.write.FollowerMemtables;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
  * Advances a read-only engine to the moments that {@link FollowedFiles} finds. The caller holds the
- * keyspaces' lock.
+ * keyspaces' lock, except to ask for the {@link #position}.
  *
  * <p>A refresh has two steps, and readers see a consistent moment after each. The first installs a
- * new manifest state, and briefly blocks new reads. The second replays the WAL while reads
- * continue.
+ * new manifest state under the monitor, and briefly blocks new reads. The second replays the WAL
+ * while reads continue.
  */
 public final class Follower implements AutoCloseable {
   private final FollowedFiles files;
@@ -63,7 +65,7 @@ public final class Follower implements AutoCloseable {
     FollowedFiles.Moment moment = files.capture(this::optionsIn);
     if (moment.state() != versions.state()) {
       Map<Integer, Config> options = optionsIn(moment.state());
-      updating(() -> install(moment, options));
+      updating(opening -> install(moment, options, opening));
     }
     replay(moment);
     deleter.freeNow();
@@ -73,20 +75,26 @@ public final class Follower implements AutoCloseable {
     return keyspaces.configsOf(state, configs.apply(state));
   }
 
-  private void updating(Runnable update) {
-    List<LsmTree> trees = List.copyOf(keyspaces.all());
+  /** Runs an update while new reads wait. It must pass on each keyspace that it opens. */
+  private synchronized void updating(Consumer<Consumer<LsmTree>> update) {
+    List<LsmTree> trees = new ArrayList<>(keyspaces.all());
     snapshots.whileNoneIsTaken(
         open -> {
           try {
             trees.forEach(tree -> tree.readStates.beginUpdate(open));
-            update.run();
+            update.accept(
+                opened -> {
+                  trees.add(opened);
+                  opened.readStates.beginFirstUpdate(open);
+                });
           } finally {
             trees.forEach(tree -> tree.readStates.endUpdate());
           }
         });
   }
 
-  private void install(FollowedFiles.Moment moment, Map<Integer, Config> options) {
+  private void install(
+      FollowedFiles.Moment moment, Map<Integer, Config> options, Consumer<LsmTree> opening) {
     ManifestState before = versions.state();
     ManifestState state = moment.state();
     long flushed = state.flushPoint().sequence();
@@ -109,7 +117,7 @@ public final class Follower implements AutoCloseable {
       memtables.seal();
     }
     versions.follow(state, segments.names);
-    keyspaces.follow(options);
+    keyspaces.follow(options, opening);
     if (startOver || dropped) {
       // Readers would otherwise go back in time, or see a drop without the writes before it.
       replay(moment);
@@ -136,6 +144,11 @@ public final class Follower implements AutoCloseable {
               + " has changed where it had been read."
               + FileLocation.REMEDY);
     }
+  }
+
+  /** Returns the position of the last commit that readers see. */
+  public synchronized long position() {
+    return versions.state().history().positionAfter(snapshots.visible());
   }
 
   /** Returns how much of each unflushed segment has been replayed, by its name. */

@@ -119,8 +119,11 @@ public final class Keyspaces {
   }
 
   private LsmTree open(KeyspaceDefinition keyspace, Config config) {
-    LsmTree tree = opener.apply(keyspace, config);
-    tree.start(config, jobs);
+    return add(opener.apply(keyspace, config));
+  }
+
+  private LsmTree add(LsmTree tree) {
+    tree.start(tree.config(), jobs);
     byId.put(tree.id, tree);
     byName.put(tree.name, tree);
     return tree;
@@ -210,10 +213,11 @@ public final class Keyspaces {
   }
 
   /**
-   * Durably creates a named keyspace, or changes its options. {@code betweenWrites} must run the
-   * step that it is given while nothing is written.
+   * Durably creates a named keyspace, or changes its options. {@code betweenWrites} is given a
+   * check and a commit, and must run both while nothing is written.
    */
-  public LsmTree define(String name, Map<String, String> given, Consumer<Runnable> betweenWrites) {
+  public LsmTree define(
+      String name, Map<String, String> given, BiConsumer<Runnable, Runnable> betweenWrites) {
     return exclusively(
         () ->
             unchanged(name, given)
@@ -230,34 +234,35 @@ public final class Keyspaces {
         "The store has %s keyspaces, which is the limit. Drop some, or put their data in one under key prefixes.",
         MAX_KEYSPACES);
     Config config = resolve(name, given, Map.of());
-    return announce(open(store(versions.state().nextKeyspace(), name, config), config));
+    KeyspaceDefinition keyspace = prepare(versions.state().nextKeyspace(), name, config);
+    versions.define(keyspace);
+    return announce(open(keyspace, config));
   }
 
   private LsmTree change(
-      LsmTree tree, Map<String, String> given, Consumer<Runnable> betweenWrites) {
+      LsmTree tree, Map<String, String> given, BiConsumer<Runnable, Runnable> betweenWrites) {
     Config config = reconfigured(tree, given);
     Map<String, String> kept = tree.config().keptByKeyspace().values();
+    KeyspaceDefinition keyspace = prepare(tree.id, tree.name, config);
     if (MergerChange.isMadeBy(kept, config)) {
       betweenWrites.accept(
+          () -> MergerChange.check(options.subject(tree.name), kept, tree.readStates.hasOperands()),
           () -> {
-            MergerChange.check(options.subject(tree.name), kept, tree.readStates.hasOperands());
-            store(tree.id, tree.name, config);
+            versions.define(keyspace);
             tree.setOptions(config);
           });
     } else {
-      store(tree.id, tree.name, config);
+      versions.define(keyspace);
     }
     tree.start(config, jobs);
     return tree;
   }
 
-  private KeyspaceDefinition store(int id, String name, Config config) {
+  /** Returns a definition, having made room in the storage to commit it. */
+  private KeyspaceDefinition prepare(int id, String name, Config config) {
     config.requireUsableStrategy();
-    KeyspaceDefinition keyspace =
-        new KeyspaceDefinition(id, name, config.hashesKeys(), config.keptByKeyspace().asMap());
     space.makeRoom(0);
-    versions.define(keyspace);
-    return keyspace;
+    return new KeyspaceDefinition(id, name, config.hashesKeys(), config.keptByKeyspace().asMap());
   }
 
   /**
@@ -302,15 +307,18 @@ public final class Keyspaces {
 
   /**
    * In a follower, opens, changes and forgets keyspaces to match the version set's state. {@code
-   * configs} holds the options of each keyspace in that state.
+   * configs} holds the options of each keyspace in that state. {@code opening} is given each new
+   * keyspace before anyone else can find it.
    */
-  public void follow(Map<Integer, Config> configs) {
+  public void follow(Map<Integer, Config> configs, Consumer<LsmTree> opening) {
     all().stream().filter(LsmTree::isDropped).forEach(this::forget);
     configs.forEach(
         (id, config) -> {
           LsmTree tree = byId.get(id);
           if (tree == null) {
-            announce(open(versions.state().tree(id).keyspace(), config));
+            LsmTree opened = opener.apply(versions.state().tree(id).keyspace(), config);
+            opening.accept(opened);
+            announce(add(opened));
           } else if (!tree.config().asMap().equals(config.asMap())) {
             tree.start(config, jobs);
           }

@@ -169,18 +169,28 @@ public final class ReadStates {
    */
   public synchronized void beginUpdate(List<Snapshots.Hold> open) {
     updater = Thread.currentThread();
-    retainFor(open);
+    retainFor(open, current);
+  }
+
+  /**
+   * Does the same for a keyspace that a follower has just opened, in which the open snapshots see
+   * nothing. Their sequence numbers cannot ensure that, since the writer uses those of failed
+   * writes again.
+   */
+  public synchronized void beginFirstUpdate(List<Snapshots.Hold> open) {
+    updater = Thread.currentThread();
+    retainFor(open, newState(List.of(), Version.EMPTY));
   }
 
   public void endUpdate() {
     updater = null;
   }
 
-  private void retainFor(List<Snapshots.Hold> open) {
+  private void retainFor(List<Snapshots.Hold> open, ReadState state) {
     emptyRanges =
         new EmptyRanges(); // Readers of older states must not learn what is empty in the next.
     for (Snapshots.Hold snapshot : open) {
-      if (retained.putIfAbsent(snapshot, current) == null) {
+      if (retained.putIfAbsent(snapshot, state) == null) {
         snapshot.retain(onGarbage);
       }
     }
@@ -293,7 +303,7 @@ public final class ReadStates {
       Version version, List<TreeVersions.ObsoleteFile> obsolete, Snapshots snapshots) {
     snapshots.whileNoneIsTaken(
         open -> {
-          retainFor(open);
+          retainFor(open, current);
           install(version, null, obsolete);
         });
   }

@@ -1,5 +1,6 @@
 package dev.tegula.internal.table;
 
+import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
@@ -38,7 +39,15 @@ public final class FilterSummaries implements AutoCloseable {
   private final Map<Long, FilterSummary> open = new HashMap<>();
   private final Multiset<Long> users = HashMultiset.create();
 
-  FilterSummaries(Storage storage, FileNames names, ReadSettings reads) {
+  /** The references to files by id, which other keyspaces may share. */
+  private final ConcurrentHashMultiset<Long> references;
+
+  FilterSummaries(
+      Storage storage,
+      FileNames names,
+      ReadSettings reads,
+      ConcurrentHashMultiset<Long> references) {
+    this.references = references;
     this.names = names;
     this.storage = storage;
     this.reads = reads;
@@ -71,7 +80,9 @@ public final class FilterSummaries implements AutoCloseable {
 
   /** Adds a reference to a summary, which does no I/O until it is read. */
   public synchronized void retain(long id) {
-    users.add(id);
+    if (users.add(id, 1) == 0) {
+      references.add(id);
+    }
     Supplier<BloomCluster> opener =
         () -> BloomCluster.open(storage, names, id, reads.mapped(), reads.pageFaults());
     open.computeIfAbsent(id, unused -> new FilterSummary(reads.tables().file(opener)));
@@ -103,7 +114,9 @@ public final class FilterSummaries implements AutoCloseable {
     if (last != null) {
       last.close();
     }
-    storage.delete(names.cluster(id));
+    if (references.remove(id, 1) <= 1) {
+      storage.delete(names.cluster(id));
+    }
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.tegula.internal.table;
 import static com.google.common.base.Preconditions.checkState;
 import static java.lang.System.Logger.Level.DEBUG;
 
-import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.tegula.CorruptionException;
 import dev.tegula.StoreException;
@@ -44,7 +44,7 @@ public final class TableFiles {
   public volatile FileNames names;
 
   private final Storage storage;
-  private final Multiset<Long> references = HashMultiset.create();
+  private final Multiset<Long> references;
 
   /** Where the last table of each file ends. What lies beyond was never committed. */
   private final Map<Long, Long> ends = new HashMap<>();
@@ -58,10 +58,20 @@ public final class TableFiles {
   private volatile long firstTruncatable;
 
   public TableFiles(Storage storage, FileNames names, TableFactory factory) {
+    this(storage, names, factory, ConcurrentHashMultiset.create());
+  }
+
+  /** Counts the references to files in a multiset that other keyspaces may share. */
+  public TableFiles(
+      Storage storage,
+      FileNames names,
+      TableFactory factory,
+      ConcurrentHashMultiset<Long> references) {
+    this.references = references;
     this.names = names;
     this.storage = storage;
     this.factory = factory;
-    this.summaries = new FilterSummaries(storage, names, factory.reads());
+    this.summaries = new FilterSummaries(storage, names, factory.reads(), references);
   }
 
   /**

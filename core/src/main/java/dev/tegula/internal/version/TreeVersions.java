@@ -71,7 +71,7 @@ public final class TreeVersions {
     this.set = set;
     this.storage = storage;
     this.listener = listener;
-    this.tableFiles = new TableFiles(storage, store.names(), factory);
+    this.tableFiles = new TableFiles(storage, store.names(), factory, set.tableReferences);
     tableFiles.endAppends(store.nextRun());
     state
         .keptRuns()

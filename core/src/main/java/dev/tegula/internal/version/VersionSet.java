@@ -2,6 +2,7 @@ package dev.tegula.internal.version;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ConcurrentHashMultiset;
 import dev.tegula.CorruptionException;
 import dev.tegula.internal.blob.BlobFiles;
 import dev.tegula.internal.io.FileLocation;
@@ -44,6 +45,14 @@ import org.jspecify.annotations.Nullable;
 public final class VersionSet implements AutoCloseable {
   public final BlobFiles blobFiles;
   final AtomicLong nextRun;
+
+  /**
+   * The references to each table file and filter summary. The keyspaces share them because a
+   * follower opens a keyspace again if its drop is taken back, and a backup may still be reading
+   * the earlier one.
+   */
+  final ConcurrentHashMultiset<Long> tableReferences = ConcurrentHashMultiset.create();
+
   private final ReentrantLock lock = new ReentrantLock();
   private final Storage storage;
   private final Manifest manifest;

@@ -139,9 +139,9 @@ public final class CommitPipeline {
     exclusively(() -> memtables.commit(load));
   }
 
-  /** Runs a step between two writes. */
-  public void betweenWrites(Runnable step) {
-    exclusively(step);
+  /** Runs the check and the commit that change a keyspace's merger, between two writes. */
+  public void changeMerger(Runnable check, Runnable commit) {
+    exclusively(() -> memtables.changeMerger(check, commit));
   }
 
   /** Runs the step that drops a keyspace, between two writes. */

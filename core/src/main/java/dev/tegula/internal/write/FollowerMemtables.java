@@ -100,7 +100,8 @@ public final class FollowerMemtables implements AutoCloseable {
       oldest.generation.blobs.close();
     }
     sequence = generations.isEmpty() ? flushed : sequence;
-    sequencer.reset(sequence);
+    // A reader that pinned the old tables just now would find nothing in them at a lower number.
+    sequencer.reset(Math.max(sequence, sequencer.visible()));
   }
 
   /**

@@ -373,6 +373,13 @@ public final class MemtableManager {
     changeManifest(() -> step.accept(sequence));
   }
 
+  /** If a crash brought back a failed change, it would give later operands another meaning. */
+  void changeMerger(Runnable check, Runnable commit) {
+    restoreWal();
+    check.run();
+    changeManifest(commit);
+  }
+
   /**
    * Runs a commit that is ordered among the writes. If it fails, a crash could still bring it back,
    * so the WAL is fenced: nothing more is written until a flush has rewritten the manifest.

@@ -14,6 +14,7 @@ import dev.tegula.internal.io.FileNames;
 import dev.tegula.internal.key.GetContext;
 import dev.tegula.internal.tools.Salvage;
 import dev.tegula.spi.Run;
+import dev.tegula.testing.ManualClock;
 import dev.tegula.testing.NoLeaks;
 import dev.tegula.testing.SimulatedDisk;
 import dev.tegula.testing.Simulation;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -197,6 +199,53 @@ class MergeTest {
         keyspace.merge(KEY, bytes("c"));
         assertThat(text(keyspace.get(KEY))).isEqualTo("ab,c");
       }
+    }
+  }
+
+  /** Returns a keyspace whose one table has an expiring blob for the key, and an inline value. */
+  private static Keyspace withExpiringBlob(Store store) {
+    Keyspace lists =
+        store.keyspace(
+            "lists", Options.from(Map.of("merger", "append", "values.threshold", "50K")));
+    lists.put(KEY, value(1, 100_000), Duration.ofMinutes(1));
+    lists.put(key(1), value(1, 40_000));
+    store.flush();
+    assertThat(Stores.state(store).tree(1).blobs()).hasSize(1);
+    return lists;
+  }
+
+  @Test
+  void aBlobBeneathAnExpiredOperandIsReclaimed() {
+    ManualClock clock = new ManualClock();
+    try (Store store =
+        Simulation.open(new SimulatedDisk().storage(), Options.builder().clock(clock).build())) {
+      Keyspace lists = withExpiringBlob(store);
+      lists.merge(KEY, bytes("a"));
+      lists.delete(key(1)); // So the table is rewritten without the entries that others hide.
+      clock.advance(Duration.ofMinutes(2));
+      store.flush();
+      store.awaitIdle();
+      assertThat(Stores.state(store).tree(1).blobs()).isEmpty();
+    }
+  }
+
+  @Test
+  void aBlobBeneathOperandsThatStartAfreshIsReclaimedWhenTheThresholdRises() {
+    ManualClock clock = new ManualClock();
+    try (Store store =
+        Simulation.open(new SimulatedDisk().storage(), Options.builder().clock(clock).build())) {
+      Snapshot holdsBackExpiry = store.snapshot();
+      Keyspace lists = withExpiringBlob(store);
+      lists.merge(KEY, bytes("a"));
+      clock.advance(Duration.ofMinutes(2));
+      lists.merge(KEY, bytes("b"));
+      store.flush();
+      store.keyspace("lists", Options.from(Map.of("values.threshold", "off")));
+      store.awaitIdle();
+      holdsBackExpiry.close();
+      store.awaitIdle();
+      assertThat(text(lists.get(KEY))).isEqualTo("b");
+      assertThat(Stores.state(store).tree(1).blobs()).isEmpty();
     }
   }
 

@@ -115,6 +115,9 @@ public final class BlobConverter implements EntryConverter {
     byte[] key = visibility.order().userKey(entry);
     BlobHandle handle = version.liveBlob(key, entry.handle().number(), visibility);
     if (handle == null) {
+      if (ObsoleteEntryFilter.mayBeUncountedBlob(entry, visibility)) {
+        garbage.addDeadBlob(version, key.length, entry.handle());
+      }
       entry.becomeTombstone();
       return entry;
     }

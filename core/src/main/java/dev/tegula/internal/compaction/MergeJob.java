@@ -112,8 +112,11 @@ record MergeJob(
     BlobValues blobs = new BlobValues(readStates, snapshots, version, edit.garbage);
     try (EntryCursor inputs = open(versions, needed(compaction.checked(), visibility))) {
       EntryCursor cursor = range.apply(inputs);
-      cursor =
-          compaction.dropsReplaced() ? new CurrentEntries(cursor, version, visibility) : cursor;
+      if (compaction.dropsReplaced()) {
+        cursor =
+            new CurrentEntries(
+                cursor, version, visibility, readStates.merger().exists() ? blobs : null);
+      }
       cursor = FoldingCursor.of(cursor, visibility, readStates.merger(), outside, blobs);
       cursor =
           filter == null ? cursor : new FilteringCursor(cursor, filter, visibility, blobs, edit);
@@ -232,8 +235,13 @@ record MergeJob(
     }
   }
 
-  /** Skips the entries that no reader needs, judged by the whole tree. */
-  private record CurrentEntries(EntryCursor all, Version version, Visibility visibility)
+  /**
+   * Skips the entries that no reader needs, judged by the whole tree.
+   *
+   * @param blobs where to report skipped blobs, in a keyspace with a merger
+   */
+  private record CurrentEntries(
+      EntryCursor all, Version version, Visibility visibility, @Nullable BlobValues blobs)
       implements EntryCursor {
     @Override
     public @Nullable Entry seek(byte @Nullable [] key) {
@@ -248,6 +256,9 @@ record MergeJob(
     private @Nullable Entry from(@Nullable Entry first) {
       Entry entry = first;
       while (entry != null && version.isObsolete(entry, visibility)) {
+        if (blobs != null && ObsoleteEntryFilter.mayBeUncountedBlob(entry, visibility)) {
+          blobs.drop(entry);
+        }
         entry = all.next();
       }
       return entry;

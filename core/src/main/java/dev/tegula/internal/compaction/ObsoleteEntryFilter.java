@@ -60,6 +60,18 @@ public final class ObsoleteEntryFilter {
     return this;
   }
 
+  /**
+   * Returns whether an entry that a newer version replaces is a blob that may not have been counted
+   * as dead. Operands that land on an expired or range-deleted blob become a put or a tombstone
+   * without counting it.
+   */
+  static boolean mayBeUncountedBlob(Entry replaced, Visibility visibility) {
+    return replaced.kind.isBlob()
+        && (replaced.expiry() != EntryKind.NEVER
+            || visibility.hides(
+                replaced, visibility.endOf(visibility.stripeOf(replaced.sequence))));
+  }
+
   /** Returns the sequence number up to which range tombstones are fully applied. */
   long swept() {
     return Math.min(visibility.oldest(), visibility.complete());

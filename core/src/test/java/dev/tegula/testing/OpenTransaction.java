@@ -112,8 +112,7 @@ final class OpenTransaction implements AutoCloseable {
         steps.stream()
             .filter(Wrote.class::isInstance)
             .map(step -> ((Wrote) step).at(now))
-            .filter(
-                write -> !(write instanceof State.Erase erase && erase.from().equals(erase.to())))
+            .filter(write -> !write.isEmpty())
             .toList();
     if (own.isEmpty()) {
       transaction.commit();

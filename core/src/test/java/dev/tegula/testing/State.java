@@ -32,6 +32,11 @@ record State(Map<String, Contents> keyspaces) {
   sealed interface Write {
     String keyspace();
 
+    /** Returns whether it deletes an empty range, for which a store writes nothing. */
+    default boolean isEmpty() {
+      return this instanceof Erase erase && erase.from.equals(erase.to);
+    }
+
     /**
      * Returns whether it may change any key from {@code from} to before {@code to}, null being the
      * end.

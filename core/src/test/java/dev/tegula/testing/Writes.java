@@ -137,29 +137,40 @@ record Writes(Store store, Dice dice, Promises promises) {
   private void batch(List<? extends State.Write> writes) {
     Durability level = dice.oneOf(List.of(Durability.values()));
     writes.forEach(write -> keyspace(write.keyspace()));
-    promises.attempt(writes);
-    store.write(batchOf(store, writes), level);
-    promises.acknowledge(level);
+    commit(writes, level, () -> store.write(batchOf(store, writes), level));
+  }
+
+  /** A call that writes nothing says nothing of the earlier writes, unless it syncs them. */
+  private void commit(List<? extends State.Write> writes, Durability level, Runnable call) {
+    if (writes.stream().allMatch(State.Write::isEmpty)) {
+      call.run();
+      if (level == Durability.SYNC) {
+        promises.synced();
+      }
+    } else {
+      promises.attempt(writes);
+      call.run();
+      promises.acknowledge(level);
+    }
   }
 
   private void single(State.Write write) {
     Instant now = promises.clock.instant();
     Keyspace keyspace = keyspace(write.keyspace());
-    promises.attempt(List.of(write));
     if (write instanceof State.Put put
         && put.value() != null
         && put.expiry() != null
         && dice.oneIn(2)) {
-      keyspace.write(
+      WriteBatch batch =
           new WriteBatch()
               .put(
                   State.raw(put.key()),
                   State.raw(put.value()),
-                  Duration.between(now, put.expiry())));
+                  Duration.between(now, put.expiry()));
+      commit(List.of(write), usual(), () -> keyspace.write(batch));
     } else {
-      apply(keyspace, write, now);
+      commit(List.of(write), usual(), () -> apply(keyspace, write, now));
     }
-    promises.acknowledge(usual());
   }
 
   /** Makes a key hot, which has the memtable keep a counter's total. */

@@ -253,13 +253,15 @@ final class History implements AutoCloseable {
     assertThatIllegalStateException()
         .as("a get from a dropped keyspace")
         .isThrownBy(() -> handle.get(new byte[0]));
-    walks.stream()
-        .filter(walk -> walk.getKey().equals(name))
-        .forEach(
-            walk ->
-                assertThatIllegalStateException()
-                    .as("a step in a dropped keyspace")
-                    .isThrownBy(() -> walk.getValue().advance(dice)));
+    for (Map.Entry<String, Walk> each : walks) {
+      if (each.getKey().equals(name)) {
+        try (Walk walk = each.getValue()) {
+          assertThatIllegalStateException()
+              .as("a step in a dropped keyspace")
+              .isThrownBy(() -> walk.advance(dice));
+        }
+      }
+    }
     walks.removeIf(walk -> walk.getKey().equals(name));
     snapshots.replaceAll(
         held -> new Held(held.snapshot, held.state.after(List.of(State.Erase.all(name)))));
@@ -278,12 +280,17 @@ final class History implements AutoCloseable {
   public void close() {
     Store closing = store;
     store = null;
-    snapshots.clear();
-    transactions.clear();
-    walks.clear();
-    if (closing != null) {
-      closing.close();
-      promises.closed();
+    try {
+      if (closing != null) {
+        closing.close();
+        promises.closed();
+      }
+    } finally {
+      // If these were unreachable earlier, the garbage collector would decide when they are
+      // released.
+      snapshots.clear();
+      transactions.clear();
+      walks.clear();
     }
   }
 }

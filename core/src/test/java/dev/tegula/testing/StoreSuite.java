@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -156,19 +157,28 @@ public abstract class StoreSuite {
         share(5),
         "replays",
         seed -> {
-          assertThat(trace(seed))
+          assertThat(trace(seed, () -> {}))
               .as(
                   "the storage operations of two runs from one seed, which differ if the strategy uses a clock, a thread or unseeded randomness")
               .isNotEmpty()
-              .isEqualTo(trace(seed));
+              .isEqualTo(trace(seed, System::gc));
           return 1;
         });
   }
 
-  private List<String> trace(long seed) {
+  /** {@code onClosing} runs at the first storage operation of each close. */
+  private List<String> trace(long seed, Runnable onClosing) {
     List<String> trace = new ArrayList<>();
     Simulation simulation = new Simulation(seed, options, medium);
-    simulation.disk.observe((operation, name) -> trace.add(operation + " " + name));
+    AtomicBoolean wasOpen = new AtomicBoolean();
+    simulation.disk.observe(
+        (operation, name) -> {
+          boolean open = simulation.history.store() != null;
+          if (wasOpen.getAndSet(open) && !open) {
+            onClosing.run();
+          }
+          trace.add(operation + " " + name);
+        });
     simulation.run(500);
     return trace;
   }

@@ -55,7 +55,8 @@ public final class CommitReader {
   private boolean located;
 
   /**
-   * The first unflushed segment when the place was last set. It goes back if a flush is taken back.
+   * The first unflushed segment when {@code place} was last set. If the manifest names an earlier
+   * one, a flush has been taken back, and the place may be past writes that are yet to come.
    */
   private long firstUnflushed;
 

@@ -75,7 +75,10 @@ public final class Follower implements AutoCloseable {
     return keyspaces.configsOf(state, configs.apply(state));
   }
 
-  /** Runs an update while new reads wait. It must pass on each keyspace that it opens. */
+  /**
+   * Runs an update while new reads wait. The update must give each keyspace that it opens to the
+   * callback, so that reads of that one wait too.
+   */
   private synchronized void updating(Consumer<Consumer<LsmTree>> update) {
     List<LsmTree> trees = new ArrayList<>(keyspaces.all());
     snapshots.whileNoneIsTaken(

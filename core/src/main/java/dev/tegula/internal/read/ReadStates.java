@@ -173,9 +173,9 @@ public final class ReadStates {
   }
 
   /**
-   * Does the same for a keyspace that a follower has just opened, in which the open snapshots see
-   * nothing. Their sequence numbers cannot ensure that, since the writer uses those of failed
-   * writes again.
+   * Like {@link #beginUpdate}, for a keyspace that a follower has just opened. The open snapshots
+   * keep an empty read state. Their sequence numbers alone would not hide its writes, since the
+   * writer reuses the numbers of failed writes.
    */
   public synchronized void beginFirstUpdate(List<Snapshots.Hold> open) {
     updater = Thread.currentThread();

@@ -100,7 +100,8 @@ public final class FollowerMemtables implements AutoCloseable {
       oldest.generation.blobs.close();
     }
     sequence = generations.isEmpty() ? flushed : sequence;
-    // A reader that pinned the old tables just now would find nothing in them at a lower number.
+    // Do not lower the visible sequence number here. A reader that has just pinned the old tables
+    // would use it, and miss their entries.
     sequencer.reset(Math.max(sequence, sequencer.visible()));
   }
 

@@ -373,7 +373,10 @@ public final class MemtableManager {
     changeManifest(() -> step.accept(sequence));
   }
 
-  /** If a crash brought back a failed change, it would give later operands another meaning. */
+  /**
+   * Checks and commits a change of merger. A failed commit fences the WAL, since a crash could
+   * bring the change back and give later operands another meaning.
+   */
   void changeMerger(Runnable check, Runnable commit) {
     restoreWal();
     check.run();

@@ -8,8 +8,8 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The sequence number of the last write that readers may see. It only rises. Thread-safe, and the
- * lock serves only for sleeping.
+ * The sequence number of the last write that readers may see. It only rises, except in a follower
+ * whose writer has taken back a failed write. Thread-safe, and the lock serves only for sleeping.
  *
  * <p>Writes enter the memtable in sequence order, and a WAL sync covers every earlier write. So a
  * writer that has synced may publish all writes up to its own. Any other writer must first wait for
